@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { build, type BuildOptions } from 'esbuild';
+
+// Separate bundles, loaded with `loadBundle`, so that a hook or a `list` parses only what it runs.
+const nodeBundles: Record<string, string> = {
+  cli: 'src/cli/entry.ts',
+  commands: 'src/cli/main.ts',
+  hook: 'src/cli/hook.ts',
+  record: 'src/cli/record.ts',
+  mcp: 'src/mcp/main.ts',
+  extension: 'src/extension.ts',
+};
+const browserBundles: Record<string, string> = {};
+
+const shared: BuildOptions = {
+  bundle: true,
+  outdir: 'dist',
+  minify: true,
+  keepNames: false,
+  sourcemap: process.argv.includes('--sourcemap'),
+  logLevel: 'warning',
+};
+
+void Promise.all([
+  build({
+    ...shared,
+    entryPoints: Object.fromEntries(Object.entries(nodeBundles).filter(([, path]) => existsSync(path))),
+    platform: 'node',
+    target: 'node20',
+    external: ['vscode'],
+    mainFields: ['module', 'main'],
+  }),
+  build({ ...shared, entryPoints: browserBundles, platform: 'browser', target: 'es2022' }),
+]);

@@ -1,0 +1,48 @@
+/** One tool call, as far as the recorder cares. */
+export interface ToolCall {
+  /** The agent's id for the call; where it has none, a digest of the tool's name and input. */
+  id: string;
+  tool: string;
+  /** `edit` writes only the paths it names, `shell` (unknown tools too) may write anything, `passive` writes nothing. */
+  kind: 'edit' | 'shell' | 'passive';
+  /** Absolute paths that an edit names. */
+  paths: string[];
+  /** The command line, or whatever else says what the call does. An edit without one is described by its paths. */
+  summary?: string;
+  /** The call leaves a process running after it returns. */
+  background?: boolean;
+}
+
+interface EventBase {
+  agent: string;
+  /** A subagent's events carry its parent's conversation. */
+  conversation: string;
+  /** An absolute folder in the workspace: the project's root where the agent names it, else its `cwd`. */
+  cwd: string;
+  /** The agent's id for the prompt that this event belongs to. */
+  promptId?: string;
+  /** Set inside a subagent. Calls of different subagents run side by side. */
+  subagent?: string;
+  /** False where we do not hear when calls start, so that everything during the turn is the turn's. */
+  reportsStarts: boolean;
+}
+
+/** What an agent's hook told us, in no agent's dialect. */
+export type AgentEvent = EventBase &
+  (
+    | { type: 'session-start' }
+    /** `synthetic`: the agent woke itself, for instance with a background task's report, and its turn goes on. */
+    | { type: 'prompt'; prompt: string; synthetic?: boolean; takesNote: boolean }
+    /** For agents that take a note in another event than the prompt's. */
+    | { type: 'note' }
+    | { type: 'tool-start'; call: ToolCall }
+    | { type: 'tool-end'; call: ToolCall }
+    /** `background`: work that is still running. `resumed`: the agent worked on after an earlier stop. */
+    | { type: 'stop'; background?: 'shell' | 'subagent'; resumed?: boolean }
+    | { type: 'session-end' }
+  );
+
+export interface EventReply {
+  /** What the agent should be told about undos since its last prompt. */
+  note?: string;
+}

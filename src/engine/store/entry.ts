@@ -1,0 +1,73 @@
+export type Oid = string;
+
+/** A folder's content: the git tree, and a tree of notes for what git cannot hold. */
+export interface Snapshot {
+  tree: Oid;
+  notes?: Oid;
+}
+
+export interface FileEntry {
+  kind: 'file';
+  oid: Oid;
+  /** Permission bits, such as 0o600. */
+  mode: number;
+  ignored?: true;
+}
+
+export interface LinkEntry {
+  kind: 'link';
+  oid: Oid;
+  ignored?: true;
+}
+
+export interface FolderEntry extends Snapshot {
+  kind: 'folder';
+  mode: number;
+}
+
+export type GapReason =
+  | 'too-large'
+  | 'generated'
+  | 'over-budget'
+  | 'excluded'
+  | 'unreadable'
+  | 'special'
+  | 'edits-only'
+  | 'forgotten';
+
+/** A path that is not captured. It is never read as absent, written or deleted. */
+export interface GapEntry {
+  kind: 'gap';
+  reason: GapReason;
+}
+
+/** What a snapshot holds at a path; `undefined` in its place means absent. */
+export type Entry = FileEntry | LinkEntry | FolderEntry | GapEntry;
+export type BlobEntry = FileEntry | LinkEntry;
+
+/** One path that differs between two snapshots. A folder's content is reported path by path. */
+export interface Difference {
+  path: string;
+  before?: Entry;
+  after?: Entry;
+}
+
+export function isBlob(entry: Entry | undefined): entry is BlobEntry {
+  return entry?.kind === 'file' || entry?.kind === 'link';
+}
+
+/** Whether the path itself is the same on disk. What a folder holds, and whether git ignores a file, do not count. */
+export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+  if (!a || !b || a.kind !== b.kind) return a === b;
+  if (a.kind === 'gap') return true;
+  if (a.kind === 'folder') return a.mode === (b as FolderEntry).mode;
+  return a.oid === (b as BlobEntry).oid && (a.kind === 'link' || a.mode === (b as FileEntry).mode);
+}
+
+export function sameSnapshot(a: Snapshot | undefined, b: Snapshot | undefined): boolean {
+  return a?.tree === b?.tree && a?.notes === b?.notes;
+}
+
+export function gap(reason: GapReason): GapEntry {
+  return { kind: 'gap', reason };
+}

@@ -1,0 +1,107 @@
+import type { Author, Point, TurnMarks } from '../record/turn';
+import type { Entry } from '../store/entry';
+import type { HunkMarks } from '../text/types';
+
+export type OperationKind = 'undo' | 'redo' | 'restore' | 'oops';
+
+/** Part of a turn. With no `files` and no `hunks`, all of it. Paths are relative to the workspace, with `/`. */
+export interface Selection {
+  /** Files, or folders for all below them. */
+  files?: string[];
+  hunks?: HunkMarks;
+  /** Files to leave out, as when they are unticked in a plan. */
+  except?: string[];
+}
+
+export interface UndoRequest extends Selection {
+  /** Default for undo: the latest turn with something left to undo. For redo: the one undone last. */
+  turns?: number[];
+  /** Without one, a conflict blocks the plan. */
+  onConflict?: 'markers' | 'overwrite' | 'skip';
+  /** Undo the later turns in the way too. */
+  cascade?: boolean;
+}
+
+export interface RestoreRequest extends Pick<Selection, 'files' | 'except'> {
+  to: Exclude<Point, 'now'>;
+  staged?: boolean;
+}
+
+export interface Action {
+  path: string;
+  /** `restore` writes recorded bytes; `merge` keeps later edits; `markers` and `overwrite` settle a conflict. */
+  action: 'restore' | 'remove' | 'merge' | 'markers' | 'overwrite';
+  /** What must still be on disk when the plan is applied. */
+  expected?: Entry;
+  result?: Entry;
+  /** The file changed after the turn. */
+  changedSince?: true;
+  /** The path in the turn, where the file was renamed since. */
+  renamedFrom?: string;
+  /** The resulting lines of a close merge. */
+  close?: { line: number; text: string }[];
+  uncertain?: true;
+  private?: true;
+}
+
+export interface Conflict {
+  path: string;
+  /** The later turns in the way; empty where the edits are nobody's turn. */
+  turns: number[];
+  reason: 'overlap' | 'binary' | 'deleted' | 'edited' | 'exists' | 'kind';
+  /** For a merge view: what the turn left, what is there now, and what undo wants. */
+  base?: Entry;
+  current?: Entry;
+  wanted?: Entry;
+}
+
+export interface Warning {
+  kind: 'running' | 'other-branch' | 'uncertain' | 'dependencies' | 'outside' | 'head-moved' | 'branch-deleted' | 'staged' | 'detected';
+  /** One sentence for the person. */
+  message: string;
+  /** A shell command that deals with it. */
+  command?: string;
+}
+
+/** What an undo, redo, restore or oops would do. Plain data: it survives JSON. */
+export interface Plan {
+  kind: OperationKind;
+  /** Such as `Undo turn 3`. */
+  title: string;
+  turns: number[];
+  /** Files, links and empty folders. */
+  actions: Action[];
+  /** Folders that come and go with the files in them. */
+  folders: Action[];
+  /** While there is any, the plan cannot be applied. */
+  conflicts: Conflict[];
+  skipped: { path: string; reason: string }[];
+  /** Changed during these turns by someone else, and left as they are. */
+  kept: { path: string; by: Author }[];
+  warnings: Warning[];
+  /** For a restore to before a turn: its prompt, to reword and try again. */
+  prompt?: string;
+  /** What applying it does to the history, beside the files. */
+  effects: {
+    /** Each turn's undone marks afterwards. */
+    undone: Record<number, TurnMarks>;
+    /** Open turns that it closes. */
+    closes: number[];
+    /** The operation that an oops reverses. */
+    reverses?: number;
+    /** The commit whose staged state comes back. */
+    staged?: string;
+  };
+}
+
+/** A plan that was applied. */
+export interface Operation {
+  id: number;
+  kind: OperationKind;
+  title: string;
+  turns: number[];
+  at: number;
+  files: number;
+  /** An oops has taken it back. */
+  reversed?: true;
+}

@@ -1,0 +1,100 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { onTestFinished } from 'vitest';
+
+export const CLI = path.resolve(import.meta.dirname, '../../dist/cli.js');
+
+/** A scratch project with a scratch home, removed when the test ends. */
+export function scratch() {
+  const box = new Box();
+  onTestFinished(() => box.dispose());
+  return box;
+}
+
+export class Box {
+  base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'unturn-')));
+  dir = path.join(this.base, 'my project');
+  home = path.join(this.base, 'home');
+  unturnHome = path.join(this.home, '.unturn');
+  env: Record<string, string> = {
+    PATH: process.env.PATH ?? '',
+    HOME: this.home,
+    USERPROFILE: this.home,
+    UNTURN_HOME: this.unturnHome,
+    LANG: 'C.UTF-8',
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
+  cleanups: (() => unknown)[] = [];
+
+  constructor() {
+    fs.mkdirSync(this.dir);
+    fs.mkdirSync(this.home);
+    fs.writeFileSync(path.join(this.home, '.gitconfig'), '[user]\nname=t\nemail=t@example.invalid\n[init]\ndefaultBranch=main\n');
+  }
+
+  async dispose() {
+    for (const cleanup of this.cleanups.reverse()) await cleanup();
+    fs.rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  sh(script: string, cwd = this.dir) {
+    return execFileSync('bash', ['-ec', script], { cwd, env: this.env, encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity });
+  }
+
+  /** A repository with a.txt (60 numbered lines), b.txt and whatever `tracked` makes. */
+  repo(tracked = '', afterwards = '') {
+    this.sh(`git init -q; seq -f 'line %g' 60 >a.txt; echo b >b.txt\n${tracked}\ngit add -A; git commit -qm base\n${afterwards}`);
+    return this;
+  }
+
+  /** Runs the built CLI. */
+  unturn(args: (string | number)[], options: { input?: string; cwd?: string; env?: Record<string, string> } = {}) {
+    const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args.map(String)], {
+      cwd: options.cwd ?? this.dir,
+      env: { ...this.env, ...options.env },
+      input: options.input ?? '',
+      encoding: 'utf8',
+      maxBuffer: Infinity,
+    });
+    return { code: status, stdout, stderr };
+  }
+
+  read(name: string) {
+    return fs.readFileSync(path.join(this.dir, name), 'utf8');
+  }
+
+  exists(name: string) {
+    return fs.existsSync(path.join(this.dir, name));
+  }
+
+  /** Every file, link and folder outside `.git`, with its bytes and permission bits. */
+  state(root = this.dir) {
+    const found: Record<string, string> = {};
+    const walk = (folder: Buffer, prefix: string) => {
+      for (const name of fs.readdirSync(folder, 'buffer')) {
+        if (name.toString() === '.git') continue;
+        const [file, key] = [Buffer.concat([folder, Buffer.from('/'), name]), prefix + name.toString('latin1')];
+        const stat = fs.lstatSync(file);
+        const mode = (stat.mode & 0o7777).toString(8);
+        if (stat.isSymbolicLink()) found[key] = `link ${fs.readlinkSync(file, 'latin1')}`;
+        else if (stat.isFile()) found[key] = `${mode} ${fs.readFileSync(file, 'latin1')}`;
+        else found[key] = stat.isDirectory() ? `folder ${mode}` : 'special';
+        if (stat.isDirectory()) walk(file, `${key}/`);
+      }
+    };
+    walk(Buffer.from(root), '');
+    return found;
+  }
+
+  /** The state that `script` would leave, worked out on a copy. */
+  stateAfter(script: string) {
+    const copy = path.join(this.base, 'expected');
+    execFileSync('cp', ['-a', this.dir, copy]);
+    this.sh(script, copy);
+    const state = this.state(copy);
+    fs.rmSync(copy, { recursive: true });
+    return state;
+  }
+}

@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    // These need a real editor or real agents, and have runners of their own.
+    exclude: ['test/editor/**', 'test/live/**'],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
