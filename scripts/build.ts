@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { build, type BuildOptions } from 'esbuild';
 
 // Separate bundles, loaded with `loadBundle`, so that a hook or a `list` parses only what it runs.
@@ -31,4 +31,4 @@ void Promise.all([
     mainFields: ['module', 'main'],
   }),
   build({ ...shared, entryPoints: browserBundles, platform: 'browser', target: 'es2022' }),
-]);
+]).then(() => chmodSync('dist/cli.js', 0o755));

@@ -1,0 +1,19 @@
+import { badUsage } from './failure';
+
+export function turnNumber(text: string): number {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw badUsage(`"${text}" is not a turn number.`, 'Run `unturn list` to see the turns.');
+}
+
+/** A parser for a flag that takes a whole number. */
+export function wholeNumber(flag: string, least = 0): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
+    throw badUsage(`${flag} takes a whole number from ${least} up, not "${text}".`);
+  };
+}
+
+/** A parser for a flag that repeats. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,0 +1,103 @@
+import os from 'node:os';
+import path from 'node:path';
+import type { Command } from 'commander';
+import { openWorkspace, relativePath, UnturnError, type Workspace } from '../engine';
+import { badUsage } from './failure';
+import { page, print, printJson } from './terminal/output';
+import { showCaptureProgress, clearProgress } from './terminal/progress';
+
+export interface CommandSpec {
+  /** Such as `show <turn>`. */
+  usage: string;
+  group: 'Record' | 'Look' | 'Take back' | 'Keep and share' | 'Set up';
+  /** One line, for the list of commands. */
+  summary: string;
+  /** More, for the command's own help. */
+  details?: string;
+  /** Each is the words after `unturn`, and what they do. */
+  examples?: [words: string, meaning: string][];
+  /** False for a command that reports nothing. */
+  json?: false;
+  hidden?: true;
+}
+
+export interface Context {
+  /** The absolute folder that the command works in. It may have been deleted. */
+  folder: string;
+  json: boolean;
+  /** Prints `data` for `--json`, else the lines. `paged` sends more than a screenful through the pager. */
+  report(data: unknown, lines: () => string | string[], options?: { paged?: boolean }): void;
+}
+
+export interface WorkspaceContext extends Context {
+  ws: Workspace;
+  /** The workspace's name for a path that the person typed; a usage error for one outside it. */
+  path(typed: string): string;
+}
+
+/** Gets commander's arguments and options, and may return an exit code. Throw an UnturnError to fail. */
+type Handler<C, Args extends unknown[]> = (context: C, ...args: Args) => Promise<number | void> | number | void;
+
+/** Adds a command with `-C`, `--json` and its examples. Chain options, then `.action(inWorkspace(...))`. */
+export function defineCommand(program: Command, spec: CommandSpec): Command {
+  const command = program
+    .command(spec.usage, { hidden: spec.hidden })
+    .helpGroup(`${spec.group}:`)
+    .summary(spec.summary)
+    .description(spec.details ? `${spec.summary}. ${spec.details}` : `${spec.summary}.`)
+    .optionsGroup('Common options:')
+    .option('-C <dir>', 'work in this folder, even one that has been deleted');
+  if (spec.json !== false) command.option('--json', 'print only JSON');
+  command.helpOption('-h, --help', 'show this help').optionsGroup('Options:');
+  const examples = spec.examples ?? [];
+  const width = Math.max(...examples.map(([words]) => words.length));
+  const lines = examples.map(([words, meaning]) => `  unturn ${words.padEnd(width)}   ${meaning}`);
+  return lines.length ? command.addHelpText('after', `\nExamples:\n${lines.join('\n')}`) : command;
+}
+
+/** An action that needs no workspace. */
+export function inFolder<Args extends unknown[]>(handler: Handler<Context, Args>): (...args: Args) => Promise<void> {
+  return async (...args) => {
+    const command = args.at(-1) as Command;
+    const { C: after = '.', json = false } = command.opts<{ C?: string; json?: boolean }>();
+    const folder = path.resolve(startingFolder(), command.parent?.opts<{ C?: string }>().C ?? '.', after);
+    const report: Context['report'] = (data, lines, options) => {
+      if (json) printJson(data);
+      else if (options?.paged) page(lines());
+      else print(lines());
+    };
+    process.exitCode = (await handler({ folder, json, report }, ...args)) ?? 0;
+  };
+}
+
+/** An action on the folder's workspace, which is open for as long as the handler runs. */
+export function inWorkspace<Args extends unknown[]>(handler: Handler<WorkspaceContext, Args>): (...args: Args) => Promise<void> {
+  return inFolder<Args>(async (context, ...args) => {
+    const ws = await openWorkspace(context.folder, { onProgress: showCaptureProgress });
+    try {
+      return await handler({ ...context, ws, path: (typed) => workspacePath(ws, context.folder, typed) }, ...args);
+    } finally {
+      clearProgress();
+      await ws.close();
+    }
+  });
+}
+
+function workspacePath(ws: Workspace, folder: string, typed: string): string {
+  const found = relativePath(ws, path.resolve(folder, typed));
+  if (found !== undefined) return found;
+  throw new UnturnError('usage', 'no-such-path', `${typed} is outside the workspace ${ws.root}.`, 'Name its own workspace with -C DIR.');
+}
+
+/** Where an agent deleted the shell's folder, the shell still knows its name. */
+function startingFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    // git will not start in a deleted folder.
+    process.chdir(os.tmpdir());
+    const remembered = process.env.PWD;
+    if (remembered && path.isAbsolute(remembered)) return remembered;
+    throw badUsage('The current folder has been deleted.', 'Go to another one, and name this one with -C DIR.');
+  }
+}

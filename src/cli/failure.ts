@@ -1,0 +1,37 @@
+import type { CommanderError } from 'commander';
+import { inert, messageOf, UnturnError } from '../engine';
+import { print, printJson, printToStderr } from './terminal/output';
+import { stderrStyle, style } from './terminal/style';
+
+export const EXIT = { done: 0, refused: 1, usage: 2, failed: 3 } as const;
+
+export function badUsage(message: string, hint?: string): UnturnError {
+  return new UnturnError('usage', 'bad-input', message, hint);
+}
+
+export function errorJson(error: UnturnError): { kind: string; code: string; message: string; hint?: string } {
+  return { kind: error.kind, code: error.code, message: error.message, hint: error.hint };
+}
+
+/** Says in one line what went wrong and what to do, and gives the exit code. */
+export function reportFailure(error: unknown, json: boolean): number {
+  const known = error instanceof UnturnError ? error : undefined;
+  const kind = known?.kind ?? 'failed';
+  const hint = known ? known.hint : 'Run `unturn doctor`, or set UNTURN_DEBUG=1 to see where this came from.';
+  const message = known?.message ?? messageOf(error).replace(/\.?$/, '.');
+  const line = inert(hint ? `${message} ${hint}` : message);
+
+  if (json) printJson({ error: { kind, code: known?.code ?? 'unexpected', message, hint } });
+  if (kind !== 'refused') printToStderr(`${stderrStyle.red('error:')} ${line}`);
+  else if (!json) print(`${style.yellow('refusing:')} ${line}`);
+  if (process.env.UNTURN_DEBUG && error instanceof Error) printToStderr(error.stack ?? '');
+  return EXIT[kind];
+}
+
+export function reportWrongUsage(error: CommanderError, command: string | undefined, json: boolean): number {
+  const help = `See \`unturn help${command ? ` ${command}` : ''}\`.`;
+  if (error.code === 'commander.help') return reportFailure(badUsage('Name a command.', help), json);
+  const [problem = '', suggestion] = error.message.replace(/^error: /, '').split(/\n\((Did you mean .*)\)$/);
+  const message = problem.charAt(0).toUpperCase() + problem.slice(1).replace(/\.?$/, '.');
+  return reportFailure(badUsage(message, suggestion ?? help), json);
+}

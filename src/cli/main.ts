@@ -1,0 +1,52 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { EXIT, reportFailure, reportWrongUsage } from './failure';
+import { survivePipes } from './terminal/output';
+
+// One line a family, in the order of `--help`.
+const FAMILIES: ((program: Command) => void)[] = [
+];
+
+const OVERVIEW = `
+Examples:
+  unturn install all             Record every prompt of the agents on this machine
+  unturn run -- ./codemod.sh     Record any other command as a turn
+  unturn list                    See what each turn changed
+  unturn undo 9                  Take back turn 9 and keep everything after it
+  unturn oops                    Take back that undo
+
+\`unturn help COMMAND\` shows a command's flags and examples.
+Exit codes: 0 done, 1 refused (nothing was written), 2 wrong usage, 3 failed.`;
+
+export function createProgram(): Command {
+  const program = new Command('unturn')
+    .description('Undo any AI agent turn, file or hunk, and keep everything that came after.')
+    .version(version, '-v, --version', 'print the version')
+    .option('-C <dir>', 'work in this folder, even one that has been deleted')
+    .helpOption('-h, --help', 'show this help')
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => undefined })
+    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`.trim() })
+    .addHelpText('after', OVERVIEW);
+  for (const addCommands of FAMILIES) addCommands(program);
+  return program.commandsGroup('Set up:').helpCommand('help [command]', 'Show the flags and examples of a command');
+}
+
+export async function main(args: string[]): Promise<void> {
+  survivePipes();
+  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const json = own.includes('--json');
+  const program = createProgram();
+  let chosen: string | undefined;
+  program.hook('preSubcommand', (_, command) => {
+    chosen = command.name();
+  });
+  try {
+    if (args.length === 0) program.outputHelp();
+    else await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) process.exitCode = reportFailure(error, json);
+    else process.exitCode = error.exitCode === 0 ? EXIT.done : reportWrongUsage(error, chosen, json);
+  }
+}

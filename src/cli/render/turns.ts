@@ -1,0 +1,63 @@
+import { inert, type Turn } from '../../engine';
+import { style } from '../terminal/style';
+import { ago, count, shorten, someOf } from './words';
+
+const STATES: Record<Turn['state'], string> = {
+  open: style.cyan('[open]'),
+  done: '',
+  'partly-undone': style.magenta('[partly undone]'),
+  undone: style.magenta('[undone]'),
+};
+
+export function lineCounts({ added, deleted }: { added: number; deleted: number }): string {
+  return `${style.green(`+${added}`)} ${style.red(`-${deleted}`)}`;
+}
+
+/** `3 files, +20 -24`. */
+export function turnSize(turn: Turn): string {
+  return turn.files ? `${count(turn.files, 'file')}, ${lineCounts(turn)}` : 'no changes';
+}
+
+/** `3 "round tax"`, to follow the word "turn". */
+export function turnName(turn: Turn): string {
+  return turn.label ? `${turn.turn} "${inert(turn.label)}"` : String(turn.turn);
+}
+
+/** One row a turn, in the order given, with columns lined up. */
+export function turnRows(turns: Turn[]): string[] {
+  const now = Date.now();
+  const cells = turns.map((turn) => ({
+    turn,
+    number: String(turn.turn),
+    age: ago(turn.startedAt, now),
+    agent: inert(turn.agent),
+    files: count(turn.files, 'file'),
+    added: `+${turn.added}`,
+    deleted: `-${turn.deleted}`,
+  }));
+  const widest = (column: Exclude<keyof (typeof cells)[number], 'turn'>): number =>
+    cells.reduce((width, row) => Math.max(width, row[column].length), 0);
+  const [number, age, agent] = [widest('number'), widest('age'), widest('agent')];
+  const [files, added, deleted] = [widest('files'), widest('added'), widest('deleted')];
+  const columns = process.stdout.isTTY ? process.stdout.columns || 80 : Infinity;
+  const room = columns - (number + age + agent + files + added + deleted + 11);
+
+  return cells.map(({ turn, ...row }) => {
+    const flags = [STATES[turn.state], turn.rewrites.length ? rewriteFlag(turn.rewrites, columns) : ''].filter(Boolean);
+    const label = shorten(inert(turn.label) || '(no label)', Math.max(20, room - flags.length * 12));
+    return [
+      style.yellow(row.number.padStart(number)),
+      style.dim(row.age.padEnd(age)),
+      style.blue(row.agent.padEnd(agent)),
+      row.files.padEnd(files),
+      `${style.green(row.added.padStart(added))} ${style.red(row.deleted.padEnd(deleted))}`,
+      turn.state === 'undone' || !turn.label ? style.dim(label) : label,
+      ...flags,
+    ].join('  ');
+  });
+}
+
+function rewriteFlag(paths: string[], columns: number): string {
+  const flag = style.bold(style.red('REWRITE'));
+  return columns < 110 ? flag : `${flag} ${someOf(paths.map(inert), 1)}`;
+}
