@@ -1,0 +1,135 @@
+// Reasons to refuse a close merge although the two sides touch different lines. None needs to know the language.
+import { indentOf, isBlank, isFiller } from './lines';
+import { sideOf, SIDES, type Region, type Side, type Versions } from './regions';
+
+/** What takes the place of `base[start..end)`. `paired`: one line, edited rather than replaced. */
+export interface Piece {
+  side: Side | 'both';
+  start: number;
+  end: number;
+  lines: string[];
+  paired: boolean;
+}
+
+/** Facts about one side's whole file. */
+interface SideFacts {
+  names: Set<string>;
+  /** The lines that it added anywhere, trimmed. */
+  added: Set<string>;
+}
+
+export type Survey = (side: Side) => SideFacts;
+
+/** Starts a line that carries on the statement above it. */
+const CONTINUES = /^[ \t]*(?:[.)\]}?:]|&&|\|\||(?:else|elif|elsif|except|catch|finally|rescue|ensure)\b)/;
+/** A line that says something about the one below it: a decorator, an attribute or a comment. */
+const ANNOTATES = /^[ \t]*(?:@|#|\/\/|\/\*|\*\/)/;
+/** Ends a line that needs the one below it. */
+const OPENS = /(?:[:=\\]|&&|\|\||=>)[ \t\r]*\n$|^[ \t]*(?:if|for|while)\b.*\)[ \t\r]*\n$/;
+
+/** Worked out on first use: most merges have no disputed region. */
+export function surveyOf(versions: Versions, regions: Region[]): Survey {
+  const facts: Partial<Record<Side, SideFacts>> = {};
+  return (side) =>
+    (facts[side] ??= {
+      names: new Set(namesIn(versions[side])),
+      added: new Set(regions.flatMap((region) => changes(versions, region, side).added).map((line) => line.trim())),
+    });
+}
+
+/** Whether two pieces of different sides cannot simply follow one another. */
+export function clashes(base: string[], above: Piece, below: Piece): boolean {
+  const growth = (piece: Piece): number => piece.lines.length - (piece.end - piece.start);
+  // Both add lines at one place, and nothing says whose come first.
+  if (growth(above) > 0 && growth(below) > 0) return true;
+  if ((reindents(base, above) && !below.paired) || (reindents(base, below) && !above.paired)) return true;
+  if (!above.paired && above.start < above.end && leansOnAbove(base, above, below)) return true;
+  return !below.paired && below.start < below.end && leansOnBelow(base, above, below);
+}
+
+function reindents(base: string[], piece: Piece): boolean {
+  const [old, line] = [base[piece.start], piece.lines[0]];
+  return piece.paired && !isBlank(line!) && indentOf(old!) !== indentOf(line!);
+}
+
+/** `below` adds to a block or a statement that `above` takes away. */
+function leansOnAbove(base: string[], above: Piece, below: Piece): boolean {
+  const first = below.lines.find((line) => !isBlank(line));
+  const removed = base.slice(above.start, above.end).filter((line) => !isBlank(line));
+  if (first === undefined || removed.length === 0 || below.paired) return false;
+  const opener = (lines: string[]): string | undefined => lines.findLast((line) => !isBlank(line) && indentOf(line) < indentOf(first));
+  if (opener(removed) !== undefined && indentOf(opener(removed)!) !== indentOf(opener(above.lines) ?? first)) return true;
+  return above.lines.length === 0 && CONTINUES.test(first);
+}
+
+/** `above` introduces something that `below` takes away. */
+function leansOnBelow(base: string[], above: Piece, below: Piece): boolean {
+  const last = above.lines.at(-1);
+  if (last === undefined || above.paired || isBlank(base[below.start]!)) return false;
+  return below.lines.length === 0 && (ANNOTATES.test(last) || OPENS.test(last));
+}
+
+/** Whether a merged region is wrong as a whole. */
+export function unsound(versions: Versions, region: Region, merged: string[], survey: Survey): boolean {
+  const [ours, theirs] = [sideOf(versions, region, 'ours'), sideOf(versions, region, 'theirs')];
+  if (bracketBalance(ours) === bracketBalance(theirs) && bracketBalance(merged) !== bracketBalance(ours)) return true;
+  if (repeatsALine(merged, [versions.base.slice(region.start, region.end), ours, theirs])) return true;
+  return SIDES.some((side) => {
+    const other = side === 'ours' ? 'theirs' : 'ours';
+    const [own, others] = [changes(versions, region, side), changes(versions, region, other)];
+    return usesLostName(own, others, survey(other)) || movesLostLine(own, others, survey(side), survey(other));
+  });
+}
+
+interface Changes {
+  removed: string[];
+  added: string[];
+}
+
+function changes(versions: Versions, region: Region, side: Side): Changes {
+  const edits = region.edits.filter((edit) => edit.side === side);
+  return {
+    removed: edits.flatMap((edit) => versions.base.slice(edit.aStart, edit.aEnd)),
+    added: edits.flatMap((edit) => versions[side].slice(edit.bStart, edit.bEnd)),
+  };
+}
+
+/** One side starts to use a name whose every mention the other removes. */
+function usesLostName(own: Changes, others: Changes, otherFile: SideFacts): boolean {
+  const lost = new Set(namesIn(others.removed).filter((name) => !otherFile.names.has(name)));
+  const usedAlready = new Set(namesIn(own.removed));
+  const isAlike = (line: string): boolean => others.removed.some((removed) => namesIn([removed])[0] === namesIn([line])[0]);
+  // The first word of a line like the removed one is its keyword, as in two imports, and not a use.
+  const used = own.added.flatMap((line) => namesIn([line]).slice(lost.has(namesIn([line])[0] ?? '') && isAlike(line) ? 1 : 0));
+  return used.some((name) => lost.has(name) && !usedAlready.has(name));
+}
+
+/** One side moved a line that the other deletes: it would live on in its new place. */
+function movesLostLine(own: Changes, others: Changes, ownFile: SideFacts, otherFile: SideFacts): boolean {
+  const deleted = new Set(others.removed);
+  const addedHere = new Set(own.added.map((line) => line.trim()));
+  return own.removed.some((line) => {
+    const text = line.trim();
+    return deleted.has(line) && !isFiller(line) && ownFile.added.has(text) && !addedHere.has(text) && !otherFile.added.has(text);
+  });
+}
+
+/** Both sides added the same line in different places. */
+function repeatsALine(merged: string[], sources: string[][]): boolean {
+  const tallies = [merged, ...sources].map((lines) => {
+    const counts = new Map<string, number>();
+    for (const line of lines) if (!isFiller(line)) counts.set(line, (counts.get(line) ?? 0) + 1);
+    return counts;
+  });
+  return [...tallies[0]!].some(([line, count]) => count > 1 && tallies.slice(1).every((tally) => (tally.get(line) ?? 0) < count));
+}
+
+function bracketBalance(lines: string[]): string {
+  const text = lines.join('');
+  const count = (bracket: string): number => text.split(bracket).length;
+  return [count('(') - count(')'), count('[') - count(']'), count('{') - count('}')].join();
+}
+
+function namesIn(lines: string[]): string[] {
+  return lines.join('').match(/(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*/g) ?? [];
+}
