@@ -1,0 +1,159 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Locator, Page } from 'playwright-core';
+import { eventually } from './eventually';
+import type { Profile } from './profile';
+import { ROOT } from './programs';
+
+export const THEMES = {
+  dark: { name: 'Dark Modern', selector: '.monaco-workbench.vs-dark' },
+  light: { name: 'Light Modern', selector: '.monaco-workbench.vs' },
+  contrast: { name: 'Default High Contrast', selector: '.monaco-workbench.hc-black' },
+};
+
+type Text = string | RegExp;
+
+/** One editor window, as a person uses it. */
+export class EditorWindow {
+  constructor(
+    readonly page: Page,
+    private readonly profile: Profile,
+  ) {
+    page.setDefaultTimeout(45_000);
+  }
+
+  /** Runs a command by its title, such as `Unturn: Undo Last Turn`. */
+  async palette(title: string) {
+    // Opened again until the command is there: the list does not follow an extension that is still starting.
+    await eventually(async () => {
+      await this.page.keyboard.press('F1');
+      await this.quickInput.fill(`>${title}`, { timeout: 3000 });
+      await this.quickRows(title).first().waitFor({ timeout: 3000 });
+    }, 90_000);
+    const exact = this.quickRows().filter({ has: this.page.getByText(title, { exact: true }) });
+    await ((await exact.count()) > 0 ? exact : this.quickRows(title)).first().click();
+  }
+
+  get quickInput() {
+    return this.page.locator('.quick-input-widget .quick-input-box input');
+  }
+
+  quickRows(text?: Text) {
+    return this.page.locator('.quick-input-list .monaco-list-row:visible', { hasText: text });
+  }
+
+  /** Chooses a row of the quick pick that is showing. */
+  async pick(text: Text) {
+    await this.quickRows(text).first().click();
+  }
+
+  /** Answers the input box that is showing. */
+  async answer(text: string) {
+    await this.quickInput.fill(text);
+    await this.quickInput.press('Enter');
+  }
+
+  async openFile(name: string) {
+    const base = path.posix.basename(name);
+    await eventually(async () => {
+      await this.page.keyboard.press('F1');
+      await this.quickInput.fill(name, { timeout: 3000 });
+      await this.quickRows(base).first().click({ timeout: 5000 });
+    });
+    await this.page.locator('.tab.active', { hasText: base }).first().waitFor();
+    await this.page.locator('.editor-group-container.active .view-line').first().waitFor();
+  }
+
+  /** Shows a view container of the activity bar. */
+  async openSidebar(name = 'Unturn') {
+    const item = this.page.locator('.activitybar .action-item', { has: this.page.locator(`a[aria-label^="${name}"]`) });
+    if ((await item.getAttribute('aria-selected', { timeout: 90_000 })) !== 'true') await item.click();
+  }
+
+  /** The sidebar's tree rows that hold `text`. */
+  rows(text?: Text) {
+    return this.page.locator('.sidebar .monaco-list-row', { hasText: text });
+  }
+
+  row(text: Text) {
+    return this.rows(text).first();
+  }
+
+  async expand(text: Text) {
+    const row = this.row(text);
+    if ((await row.getAttribute('aria-expanded')) !== 'true') await row.locator('.monaco-tl-twistie').click();
+  }
+
+  /** Clicks one of the icons that a row shows under the pointer. */
+  async rowAction(text: Text, action: string) {
+    await eventually(async () => {
+      await this.row(text).hover({ timeout: 5000 });
+      await this.row(text).locator(`.actions a[aria-label^="${action}"]`).first().click({ timeout: 5000 });
+    });
+  }
+
+  /** Right-clicks `target` and follows `labels` through the menu and its submenus. */
+  async contextMenu(target: Locator, ...labels: Text[]) {
+    await target.click({ button: 'right' });
+    for (const label of labels) {
+      const item = this.page.locator('.monaco-menu .action-item', { hasText: label }).last();
+      // A menu ignores the mouse for a moment after it opens; the keyboard works at once.
+      await eventually(async () => {
+        await item.hover({ position: { x: 20 + Math.random() * 10, y: 8 } });
+        return item.evaluate((element) => element.classList.contains('focused'));
+      });
+      await this.page.keyboard.press('Enter');
+    }
+  }
+
+  lenses(text?: Text) {
+    return this.page.locator('.codelens-decoration a:visible', { hasText: text });
+  }
+
+  /** A line of the active editor. The editor draws spaces as no-break spaces, which a string matches and a pattern needs `\s` for. */
+  line(text: Text) {
+    return this.page.locator('.editor-group-container.active .view-line', { hasText: text }).first();
+  }
+
+  statusItem(text?: Text) {
+    return this.page.locator('.statusbar-item[id^="unturn.unturn"]', { hasText: text });
+  }
+
+  get dialog() {
+    return this.page.locator('.monaco-dialog-box');
+  }
+
+  notification(text?: Text) {
+    return this.page.locator('.notification-toast', { hasText: text });
+  }
+
+  /** The page inside the webview that is showing. */
+  get webview() {
+    return this.page.locator('iframe.webview.ready:visible').contentFrame().locator('#active-frame').contentFrame();
+  }
+
+  /** Changes user settings. The editor takes them in a moment later. */
+  changeSettings(settings: object) {
+    this.profile.changeSettings(settings);
+  }
+
+  async theme(theme: keyof typeof THEMES) {
+    // Written again until it shows: a window that has just opened may not be watching its settings yet.
+    await eventually(async () => {
+      this.changeSettings({ 'workbench.colorTheme': THEMES[theme].name });
+      await this.page.locator(THEMES[theme].selector).first().waitFor({ timeout: 5000 });
+    });
+  }
+
+  /** Saves `out/screenshots/<name>.png`, and gives its path. */
+  async screenshot(name: string, part?: Locator) {
+    const file = path.join(ROOT, 'out', 'screenshots', `${name.replace(/[^\w.-]+/g, '-').slice(0, 120)}.png`);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    await (part ?? this.page).screenshot({ path: file });
+    return file;
+  }
+
+  close() {
+    return this.page.close();
+  }
+}
