@@ -36,14 +36,13 @@ export function levelConventions(original: Versions): Levelled {
 
 /** The ending to which one side converted the whole file. */
 function conversionOf({ base, ours, theirs }: Versions): Eol | undefined {
-  for (const [side, other] of [[ours, theirs], [theirs, ours]] as const) {
+  for (const side of [ours, theirs]) {
     const eol = usualEol(side);
     if (!eol || !hasOnlyEol(side, eol) || hasOnlyEol(base, eol)) continue;
     // With mixed endings, deleting the odd lines looks like a conversion; converting a line that is still there does not.
     const present = new Set(side);
     const convertedALine = base.some((line) => !present.has(line) && present.has(withoutEol(line) + eol) && line.endsWith('\n'));
-    const otherWentElsewhere = usualEol(other) !== eol && usualEol(base) === eol;
-    if ((convertedALine || usualEol(base) !== eol) && !otherWentElsewhere) return eol;
+    if (convertedALine || usualEol(base) !== eol) return eol;
   }
   return undefined;
 }

@@ -6,8 +6,8 @@ import { closeMerge } from './close';
 import { levelConventions, type Levelled } from './conventions';
 import { diffItems } from './edits';
 import { surveyOf } from './hazards';
-import { append, displayText, isBinary, joinLines, splitLines } from './lines';
-import { regionsOf, sideOf, undisputed } from './regions';
+import { append, displayText, isBinary, joinLines, sameLines, splitLines } from './lines';
+import { regionsOf, sideOf, undisputed, type Versions } from './regions';
 import type { MergeResult } from './types';
 
 export interface MergeOptions {
@@ -34,8 +34,9 @@ export async function mergeTexts(base: Buffer, ours: Buffer, theirs: Buffer, opt
   if (byGit) return { kind: 'clean', bytes: byGit, closeLines: [] };
   const levelled = level(base, ours, theirs);
   const merged = mergeLines(levelled, (mine, other) => withMarkers(mine, other, options.labels, levelled.eol));
-  const shown = merged.conflict || merged.close.length > 0 ? merged.close : changedRanges(levelled.versions.ours, merged.lines);
-  return { kind: merged.conflict ? 'conflict' : 'close', bytes: joinLines(levelled.finish(merged.lines)), closeLines: linesIn(merged.lines, shown) };
+  const shown = merged.conflict || merged.close.length > 0 ? merged.close : changedRanges(levelled.versions, merged.lines);
+  const bytes = joinLines(levelled.finish(merged.lines));
+  return { kind: merged.conflict ? 'conflict' : 'close', bytes, closeLines: linesIn(merged.lines, shown) };
 }
 
 /** The same merge without git. Regions that conflict keep `ours`. */
@@ -110,8 +111,9 @@ function withMarkers(ours: string[], theirs: string[], labels: [string, string],
   ].flat();
 }
 
-function changedRanges(from: string[], to: string[]): Range[] {
-  return diffItems(from, to).map(({ bStart, bEnd }) => [bStart, bEnd]);
+/** What to show when no region was disputed here, as after a conversion of line endings. */
+function changedRanges({ ours, theirs }: Versions, merged: string[]): Range[] {
+  return diffItems(sameLines(ours, merged) ? theirs : ours, merged).map(({ bStart, bEnd }) => [bStart, bEnd]);
 }
 
 /** Where nothing is left of a range, the lines on either side of it. */
