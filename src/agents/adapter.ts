@@ -1,0 +1,102 @@
+import type { AgentEvent } from '../engine/hook';
+import type { Payload } from './payload';
+
+/** One hook call, as an agent made it. */
+export interface HookCall {
+  /** The agent's own name for the event. */
+  event: string;
+  payload: Payload;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface Command {
+  command: string;
+  args: string[];
+}
+
+export type Shell = 'sh' | 'powershell' | 'cmd';
+
+/** Where an agent is being connected, and how Unturn is called from there. */
+export interface Site {
+  env: NodeJS.ProcessEnv;
+  /** The person's home folder. */
+  home: string;
+  /** Set when connecting one project, whose files may be committed and used on other machines. */
+  project?: string;
+  windows: boolean;
+  /** Unturn's own folder. */
+  unturnHome: string;
+  /** The command line for one event. `from` is the folder that a `cmd` command starts in. */
+  hook(event: string, shell: Shell, from?: string): string;
+  mcp: Command;
+}
+
+/** One entry appended to each event's list, in the object at `at`. */
+export interface HooksFitting {
+  kind: 'hooks';
+  file: string;
+  at: string;
+  entries: Record<string, object>;
+  /** Top-level keys that the file needs if it lacks them. */
+  needs?: Record<string, unknown>;
+}
+
+/** The MCP server, in the object or TOML table at `at`. */
+export interface ServerFitting {
+  kind: 'server';
+  file: string;
+  at: string;
+  entry: Record<string, unknown>;
+}
+
+/** A file that is all ours. */
+export interface PluginFitting {
+  kind: 'plugin';
+  file: string;
+  text: string;
+}
+
+/** Something that connecting an agent puts into one of its files. Plain data, so that hooks load no editing code. */
+export type Fitting = HooksFitting | ServerFitting | PluginFitting;
+
+export interface Adapter {
+  id: string;
+  name: string;
+
+  /** Whether a payload that came through another agent's settings is this agent's. */
+  recognises?(payload: Payload): boolean;
+  /** Nothing for an event of no interest; several where the agent works in several folders at once. */
+  translate(call: HookCall): AgentEvent[];
+  /** What to print: with no note, a reply that decides nothing. */
+  reply(call: HookCall, note?: string): object | undefined;
+
+  /** Names on the PATH, and paths, that show the agent is on this machine. */
+  programs: string[];
+  traces(site: Site): string[];
+  /** A variable that is set in the shells that the agent starts. */
+  shellVariable: string;
+  /** Matches the name that it gives itself as an MCP client. */
+  mcpClient: RegExp;
+
+  fittings(site: Site): Fitting[];
+  /** What a person must still do after connecting. */
+  next(site: Site): string[];
+  /** Settings that keep connected hooks from running, each with its remedy. `read` parses a settings file. */
+  obstacles?(site: Site, read: (file: string) => Payload): string[];
+}
+
+/** Longer than Unturn's own limit, and never to be changed: Codex trusts a hook by its content. */
+export const HOOK_TIMEOUT_SECONDS = 60;
+
+export function nativeShell(site: Site): Shell {
+  return site.windows ? 'powershell' : 'sh';
+}
+
+export function forEvents(events: string[], entry: (event: string) => object): Record<string, object> {
+  return Object.fromEntries(events.map((event) => [event, entry(event)]));
+}
+
+/** The reply that Claude Code, Codex, Gemini CLI and VS Code all read as context for the model. */
+export function contextReply(call: HookCall, note?: string): object | undefined {
+  return note ? { hookSpecificOutput: { hookEventName: call.event, additionalContext: note } } : undefined;
+}

@@ -1,0 +1,100 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { AgentEvent } from '../../engine/hook';
+import { forEvents, HOOK_TIMEOUT_SECONDS, type Adapter, type HookCall, type Site } from '../adapter';
+import { list, object, required, text, type Payload } from '../payload';
+import { eachWorkspace } from '../roots';
+import { toolCall, type Toolset } from '../tools';
+
+// `PreToolUse` is a permission gate where even `{}` denies the call, so we never hear when a call starts.
+const EVENTS = ['PreInvocation', 'PostToolUse', 'Stop'];
+const TRANSCRIPT_TAIL_BYTES = 256 * 1024;
+
+const TOOLS: Toolset = {
+  edits: ['write_to_file', 'replace_file_content', 'multi_replace_file_content'],
+  passive: [
+    'view_file', 'view_file_outline', 'view_code_item', 'list_dir', 'find_by_name', 'grep_search', 'search_web',
+    'read_url_content', 'command_status', 'ask_question', 'invoke_subagent', 'send_message',
+  ],
+};
+
+function translate({ event, payload, env }: HookCall): AgentEvent[] {
+  // `PreInvocation` comes before every call of the model, and counts from 0 for each prompt.
+  if (!EVENTS.includes(event) || (event === 'PreInvocation' && Number(payload.invocationNum) > 0)) return [];
+  const places = eachWorkspace(list(payload.workspacePaths), required('conversationId', payload.conversationId), env);
+
+  return places.map((place): AgentEvent => {
+    const base = { ...place, agent: 'antigravity', reportsStarts: false };
+    if (event === 'PreInvocation') return { ...base, type: 'prompt', ...promptOf(payload), takesNote: true };
+    if (event === 'Stop') return { ...base, type: 'stop', background: payload.fullyIdle === false ? 'shell' : undefined };
+    const { name, args } = object(payload.toolCall);
+    const id = typeof payload.stepIdx === 'number' ? `step-${payload.stepIdx}` : undefined;
+    return { ...base, type: 'tool-end', call: toolCall(TOOLS, { id, tool: text(name) ?? 'tool', input: args, cwd: place.cwd }) };
+  });
+}
+
+/** Only some builds send the prompt. The transcript has it too, and shows when background work woke the agent instead. */
+function promptOf(payload: Payload): { prompt: string; synthetic: boolean } {
+  const steps = transcriptTail(text(payload.transcriptPath));
+  const sinceReply = steps.slice(steps.findLastIndex((step) => step.type === 'PLANNER_RESPONSE') + 1);
+  const typed = sinceReply.findLast((step) => step.type === 'USER_INPUT');
+  const input = text(payload.lastUserInput, typed?.content) ?? '';
+  return {
+    prompt: (/<USER_REQUEST>(.*?)<\/USER_REQUEST>/s.exec(input)?.[1] ?? input).trim(),
+    synthetic: !typed && sinceReply.some((step) => step.type === 'SYSTEM_MESSAGE'),
+  };
+}
+
+function transcriptTail(file: string | undefined): Payload[] {
+  const stat = file === undefined ? undefined : fs.statSync(file, { throwIfNoEntry: false });
+  if (file === undefined || !stat?.isFile()) return [];
+  const tail = Buffer.alloc(Math.min(stat.size, TRANSCRIPT_TAIL_BYTES));
+  const descriptor = fs.openSync(file, 'r');
+  fs.readSync(descriptor, tail, 0, tail.length, stat.size - tail.length);
+  fs.closeSync(descriptor);
+  return tail.toString().split('\n').flatMap((line) => {
+    try {
+      return [object(JSON.parse(line))];
+    } catch {
+      return []; // Cut off by the start of the tail, or still being written.
+    }
+  });
+}
+
+function reply({ event }: HookCall, note?: string): object | undefined {
+  if (note) return { injectSteps: [{ ephemeralMessage: note }] };
+  return EVENTS.includes(event) ? {} : undefined;
+}
+
+function configFolder(site: Site): string {
+  return site.project ? path.join(site.project, '.agents') : path.join(site.home, '.gemini', 'config');
+}
+
+export const antigravity: Adapter = {
+  id: 'antigravity',
+  name: 'Antigravity',
+  translate,
+  reply,
+
+  programs: ['agy', 'antigravity'],
+  traces: (site) => ['antigravity', 'antigravity-cli'].map((name) => path.join(site.home, '.gemini', name)),
+  shellVariable: 'ANTIGRAVITY_AGENT',
+  mcpClient: /antigravity/i,
+
+  fittings: (site) => [
+    {
+      kind: 'hooks',
+      file: path.join(configFolder(site), 'hooks.json'),
+      at: 'unturn',
+      entries: forEvents(EVENTS, (event) => {
+        const handler = { command: site.hook(event, site.windows ? 'cmd' : 'sh', configFolder(site)), timeout: HOOK_TIMEOUT_SECONDS };
+        return event === 'PostToolUse' ? { matcher: '*', hooks: [handler] } : handler;
+      }),
+    },
+    { kind: 'server', file: path.join(configFolder(site), 'mcp_config.json'), at: 'mcpServers', entry: { ...site.mcp } },
+  ],
+  next: (site) => [
+    'Restart Antigravity if it is running.',
+    ...(site.project ? ["Some versions ignore a project's hooks. If no turn appears, connect it without --project."] : []),
+  ],
+};

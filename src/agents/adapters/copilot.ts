@@ -1,0 +1,120 @@
+import path from 'node:path';
+import type { AgentEvent } from '../../engine/hook';
+import { contextReply, forEvents, HOOK_TIMEOUT_SECONDS, type Adapter, type HookCall, type Site } from '../adapter';
+import { folder, required, text, type Payload } from '../payload';
+import { toolCall, type Toolset } from '../tools';
+
+// One file serves Copilot CLI and VS Code's own agent. Three dialects come back: the CLI's camelCase, its imitation
+// of Claude Code when it runs a project's Claude settings, and VS Code's, which resembles that imitation.
+const EVENTS = [
+  'sessionStart', 'userPromptSubmitted', 'userPromptTransformed', 'preToolUse', 'postToolUse', 'postToolUseFailure',
+  'agentStop', 'sessionEnd',
+];
+
+/** The CLI's tools under the names of its imitation, so that both copies of a call become the same event. */
+const CLAUDE_NAMES = new Map([
+  ['bash', 'Bash'], ['powershell', 'Bash'], ['create', 'Write'], ['edit', 'Edit'], ['str_replace_editor', 'Edit'],
+  ['apply_patch', 'Edit'], ['view', 'Read'], ['grep', 'Grep'], ['rg', 'Grep'], ['glob', 'Glob'], ['task', 'Agent'],
+  ['web_fetch', 'WebFetch'], ['web_search', 'WebSearch'], ['ask_user', 'AskUserQuestion'], ['update_todo', 'TodoWrite'],
+]);
+
+const TOOLS: Toolset = {
+  edits: [
+    'Write', 'Edit',
+    'create_file', 'create_directory', 'replace_string_in_file', 'multi_replace_string_in_file', 'insert_edit_into_file',
+    'edit_notebook_file',
+  ],
+  passive: [
+    'Read', 'Grep', 'Glob', 'Agent', 'Task', 'WebFetch', 'WebSearch', 'AskUserQuestion', 'TodoWrite', 'report_intent', 'skill',
+    'sql', 'read_agent', 'write_agent', 'list_agents', 'list_bash', 'task_complete', 'fetch_copilot_cli_documentation',
+    'read_file', 'list_dir', 'file_search', 'grep_search', 'semantic_search', 'search_workspace_symbols', 'list_code_usages',
+    'get_errors', 'get_changed_files', 'get_terminal_output', 'fetch_webpage', 'github_repo', 'manage_todo_list', 'runSubagent',
+  ],
+};
+
+/** Claude Code stamps no time on its payloads, and keeps its transcripts in `projects/<project>/`. */
+function recognises(payload: Payload): boolean {
+  return 'timestamp' in payload && !/[\\/]projects[\\/][^\\/]+[\\/][^\\/]+\.jsonl$/.test(text(payload.transcript_path) ?? '');
+}
+
+function translate({ event, payload, env }: HookCall): AgentEvent[] {
+  const parent = text(payload.parentAgentId, payload.parent_agent_id);
+  const session = required('sessionId', payload.sessionId, payload.session_id);
+  // VS Code may leave out `cwd`; it starts hooks in the workspace.
+  const cwd = folder('cwd', text(payload.cwd) ?? process.cwd());
+  const base = { agent: 'copilot', conversation: parent ?? session, cwd, subagent: parent && session, reportsStarts: true };
+
+  if (/^(pre|post)ToolUse(Failure)?$/i.test(event)) {
+    const name = required('toolName', payload.toolName, payload.tool_name);
+    const input = payload.toolArgs ?? payload.tool_input;
+    const call = toolCall(TOOLS, { id: text(payload.tool_use_id), tool: CLAUDE_NAMES.get(name) ?? name, input, cwd });
+    return [{ ...base, type: /^pre/i.test(event) ? 'tool-start' : 'tool-end', call }];
+  }
+  if (parent) return [];
+  switch (event) {
+    case 'sessionStart':
+    case 'SessionStart':
+      return [{ ...base, type: 'session-start' }];
+    case 'userPromptSubmitted':
+    case 'UserPromptSubmit': {
+      const prompt = text(payload.prompt) ?? '';
+      // The CLI discards what this hook prints, and takes its note in the next event.
+      const takesNote = event === 'UserPromptSubmit' && !env.COPILOT_CLI;
+      return [{ ...base, type: 'prompt', prompt, synthetic: prompt.startsWith('<system_notification>'), takesNote }];
+    }
+    case 'userPromptTransformed':
+      return text(payload.transformedPrompt) ? [{ ...base, type: 'note' }] : [];
+    case 'agentStop':
+    case 'Stop':
+      return [{ ...base, type: 'stop', resumed: payload.stop_hook_active === true }];
+    case 'sessionEnd':
+    case 'SessionEnd':
+      return [{ ...base, type: 'session-end' }];
+    default:
+      return [];
+  }
+}
+
+function reply(call: HookCall, note?: string): object | undefined {
+  if (call.event !== 'userPromptTransformed') return contextReply(call, note);
+  return note ? { modifiedTransformedPrompt: `${text(call.payload.transformedPrompt)}\n\n${note}` } : undefined;
+}
+
+function userFolder(site: Site): string {
+  return site.env.COPILOT_HOME || path.join(site.home, '.copilot');
+}
+
+export const copilot: Adapter = {
+  id: 'copilot',
+  name: 'Copilot',
+  recognises,
+  translate,
+  reply,
+
+  programs: ['copilot'],
+  traces: (site) => [userFolder(site)],
+  shellVariable: 'COPILOT_CLI',
+  mcpClient: /copilot|^Visual Studio Code/i,
+
+  fittings: (site) => [
+    {
+      kind: 'hooks',
+      file: path.join(site.project ? path.join(site.project, '.github') : userFolder(site), 'hooks', 'unturn.json'),
+      at: 'hooks',
+      needs: { version: 1 },
+      entries: forEvents(EVENTS, (event) => ({
+        type: 'command',
+        bash: site.hook(event, 'sh'),
+        ...((site.windows || site.project) && { powershell: site.hook(event, 'powershell') }),
+        timeoutSec: HOOK_TIMEOUT_SECONDS,
+      })),
+    },
+    {
+      kind: 'server',
+      file: site.project ? path.join(site.project, '.github', 'mcp.json') : path.join(userFolder(site), 'mcp-config.json'),
+      at: 'mcpServers',
+      entry: { type: 'local', ...site.mcp, tools: ['*'] },
+    },
+  ],
+  next: (site) => [`Restart Copilot CLI${site.project ? ', and trust this folder when it asks' : ' if it is running'}.`],
+};

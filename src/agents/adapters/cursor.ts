@@ -1,0 +1,76 @@
+import path from 'node:path';
+import type { AgentEvent } from '../../engine/hook';
+import { forEvents, HOOK_TIMEOUT_SECONDS, nativeShell, type Adapter, type HookCall, type Site } from '../adapter';
+import { folder, list, required, text } from '../payload';
+import { eachWorkspace } from '../roots';
+import { toolCall, type Toolset } from '../tools';
+
+// `preToolUse` is a permission gate with no reply that is known to be neutral, so we never hear when a call starts.
+const EVENTS = ['sessionStart', 'beforeSubmitPrompt', 'postToolUse', 'postToolUseFailure', 'stop', 'sessionEnd'];
+
+const TOOLS: Toolset = {
+  edits: ['Write', 'StrReplace', 'Edit', 'Delete', 'EditNotebook', 'ApplyPatch'],
+  passive: ['Read', 'ReadLints', 'Grep', 'Glob', 'List', 'SemanticSearch', 'WebFetch', 'WebSearch', 'Task', 'TodoWrite', 'AskQuestion'],
+};
+
+function translate({ event, payload, env }: HookCall): AgentEvent[] {
+  if (!EVENTS.includes(event)) return [];
+  // User hooks start in ~/.cursor, and `cwd` is often empty. A window with no folder has nothing to record.
+  const roots = list(payload.workspace_roots);
+  const conversation = required('conversation_id', payload.conversation_id);
+  const places = eachWorkspace(roots.length > 0 ? roots : [env.CURSOR_PROJECT_DIR], conversation, env);
+
+  return places.map((place): AgentEvent => {
+    const base = { ...place, agent: 'cursor', promptId: text(payload.generation_id), reportsStarts: false };
+    switch (event) {
+      case 'sessionStart':
+        return { ...base, type: 'session-start' };
+      case 'beforeSubmitPrompt':
+        return { ...base, type: 'prompt', prompt: text(payload.prompt) ?? '', takesNote: true };
+      case 'stop':
+        return { ...base, type: 'stop', resumed: Number(payload.loop_count) > 0 };
+      case 'sessionEnd':
+        return { ...base, type: 'session-end' };
+      default: {
+        const tool = required('tool_name', payload.tool_name);
+        const cwd = folder('cwd', payload.cwd, roots[0], place.cwd);
+        return { ...base, type: 'tool-end', call: toolCall(TOOLS, { id: text(payload.tool_use_id), tool, input: payload.tool_input, cwd }) };
+      }
+    }
+  });
+}
+
+function reply({ event }: HookCall, note?: string): object | undefined {
+  if (event === 'beforeSubmitPrompt') return { continue: true, additional_context: note };
+  // Its gates reach us through Claude Code's settings, and silence is what passes there.
+  return EVENTS.includes(event) ? {} : undefined;
+}
+
+function file(site: Site, name: string): string {
+  return path.join(site.project ?? site.home, '.cursor', name);
+}
+
+export const cursor: Adapter = {
+  id: 'cursor',
+  name: 'Cursor',
+  recognises: (payload) => 'cursor_version' in payload,
+  translate,
+  reply,
+
+  programs: ['cursor', 'cursor-agent'],
+  traces: (site) => [path.join(site.home, '.cursor')],
+  shellVariable: 'CURSOR_AGENT',
+  mcpClient: /^cursor/i,
+
+  fittings: (site) => [
+    {
+      kind: 'hooks',
+      file: file(site, 'hooks.json'),
+      at: 'hooks',
+      needs: { version: 1 },
+      entries: forEvents(EVENTS, (event) => ({ command: site.hook(event, nativeShell(site)), timeout: HOOK_TIMEOUT_SECONDS })),
+    },
+    { kind: 'server', file: file(site, 'mcp.json'), at: 'mcpServers', entry: { ...site.mcp } },
+  ],
+  next: (site) => (site.project ? ["Enable the unturn MCP server in Cursor's settings."] : []),
+};

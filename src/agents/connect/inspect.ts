@@ -1,0 +1,82 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Adapter, Site } from '../adapter';
+import { ADAPTERS } from '../registry';
+import { readText } from './files';
+import { adapterNamed } from './install';
+import { hasFitting, readSettingsFile, withFitting } from './settings';
+import { HOOK_LAUNCHER, siteFor, type SiteOptions } from './site';
+
+export interface DetectedAgent {
+  id: string;
+  name: string;
+  present: boolean;
+  connected: boolean;
+}
+
+export interface AgentHealth {
+  connected: boolean;
+  /** Each says what is wrong and how to mend it. */
+  problems: string[];
+}
+
+const PROBE_TIMEOUT_MS = 20_000;
+
+/** Which agents are on this machine, and which have Unturn's hooks in the user's settings. */
+export function detectAgents(env: NodeJS.ProcessEnv = process.env): DetectedAgent[] {
+  return ADAPTERS.map((adapter) => {
+    const site = siteFor(adapter.id, { env });
+    const present = [...adapter.traces(site), ...programPaths(adapter, site)].some((file) => fs.existsSync(file));
+    return { id: adapter.id, name: adapter.name, present, connected: isConnected(adapter, site) };
+  });
+}
+
+export function checkAgent(id: string, options: SiteOptions = {}): AgentHealth {
+  const [adapter, site] = [adapterNamed(id), siteFor(id, options)];
+  const connected = isConnected(adapter, site);
+  const remedy = `\`unturn install ${id}${site.project ? ' --project' : ''}\``;
+  const problems = new Set<string>();
+  for (const fitting of adapter.fittings(site)) {
+    try {
+      const text = readText(fitting.file);
+      if (withFitting(text, fitting) === text || !connected) continue;
+      const part = fitting.kind === 'server' ? 'MCP server' : fitting.kind;
+      problems.add(`${fitting.file} ${hasFitting(text, fitting) ? 'is out of date for' : 'lacks'} Unturn's ${part}. Run ${remedy}.`);
+    } catch (error) {
+      problems.add(`${fitting.file} cannot be used: ${(error as Error).message}. Mend it, then run ${remedy}.`);
+    }
+  }
+  const obstacles = connected && problems.size === 0 ? (adapter.obstacles?.(site, readIfValid) ?? []) : [];
+  return { connected, problems: [...problems, ...obstacles] };
+}
+
+/** Starts the installed copy the way agents do. Gives its version, or undefined if it does not run. */
+export function probeRuntime(env: NodeJS.ProcessEnv = process.env): string | undefined {
+  const { mcp, unturnHome } = siteFor('', { env });
+  if (!fs.existsSync(path.join(unturnHome, 'bin', HOOK_LAUNCHER))) return undefined;
+  const run = spawnSync(mcp.command, [...mcp.args.slice(0, -1), '--version'], { env, encoding: 'utf8', timeout: PROBE_TIMEOUT_MS });
+  return run.status === 0 ? run.stdout.trim() : undefined;
+}
+
+function isConnected(adapter: Adapter, site: Site): boolean {
+  try {
+    return adapter.fittings(site).some((fitting) => fitting.kind !== 'server' && hasFitting(readText(fitting.file), fitting));
+  } catch {
+    return false; // The agent cannot read that file either.
+  }
+}
+
+function readIfValid(file: string): Record<string, unknown> {
+  try {
+    return readSettingsFile(file);
+  } catch {
+    return {};
+  }
+}
+
+function programPaths(adapter: Adapter, site: Site): string[] {
+  const names = adapter.programs.flatMap((name) => (site.windows ? [`${name}.exe`, `${name}.cmd`] : [name]));
+  const folders = (site.env.PATH ?? site.env.Path ?? '').split(path.delimiter).filter(Boolean);
+  return folders.flatMap((folder) => names.map((name) => path.join(folder, name)));
+}

@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import { UnturnError } from '../../engine';
+import type { Adapter, Fitting, Site } from '../adapter';
+import { ADAPTERS, findAdapter } from '../registry';
+import { isLink, readText, writeText } from './files';
+import { folderToMake, readReceipt, removeMadeFolders, writeReceipt } from './receipts';
+import { hasFitting, isBlank, placesFound, withFitting, withoutFitting } from './settings';
+import { siteFor, type SiteOptions } from './site';
+
+export interface Connection {
+  agent: string;
+  files: { path: string; changed: boolean }[];
+  /** Files that were left alone, and why. */
+  problems: string[];
+  /** What a person must still do. */
+  next: string[];
+}
+
+/** Puts Unturn's hooks and MCP server into an agent's settings. `installRuntime` provides what they call. */
+export function installAgent(id: string, options: SiteOptions = {}): Connection {
+  const [adapter, site] = [adapterNamed(id), siteFor(id, options)];
+  const connection = editFiles(adapter, site, addToFile);
+  return { ...connection, next: connection.files.some((file) => file.changed) ? adapter.next(site) : [] };
+}
+
+export function uninstallAgent(id: string, options: SiteOptions = {}): Connection {
+  return editFiles(adapterNamed(id), siteFor(id, options), removeFromFile);
+}
+
+export function adapterNamed(id: string): Adapter {
+  const adapter = findAdapter(id);
+  if (adapter) return adapter;
+  throw new UnturnError('usage', 'bad-input', `There is no agent called "${id}".`, `Choose from ${ADAPTERS.map((known) => known.id).join(', ')}.`);
+}
+
+export function leftAlone(file: string, error: unknown): string {
+  return `${file} was left alone: ${(error as Error).message}.`;
+}
+
+function editFiles(adapter: Adapter, site: Site, edit: (site: Site, file: string, fittings: Fitting[]) => boolean): Connection {
+  const connection: Connection = { agent: adapter.id, files: [], problems: [], next: [] };
+  const fittings = adapter.fittings(site);
+  for (const file of new Set(fittings.map((fitting) => fitting.file))) {
+    try {
+      connection.files.push({ path: file, changed: edit(site, file, fittings.filter((fitting) => fitting.file === file)) });
+    } catch (error) {
+      connection.problems.push(leftAlone(file, error));
+    }
+  }
+  return connection;
+}
+
+function addToFile(site: Site, file: string, fittings: Fitting[]): boolean {
+  const before = readText(file);
+  const after = fittings.reduce<string | undefined>(withFitting, before) as string;
+  if (after === before) return false;
+  if (!fittings.some((fitting) => hasFitting(before, fitting))) {
+    writeReceipt(site.unturnHome, file, {
+      fileExisted: before !== undefined,
+      blank: isBlank(before) ? before : undefined,
+      found: fittings.flatMap((fitting) => placesFound(before, fitting)),
+      madeFolder: folderToMake(site.unturnHome, file),
+    });
+  }
+  // Agents later keep tokens in some of the user's files.
+  writeText(file, after, site.project ? 0o666 : 0o600);
+  return true;
+}
+
+function removeFromFile(site: Site, file: string, fittings: Fitting[]): boolean {
+  const receipt = readReceipt(site.unturnHome, file);
+  const before = readText(file);
+  const after = fittings.reduce((text, fitting) => withoutFitting(text, fitting, receipt?.found ?? []), before);
+  if (after === before) return false;
+  if (after === undefined || (isBlank(after) && !receipt?.fileExisted && !isLink(file))) fs.rmSync(file);
+  else writeText(file, isBlank(after) ? (receipt?.blank ?? after) : after);
+  if (receipt?.madeFolder) removeMadeFolders(file, receipt.madeFolder);
+  writeReceipt(site.unturnHome, file, undefined);
+  return true;
+}

@@ -1,0 +1,52 @@
+import fs from 'node:fs';
+import type { HookCall } from '../agents/adapter';
+import { text } from '../agents/payload';
+import { findAdapter } from '../agents/registry';
+import { senderOf } from '../agents/sender';
+import { readPayload } from '../agents/stdin';
+import { trackOwnCall } from '../agents/tickets';
+import { deliverEvent, reportHookFailure } from '../engine/hook';
+
+// The agent waits for this bundle at every step, so it imports next to nothing.
+
+/** Records one agent event. Whatever happens, it prints a reply that decides nothing, and exits 0. */
+export async function runHook([id = '', event = '']: string[]): Promise<never> {
+  let agent = findAdapter(id);
+  const call: HookCall = { event, payload: {}, env: process.env };
+  const notes: string[] = [];
+
+  const finish = (failure?: unknown): never => {
+    try {
+      const reply = agent?.reply(call, notes.join('\n\n') || undefined);
+      if (reply) fs.writeSync(1, `${JSON.stringify(reply)}\n`);
+      if (failure) report(agent?.name ?? id, call, failure);
+    } catch {
+      // The agent has gone, or the disk is full: there is nobody left to tell.
+    }
+    process.exit(0);
+  };
+  process.removeAllListeners('warning').on('uncaughtException', finish);
+
+  try {
+    call.payload = await readPayload(process.stdin);
+    call.event = text(call.payload.hook_event_name) ?? event;
+    if (!agent) throw new Error('Unturn knows no such agent');
+    agent = senderOf(agent, call.payload);
+    for (const translated of agent?.translate(call) ?? []) {
+      const { note } = await deliverEvent(translated);
+      if (note) notes.push(note);
+      trackOwnCall(translated, call.env);
+    }
+  } catch (error) {
+    finish(error);
+  }
+  return finish();
+}
+
+function report(agent: string, call: HookCall, failure: unknown): void {
+  const reason = failure instanceof Error ? failure.message : String(failure);
+  const hook = [agent, call.event, 'hook'].filter(Boolean).join(' ');
+  reportHookFailure(text(call.payload.cwd) ?? process.cwd(), `A ${hook} was not recorded: ${reason}.`);
+}
+
+if (require.main === module) void runHook(process.argv.slice(2));
