@@ -1,4 +1,4 @@
-import { shifted } from './edits';
+import { oddness, shifted } from './edits';
 import { clashes, type Piece, type Survey, unsound } from './hazards';
 import { append, isFiller, sameLines } from './lines';
 import { splitEdit } from './pairing';
@@ -8,24 +8,42 @@ import { mergeWords } from './words';
 /** Past this many ways to align a region's edits, the text repeats too much to tell what was meant. */
 const MAX_ALIGNMENTS = 24;
 
+interface Reading {
+  edits: SideEdit[];
+  kind: 'equivalent' | 'rival' | 'odd';
+}
+
 /**
  * Merges a region that both sides changed, where they touch different lines or different words. Undefined is a conflict,
  * and the answer to any doubt: a wrong merge is far worse.
  */
 export function closeMerge(versions: Versions, region: Region, survey: Survey): string[] | undefined {
   if (region.edits.reduce((sum, { slack }) => sum + slack.up + slack.down, 0) > MAX_ALIGNMENTS) return undefined;
-  const merged = mergeAligned(versions, region, region.edits);
+  const readings = [{ edits: region.edits, kind: 'rival' }, ...otherReadings(versions, region)];
+  const results = readings.map(({ edits, kind }) => ({ kind, lines: mergeAligned(versions, region, edits) }));
+  const merged = results[0]!.lines ?? results.find(({ kind, lines }) => kind === 'equivalent' && lines)?.lines;
   if (!merged || unsound(versions, region, merged, survey)) return undefined;
-  for (const [index, edit] of region.edits.entries()) {
+  const isAmbiguous = results.slice(1).some(({ kind, lines }) => (lines ? !sameLines(lines, merged) : kind === 'rival'));
+  return isAmbiguous ? undefined : merged;
+}
+
+/**
+ * The region with one insertion or deletion slid along repeated lines. Over blank lines and braces that is the same edit;
+ * over others it is a different one, and a rival unless it cuts the text where nobody would.
+ */
+function otherReadings(versions: Versions, region: Region): Reading[] {
+  return region.edits.flatMap((edit, index) => {
+    const readings: Reading[] = [];
+    const [base, side] = [versions.base, versions[edit.side]];
     for (let by = -edit.slack.up; by <= edit.slack.down; by++) {
       if (by === 0) continue;
-      const other = mergeAligned(versions, region, region.edits.with(index, { ...edit, ...shifted(edit, by) }));
-      // Sliding over a blank line or a brace gives a reading that nobody meant, so its conflict does not count.
-      const passed = by < 0 ? versions.base.slice(edit.aStart + by, edit.aStart) : versions.base.slice(edit.aEnd, edit.aEnd + by);
-      if (other ? !sameLines(other, merged) : !passed.every(isFiller)) return undefined;
+      const slid = { ...edit, ...shifted(edit, by) };
+      const passed = by < 0 ? base.slice(slid.aStart, edit.aStart) : base.slice(edit.aEnd, slid.aEnd);
+      const isOdd = oddness(base, side, slid) > oddness(base, side, edit);
+      readings.push({ edits: region.edits.with(index, slid), kind: passed.every(isFiller) ? 'equivalent' : isOdd ? 'odd' : 'rival' });
     }
-  }
-  return merged;
+    return readings;
+  });
 }
 
 function mergeAligned(versions: Versions, region: Region, edits: SideEdit[]): string[] | undefined {

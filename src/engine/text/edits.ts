@@ -56,6 +56,12 @@ export function shifted(edit: Edit, by: number): Edit {
   return { aStart: edit.aStart + by, aEnd: edit.aEnd + by, bStart: edit.bStart + by, bEnd: edit.bEnd + by };
 }
 
+/** How unlikely it is that a person cut an insertion or a deletion just here. */
+export function oddness(a: string[], b: string[], edit: Edit): number {
+  const [lines, start, end] = changedRun(a, b, edit);
+  return cutCost(lines, start) + cutCost(lines, end);
+}
+
 function changedRun(a: string[], b: string[], edit: Edit): [items: string[], start: number, end: number] {
   return edit.aStart < edit.aEnd ? [a, edit.aStart, edit.aEnd] : [b, edit.bStart, edit.bEnd];
 }
@@ -72,17 +78,17 @@ function settle(a: string[], b: string[], edits: Edit[]): Edit[] {
     } else if (next && edit.aEnd + slack.down === next.aStart) {
       edits[index + 1] = { ...next, aStart: edit.aStart + slack.down, bStart: edit.bStart + slack.down };
     } else {
-      settled.push(shifted(edit, naturalShift(changedRun(a, b, edit), slack)));
+      settled.push(shifted(edit, naturalShift(a, b, edit, slack)));
     }
   }
   return settled;
 }
 
-function naturalShift([lines, start, end]: [string[], number, number], slack: Slack): number {
+function naturalShift(a: string[], b: string[], edit: Edit, slack: Slack): number {
   let [best, lowest] = [0, Infinity];
   if (slack.up + slack.down === 0) return 0;
   for (let by = slack.down; by >= Math.max(-slack.up, slack.down - MAX_PLACES_WEIGHED); by--) {
-    const cost = cutCost(lines, start + by) + cutCost(lines, end + by);
+    const cost = oddness(a, b, shifted(edit, by));
     if (cost < lowest) [best, lowest] = [by, cost];
   }
   return best;

@@ -22,10 +22,20 @@ export type Survey = (side: Side) => SideFacts;
 
 /** Starts a line that carries on the statement above it. */
 const CONTINUES = /^[ \t]*(?:[.)\]}?:]|&&|\|\||(?:else|elif|elsif|except|catch|finally|rescue|ensure)\b)/;
-/** A line that says something about the one below it: a decorator, an attribute or a comment. */
-const ANNOTATES = /^[ \t]*(?:@|#|\/\/|\/\*|\*\/)/;
+/** A line that says something about the one below it: a decorator, an attribute or a doc comment. */
+const ANNOTATES = /^[ \t]*(?:@|#\[|\/\/\/|\/\*\*|\*\/)/;
 /** Ends a line that needs the one below it. */
 const OPENS = /(?:[:=\\]|&&|\|\||=>)[ \t\r]*\n$|^[ \t]*(?:if|for|while)\b.*\)[ \t\r]*\n$/;
+const IMPORTS = /^[ \t]*(?:import|use|from \S+ import) /;
+/** A name after a declaring keyword, one that is assigned to, or one before a C-like function's parameters. */
+const DEFINES = new RegExp(
+  [
+    /(?<=\b(?:def|class|function|func|fn|let|mut|const|var|val|static|struct|enum|trait|type|interface|mod|define) )[\w$]+/,
+    /(?<![\w$])[\w$]+(?= ?:?=(?![=>]))/,
+    /(?<![\w$])[\w$]+(?=\([^()]*\) ?\{)/,
+  ].map(({ source }) => source).join('|'),
+  'g',
+);
 
 /** Worked out on first use: most merges have no disputed region. */
 export function surveyOf(versions: Versions, regions: Region[]): Survey {
@@ -94,14 +104,15 @@ function changes(versions: Versions, region: Region, side: Side): Changes {
   };
 }
 
-/** One side starts to use a name whose every mention the other removes. */
+/** One side starts to use a name that the other takes out of the file, with its definition. */
 function usesLostName(own: Changes, others: Changes, otherFile: SideFacts): boolean {
-  const lost = new Set(namesIn(others.removed).filter((name) => !otherFile.names.has(name)));
-  const usedAlready = new Set(namesIn(own.removed));
-  const isAlike = (line: string): boolean => others.removed.some((removed) => namesIn([removed])[0] === namesIn([line])[0]);
-  // The first word of a line like the removed one is its keyword, as in two imports, and not a use.
-  const used = own.added.flatMap((line) => namesIn([line]).slice(lost.has(namesIn([line])[0] ?? '') && isAlike(line) ? 1 : 0));
-  return used.some((name) => lost.has(name) && !usedAlready.has(name));
+  const lost = new Set(namesDefinedIn(others.removed).filter((name) => !otherFile.names.has(name)));
+  const known = new Set([...namesIn(own.removed), ...namesDefinedIn(own.added)]);
+  return namesIn(own.added).some((name) => lost.has(name) && !known.has(name));
+}
+
+function namesDefinedIn(lines: string[]): string[] {
+  return lines.flatMap((line) => (IMPORTS.test(line) ? namesIn([line]) : (line.match(DEFINES) ?? [])));
 }
 
 /** One side moved a line that the other deletes: it would live on in its new place. */
