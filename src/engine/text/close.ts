@@ -19,11 +19,12 @@ interface Reading {
  */
 export function closeMerge(versions: Versions, region: Region, survey: Survey): string[] | undefined {
   if (region.edits.reduce((sum, { slack }) => sum + slack.up + slack.down, 0) > MAX_ALIGNMENTS) return undefined;
-  const readings = [{ edits: region.edits, kind: 'rival' }, ...otherReadings(versions, region)];
-  const results = readings.map(({ edits, kind }) => ({ kind, lines: mergeAligned(versions, region, edits) }));
-  const merged = results[0]!.lines ?? results.find(({ kind, lines }) => kind === 'equivalent' && lines)?.lines;
-  if (!merged || unsound(versions, region, merged, survey)) return undefined;
-  const isAmbiguous = results.slice(1).some(({ kind, lines }) => (lines ? !sameLines(lines, merged) : kind === 'rival'));
+  const asDiffed = mergeAligned(versions, region, region.edits);
+  if (asDiffed === 'clash') return undefined;
+  const others = otherReadings(versions, region).map(({ edits, kind }) => ({ kind, lines: mergeAligned(versions, region, edits) }));
+  const merged = asDiffed === 'overlap' ? others.find(({ kind, lines }) => kind === 'equivalent' && lines !== 'overlap')?.lines : asDiffed;
+  if (!Array.isArray(merged) || unsound(versions, region, merged, survey)) return undefined;
+  const isAmbiguous = others.some(({ kind, lines }) => (Array.isArray(lines) ? !sameLines(lines, merged) : kind === 'rival'));
   return isAmbiguous ? undefined : merged;
 }
 
@@ -46,7 +47,7 @@ function otherReadings(versions: Versions, region: Region): Reading[] {
   });
 }
 
-function mergeAligned(versions: Versions, region: Region, edits: SideEdit[]): string[] | undefined {
+function mergeAligned(versions: Versions, region: Region, edits: SideEdit[]): string[] | 'overlap' | 'clash' {
   const pieces = edits.flatMap((edit) => piecesOf(versions, edit)).sort((x, y) => x.start - y.start || x.end - y.end);
   const accepted: Piece[] = [];
   for (const piece of pieces) {
@@ -56,7 +57,7 @@ function mergeAligned(versions: Versions, region: Region, edits: SideEdit[]): st
       continue;
     }
     const combined = combine(versions.base, last, piece);
-    if (!combined) return undefined;
+    if (!combined) return 'overlap';
     accepted[accepted.length - 1] = combined;
   }
   const lines: string[] = [];
@@ -64,7 +65,7 @@ function mergeAligned(versions: Versions, region: Region, edits: SideEdit[]): st
   for (const [index, piece] of accepted.entries()) {
     // An insertion takes no room, so the piece before it can touch this one too.
     const touching = accepted.slice(Math.max(0, index - 2), index).filter(({ end }) => end === piece.start);
-    if (touching.some((above) => above.side !== piece.side && clashes(versions.base, above, piece))) return undefined;
+    if (touching.some((above) => above.side !== piece.side && clashes(versions.base, above, piece))) return 'clash';
     append(lines, versions.base.slice(done, piece.start));
     append(lines, piece.lines);
     done = piece.end;

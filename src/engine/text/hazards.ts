@@ -26,6 +26,8 @@ const CONTINUES = /^[ \t]*(?:[.)\]}?:]|&&|\|\||(?:else|elif|elsif|except|catch|f
 const ANNOTATES = /^[ \t]*(?:@|#\[|\/\/\/|\/\*\*|\*\/)/;
 /** Ends a line that needs the one below it. */
 const OPENS = /(?:[:=\\]|&&|\|\||=>)[ \t\r]*\n$|^[ \t]*(?:if|for|while)\b.*\)[ \t\r]*\n$/;
+/** In Markdown, reStructuredText, INI or TOML. A single `#` is more often a comment. */
+const HEADING = /^(?:#{2,6} |\[+[\w. "-]+\]+\r?$|\w.*\r?\n(?:={3,}|-{3,}|~{3,})\r?$)/m;
 const IMPORTS = /^[ \t]*(?:import|use|from \S+ import) /;
 /** A name after a declaring keyword, one that is assigned to, or one before a C-like function's parameters. */
 const DEFINES = new RegExp(
@@ -62,11 +64,13 @@ function reindents(base: string[], piece: Piece): boolean {
   return piece.paired && !isBlank(line!) && indentOf(old!) !== indentOf(line!);
 }
 
-/** `below` adds to a block or a statement that `above` takes away. */
+/** `below` adds to a section, a block or a statement that `above` takes away. */
 function leansOnAbove(base: string[], above: Piece, below: Piece): boolean {
   const first = below.lines.find((line) => !isBlank(line));
   const removed = base.slice(above.start, above.end).filter((line) => !isBlank(line));
   if (first === undefined || removed.length === 0 || below.paired) return false;
+  const startsSection = (lines: string[]): boolean => HEADING.exec(lines.join('').trimStart())?.index === 0;
+  if (HEADING.test(removed.join('')) && !HEADING.test(above.lines.join('')) && !startsSection(below.lines)) return true;
   const opener = (lines: string[]): string | undefined => lines.findLast((line) => !isBlank(line) && indentOf(line) < indentOf(first));
   if (opener(removed) !== undefined && indentOf(opener(removed)!) !== indentOf(opener(above.lines) ?? first)) return true;
   return above.lines.length === 0 && CONTINUES.test(first);
