@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { simpleGit } from 'simple-git';
-import { UnturnError, type Turn } from '../../engine';
+import type { Turn } from '../../engine';
 import { ADAPTERS } from '../registry';
 import { isLink, lineEnding, readText, Untouchable, writeText } from './files';
 import { leftAlone, type Connection } from './install';
@@ -40,8 +40,9 @@ export function uninstallGitGuard(root: string): Promise<Connection> {
 }
 
 async function editPreCommit(root: string, edit: (file: string, script?: string) => string | undefined): Promise<Connection> {
-  const file = await preCommitFile(root);
   const connection: Connection = { agent: 'git', files: [], problems: [], next: [] };
+  const file = await preCommitFile(root);
+  if (!file) return { ...connection, problems: [`${root} is not in a git repository. The guard is a pre-commit hook, so run this inside one.`] };
   try {
     const before = readText(file);
     const after = edit(file, before);
@@ -55,11 +56,9 @@ async function editPreCommit(root: string, edit: (file: string, script?: string)
   return connection;
 }
 
-async function preCommitFile(root: string): Promise<string> {
+async function preCommitFile(root: string): Promise<string | undefined> {
   const git = simpleGit(root);
-  if (!(await git.checkIsRepo())) {
-    throw new UnturnError('refused', 'bad-input', `${root} is not a git repository.`, 'The guard is a pre-commit hook, so run this inside one.');
-  }
+  if (!(await git.checkIsRepo())) return undefined;
   const hooks = path.resolve(root, await git.revparse(['--git-path', 'hooks']));
   // Husky writes `.husky/_` anew at each npm install, and from there runs the scripts one folder up.
   return path.join(hooks.replace(/(?<=[\\/]\.husky)[\\/]_$/, ''), 'pre-commit');

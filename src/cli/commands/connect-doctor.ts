@@ -1,0 +1,127 @@
+import type { Command } from 'commander';
+import {
+  checkStore, getStatus, gitVersion, inert, locateWorkspace, messageOf, openWorkspace, readSettings, unturnHome,
+} from '../../engine';
+import { loadBundle } from '../bundle';
+import { defineCommand, inFolder, type Context } from '../command';
+import { EXIT } from '../failure';
+import { ago } from '../render/words';
+import { style } from '../terminal/style';
+
+type Agents = typeof import('../../agents');
+
+interface Check {
+  name: string;
+  /** `note` is worth knowing, but nothing is broken. */
+  status: 'ok' | 'note' | 'problem';
+  summary: string;
+  /** Each problem with its remedy, and each repair. */
+  details: string[];
+}
+
+export function addDoctorCommand(program: Command): void {
+  defineCommand(program, {
+    usage: 'doctor',
+    group: 'Set up',
+    summary: "Check git, the store and each agent's hooks, and say how to mend them",
+    details: 'It repairs a damaged store as far as it can. Exits 1 while a problem remains.',
+  })
+    .option('--no-repair', 'only report damage to the store')
+    .action(inFolder(doctor));
+}
+
+async function doctor(context: Context, options: { repair: boolean }): Promise<number> {
+  const git = await attempt('git', async () => [check('git', await gitVersion())]);
+  const workspace = git[0]?.status === 'ok' ? await attempt('Store', () => checkWorkspace(context.folder, options.repair)) : [];
+  const checks = [...git, checkSettings(), ...workspace, ...checkAgents(context.folder)];
+  const ok = checks.every(({ status }) => status !== 'problem');
+
+  const marks = { ok: style.green('✓'), note: style.yellow('·'), problem: style.red('✗') };
+  const width = Math.max(...checks.map(({ name }) => name.length));
+  context.report({ ok, checks }, () => [
+    ...checks.flatMap(({ name, status, summary, details }) => [
+      `${marks[status]} ${style.bold(name.padEnd(width))}  ${inert(summary)}`,
+      ...details.map((detail) => `    ${inert(detail)}`),
+    ]),
+    '',
+    ok ? 'No problems found.' : 'Mend what is marked ✗, then run `unturn doctor` again.',
+  ]);
+  return ok ? EXIT.done : EXIT.refused;
+}
+
+function check(name: string, summary: string, problems: string[] = []): Check {
+  return { name, status: problems.length > 0 ? 'problem' : 'ok', summary, details: problems };
+}
+
+function note(name: string, summary: string, details: string[] = []): Check {
+  return { name, status: 'note', summary, details };
+}
+
+async function attempt(name: string, run: () => Promise<Check[]>): Promise<Check[]> {
+  try {
+    return await run();
+  } catch (error) {
+    return [check(name, 'cannot be used', [messageOf(error)])];
+  }
+}
+
+function checkSettings(): Check {
+  const { problems } = readSettings(unturnHome());
+  return check('Settings', problems.length > 0 ? 'partly ignored' : 'valid', problems);
+}
+
+async function checkWorkspace(folder: string, repair: boolean): Promise<Check[]> {
+  if (!rootOf(folder)) return [note('Store', "not checked: this folder is no workspace. Run this in a project's folder.")];
+  const ws = await openWorkspace(folder);
+  try {
+    const { problems, repaired } = await checkStore(ws, { repair });
+    const remaining = repaired.length > 0 ? (await checkStore(ws, {})).problems : problems;
+    const remedy = repair ? '`unturn forget` erases this history and starts a new one.' : '`unturn doctor` saves what is left.';
+    const store = check('Store', ws.storeDir, remaining.length > 0 ? [...remaining, remedy] : []);
+    store.details.unshift(...(repaired.length > 0 ? [...problems.filter((found) => !remaining.includes(found)), ...repaired] : []));
+    return [store, ...(await attempt('Recording', async () => [describeRecording(await getStatus(ws))]))];
+  } finally {
+    await ws.close();
+  }
+}
+
+function describeRecording({ enabled, mode, modeReason, canEnable, failures }: Awaited<ReturnType<typeof getStatus>>): Check {
+  if (!enabled) return note('Recording', 'off in this workspace. `unturn enable` resumes it.');
+  if (process.env.UNTURN_DISABLE) return note('Recording', 'UNTURN_DISABLE is set, so agents started from this shell are not recorded.');
+  const failed = failures.slice(-3).map((failure) => `${ago(failure.at)}: ${failure.message}`);
+  if (mode === 'edits-only') {
+    return note('Recording', `edits-only. ${modeReason ?? ''}${canEnable ? ' `unturn enable` records all of it.' : ''}`, failed);
+  }
+  return failed.length > 0 ? note('Recording', 'on, with recent failures', failed) : check('Recording', 'on');
+}
+
+function checkAgents(folder: string): Check[] {
+  const agents = loadBundle<Agents>('connect');
+  const project = rootOf(folder);
+  let anyConnected = false;
+  const checks = agents.detectAgents().flatMap(({ id, name, present }): Check[] => {
+    const user = agents.checkAgent(id);
+    const local = project ? agents.checkAgent(id, { project }) : { connected: false, problems: [] };
+    const scopes = [user.connected && 'for the user', local.connected && 'for this project'].filter(Boolean);
+    anyConnected ||= scopes.length > 0;
+    const problems = [...new Set([...user.problems, ...local.problems])];
+    if (scopes.length > 0) return [check(name, `connected ${scopes.join(' and ')}`, problems)];
+    if (problems.length > 0) return [check(name, 'not connected', problems)];
+    return present ? [note(name, `not connected. \`unturn install ${id}\` connects it.`)] : [];
+  });
+  if (!anyConnected) return checks.length > 0 ? checks : [note('Agents', 'none found. `unturn install AGENT` connects one.')];
+
+  const version = agents.probeRuntime();
+  const launcher = version
+    ? check('Launcher', `runs Unturn ${version}`)
+    : check('Launcher', 'does not run', ['Agents work on, but nothing is recorded. `unturn install` puts it back.']);
+  return [launcher, ...checks];
+}
+
+function rootOf(folder: string): string | undefined {
+  try {
+    return locateWorkspace(folder).root;
+  } catch {
+    return undefined;
+  }
+}

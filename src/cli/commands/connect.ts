@@ -1,0 +1,157 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Command } from 'commander';
+import type { Connection } from '../../agents';
+import { ADAPTERS, findAdapter } from '../../agents/registry';
+import { getStatus, inert, locateWorkspace, setEnabled, startBackground, warm } from '../../engine';
+import { loadBundle } from '../bundle';
+import { defineCommand, inFolder, inWorkspace, type Context, type WorkspaceContext } from '../command';
+import { badUsage, EXIT } from '../failure';
+import { printToStderr } from '../terminal/output';
+import { style } from '../terminal/style';
+import { addDoctorCommand } from './connect-doctor';
+
+type Agents = typeof import('../../agents');
+
+const AGENT_IDS = ADAPTERS.map((adapter) => adapter.id);
+
+export function addConnectCommands(program: Command): void {
+  defineCommand(program, {
+    usage: 'install [agents...]',
+    group: 'Set up',
+    summary: 'Connect agents, so that each prompt is a turn',
+    details:
+      `Adds hooks and the MCP server to their settings. Agents: ${AGENT_IDS.join(', ')}, or all; ` +
+      'with none named, those found on this machine. `git` adds a pre-commit guard against a turn left open by `begin`.',
+    examples: [
+      ['install', 'Connect the agents on this machine'],
+      ['install claude codex --project', 'In files that the team can commit'],
+      ['install git', 'Stop commits while a `begin` is open'],
+    ],
+  })
+    .option('--project', "write the project's settings, not the user's")
+    .action(inFolder(install));
+
+  defineCommand(program, {
+    usage: 'uninstall [agents...]',
+    group: 'Set up',
+    summary: 'Disconnect agents, and keep the history',
+    details: 'With none named, every agent.',
+    examples: [['uninstall cursor', "Take Unturn out of Cursor's settings"]],
+  })
+    .option('--project', "edit the project's settings, not the user's")
+    .action(inFolder(uninstall));
+
+  defineCommand(program, {
+    usage: 'enable',
+    group: 'Set up',
+    summary: 'Record in this workspace',
+    details: 'Also records all of a large folder without git, which is otherwise edits-only.',
+  }).action(inWorkspace(enable));
+
+  defineCommand(program, {
+    usage: 'disable',
+    group: 'Set up',
+    summary: 'Stop recording in this workspace, and keep its history',
+    details: 'UNTURN_DISABLE=1 switches hooks off for one process instead.',
+  }).action(inWorkspace(disable));
+
+  addDoctorCommand(program);
+
+  // dist/cli.js runs this one from its own bundle; it is here for help and completions.
+  defineCommand(program, {
+    usage: 'hook <agent> [event]',
+    group: 'Record',
+    summary: "Record one agent event, from the payload on standard input",
+    details: '`install` has agents call this. It always exits 0.',
+    json: false,
+  }).action((agent: string, event = '') => loadBundle<typeof import('../hook')>('hook').runHook([agent, event]));
+
+  defineCommand(program, { usage: 'guard', group: 'Set up', summary: 'What `install git` runs before a commit', json: false, hidden: true })
+    .action(inWorkspace(guard));
+}
+
+async function install(context: Context, names: string[], options: { project?: boolean }): Promise<number> {
+  const agents = loadBundle<Agents>('connect');
+  const found = (): string[] => agents.detectAgents().filter((agent) => agent.present).map((agent) => agent.id);
+  const ids = names.length > 0 ? chosen(names) : found();
+  if (ids.length === 0) throw badUsage('No agent was found on this machine.', `Name one of ${AGENT_IDS.join(', ')}, or all.`);
+  const project = options.project ? locateWorkspace(context.folder).root : undefined;
+
+  agents.installRuntime({ distDir: __dirname, runtime: process.execPath });
+  const connections: Connection[] = [];
+  for (const id of ids) connections.push(id === 'git' ? await agents.installGitGuard(context.folder) : agents.installAgent(id, { project }));
+  warmProject(context.folder, options.project === true);
+  return report(context, connections, { changed: 'connected', same: 'already connected' });
+}
+
+async function uninstall(context: Context, names: string[], options: { project?: boolean }): Promise<number> {
+  const agents = loadBundle<Agents>('connect');
+  const project = options.project ? locateWorkspace(context.folder).root : undefined;
+  const connections: Connection[] = [];
+  for (const id of chosen(names.length > 0 ? names : ['all'])) {
+    connections.push(id === 'git' ? await agents.uninstallGitGuard(context.folder) : agents.uninstallAgent(id, { project }));
+  }
+  return report(context, connections, { changed: 'disconnected', same: 'was not connected' });
+}
+
+function chosen(names: string[]): string[] {
+  const ids = new Set(names.map((name) => name.toLowerCase()).flatMap((name) => (name === 'all' ? AGENT_IDS : [name])));
+  const unknown = [...ids].find((id) => id !== 'git' && !findAdapter(id));
+  if (unknown !== undefined) throw badUsage(`There is no agent called "${unknown}".`, `Choose from ${AGENT_IDS.join(', ')}, all and git.`);
+  return [...ids];
+}
+
+/** So that the first prompt does not wait. Any folder may be the current one, so only a repository counts as a project. */
+function warmProject(folder: string, named: boolean): void {
+  try {
+    const { root } = locateWorkspace(folder);
+    if (named || fs.existsSync(path.join(root, '.git'))) startBackground('warm', root, process.env);
+  } catch {
+    // Declined, as the home folder is.
+  }
+}
+
+function report(context: Context, connections: Connection[], words: { changed: string; same: string }): number {
+  const describe = ({ agent, files, problems, next }: Connection): string[] => {
+    const changed = files.filter((file) => file.changed);
+    const outcome = changed.length > 0 ? words.changed : words.same;
+    const trouble = changed.length > 0 ? `partly ${words.changed}` : 'not changed';
+    return [
+      `${problems.length > 0 ? style.red('✗') : style.green('✓')} ${style.bold(findAdapter(agent)?.name ?? 'Commit guard')}: ${problems.length > 0 ? trouble : outcome}`,
+      ...changed.map((file) => style.dim(`    ${inert(file.path)}`)),
+      ...problems.map((problem) => `    ${inert(problem)}`),
+      ...next.map((step) => `    ${style.yellow('To do:')} ${step}`),
+    ];
+  };
+  const troubled = connections.some((connection) => connection.problems.length > 0);
+  context.report(connections, () => [...connections.flatMap(describe), ...(troubled ? ['', 'Mend what is named above, then run this again.'] : [])]);
+  if (!troubled) return EXIT.done;
+  return connections.some((connection) => connection.files.some((file) => file.changed)) ? EXIT.failed : EXIT.refused;
+}
+
+async function enable({ ws, report }: WorkspaceContext): Promise<void> {
+  await setEnabled(ws, true);
+  await warm(ws);
+  const { mode, modeReason } = await getStatus(ws);
+  report({ workspace: ws.root, enabled: true, mode }, () => [
+    `Recording is on in ${inert(ws.root)}.`,
+    ...(mode === 'edits-only' ? [`Only the paths that edit tools name are recorded. ${modeReason ?? ''}`.trim()] : []),
+  ]);
+}
+
+async function disable({ ws, report }: WorkspaceContext): Promise<void> {
+  await setEnabled(ws, false);
+  report({ workspace: ws.root, enabled: false }, () => `Recording is off in ${inert(ws.root)}. Its history stays; \`unturn enable\` resumes.`);
+}
+
+async function guard({ ws }: WorkspaceContext): Promise<number> {
+  const agents = loadBundle<Agents>('connect');
+  const turn = agents.turnInTheWay((await getStatus(ws)).open, process.env);
+  if (!turn) return EXIT.done;
+  printToStderr([
+    `unturn: turn ${turn.turn} (${inert(turn.label)}) is still open.`,
+    'Close it with `unturn end` or `unturn abort`, or commit anyway with `git commit --no-verify`.',
+  ]);
+  return agents.GUARD_EXIT_CODE;
+}

@@ -1,0 +1,13 @@
+import type { Command } from 'commander';
+import { loadBundle } from '../bundle';
+import { defineCommand, inFolder } from '../command';
+
+export function addMcpCommand(program: Command): void {
+  defineCommand(program, {
+    usage: 'mcp',
+    group: 'Keep and share',
+    summary: 'Serve the history to an agent, over MCP on standard input and output',
+    details: '`install` registers it with each agent.',
+    json: false,
+  }).action(inFolder(({ folder }) => loadBundle<typeof import('../../mcp/main')>('mcp').serve(folder)));
+}

@@ -1,0 +1,27 @@
+import { getHunks, hunkState, inert, type Change, type Turn, type TurnDetail, type Workspace } from '../engine';
+
+const SIGNS = { context: ' ', added: '+', removed: '-' };
+
+export function turnLine(turn: Turn, yours = false): string {
+  const size = `${turn.files} ${turn.files === 1 ? 'file' : 'files'} +${turn.added} -${turn.deleted}`;
+  const facts = [turn.agent, ...(yours ? ['this conversation'] : []), turn.state, size, new Date(turn.startedAt).toISOString()];
+  return `Turn ${turn.turn} (${facts.join(', ')}): ${inert(turn.label)}`;
+}
+
+/** A change as a unified diff, with the ids that `undo` takes. A private file shows no more than its name. */
+export async function changeLines(ws: Workspace, turn: TurnDetail, change: Change, hide: boolean, diff: boolean): Promise<string[]> {
+  const name = inert(change.from ? `${change.from} -> ${change.path}` : change.path);
+  const undone = { all: ', undone', some: ', partly undone', none: '' }[hunkState(turn.undone, change.path)];
+  const size = hide ? 'private, content withheld' : change.binary ? 'binary' : `+${change.added} -${change.deleted}`;
+  const heading = `${change.status} ${name} (${size}${undone}${change.uncertain ? ', perhaps not by this turn' : ''})`;
+  if (hide || !diff) return [heading];
+
+  const hunks = await getHunks(ws, turn.turn, change);
+  return [
+    heading,
+    ...hunks.flatMap((hunk) => [
+      `@@ -${hunk.beforeStart},${hunk.beforeCount} +${hunk.afterStart},${hunk.afterCount} @@ hunk ${hunk.id}`,
+      ...hunk.lines.map((line) => SIGNS[line.kind] + line.text),
+    ]),
+  ];
+}

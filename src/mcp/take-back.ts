@@ -1,0 +1,148 @@
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import type { Ticket } from '../agents/tickets';
+import { turnsAskedFor } from '../agents/tools';
+import {
+  applyPlan, getTurn, isEmptyPlan, planRestore, planToText, planUndo, UnturnError,
+  type Plan, type RestoreRequest, type UndoRequest, type Workspace,
+} from '../engine';
+import { belongsTo, findCaller } from './caller';
+import { turnInput } from './look';
+import { paged, pageInput } from './paging';
+import { pathIn, withWorkspace, type Session } from './session';
+
+interface Offer {
+  root: string;
+  plan: Plan;
+  caller?: Ticket;
+}
+
+/** Plans wait in memory, so a token works only in the session that was shown its plan. */
+const MAX_OFFERS = 20;
+const filesInput = z.array(z.string().min(1)).min(1).optional().describe('Only these files or folders.');
+const planning = { readOnlyHint: true };
+
+export function addTakeBackTools(session: Session): void {
+  const offers = new Map<string, Offer>();
+  const offer = (ws: Workspace, plan: Plan, page?: number, caller?: Ticket): string => {
+    const shown = paged([planToText(plan, { hidePrivate: true })], page);
+    if (plan.conflicts.length > 0) {
+      return `${shown}\n\nThis plan has conflicts and cannot be applied. Plan again with skipConflicts or cascade, or ask the user.`;
+    }
+    if (isEmptyPlan(plan)) return `${shown}\n\nThere is nothing to apply.`;
+    const token = randomBytes(8).toString('hex');
+    offers.set(token, { root: ws.root, plan, caller });
+    for (const old of [...offers.keys()].slice(0, -MAX_OFFERS)) offers.delete(old);
+    return `${shown}\n\nNothing has been written yet. To carry out this plan, call apply with token: ${token}`;
+  };
+
+  session.tool(
+    'undo',
+    {
+      title: 'Plan an undo',
+      description:
+        'Plans taking back turns, or some of their files or hunks, keeping all later work. Writes nothing: it returns the plan ' +
+        "and a token for `apply`. Unless the user allows more, only your own conversation's turns.",
+      input: {
+        turns: z.array(turnInput).min(1).max(100).describe('Turn numbers, from `list`.'),
+        files: filesInput,
+        hunks: z.array(z.string().min(1)).min(1).optional().describe('Only these hunks, by their ids from `show`.'),
+        skipConflicts: z.boolean().optional().describe('Leave files that conflict with later edits as they are.'),
+        cascade: z.boolean().optional().describe('Also undo the later turns that conflict.'),
+        page: pageInput,
+      },
+      annotations: planning,
+    },
+    async (ws, args) => {
+      const caller = await findCaller(ws, session.clientName, 'undo', turnsAskedFor(args));
+      await checkAllowed(ws, { kind: 'undo', turns: args.turns }, caller);
+      const plan = await planOwnUndo(ws, {
+        turns: args.turns,
+        files: args.files?.map((file) => pathIn(ws, file)),
+        hunks: args.hunks && Object.fromEntries(args.hunks.map((id) => [id, true])),
+        onConflict: args.skipConflicts ? 'skip' : undefined,
+        cascade: args.cascade,
+      });
+      // A cascade may have drawn in others' turns.
+      await checkAllowed(ws, plan, caller);
+      return offer(ws, plan, args.page, caller);
+    },
+  );
+
+  session.tool(
+    'restore',
+    {
+      title: 'Plan a restore',
+      description:
+        'Plans putting the whole workspace back to before a turn or to a mark, discarding all work since, also the user\'s. ' +
+        'Writes nothing: it returns the plan and a token for `apply`. Refused unless the user has allowed it.',
+      input: {
+        turn: turnInput.optional().describe('Go to before this turn.'),
+        after: z.boolean().optional().describe('Go to the end of that turn instead.'),
+        beforeStep: turnInput.optional().describe('Go to before this step of that turn instead.'),
+        mark: z.string().min(1).optional().describe('Go to this mark, in place of a turn.'),
+        files: filesInput,
+        page: pageInput,
+      },
+      annotations: planning,
+    },
+    async (ws, args) => {
+      await checkAllowed(ws, { kind: 'restore', turns: [] });
+      return offer(ws, await planRestore(ws, { to: pointOf(args), files: args.files?.map((file) => pathIn(ws, file)) }), args.page);
+    },
+  );
+
+  session.plainTool(
+    'apply',
+    {
+      title: 'Apply a plan',
+      description: 'Carries out a plan from `undo` or `restore`, provided that its files have not changed since. A token works once.',
+      input: { token: z.string().min(1) },
+      annotations: { readOnlyHint: false, destructiveHint: true },
+    },
+    async ({ token }) => {
+      const offered = offers.get(token);
+      if (!offered) throw new UnturnError('refused', 'stale-plan', 'That token is unknown or used up.', 'Call undo or restore for a new plan.');
+      offers.delete(token);
+      return withWorkspace(offered.root, async (ws) => {
+        // The person may have narrowed the setting since.
+        await checkAllowed(ws, offered.plan, offered.caller);
+        const { title, files } = await applyPlan(ws, offered.plan);
+        return `Done: ${title}. ${files} ${files === 1 ? 'file' : 'files'} changed on disk; read them again before editing. The user can reverse this with \`unturn oops\`.`;
+      });
+    },
+  );
+}
+
+/** An agent approves its own plans, so what it may touch is the person's choice. */
+async function checkAllowed(ws: Workspace, { kind, turns }: Pick<Plan, 'kind' | 'turns'>, caller?: Ticket): Promise<void> {
+  const refusal = (message: string, command: string, setting: string): UnturnError =>
+    new UnturnError('refused', 'declined', message, `The user can run \`unturn ${command}\`, or set Unturn's mcpUndo setting to "${setting}".`);
+  if (kind === 'restore' && ws.settings.mcpUndo !== 'restore') throw refusal('Agents may not restore here.', 'restore', 'restore');
+  if (ws.settings.mcpUndo !== 'own') return;
+
+  const command = `undo ${turns.join(' ')}`;
+  for (const number of turns) {
+    const turn = await getTurn(ws, number);
+    if (!caller) throw refusal('Agents may undo only their own turns, and Unturn cannot tell which conversation this is.', command, 'any');
+    if (!belongsTo(turn, caller)) throw refusal(`Turn ${number} is not from this conversation.`, command, 'any');
+  }
+}
+
+/** A change that may be someone else's needs a person's yes, so an agent that is held to its own turns leaves it. */
+async function planOwnUndo(ws: Workspace, request: UndoRequest): Promise<Plan> {
+  const plan = await planUndo(ws, request);
+  const uncertain = plan.actions.filter((action) => action.uncertain);
+  if (ws.settings.mcpUndo !== 'own' || uncertain.length === 0) return plan;
+  const rest = await planUndo(ws, { ...request, except: uncertain.map((action) => action.renamedFrom ?? action.path) });
+  const reason = 'another turn may have made this change, so only the user can undo it';
+  return { ...rest, skipped: [...rest.skipped, ...uncertain.map(({ path }) => ({ path, reason }))] };
+}
+
+function pointOf({ turn, after, beforeStep, mark }: { turn?: number; after?: boolean; beforeStep?: number; mark?: string }): RestoreRequest['to'] {
+  if (mark !== undefined && turn === undefined && !after && !beforeStep) return { mark };
+  if (turn !== undefined && mark === undefined && !(after && beforeStep)) {
+    return beforeStep ? { turn, beforeStep } : { turn, at: after ? 'after' : 'before' };
+  }
+  throw new UnturnError('usage', 'bad-input', 'Give either a mark or a turn, the turn with at most one of after and beforeStep.');
+}
