@@ -7,6 +7,7 @@ const nodeBundles: Record<string, string> = {
   commands: 'src/cli/main.ts',
   hook: 'src/cli/hook.ts',
   record: 'src/cli/record.ts',
+  connect: 'src/agents/index.ts',
   mcp: 'src/mcp/main.ts',
   extension: 'src/extension.ts',
 };

@@ -1,10 +1,14 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
+import { addConnectCommands } from './commands/connect';
+import { addMcpCommand } from './commands/mcp';
 import { EXIT, reportFailure, reportWrongUsage } from './failure';
 import { survivePipes } from './terminal/output';
 
 // One line a family, in the order of `--help`.
 const FAMILIES: ((program: Command) => void)[] = [
+  addMcpCommand,
+  addConnectCommands,
 ];
 
 const OVERVIEW = `
