@@ -9,9 +9,15 @@ const nodeBundles: Record<string, string> = {
   record: 'src/cli/record.ts',
   connect: 'src/agents/index.ts',
   mcp: 'src/mcp/main.ts',
+  ui: 'src/cli/commands/ui-server.ts',
   extension: 'src/extension.ts',
 };
-const browserBundles: Record<string, string> = {};
+const browserBundles: Record<string, string> = {
+  panel: 'src/webview/panel.ts',
+  'panel-style': 'src/webview/styles/panel.css',
+  browser: 'src/webview/browser/main.ts',
+  'browser-style': 'src/webview/styles/browser.css',
+};
 
 const shared: BuildOptions = {
   bundle: true,

@@ -2,11 +2,13 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { addConnectCommands } from './commands/connect';
 import { addMcpCommand } from './commands/mcp';
+import { addUiCommand } from './commands/ui';
 import { EXIT, reportFailure, reportWrongUsage } from './failure';
 import { survivePipes } from './terminal/output';
 
 // One line a family, in the order of `--help`.
 const FAMILIES: ((program: Command) => void)[] = [
+  addUiCommand,
   addMcpCommand,
   addConnectCommands,
 ];

@@ -1,0 +1,42 @@
+import type { ReviewView } from '../../review/view';
+import { Actions } from './actions';
+import { button, el, fill, time } from './dom';
+import type { Context } from './host';
+
+/** The title, the prompt and the buttons for the whole turn. */
+export class Header {
+  readonly element = el('header', { class: 'summary', tabindex: '-1' });
+  private readonly title = el('div', { class: 'summary-title' });
+  private readonly prompt = el('p', { class: 'prompt' });
+  private readonly more = button({ class: 'link', 'aria-expanded': 'false' }, () => this.togglePrompt(), 'Show all');
+  private readonly notes = el('div');
+  private readonly actions: Actions;
+
+  constructor(context: Context, review: ReviewView) {
+    this.actions = new Actions(context, {}, 'turn', review.title);
+    this.element.append(el('div', { class: 'summary-row' }, this.title, this.actions.element), this.prompt, this.more, this.notes);
+    new ResizeObserver(() => this.offerMore()).observe(this.prompt);
+  }
+
+  show({ title, turn, notes, files }: ReviewView): void {
+    const facts = turn && el('span', { class: 'facts' }, el('span', {}, turn.agent), time(turn.startedAt), turn.branch && el('span', {}, turn.branch));
+    fill(this.title, el('h1', {}, title), turn?.open && el('span', { class: 'badge running' }, 'In progress'), facts);
+    fill(this.notes, ...notes.map((note) => el('p', { class: 'caveat' }, note)));
+    if (this.prompt.textContent !== turn?.prompt) this.prompt.textContent = turn?.prompt ?? '';
+    this.prompt.hidden = !turn?.prompt;
+    this.actions.element.hidden = !turn || files.length === 0;
+    if (turn) this.actions.show(turn.state);
+    this.offerMore();
+  }
+
+  private offerMore(): void {
+    this.more.hidden = !this.prompt.classList.contains('whole') && this.prompt.scrollHeight <= this.prompt.clientHeight + 1;
+  }
+
+  private togglePrompt(): void {
+    const whole = this.prompt.classList.toggle('whole');
+    this.prompt.scrollTop = 0;
+    this.more.textContent = whole ? 'Show less' : 'Show all';
+    this.more.setAttribute('aria-expanded', String(whole));
+  }
+}
