@@ -1,0 +1,24 @@
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { expect, it } from 'vitest';
+import manifest from '../package.json';
+import { packageExtension } from './editor/support/vsix';
+import { scratch } from './support/box';
+
+const { readZip } = createRequire(import.meta.url)('@vscode/vsce/out/zip');
+
+it('packs the bundles and the media into one small .vsix, and nothing else', async () => {
+  const vsix = packageExtension(path.join(scratch().base, 'unturn.vsix'));
+  expect(fs.statSync(vsix).size).toBeLessThan(2e6);
+
+  const entries = await readZip(vsix, (name) => name.startsWith('extension/'));
+  const names = [...entries.keys()].map((name) => name.slice('extension/'.length));
+  const allowed = /^(package\.json|readme\.md|changelog\.md|license\.txt|dist\/[\w-]+\.(js|css)|media\/.+\.(png|svg|css|md))$/;
+  expect(names.filter((name) => !allowed.test(name))).toEqual([]);
+
+  const named = JSON.stringify(manifest).match(/(?<=["/])(dist|media)\/[\w/.-]+\.\w+(?=")/g);
+  const bundles = fs.readdirSync('dist').filter((name) => !name.endsWith('.map')).map((name) => `dist/${name}`);
+  expect(named).toEqual(expect.arrayContaining(['dist/extension.js', 'media/icon.png', 'media/unturn.svg']));
+  expect(names).toEqual(expect.arrayContaining([...named, ...bundles, 'license.txt'].map((name) => name.toLowerCase())));
+});
