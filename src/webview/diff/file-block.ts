@@ -83,7 +83,6 @@ export class FileBlock implements Block {
     const heading = el('div', { class: 'file-heading', role: 'group', 'aria-label': name, tabindex: '-1' }, fold, title, open, actions.element);
 
     this.element.style.height = '';
-    this.element.dataset.path = name;
     this.element.append(el('div', { class: 'card' }, heading, body.element));
     this.show((this.parts = { heading, title, actions, body }));
     return this.parts;
@@ -99,6 +98,7 @@ export class FileBlock implements Block {
       counts(file),
       ...file.tags.map((tag) => el('span', { class: `badge ${tag}`, title: TAGS[tag].title }, TAGS[tag].label)),
     );
+    body.element.parentElement!.dataset.status = file.status;
     actions.show(file.state);
     body.update(file);
   }

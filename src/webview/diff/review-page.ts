@@ -11,7 +11,7 @@ import { Viewport } from './viewport';
 
 /** Widths in pixels from which the file list shows and the diff is side by side, until the person chooses. */
 const FILE_LIST_FROM = 760;
-const SPLIT_FROM = 1000;
+const SPLIT_FROM = 1250;
 
 /** A whole turn or comparison. The extension's panel and `unturn ui` both show this. */
 export class ReviewPage {
@@ -37,6 +37,9 @@ export class ReviewPage {
       },
     });
     document.addEventListener('keydown', (event) => this.press(event));
+    this.viewport.element.addEventListener('pointerdown', ({ target }) => {
+      this.viewport.element.dataset.side = String((target as Element).closest('td')?.cellIndex);
+    });
     new ResizeObserver(() => this.arrange()).observe(this.element);
   }
 

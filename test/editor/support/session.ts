@@ -23,9 +23,9 @@ export class Session {
   ) {}
 
   /** Starts the editor that the runner found, with the `.vsix` that it packed. */
-  static async start() {
+  static async start(profile = new Profile()) {
     const editor: Editor = JSON.parse(process.env.UNTURN_TEST_EDITOR!);
-    const [vsix, profile] = [process.env.UNTURN_TEST_VSIX!, new Profile()];
+    const vsix = process.env.UNTURN_TEST_VSIX!;
     exitOnSignals();
     const host =
       editor.kind === 'desktop' ? startDesktop(editor.executable, profile, vsix) : startCodeServer(editor.command, profile, vsix);
