@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { claude, copilot, DRIVERS } from './drivers';
+import { rig, tokenIn } from './rig';
+
+const FIRST = 'Create hello.txt and delete the old folder';
+const SECOND = 'Now change hello to goodbye';
+const NOTE = /Unturn[^"]*hello\.txt/g;
+
+describe.each(DRIVERS)('$id', (agent) => {
+  test('records each prompt, gives back every byte, and tells the model once', async () => {
+    const { box, ask, unturn, file } = await rig(agent);
+    unturn('install', agent.id);
+    const before = box.state();
+
+    await ask(FIRST, [agent.write(file('hello.txt'), 'hello\n'), agent.shell('rm -r old')]);
+    const untold = await ask(SECOND, [agent.replace(file('hello.txt'), 'hello', 'goodbye')]);
+    expect([box.read('hello.txt'), box.exists('old')]).toEqual(['goodbye\n', false]);
+    expect(untold.match(NOTE)).toBeNull();
+    expect(unturn('list', '--json')).toMatchObject([
+      { turn: 1, agent: agent.id, label: FIRST, state: 'done', files: 4 },
+      { turn: 2, agent: agent.id, label: SECOND, state: 'done', files: 1 },
+    ]);
+    expect(unturn('steps', 1, '--json')).toMatchObject([{ summary: 'hello.txt' }, { summary: 'rm -r old' }]);
+    expect(unturn('steps', 2, '--json')).toMatchObject([{ summary: 'hello.txt' }]);
+
+    unturn('undo');
+    unturn('undo');
+    expect(box.state()).toEqual(before);
+
+    const told = await ask('Carry on', []);
+    expect(told.match(NOTE)).toHaveLength(1);
+    expect(told).not.toContain('s3cret');
+    // Some agents keep the note in the conversation; none may be given it again.
+    expect((await ask('And on', [])).match(NOTE)?.length ?? 0).toBeLessThanOrEqual(1);
+    expect(unturn('status', '--json')).toMatchObject({ open: [], failures: [] });
+  });
+
+  test("lists and undoes its own turn through MCP, from a project's settings, but not another conversation's", async () => {
+    const { box, ask, unturn, file } = await rig(agent);
+    unturn('install', agent.id, '--project');
+    await ask('Write a draft', [agent.write(file('draft.txt'), 'draft\n')]);
+    const before = box.state();
+    await ask(FIRST, [agent.shell('rm -r old')], false);
+
+    const request = await ask('Take that back', [
+      agent.mcp('list', {}),
+      agent.mcp('undo', { turns: [1] }),
+      agent.mcp('undo', { turns: [2] }),
+      (shown) => agent.mcp('apply', { token: tokenIn(shown) }),
+    ]);
+    expect(request).toContain(`Turn 2 (${agent.id}, this conversation, done`);
+    expect(request).toContain('Turn 1 is not from this conversation');
+    expect(request).not.toContain('s3cret');
+    expect(box.state()).toEqual(before);
+    expect(unturn('list', '--json')).toMatchObject([{ state: 'done' }, { state: 'undone' }, { state: 'done', files: 0 }]);
+  });
+
+  test('works on when Unturn has been deleted', async () => {
+    const { box, ask, unturn, file } = await rig(agent);
+    unturn('install', agent.id, '-C', box.home);
+    fs.rmSync(box.unturnHome, { recursive: true });
+    await ask(FIRST, [agent.write(file('hello.txt'), 'hello\n'), agent.shell('rm -r old')]);
+    expect([box.read('hello.txt'), box.exists('old')]).toEqual(['hello\n', false]);
+  });
+});
+
+test("Copilot is recorded once, under its own name, when it also runs the project's Claude Code hooks", async () => {
+  const { box, ask, unturn, file } = await rig(copilot);
+  unturn('install', 'claude', '--project');
+  const before = box.state();
+  await ask(FIRST, [copilot.write(file('hello.txt'), 'hello\n'), copilot.shell('rm -r old')]);
+  unturn('install', 'copilot');
+  await ask(SECOND, [
+    copilot.replace(file('hello.txt'), 'hello', 'goodbye'),
+    { tool: 'task', input: { name: 'helper', description: 'Help', prompt: 'Make sub.txt', agent_type: 'general-purpose', mode: 'sync' } },
+    copilot.shell('echo sub >sub.txt'),
+  ]);
+
+  expect(unturn('list', '--json')).toMatchObject([
+    { agent: 'copilot', label: FIRST, files: 4, steps: 2, state: 'done' },
+    { agent: 'copilot', label: SECOND, files: 2, steps: 2, state: 'done' },
+  ]);
+  unturn('undo', 1, 2, '--yes');
+  expect(box.state()).toEqual(before);
+  expect((await ask('Carry on', [])).match(NOTE)).toHaveLength(1);
+});
+
+test("the commit guard lets Claude Code commit inside a turn that `begin` left open", async () => {
+  const { box, ask, unturn } = await rig(claude);
+  unturn('install', 'git');
+  unturn('begin', 'By hand');
+  await ask('Commit', [claude.shell('git commit --allow-empty -m agent')]);
+  expect(box.sh('git log -1 --format=%s')).toBe('agent\n');
+  expect(() => box.sh('git commit --allow-empty -m person')).toThrow(/still open/);
+});

@@ -1,0 +1,140 @@
+import path from 'node:path';
+import type { Move } from './wire';
+
+/** How to run one real agent without a login, and what its tools are called. */
+export interface Driver {
+  id: string;
+  /** The person's own settings, by path below the home folder. They are there before `unturn install`. */
+  settings(model: string, project: string): Record<string, string>;
+  env(model: string): Record<string, string>;
+  command(prompt: string, resume: boolean): string[];
+  write(file: string, content: string): Move;
+  replace(file: string, from: string, to: string): Move;
+  shell(command: string): Move;
+  mcp(tool: string, input: object): Move;
+}
+
+const installed = (...parts: string[]) => path.join(process.env.UNTURN_LIVE_AGENTS ?? '', 'node_modules', ...parts);
+const PLATFORM = `${process.platform}-${process.arch}`;
+const KEY = 'made-up-key';
+const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
+const allSetTo = (value: string, names: string[]) => Object.fromEntries(names.map((name) => [name, value]));
+
+export const CLAUDE_PROGRAM = installed(`@anthropic-ai/claude-code-${PLATFORM}`, 'claude');
+
+export const claude: Driver = {
+  id: 'claude',
+  settings: () => ({}),
+  env: (model) => ({
+    ANTHROPIC_BASE_URL: model,
+    ANTHROPIC_API_KEY: KEY,
+    ...allSetTo('1', ['CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC', 'DISABLE_TELEMETRY', 'DISABLE_AUTOUPDATER', 'DISABLE_ERROR_REPORTING']),
+  }),
+  command: (prompt, resume) => [
+    CLAUDE_PROGRAM, '-p', prompt, ...(resume ? ['--continue'] : []), '--permission-mode', 'default',
+    '--allowedTools', 'Write,Edit,Read,Bash,mcp__unturn,mcp__plugin_unturn_unturn',
+  ],
+  write: (file_path, content) => ({ tool: 'Write', input: { file_path, content } }),
+  replace: (file_path, old_string, new_string) => ({ tool: 'Edit', input: { file_path, old_string, new_string } }),
+  shell: (command) => ({ tool: 'Bash', input: { command } }),
+  mcp: (tool, input) => ({ tool: `mcp__unturn__${tool}`, input }),
+};
+
+const patch = (...lines: string[]): Move => ({ tool: 'apply_patch', input: ['*** Begin Patch', ...lines, '*** End Patch', ''].join('\n') });
+
+export const CODEX_PROGRAM = [process.execPath, installed('@openai/codex/bin/codex.js')];
+
+export const codex: Driver = {
+  id: 'codex',
+  settings: (model, project) => ({
+    '.codex/config.toml': `# The scripted model
+model = "gpt-5.5"
+model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+features.plugins = false
+features.apps = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "${model}/v1"
+wire_api = "responses"
+env_key = "SCRIPTED_KEY"
+
+[projects.${JSON.stringify(project)}]
+trust_level = "trusted"
+`,
+  }),
+  env: () => ({ SCRIPTED_KEY: KEY }),
+  // The two options stand for the person who trusts the hooks and approves the calls.
+  command: (prompt, resume) => [
+    ...CODEX_PROGRAM, 'exec', '-s', 'workspace-write', '--dangerously-bypass-hook-trust',
+    '-c', 'mcp_servers.unturn.default_tools_approval_mode="approve"', ...(resume ? ['resume', '--last'] : []), prompt,
+  ],
+  write: (file, content) => patch(`*** Add File: ${file}`, ...content.trimEnd().split('\n').map((line) => `+${line}`)),
+  replace: (file, from, to) => patch(`*** Update File: ${file}`, '@@', `-${from}`, `+${to}`),
+  shell: (cmd) => ({ tool: 'exec_command', input: { cmd } }),
+  mcp: (tool, input) => ({ tool, input, namespace: 'mcp__unturn' }),
+};
+
+export const gemini: Driver = {
+  id: 'gemini',
+  settings: () => ({
+    '.gemini/settings.json': json({
+      security: { auth: { selectedType: 'gemini-api-key' } },
+      privacy: { usageStatisticsEnabled: false },
+      general: { enableAutoUpdate: false },
+    }),
+  }),
+  env: (model) => ({ GOOGLE_GEMINI_BASE_URL: model, GEMINI_API_KEY: KEY, GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
+  command: (prompt, resume) => [
+    process.execPath, installed('@google/gemini-cli/bundle/gemini.js'), '-m', 'gemini-2.5-flash', '--approval-mode', 'yolo',
+    ...(resume ? ['--resume', 'latest'] : []), '-p', prompt,
+  ],
+  write: (file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),
+  replace: (file_path, old_string, new_string) => ({ tool: 'replace', input: { file_path, instruction: 'Edit', old_string, new_string } }),
+  shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
+  mcp: (tool, input) => ({ tool: `mcp_unturn_${tool}`, input }),
+};
+
+export const copilot: Driver = {
+  id: 'copilot',
+  settings: (_model, project) => ({ '.copilot/config.json': json({ trustedFolders: [project] }) }),
+  env: (model) => ({
+    COPILOT_OFFLINE: 'true',
+    COPILOT_AUTO_UPDATE: 'false',
+    COPILOT_PROVIDER_BASE_URL: `${model}/v1`,
+    COPILOT_PROVIDER_API_KEY: KEY,
+    COPILOT_MODEL: 'scripted',
+  }),
+  command: (prompt, resume) => [
+    installed(`@github/copilot-${PLATFORM}`, 'copilot'), '-p', prompt, ...(resume ? ['--continue'] : []), '--allow-all-tools',
+  ],
+  write: (file, file_text) => ({ tool: 'create', input: { path: file, file_text } }),
+  replace: (file, old_str, new_str) => ({ tool: 'edit', input: { path: file, old_str, new_str } }),
+  shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
+  mcp: (tool, input) => ({ tool: `unturn-${tool}`, input }),
+};
+
+export const opencode: Driver = {
+  id: 'opencode',
+  settings: (model) => ({
+    '.config/opencode/opencode.json': json({
+      $schema: 'https://opencode.ai/config.json',
+      model: 'scripted/model',
+      provider: { scripted: { npm: '@ai-sdk/openai-compatible', options: { baseURL: `${model}/v1`, apiKey: KEY }, models: { model: {} } } },
+    }),
+  }),
+  env: () => ({
+    ...allSetTo('1', ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS'].map((name) => `OPENCODE_DISABLE_${name}`)),
+    npm_config_offline: 'true',
+  }),
+  command: (prompt, resume) => [installed(`opencode-${PLATFORM}`, 'bin/opencode'), 'run', ...(resume ? ['--continue'] : []), prompt],
+  write: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),
+  replace: (filePath, oldString, newString) => ({ tool: 'edit', input: { filePath, oldString, newString } }),
+  shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
+  mcp: (tool, input) => ({ tool: `unturn_${tool}`, input }),
+};
+
+export const DRIVERS = [claude, codex, gemini, copilot, opencode];
