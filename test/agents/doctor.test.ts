@@ -1,0 +1,65 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import type { Box } from '../support/box';
+import { conversation, json, project, put, setting } from './support';
+
+const checkOf = (box: Box, name: string) => json(box, 'doctor').checks.find((check: { name: string }) => check.name === name);
+const problem = (remedy: string | RegExp) => ({ status: 'problem', details: expect.arrayContaining([expect.stringMatching(remedy)]) });
+
+test('a healthy set-up passes, also from the home folder', () => {
+  const box = project();
+  box.unturn(['install', 'claude']);
+  conversation(box, 's').turn('Edit', 'echo more >>a.txt');
+  const { ok, checks } = json(box, 'doctor');
+  expect(ok).toBe(true);
+  expect(checks.map((check: { name: string }) => check.name)).toEqual(expect.arrayContaining(['git', 'Settings', 'Store', 'Launcher', 'Claude Code']));
+  expect(box.unturn(['doctor'], { cwd: box.home })).toMatchObject({ code: 0, stdout: expect.stringContaining('No problems found') });
+});
+
+test('a lost hook and a lost launcher are named, and install mends both', () => {
+  const box = project();
+  box.unturn(['install', 'claude']);
+  const file = path.join(box.home, '.claude/settings.json');
+  const { hooks } = JSON.parse(fs.readFileSync(file, 'utf8'));
+  put(file, JSON.stringify({ hooks: { ...hooks, Stop: [] } }));
+  fs.rmSync(path.join(box.unturnHome, 'runtime'), { recursive: true });
+
+  expect(checkOf(box, 'Claude Code')).toMatchObject(problem('`unturn install claude`'));
+  expect(checkOf(box, 'Launcher')).toMatchObject(problem('`unturn install`'));
+  expect(box.unturn(['doctor']).code).toBe(1);
+  box.unturn(['install', 'claude']);
+  expect(box.unturn(['doctor']).code).toBe(0);
+});
+
+test('hooks that the agent will not run are named', () => {
+  const box = project();
+  put(path.join(box.home, '.claude/settings.json'), '{ "disableAllHooks": true }');
+  put(path.join(box.home, '.gemini/settings.json'), '{ oops');
+  box.unturn(['install', 'claude', 'codex']);
+  expect(checkOf(box, 'Claude Code')).toMatchObject(problem('disableAllHooks'));
+  expect(checkOf(box, 'Codex')).toMatchObject(problem('/hooks'));
+  expect(checkOf(box, 'Gemini CLI')).toMatchObject(problem(/settings\.json.*not valid JSON/));
+});
+
+test('a bad setting and a missing git are named', () => {
+  const box = project();
+  setting(box, { maxFileMB: 'lots' });
+  expect(checkOf(box, 'Settings')).toMatchObject(problem('maxFileMB'));
+  box.env.PATH = box.home;
+  expect(checkOf(box, 'git')).toMatchObject(problem(/install/i));
+});
+
+test('a damaged store is reported, then repaired so that recording goes on', () => {
+  const box = project();
+  const claude = conversation(box, 's');
+  claude.turn('Edit', 'echo more >>a.txt');
+  box.sh('rm -rf objects/pack/* objects/??', json(box, 'status').store);
+  expect(json(box, 'doctor', '--no-repair').ok).toBe(false);
+  expect(json(box, 'doctor').ok).toBe(true);
+
+  const before = box.state();
+  claude.turn('Again', 'rm b.txt');
+  box.unturn(['undo']);
+  expect(box.state()).toEqual(before);
+});
