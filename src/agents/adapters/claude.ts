@@ -12,7 +12,7 @@ const TOOLS: Toolset = {
     'Read', 'Glob', 'Grep', 'LS', 'LSP', 'WebFetch', 'WebSearch', 'ToolSearch', 'Skill', 'AskUserQuestion', 'Agent', 'Task',
     'Workflow', 'SendMessage', 'TodoWrite', 'TaskCreate', 'TaskGet', 'TaskList', 'TaskUpdate', 'TaskOutput', 'TaskStop',
     'BashOutput', 'KillShell', 'EnterPlanMode', 'ExitPlanMode', 'CronCreate', 'CronDelete', 'CronList', 'ScheduleWakeup',
-    'ListMcpResourcesTool', 'ReadMcpResourceTool', 'PushNotification', 'ReadNotifications',
+    'ListMcpResourcesTool', 'ReadMcpResourceTool', 'PushNotification', 'ReadNotifications', 'ListAgents', 'ReportFindings',
   ],
 };
 

@@ -15,6 +15,7 @@ const TOOLS: Toolset = {
     'view_image', 'web_search', 'tool_search', 'update_plan', 'request_user_input', 'read_file', 'list_dir', 'grep_files',
     'spawn_agent', 'send_input', 'send_message', 'followup_task', 'wait_agent', 'resume_agent', 'close_agent', 'list_agents',
     'list_mcp_resources', 'list_mcp_resource_templates', 'read_mcp_resource', 'get_goal', 'create_goal', 'update_goal',
+    'list_agent_models',
   ],
 };
 

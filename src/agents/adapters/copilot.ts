@@ -26,7 +26,7 @@ const TOOLS: Toolset = {
   ],
   passive: [
     'Read', 'Grep', 'Glob', 'Agent', 'Task', 'WebFetch', 'WebSearch', 'AskUserQuestion', 'TodoWrite', 'report_intent', 'skill',
-    'sql', 'read_agent', 'write_agent', 'list_agents', 'list_bash', 'task_complete', 'fetch_copilot_cli_documentation',
+    'sql', 'session_store_sql', 'read_agent', 'write_agent', 'list_agents', 'list_bash', 'task_complete', 'fetch_copilot_cli_documentation',
     'read_file', 'list_dir', 'file_search', 'grep_search', 'semantic_search', 'search_workspace_symbols', 'list_code_usages',
     'get_errors', 'get_changed_files', 'get_terminal_output', 'fetch_webpage', 'github_repo', 'manage_todo_list', 'runSubagent',
   ],

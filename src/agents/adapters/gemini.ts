@@ -12,6 +12,7 @@ const TOOLS: Toolset = {
     'read_file', 'read_many_files', 'list_directory', 'glob', 'grep_search', 'search_file_content', 'web_fetch',
     'google_web_search', 'get_internal_docs', 'list_mcp_resources', 'read_mcp_resource', 'activate_skill', 'ask_user',
     'invoke_agent', 'complete_task', 'write_todos', 'update_topic', 'enter_plan_mode', 'exit_plan_mode',
+    'list_background_processes', 'read_background_output',
   ],
 };
 
