@@ -33,12 +33,16 @@ export type GapReason =
   | 'unreadable'
   | 'special'
   | 'edits-only'
-  | 'forgotten';
+  | 'forgotten'
+  | 'damaged'
+  | 'imported';
 
 /** A path that is not captured. It is never read as absent, written or deleted. */
 export interface GapEntry {
   kind: 'gap';
   reason: GapReason;
+  /** For a file that is too large: its size and time, so that a change to it can at least be named. */
+  stamp?: string;
 }
 
 /** What a snapshot holds at a path; `undefined` in its place means absent. */
@@ -59,7 +63,7 @@ export function isBlob(entry: Entry | undefined): entry is BlobEntry {
 /** Whether the path itself is the same on disk. What a folder holds, and whether git ignores a file, do not count. */
 export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
   if (!a || !b || a.kind !== b.kind) return a === b;
-  if (a.kind === 'gap') return true;
+  if (a.kind === 'gap') return a.stamp === (b as GapEntry).stamp;
   if (a.kind === 'folder') return a.mode === (b as FolderEntry).mode;
   return a.oid === (b as BlobEntry).oid && (a.kind === 'link' || a.mode === (b as FileEntry).mode);
 }

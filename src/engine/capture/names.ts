@@ -1,0 +1,39 @@
+// Well-known names. They decide only where git ignores the path, or where there is no git to ask.
+const GENERATED_FOLDERS = new Set(
+  `node_modules bower_components jspm_packages .pnpm-store .yarn vendor Pods Carthage .bundle
+   venv .venv virtualenv site-packages __pycache__ __pypackages__ .tox .nox .eggs .mypy_cache .pytest_cache .ruff_cache .hypothesis
+   dist build _build .build out target obj DerivedData .gradle .dart_tool .stack-work dist-newstyle zig-out .zig-cache elm-stuff
+   .next .nuxt .output .svelte-kit .astro .angular .docusaurus .expo .turbo .nx .vite .parcel-cache .sass-cache .vscode-test
+   .terraform .serverless .direnv .cache .ccache coverage htmlcov .nyc_output logs`.split(/\s+/),
+);
+const GENERATED_FOLDER = /^(cmake-build-|bazel-)|\.egg-info$/;
+const GENERATED_FILE =
+  /\.(log|o|obj|ko|a|so|dylib|pyc|pyo|class|tsbuildinfo|sw[op]|pid)$|\.log\.\d+$|^\..+\.cmd$|^(\.DS_Store|Thumbs\.db|\.eslintcache)$/;
+
+const SECRET_FILE =
+  /^(\.env(\..+)?|.+\.env|\.envrc|\.dev\.vars|\.npmrc|\.pypirc|[._]netrc|\.pgpass|\.htpasswd|\.git-credentials|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|credentials(\.(json|ya?ml))?|secrets?\.(json|ya?ml|toml)|service[-_]?account.*\.json|.+\.(pem|key|p12|pfx|jks|keystore|tfvars|tfstate))$/i;
+const SECRET_FOLDER = /(^|\/)\.(ssh|aws|gnupg)\//i;
+const SECRET_TEMPLATE = /\.(example|sample|template|dist)$/i;
+
+const DATABASE = /\.(db|db3|sqlite3?|duckdb|mdb|realm)(-wal|-shm|-journal|\.wal)?$/i;
+
+export function isGeneratedName(name: string, isFolder: boolean): boolean {
+  return isFolder ? GENERATED_FOLDERS.has(name) || GENERATED_FOLDER.test(name) : GENERATED_FILE.test(name);
+}
+
+export function hasSecretName(path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return (SECRET_FILE.test(name) && !SECRET_TEMPLATE.test(name)) || SECRET_FOLDER.test(path);
+}
+
+export function isDatabase(path: string): boolean {
+  return DATABASE.test(path);
+}
+
+/** Files that an operation keeps beside their targets while it is in flight. */
+export const TEMP_PREFIX = '.unturn-tmp-';
+
+/** Names that are no part of any snapshot. */
+export function isInvisible(name: string): boolean {
+  return name[0] === '.' && ((name.length === 4 && name.toLowerCase() === '.git') || name.startsWith(TEMP_PREFIX));
+}

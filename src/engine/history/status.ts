@@ -1,0 +1,63 @@
+import { unwatchFile, watchFile } from 'node:fs';
+import { GAP_REASONS } from '../capture/reasons';
+import { failureLog, readFailures, type Failure } from '../failures';
+import { currentRecord, rowOf } from '../record/lifecycle';
+import type { Turn } from '../record/turn';
+import { isRecorderRunning } from '../recorder/client';
+import { readSettings } from '../settings';
+import type { GapReason } from '../store/entry';
+import { readHistory } from '../store/history';
+import { refFile, STATE_REF } from '../store/refs';
+import { listGaps } from '../store/snapshots';
+import { sizeWarning } from '../upkeep/usage';
+import type { Workspace } from '../workspace';
+
+export interface Status {
+  workspace: string;
+  store: string;
+  enabled: boolean;
+  mode: 'full' | 'edits-only';
+  modeReason?: string;
+  /** `enable` would lift edits-only. */
+  canEnable: boolean;
+  open: Turn[];
+  /** The latest closed turn that changed something, or else the latest. */
+  last?: Turn;
+  uncovered: { path: string; reason: string; code: GapReason }[];
+  failures: Failure[];
+  warnings: string[];
+  recorder: boolean;
+  branch?: string;
+}
+
+const POLL_MS = 200;
+
+export async function getStatus(ws: Workspace): Promise<Status> {
+  const { state, head, ledger } = await readHistory(ws);
+  const closed = await ledger.newest(50, (record) => record.state !== 'open');
+  const last = closed.find(({ files }) => files) ?? closed[0];
+  const gaps = [...(state.editsOnly ? [{ path: '.', gap: { reason: 'edits-only' as const } }] : []), ...(await listGaps(ws.objects, head))];
+  return {
+    workspace: ws.root,
+    store: ws.storeDir,
+    enabled: state.enabled !== false,
+    mode: state.editsOnly ? 'edits-only' : 'full',
+    modeReason: state.editsOnly?.reason,
+    canEnable: state.editsOnly?.canEnable ?? false,
+    open: (await Promise.all(state.open.map(({ record }) => currentRecord(ws, record)))).map(rowOf),
+    last: last && rowOf(last),
+    uncovered: gaps.map(({ path, gap }) => ({ path, reason: GAP_REASONS[gap.reason], code: gap.reason })),
+    failures: readFailures(ws),
+    warnings: [...readSettings(ws.home).problems, ...sizeWarning(ws)],
+    recorder: await isRecorderRunning(ws),
+    branch: state.git?.branch,
+  };
+}
+
+/** Calls back when any process changed the history or its failures. It polls two files, since neither need exist yet. */
+export function watchHistory(ws: Workspace, onChange: () => void): { dispose(): void } {
+  const files = [refFile(ws.storeDir, STATE_REF), failureLog(ws)];
+  const listener = (): void => onChange();
+  for (const file of files) watchFile(file, { interval: POLL_MS, persistent: false }, listener);
+  return { dispose: () => files.forEach((file) => unwatchFile(file, listener)) };
+}

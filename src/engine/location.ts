@@ -1,0 +1,61 @@
+// Part of the hook's small bundle: it must load nothing heavy, not even node:crypto.
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { UnturnError } from './errors';
+
+export interface Location {
+  root: string;
+  storeDir: string;
+  home: string;
+}
+
+function userHome(env: NodeJS.ProcessEnv): string {
+  return (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || process.getBuiltinModule('node:os').homedir();
+}
+
+export function unturnHome(env: NodeJS.ProcessEnv = process.env): string {
+  return resolve(env.UNTURN_HOME || join(userHome(env), '.unturn'));
+}
+
+/** 64-bit FNV-1a, for naming things. */
+export function shortHash(text: string): string {
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return hash.toString(16).padStart(16, '0');
+}
+
+/** The real path, also of something that has been deleted. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const parent = dirname(path);
+    return parent === path ? path : join(realPath(parent), basename(path));
+  }
+}
+
+export function locationOf(root: string, home: string): Location {
+  const name = basename(root).replace(/[^\w.-]+/g, '_').slice(0, 32);
+  return { root, home, storeDir: join(home, 'workspaces', `${name}-${shortHash(root)}`) };
+}
+
+export function locateWorkspace(folder: string, env: NodeJS.ProcessEnv = process.env): Location {
+  const start = realPath(resolve(folder));
+  const home = unturnHome(env);
+  const personal = realPath(userHome(env));
+  for (let root = start; root !== personal && root !== dirname(root); root = dirname(root)) {
+    const location = locationOf(root, home);
+    if (existsSync(location.storeDir) || existsSync(join(root, '.git'))) return location;
+  }
+  const what = start === personal ? 'your home folder' : start === dirname(start) ? 'the root of a file system' : undefined;
+  if (what) {
+    const reason = `Unturn does not record ${what}: it would copy everything you own.`;
+    throw new UnturnError('refused', 'declined', reason, 'Work in a project folder, or name one with -C.');
+  }
+  if (statSync(start, { throwIfNoEntry: false })?.isFile()) return locateWorkspace(dirname(start), env);
+  return locationOf(start, home);
+}
+
+export function hasStore(location: Location): boolean {
+  return existsSync(location.storeDir);
+}

@@ -1,0 +1,116 @@
+// The one way in which a history catches up with the disk: snapshot, attribute, extend the open turns.
+import type { Scan } from '../capture/scanner';
+import type { Snapshot } from '../store/entry';
+import { livenessOf } from '../store/process-id';
+import { diffSnapshots } from '../store/snapshots';
+import type { OpenTurn } from '../store/state';
+import type { Transaction } from '../transaction';
+import { attribute, silentSince } from './authorship';
+import { appendLink, ownersOf, workOf, type LinkMeta } from './chain';
+import type { Claim } from './claims';
+import { detect, detectedTurn, isNotable, QUIET_MS } from './detect';
+import { followHead, type Arrivals } from './git-moves';
+import { positionStamp } from './git-state';
+import { closeTurn, openTurn } from './lifecycle';
+import { isUnowned, type Move } from './move';
+import { reconcile, setUndone } from './reconcile';
+import { takeSnapshot, type SnapshotRequest } from './snapshot';
+import { addMoves } from './work';
+
+export interface AdvanceRequest extends SnapshotRequest {
+  claims?: Claim[];
+  /** Catching up on time when nobody was watching, so no detected turn opens. */
+  unwatched?: boolean;
+  /** A step of one turn starts or ends at this snapshot. */
+  step?: StepAt;
+}
+
+interface StepAt extends Pick<LinkMeta, 'starts' | 'ends'> {
+  turn: OpenTurn;
+}
+
+const SCANS_WHILE_HEAD_MOVES = 3;
+
+/** A scan, and where HEAD stood during it. */
+async function scanWithHead(tx: Transaction, request: SnapshotRequest): Promise<{ scan: Scan; arrivals?: Arrivals }> {
+  const repository = tx.ws.scanner.repository();
+  for (let attempt = 1; ; attempt++) {
+    const stamp = positionStamp(repository);
+    const { seen, arrivals } = await followHead(repository, tx.state.git, stamp);
+    // git's files must all be seen with its move, or a later scan would give the rest to someone else.
+    const scan = await takeSnapshot(tx, attempt > 1 || (arrivals && Array.isArray(request.extent)) ? { ...request, extent: 'whole' } : request);
+    if (attempt === SCANS_WHILE_HEAD_MOVES || positionStamp(repository) === stamp) {
+      tx.state.git = seen;
+      return { scan, arrivals };
+    }
+  }
+}
+
+async function rememberPrivate(tx: Transaction, paths: string[]): Promise<void> {
+  if (!paths.length) return;
+  const known = await tx.ledger.list('private');
+  const all = new Set([...known, ...paths]);
+  if (all.size > known.length) tx.ledger.setList('private', [...all]);
+}
+
+/** Makes `snapshot` the latest, and adds it to the chain of every open turn. */
+export async function recordMoves(tx: Transaction, snapshot: Snapshot, moves: Move[], step?: StepAt): Promise<void> {
+  tx.head = snapshot;
+  const owners = ownersOf(moves);
+  for (const open of tx.state.open) {
+    const { starts, ends } = step?.turn === open ? step : ({} as Partial<StepAt>);
+    if (!moves.length && !starts && !ends) continue;
+    const { record } = open;
+    const work = await workOf(tx.ws.objects, record.tip);
+    const next = moves.length ? await addMoves(tx.ws, work, record.turn, moves, open.presumedEnded.map(({ id }) => id)) : work;
+    appendLink(tx, record, { kind: 'link', ...owners, starts, ends }, next);
+  }
+}
+
+async function closeAbandoned(tx: Transaction): Promise<void> {
+  const now = Date.now();
+  for (const open of tx.state.open) {
+    const quiet = open.record.source === 'detected' && now - open.lastEventAt >= QUIET_MS;
+    const over = open.record.source === 'git' || (open.process && livenessOf(open.process) === 'dead');
+    if (quiet || over || now > silentSince(tx, open)) await closeTurn(tx, open);
+  }
+}
+
+export async function closeDetected(tx: Transaction): Promise<void> {
+  const open = detectedTurn(tx);
+  if (open) await closeTurn(tx, open);
+}
+
+/** Opens a turn for a checkout or pull that the editor saw. */
+async function giveToGitTurn(tx: Transaction, moves: Move[], arrivals: Arrivals): Promise<void> {
+  const gits = moves.filter(({ by }) => by[0] === 'git');
+  if (!gits.some(isNotable)) return;
+  const { record } = await openTurn(tx, { agent: 'git', source: 'git', prompt: `git ${arrivals.reason}` });
+  for (const move of gits) move.by = [record.turn];
+}
+
+export async function advance(tx: Transaction, request: AdvanceRequest): Promise<void> {
+  const { ws, state } = tx;
+  // A detected turn that its editor never closed must not take in whatever happened since.
+  if (!ws.options.detect || request.unwatched) await closeStaleDetected(tx);
+  const { scan, arrivals } = await scanWithHead(tx, request);
+  await rememberPrivate(tx, scan.newlyIgnored);
+  const differences = state.captured ? await diffSnapshots(ws.objects, tx.head, scan.snapshot) : [];
+  state.captured = true;
+  const moves = await attribute(tx, differences, arrivals, request.claims);
+
+  const watching = !!ws.options.detect && !request.unwatched && state.open.every(({ record }) => record.source === 'detected');
+  if (watching && arrivals) await giveToGitTurn(tx, moves, arrivals);
+  const reconciled = await reconcile(ws, tx, moves.filter((move) => isUnowned(move) || move.by[0] === 'person'));
+  const isNews = moves.some((move) => isUnowned(move) && isNotable(move) && !reconciled.explained.has(move.path));
+  await detect(tx, moves, watching && isNews);
+  const marks = detectedTurn(tx) ? await reconcile(ws, tx, moves.filter(({ by }) => by[0] === 'person')) : reconciled;
+  await setUndone(tx, marks.undone);
+
+  await recordMoves(tx, scan.snapshot, moves, request.step);
+  await closeAbandoned(tx);
+}
+
+async function closeStaleDetected(tx: Transaction): Promise<void> {
+  if (Date.now() - (detectedTurn(tx)?.lastEventAt ?? Infinity) > 2 * QUIET_MS) await closeDetected(tx);
+}

@@ -1,0 +1,214 @@
+// Turns and steps from agents' events, which can be missing, repeated or late.
+import { hasStore, realPath, shortHash } from '../location';
+import { ancestorsOf, relativePath, withinAny } from '../paths';
+import { readHistory } from '../store/history';
+import type { OpenTurn, RunningCall, TurnRecord } from '../store/state';
+import { transact, type Transaction } from '../transaction';
+import type { Workspace } from '../workspace';
+import { advance, closeDetected, type AdvanceRequest } from './advance';
+import { appendLink, workOf, type StepMeta } from './chain';
+import type { AgentEvent, EventReply, ToolCall } from './event';
+import { takeLatePrompt } from './late-prompt';
+import { closeTurn, openTurn, resumeTurn } from './lifecycle';
+import { stateOf } from './marks';
+import { conversationKey, takeNote } from './notes';
+import { adopt } from './work';
+
+type Event<Type extends AgentEvent['type']> = Extract<AgentEvent, { type: Type }>;
+
+/** One attempt to record an event. */
+export interface Delivery {
+  id: string;
+  /** After this time the hook has stopped waiting, and recording the event late would misplace it. */
+  deadline: number;
+}
+
+const LATE_WRITE_MS = 3000;
+const SAME_PROMPT_MS = 2000;
+const REMEMBERED = 16;
+const SEARCHED_TURNS = 256;
+const MAX_SUMMARY = 2000;
+
+function belongsTo(event: AgentEvent): (record: TurnRecord) => boolean {
+  return (record) => conversationKey(record) === conversationKey(event);
+}
+
+/** The turn that an event is about: that of its prompt, else the conversation's latest. */
+async function recordFor(tx: Transaction, event: AgentEvent): Promise<TurnRecord | undefined> {
+  const open = tx.state.open.map(({ record }) => record).filter(belongsTo(event));
+  const isPrompts = (record: TurnRecord): boolean => !!event.promptId && record.promptId === event.promptId;
+  const sure = open.find(isPrompts) ?? (event.subagent && event.promptId ? undefined : open.sort((a, b) => a.turn - b.turn).at(-1));
+  if (sure) return sure;
+  const recent = (await tx.ledger.newest(SEARCHED_TURNS)).filter(belongsTo(event));
+  return recent.find(isPrompts) ?? recent[0];
+}
+
+const openOf = (tx: Transaction, record: TurnRecord | undefined): OpenTurn | undefined => tx.state.open.find((open) => open.record.turn === record?.turn);
+
+/** The event's turn, opened again or anew where work goes on after its stop or comes without a prompt. */
+async function turnFor(tx: Transaction, event: AgentEvent, named: string[] = []): Promise<OpenTurn> {
+  const record = await recordFor(tx, event);
+  const open = openOf(tx, record);
+  if (open) return open;
+  // An event that comes after the work leaves what changed to the turn; one that comes before it does not.
+  const afterWork = event.type === 'tool-end' || event.type === 'stop';
+  if (!afterWork || !tx.state.captured) await advance(tx, { extent: 'hinted', named });
+  await closeDetected(tx);
+  const prompt = takeLatePrompt(tx.ws, event);
+  // With no starts reported, a new prompt id is the only sign of a new turn.
+  const isAnother = prompt !== undefined || (!event.reportsStarts && event.promptId !== record?.promptId);
+  if (record && !isAnother && stateOf(record.undone) === 'done') {
+    const resumed = resumeTurn(tx, record, event.reportsStarts);
+    if (resumed.record.kept === 'all') resumed.record.kept = {};
+    return resumed;
+  }
+  const { agent, conversation, promptId, reportsStarts } = event;
+  const label = prompt ?? (record && !isAnother ? `${record.label} (continued)` : '');
+  return openTurn(tx, { agent, conversation, promptId, reportsStarts, source: 'hook', prompt: label });
+}
+
+/** Every event ends the time in which a late write counts, whoever's it is. */
+async function advanceAtEvent(tx: Transaction, turn: OpenTurn | undefined, request: AdvanceRequest): Promise<void> {
+  // An event that ends work shows that the turn was busy, however long it was silent.
+  if (turn) turn.lastEventAt = Date.now();
+  await advance(tx, request);
+  for (const open of tx.state.open) open.late = undefined;
+}
+
+/** A call whose end never comes, because it was denied or interrupted, ends at the next event of the same (sub)agent. */
+function presumeEnded(turn: OpenTurn, event: AgentEvent, except?: RunningCall): void {
+  const ended = turn.calls.filter((call) => call !== except && call.subagent === event.subagent);
+  turn.calls = turn.calls.filter((call) => !ended.includes(call));
+  turn.presumedEnded = [...turn.presumedEnded, ...ended].slice(-REMEMBERED);
+}
+
+function describeCall(ws: Workspace, call: ToolCall): { paths: string[]; outside: string[]; meta: Omit<StepMeta, 'step'> } {
+  const paths = new Set<string>();
+  const outside: string[] = [];
+  for (const absolute of call.kind === 'edit' ? call.paths : []) {
+    // An edit tool writes through a link, so its target is named too.
+    const inside = [absolute, realPath(absolute)].map((path) => relativePath(ws, path));
+    for (const path of inside) if (path) paths.add(path);
+    if (inside[1] === undefined) outside.push(realPath(absolute));
+  }
+  const summary = call.summary ?? (paths.size ? [...paths] : outside).join(', ');
+  return { paths: [...paths], outside, meta: { tool: call.tool.slice(0, 200), summary: summary.slice(0, MAX_SUMMARY) } };
+}
+
+async function onPrompt(tx: Transaction, event: Event<'prompt'>): Promise<void> {
+  if (event.synthetic) {
+    if (await recordFor(tx, event)) (await turnFor(tx, event)).lastEventAt = Date.now();
+    return;
+  }
+  const promptDigest = shortHash(event.prompt.slice(0, 4096));
+  const isRepeat = (open: OpenTurn): boolean =>
+    open.promptDigest === promptDigest &&
+    (event.promptId ? open.record.promptId === event.promptId : !open.record.steps && Date.now() - open.lastEventAt < SAME_PROMPT_MS);
+  if (tx.state.open.some((open) => belongsTo(event)(open.record) && isRepeat(open))) return;
+  takeLatePrompt(tx.ws, event);
+  await advanceAtEvent(tx, undefined, { extent: 'whole' });
+  await closeDetected(tx);
+  for (const open of tx.state.open) if (belongsTo(event)(open.record)) await closeTurn(tx, open);
+  const { agent, conversation, promptId, reportsStarts, prompt } = event;
+  (await openTurn(tx, { agent, conversation, promptId, reportsStarts, prompt, source: 'hook' })).promptDigest = promptDigest;
+}
+
+async function onPassiveCall(tx: Transaction, event: AgentEvent): Promise<void> {
+  const turn = tx.state.open.find(({ record }) => belongsTo(event)(record));
+  if (!turn || event.type !== 'tool-start' || !turn.calls.some((call) => call.subagent === event.subagent)) return;
+  await advanceAtEvent(tx, turn, { extent: 'hinted' });
+  presumeEnded(turn, event);
+}
+
+async function onToolStart(tx: Transaction, event: Event<'tool-start'>): Promise<void> {
+  const { paths, meta } = describeCall(tx.ws, event.call);
+  const turn = await turnFor(tx, event, paths);
+  if (turn.calls.some(({ id }) => id === event.call.id)) return;
+  const step = ++turn.record.steps;
+  await advanceAtEvent(tx, turn, { extent: 'hinted', named: paths, step: { turn, starts: { step, ...meta } } });
+  presumeEnded(turn, event);
+  turn.calls.push({ id: event.call.id, kind: event.call.kind, paths, subagent: event.subagent, step });
+  turn.ended = turn.ended.filter((id) => id !== event.call.id);
+}
+
+async function onToolEnd(tx: Transaction, event: Event<'tool-end'>): Promise<void> {
+  const { id, kind, background } = event.call;
+  const { paths, outside, meta } = describeCall(tx.ws, event.call);
+  const turn = await turnFor(tx, event);
+  if (turn.ended.includes(id)) return;
+  const running = turn.calls.find((call) => call.id === id);
+  const presumed = running ? undefined : turn.presumedEnded.findLast((call) => call.id === id);
+  const call = running ?? presumed ?? { id, kind, paths, subagent: event.subagent, step: ++turn.record.steps };
+  if (!running) turn.calls.push(call);
+  turn.presumedEnded = turn.presumedEnded.filter((other) => other.id !== id);
+
+  const work = await workOf(tx.ws.objects, turn.record.tip);
+  const named = withinAny(paths);
+  const above = new Set(paths.flatMap(ancestorsOf));
+  let next = presumed ? await adopt(tx.ws, work, id, (path) => kind === 'shell' || named(path) || above.has(path)) : work;
+  if (outside.some((path) => !work.outside.includes(path))) next = { ...next, outside: [...new Set([...work.outside, ...outside])] };
+  if (next !== work) appendLink(tx, turn.record, { kind: 'link' }, next);
+
+  await advanceAtEvent(tx, turn, { extent: 'hinted', step: { turn, ends: { step: call.step, ...meta } } });
+  turn.calls = turn.calls.filter((other) => other !== call);
+  turn.ended = [...turn.ended, id].slice(-REMEMBERED);
+  if (paths.length) turn.late = { paths, until: Date.now() + LATE_WRITE_MS };
+  if (background) turn.backgroundShell = true;
+}
+
+async function onStop(tx: Transaction, event: Event<'stop'>): Promise<void> {
+  const record = await recordFor(tx, event);
+  const turn = openOf(tx, record) ?? (record && event.resumed && !event.reportsStarts ? await turnFor(tx, event) : undefined);
+  if (!turn) return;
+  await advanceAtEvent(tx, turn, { extent: 'whole' });
+  if (event.background) {
+    presumeEnded(turn, event);
+    turn.backgroundShell = event.background === 'shell' || undefined;
+  } else for (const open of tx.state.open) if (belongsTo(event)(open.record)) await closeTurn(tx, open);
+}
+
+async function onSessionEnd(tx: Transaction, event: AgentEvent): Promise<void> {
+  if (!tx.state.open.some(({ record }) => belongsTo(event)(record))) return;
+  await advanceAtEvent(tx, undefined, { extent: 'whole' });
+  for (const open of tx.state.open) if (belongsTo(event)(open.record)) await closeTurn(tx, open);
+}
+
+function handle(tx: Transaction, event: AgentEvent): Promise<void> | undefined {
+  switch (event.type) {
+    case 'session-start':
+      return advance(tx, { extent: 'hinted' });
+    case 'prompt':
+      return onPrompt(tx, event);
+    case 'tool-start':
+      return event.call.kind === 'passive' ? onPassiveCall(tx, event) : onToolStart(tx, event);
+    case 'tool-end':
+      return onToolEnd(tx, event);
+    case 'stop':
+      return onStop(tx, event);
+    case 'session-end':
+      return onSessionEnd(tx, event);
+    case 'note':
+      return undefined;
+  }
+}
+
+/** Most tool calls only read. They matter only where they end a call that is still taken to be running. */
+async function canSkip(ws: Workspace, event: AgentEvent): Promise<boolean> {
+  if (!hasStore(ws) && ['stop', 'session-end', 'note'].includes(event.type)) return true;
+  if (!('call' in event) || event.call.kind !== 'passive') return false;
+  return event.type === 'tool-end' || !(await readHistory(ws)).state.open.some(({ record, calls }) => belongsTo(event)(record) && calls.length);
+}
+
+export async function recordEvent(ws: Workspace, event: AgentEvent, delivery?: Delivery): Promise<EventReply> {
+  if (await canSkip(ws, event)) return {};
+  return transact(ws, async (tx) => {
+    const { state } = tx;
+    if (state.enabled === false) return {};
+    if (delivery && Date.now() > delivery.deadline) throw new Error('The hook had stopped waiting.');
+    if (!delivery || !state.deliveries.includes(delivery.id)) await handle(tx, event);
+    if (delivery) state.deliveries = [...state.deliveries, delivery.id].slice(-REMEMBERED);
+    if (event.type === 'prompt') state.lastHookAt = Date.now();
+    const wantsNote = event.type === 'note' || (event.type === 'prompt' && event.takesNote);
+    return wantsNote ? { note: takeNote(state, conversationKey(event)) } : {};
+  });
+}

@@ -1,0 +1,115 @@
+// Turns and marks that a person or a script asks for.
+import { UnturnError } from '../errors';
+import { hasStore } from '../location';
+import { writeCommit } from '../store/commits';
+import { readHistory } from '../store/history';
+import { processId } from '../store/process-id';
+import { markRef } from '../store/refs';
+import type { OpenTurn, State } from '../store/state';
+import { transact, type Transaction } from '../transaction';
+import type { Workspace } from '../workspace';
+import { advance, closeDetected } from './advance';
+import { captureGitState } from './git-state';
+import { closeTurn, labelOf, openTurn, rowOf } from './lifecycle';
+import type { Mark, Turn } from './turn';
+
+const REFRESHED_TURNS = 10;
+const REFRESHED_PATHS = 200;
+
+/** A snapshot of everything, or the reason why there is none. */
+async function advanceWhole(tx: Transaction): Promise<UnturnError | undefined> {
+  if (tx.state.enabled === false) return new UnturnError('refused', 'disabled', 'Recording is switched off in this workspace.', 'Switch it on with `unturn enable`.');
+  await advance(tx, { extent: 'whole' });
+  const { editsOnly } = tx.state;
+  const hint = editsOnly?.canEnable ? 'Run `unturn enable` to copy it all the same.' : 'Leave some of it out in .unturnignore, or raise the limit in the settings.';
+  return editsOnly && new UnturnError('refused', 'too-large', editsOnly.reason, hint);
+}
+
+/** A refusal still lets the transaction keep what it learned. */
+async function orRefuse<T>(result: Promise<T | UnturnError>): Promise<T> {
+  const value = await result;
+  if (value instanceof UnturnError) throw value;
+  return value;
+}
+
+export function beginTurn(ws: Workspace, options: { label?: string; source?: 'manual' | 'run'; agent?: string } = {}): Promise<Turn> {
+  const { label = '', source = 'manual', agent = source } = options;
+  return orRefuse(
+    transact(ws, async (tx) => {
+      const other = source === 'manual' && tx.state.open.find(({ record }) => record.source === 'manual');
+      if (other) return new UnturnError('refused', 'turn-open', `Turn ${other.record.turn} is still open.`, 'Close it with `unturn end`, or drop it with `unturn abort`.');
+      const refusal = await advanceWhole(tx);
+      if (refusal) return refusal;
+      await closeDetected(tx);
+      const open = await openTurn(tx, { agent, source, prompt: label });
+      if (source === 'run') open.process = processId();
+      return rowOf(open.record);
+    }),
+  );
+}
+
+function turnToClose(state: State, turn: number | undefined): OpenTurn {
+  const open = state.open.find(({ record }) => (turn === undefined ? record.source === 'manual' : record.turn === turn));
+  if (open) return open;
+  throw new UnturnError('refused', 'no-open-turn', turn === undefined ? 'No turn was begun.' : `Turn ${turn} is not open.`, 'Open one with `unturn begin`.');
+}
+
+async function finishTurn(ws: Workspace, turn: number | undefined, aborted?: true): Promise<Turn> {
+  turnToClose((await readHistory(ws)).state, turn);
+  return transact(ws, async (tx) => {
+    const open = turnToClose(tx.state, turn);
+    open.record.aborted = aborted;
+    await advance(tx, { extent: 'whole' });
+    return rowOf(tx.state.open.includes(open) ? await closeTurn(tx, open) : await tx.ledger.turn(open.record.turn));
+  });
+}
+
+export function endTurn(ws: Workspace, turn?: number): Promise<Turn> {
+  return finishTurn(ws, turn);
+}
+
+/** The turn leaves the list; its snapshots stay until they are pruned. */
+export function abortTurn(ws: Workspace, turn?: number): Promise<Turn> {
+  return finishTurn(ws, turn, true);
+}
+
+export async function addMark(ws: Workspace, text: string): Promise<Mark> {
+  const label = labelOf(text);
+  if (!label || /^\d+$/.test(label)) throw new UnturnError('usage', 'bad-input', 'A mark needs a name that is not a number, since numbers name turns.');
+  return orRefuse(
+    transact(ws, async (tx) => {
+      const refusal = await advanceWhole(tx);
+      if (refusal) return refusal;
+      const meta = { kind: 'mark', at: Date.now(), label, nextTurn: tx.state.nextTurn };
+      const mark = { label, at: meta.at, commit: writeCommit(ws.objects, { snapshot: tx.head, meta, attachments: await captureGitState(tx) }) };
+      tx.ledger.setList('marks', [...(await tx.ledger.list('marks')), mark]);
+      tx.refs.set(markRef(mark.commit), mark.commit);
+      return mark;
+    }),
+  );
+}
+
+/** Switching on also lets a large folder without git be captured whole. */
+export function setEnabled(ws: Workspace, on: boolean): Promise<void> {
+  return transact(ws, async (tx) => {
+    if (!on && tx.state.open.length) await advance(tx, { extent: 'whole' });
+    if (!on) for (const open of tx.state.open) await closeTurn(tx, open);
+    tx.state.enabled = on;
+  });
+}
+
+/** Takes a snapshot now, so that the next one has little to do. */
+export function warm(ws: Workspace, options: { signal?: AbortSignal } = {}): Promise<void> {
+  return transact(ws, async (tx) => {
+    if (tx.state.enabled !== false) await advance(tx, { extent: 'whole', unwatched: true, signal: options.signal });
+  });
+}
+
+/** Brings open turns' edits, and the states of the latest turns, up to date with the disk. */
+export async function refresh(ws: Workspace): Promise<void> {
+  if (!hasStore(ws)) return;
+  const { state, ledger } = await readHistory(ws);
+  const paths = (await ledger.newest(REFRESHED_TURNS)).flatMap((record) => record.paths ?? []).slice(0, REFRESHED_PATHS);
+  if (state.enabled === false || (!state.open.length && !paths.length)) return;
+  await transact(ws, (tx) => advance(tx, { extent: state.open.length ? 'hinted' : paths }));
+}

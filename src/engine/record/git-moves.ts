@@ -1,0 +1,132 @@
+// Rule 2: what arrives because HEAD went to another branch, or took in others' commits, is git's.
+import type { Repository } from '../capture/repository';
+import { splitPaths } from '../paths';
+import { BatchReader } from '../store/batch-reader';
+import { isBlob, sameEntry, type Difference, type Entry } from '../store/entry';
+import { gitModeOf } from '../store/folders';
+import { askGit } from '../store/git';
+import type { Objects } from '../store/objects';
+import type { SeenGit } from '../store/state';
+import { isBinary, mergeInProcess } from '../text';
+import { hasRepository, readPosition } from './git-state';
+
+interface Side {
+  mode: string;
+  oid: string;
+}
+
+/** What moves of HEAD did to the files. */
+export interface Arrivals {
+  /** Such as `checkout: moving from main to topic`. */
+  reason: string;
+  /** For each path, oldest first. */
+  paths: Map<string, { from?: Side; to?: Side }[]>;
+}
+
+// A commit changes no file; a reset, a revert and a cherry-pick are work like any other.
+const BRINGS_OTHERS_WORK = /^(checkout: moving|pull\b|merge\b|rebase\b|commit \(merge\)|clone:)/;
+const REFLOG_LINES = 500;
+
+async function readReflog(repository: Repository): Promise<string[]> {
+  const output = await askGit(repository.git, ['log', '-g', `-${REFLOG_LINES}`, '--date=unix', '--format=%H %gd %gs', 'HEAD', '--']);
+  return output?.toString().split('\n').filter(Boolean) ?? [];
+}
+
+/** The stretches between commits that git brought in, oldest first. */
+function stretchesSince(seen: SeenGit, now: SeenGit, reflog: string[]): { from: string; to: string; reason: string }[] {
+  if (!seen.head || !now.head) return [];
+  const last = seen.reflog ? reflog.indexOf(seen.reflog) : -1;
+  if (last < 0) return seen.branch === now.branch ? [] : [{ from: seen.head, to: now.head, reason: `switch to ${now.branch ?? 'a commit'}` }];
+  const stretches: { from: string; to: string; reason: string }[] = [];
+  let [from, running] = [seen.head, false];
+  for (const line of reflog.slice(0, last).reverse()) {
+    const [, to = '', reason = ''] = /^(\w+) \S+ (.*)$/.exec(line) ?? [];
+    const brings = BRINGS_OTHERS_WORK.test(reason);
+    if (brings) stretches.push({ from: (running && stretches.pop()?.from) || from, to, reason });
+    [from, running] = [to, brings];
+  }
+  return stretches.filter(({ from, to }) => from !== to);
+}
+
+/** Where HEAD is now, and what came with it since it was last seen. */
+export async function followHead(repository: Repository, seen: SeenGit | undefined, stamp: string): Promise<{ seen: SeenGit; arrivals?: Arrivals }> {
+  if (seen?.stamp === stamp) return { seen };
+  if (!hasRepository(repository)) return { seen: { stamp } };
+  const [position, reflog] = await Promise.all([readPosition(repository), readReflog(repository)]);
+  const now: SeenGit = { ...position, stamp, reflog: reflog[0] };
+  const arrivals: Arrivals = { reason: '', paths: new Map() };
+  for (const { from, to, reason } of seen ? stretchesSince(seen, now, reflog) : []) {
+    const output = await askGit(repository.git, ['diff-tree', '-r', '--raw', '-z', '--no-renames', '--no-abbrev', from, to, '--']);
+    const fields = output ? splitPaths(output) : [];
+    for (let at = 0; at < fields.length; at += 2) {
+      const [oldMode = '', newMode = '', oldOid = '', newOid = ''] = (fields[at] as string).slice(1).split(' ');
+      const side = (mode: string, oid: string): Side | undefined => (/^(100|120)/.test(mode) ? { mode, oid } : undefined);
+      const path = fields[at + 1] as string;
+      arrivals.paths.set(path, [...(arrivals.paths.get(path) ?? []), { from: side(oldMode, oldOid), to: side(newMode, newOid) }]);
+    }
+    arrivals.reason = reason;
+  }
+  return { seen: now, arrivals: arrivals.paths.size ? arrivals : undefined };
+}
+
+const holds = (entry: Entry | undefined, side: Side | undefined): boolean => (side ? isBlob(entry) && entry.oid === side.oid : !entry);
+
+/** Works out what a path would hold had only git acted on it. */
+export class GitShare {
+  private readonly blobs: BatchReader;
+
+  constructor(
+    private readonly objects: Objects,
+    repository: Repository,
+    private readonly arrivals: Arrivals,
+  ) {
+    this.blobs = new BatchReader(repository.git);
+  }
+
+  close(): Promise<void> {
+    return this.blobs.close();
+  }
+
+  /** `unclear` where git's part and the rest cannot be told apart. */
+  async of({ path, before, after }: Difference): Promise<Entry | undefined | 'unclear'> {
+    const steps = this.arrivals.paths.get(path);
+    if (!steps || before?.kind === 'gap' || after?.kind === 'gap') return before;
+    let entry: Entry | undefined | 'unclear' = before?.kind === 'folder' ? undefined : before;
+    for (const { from, to } of steps) if (entry !== 'unclear') entry = await this.apply(entry, from, to, after);
+    if (entry === 'unclear') return holds(after, steps.at(-1)?.to) ? after : 'unclear';
+    return sameEntry(entry, after) || (!entry && after?.kind === 'folder') ? after : entry;
+  }
+
+  private async apply(entry: Entry | undefined, from: Side | undefined, to: Side | undefined, after: Entry | undefined): Promise<Entry | undefined | 'unclear'> {
+    if (holds(entry, from) && holds(after, to)) return after;
+    if (!to) return !entry || (await this.isCheckedOut(entry, from)) ? undefined : 'unclear';
+    const like = isBlob(entry) ? entry : isBlob(after) ? after : undefined;
+    const current = like ? await this.objects.read(like.oid) : Buffer.alloc(0);
+    const [base, theirs] = [await this.checkedOut(from, current), await this.checkedOut(to, current)];
+    if (!base || !theirs || (from && !entry)) return 'unclear';
+    const ours = entry ? current : base;
+    let bytes = theirs;
+    if (!ours.equals(base)) {
+      const merged = [base, ours, theirs].some(isBinary) ? undefined : mergeInProcess(base, ours, theirs);
+      if (!merged || merged.conflict) return 'unclear';
+      bytes = merged.bytes;
+    }
+    const oid = this.objects.write('blob', bytes);
+    if (to.mode === '120000') return { kind: 'link', oid };
+    const model = [after, entry].find((candidate) => candidate?.kind === 'file' && gitModeOf(candidate) === to.mode);
+    return { kind: 'file', oid, mode: model?.kind === 'file' ? model.mode : parseInt(to.mode.slice(3), 8) };
+  }
+
+  private async isCheckedOut(entry: Entry, side: Side | undefined): Promise<boolean> {
+    if (!isBlob(entry) || holds(entry, side)) return holds(entry, side);
+    const bytes = await this.objects.read(entry.oid);
+    return (await this.checkedOut(side, bytes))?.equals(bytes) ?? false;
+  }
+
+  /** A blob with the line endings of the file on disk. Filters are never run. */
+  private async checkedOut(side: Side | undefined, like: Buffer): Promise<Buffer | undefined> {
+    const bytes = side ? await this.blobs.read(side.oid) : Buffer.alloc(0);
+    if (!bytes || isBinary(bytes) || bytes.includes('\r\n') || !like.includes('\r\n')) return bytes;
+    return Buffer.from(bytes.toString('latin1').replaceAll('\n', '\r\n'), 'latin1');
+  }
+}

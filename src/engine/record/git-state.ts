@@ -1,0 +1,84 @@
+// Where the project's repository stands, and what is staged in it.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { stampOf, type Repository } from '../capture/repository';
+import { splitPaths } from '../paths';
+import { MB } from '../settings';
+import { BatchReader } from '../store/batch-reader';
+import { blobItem } from '../store/commits';
+import { isBlob } from '../store/entry';
+import { askGit, runGit } from '../store/git';
+import { lookUp } from '../store/snapshots';
+import type { TreeItem } from '../store/trees';
+import type { Transaction } from '../transaction';
+import type { GitPosition, GitState, StagedEntry } from './turn';
+
+export const GIT_STATE = 'git';
+const SUBMODULE = '160000';
+
+export function hasRepository(repository: Repository): boolean {
+  return existsSync(join(repository.folder, '.git'));
+}
+
+/** Changes whenever HEAD may have moved. */
+export function positionStamp(repository: Repository): string {
+  const { gitDir, commonDir } = repository;
+  const log = join(gitDir, 'logs', 'HEAD');
+  const shared = existsSync(log) ? [] : [join(gitDir, 'index'), join(commonDir, 'refs', 'heads'), join(commonDir, 'reftable', 'tables.list')];
+  return stampOf(join(gitDir, 'HEAD'), log, join(gitDir, 'reftable', 'tables.list'), ...shared);
+}
+
+export async function readPosition(repository: Repository): Promise<GitPosition> {
+  if (!hasRepository(repository)) return {};
+  const [head, branch] = await Promise.all([
+    askGit(repository.git, ['rev-parse', '-q', '--verify', 'HEAD']),
+    askGit(repository.git, ['symbolic-ref', '-q', 'HEAD']),
+  ]);
+  return { head: head?.toString().trim(), branch: branch?.toString().trim().replace(/^refs\/heads\//, '') };
+}
+
+async function readBranches(repository: Repository): Promise<Record<string, string>> {
+  const output = await askGit(repository.git, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads']);
+  return Object.fromEntries(Array.from(output?.toString().matchAll(/^(\w+) refs\/heads\/(.+)$/gm) ?? [], ([, oid, name]) => [name, oid]));
+}
+
+/** Copies each staged blob into the store, unless the snapshot has the same bytes already. */
+async function readStaged(tx: Transaction, repository: Repository, head: string | undefined): Promise<StagedEntry[]> {
+  const base = head ?? (await runGit(repository.git, ['hash-object', '-t', 'tree', '--stdin']).catch(() => '')).toString().trim();
+  const output = base && (await askGit(repository.git, ['diff-index', '--cached', '--raw', '-z', '--no-renames', '--no-abbrev', '--ita-invisible-in-index', base, '--']));
+  const fields = output ? splitPaths(output) : [];
+  const blobs = new BatchReader(repository.git);
+  const staged: StagedEntry[] = [];
+  try {
+    for (let at = 0; at < fields.length; at += 2) {
+      const [, mode = '', , oid = '', status] = (fields[at] as string).split(' ');
+      const path = fields[at + 1] as string;
+      if (status === 'U') continue;
+      const onDisk = await lookUp(tx.ws.objects, tx.head, path);
+      if (status === 'D' || onDisk?.kind === 'gap') staged.push({ path, mode });
+      else if (mode === SUBMODULE || (isBlob(onDisk) && onDisk.oid === oid)) staged.push({ path, mode, oid });
+      else {
+        const bytes = await blobs.read(oid);
+        staged.push({ path, mode, oid: bytes && bytes.length <= tx.ws.settings.maxFileMB * MB ? tx.ws.objects.write('blob', bytes) : undefined });
+        await tx.ws.objects.drain();
+      }
+    }
+  } finally {
+    await blobs.close();
+  }
+  return staged;
+}
+
+export function gitStateItems(tx: Pick<Transaction, 'ws'>, state: GitState): TreeItem[] {
+  const blobs = new Set(state.staged.flatMap(({ mode, oid }) => (oid && mode !== SUBMODULE ? [oid] : [])));
+  return [blobItem(GIT_STATE, tx.ws.objects.writeJson(state)), ...Array.from(blobs, (oid) => blobItem(`staged-${oid}`, oid))];
+}
+
+/** The attachments that record the repository at one end of a turn, a mark or an operation. */
+export async function captureGitState(tx: Transaction): Promise<TreeItem[]> {
+  const repository = tx.ws.scanner.repository();
+  if (!hasRepository(repository)) return [];
+  const { head, branch } = tx.state.git ?? {};
+  const [branches, staged] = await Promise.all([readBranches(repository), tx.state.editsOnly ? [] : readStaged(tx, repository, head)]);
+  return gitStateItems(tx, { head, branch, branches, staged });
+}

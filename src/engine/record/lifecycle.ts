@@ -1,0 +1,94 @@
+// Opening and closing turns, at the transaction's latest snapshot.
+import { startBackground } from '../background';
+import { writeCommit } from '../store/commits';
+import { turnRef } from '../store/refs';
+import type { OpenTurn, TurnRecord } from '../store/state';
+import type { Transaction } from '../transaction';
+import { appendLink, measuredWork, workOf, type LinkMeta } from './chain';
+import { captureGitState } from './git-state';
+import { totalsOf, visibleChanges } from './measure';
+import type { Turn } from './turn';
+import { stateOf } from './marks';
+
+export interface NewTurn extends Pick<TurnRecord, 'agent' | 'source' | 'conversation' | 'promptId' | 'origin'> {
+  prompt: string;
+  reportsStarts?: boolean;
+}
+
+const MAX_LABEL = 120;
+const MAX_PROMPT = 100_000;
+const MOST_LISTED_PATHS = 12;
+
+export function labelOf(prompt: string): string {
+  const line = Array.from((/\S.*/.exec(prompt.slice(0, 10_000))?.[0] ?? '').trim());
+  return line.length > MAX_LABEL ? `${line.slice(0, MAX_LABEL - 1).join('')}…` : line.join('');
+}
+
+/** The public part of a record. */
+export function rowOf(record: TurnRecord): Turn {
+  const { turn, label, agent, source, conversation, state, startedAt, endedAt, files, added, deleted, rewrites, steps, branch, tip } = record;
+  return { turn, label, agent, source, conversation, state, startedAt, endedAt, files, added, deleted, rewrites, steps, branch, tip };
+}
+
+function storedRow(record: TurnRecord): LinkMeta['turn'] {
+  return { ...record, tip: undefined, before: undefined } as LinkMeta['turn'];
+}
+
+export function resumeTurn(tx: Transaction, record: TurnRecord, reportsStarts: boolean): OpenTurn {
+  const open: OpenTurn = { record: { ...record, state: 'open', endedAt: undefined, paths: undefined }, reportsStarts, lastEventAt: Date.now(), calls: [], presumedEnded: [], ended: [] };
+  tx.state.open.push(open);
+  return open;
+}
+
+export async function openTurn(tx: Transaction, { prompt, reportsStarts = false, ...identity }: NewTurn): Promise<OpenTurn> {
+  const record: TurnRecord = {
+    ...identity,
+    ...totalsOf([]),
+    turn: tx.state.nextTurn++,
+    label: labelOf(prompt),
+    state: 'open',
+    startedAt: Date.now(),
+    steps: 0,
+    branch: tx.state.git?.branch,
+    undone: {},
+    kept: {},
+    before: '',
+    tip: '',
+  };
+  const meta: LinkMeta = { kind: 'before', at: record.startedAt, prompt: prompt.slice(0, MAX_PROMPT), turn: storedRow(record) };
+  record.before = record.tip = writeCommit(tx.ws.objects, { snapshot: tx.head, meta, attachments: await captureGitState(tx) });
+  for (const end of ['before', 'after'] as const) tx.refs.set(turnRef(record.turn, end), record.before);
+  return resumeTurn(tx, record, reportsStarts);
+}
+
+function detectedLabel(paths: string[]): string {
+  const shown = paths.slice(0, 2).map((path) => path.slice(path.lastIndexOf('/') + 1));
+  return labelOf(paths.length ? `Changed ${shown.join(', ')}${paths.length > 2 ? ` and ${paths.length - 2} more` : ''}` : 'Changes from outside');
+}
+
+/** A turn's row as of its tip; an open turn's totals are worked out on demand, to keep steps quick. */
+export async function currentRecord(ws: Transaction['ws'], record: TurnRecord): Promise<TurnRecord> {
+  if (record.state !== 'open') return record;
+  const changes = visibleChanges((await measuredWork(ws, await workOf(ws.objects, record.tip))).changes);
+  const label = record.source === 'detected' ? detectedLabel(changes.map(({ path }) => path)) : record.label;
+  return { ...record, ...totalsOf(changes), label };
+}
+
+export async function closeTurn(tx: Transaction, open: OpenTurn): Promise<TurnRecord> {
+  const { ws } = tx;
+  const work = await measuredWork(ws, await workOf(ws.objects, open.record.tip));
+  const record: TurnRecord = {
+    ...(await currentRecord(ws, open.record)),
+    state: stateOf(open.record.undone),
+    endedAt: Date.now(),
+    branch: tx.state.git?.branch,
+    paths: work.changes.length <= MOST_LISTED_PATHS ? work.changes.map(({ path }) => path) : undefined,
+  };
+  appendLink(tx, record, { kind: 'after', turn: storedRow(record) }, work, await captureGitState(tx));
+  tx.state.open = tx.state.open.filter((turn) => turn !== open);
+  await tx.ledger.putTurn(record);
+  if (ws.settings.projectRefs && record.files && !record.aborted && record.source !== 'import') {
+    tx.afterCommit.push(() => startBackground(['export', String(record.turn), '--refs'], ws.root, ws.env));
+  }
+  return record;
+}

@@ -1,0 +1,91 @@
+// Keeps turns' undone marks true when files change by other means: another tool's Undo, Ctrl+Z, a restore.
+import { sameEntry, type Difference } from '../store/entry';
+import type { History } from '../store/history';
+import type { TurnRecord } from '../store/state';
+import { mergeInProcess } from '../text';
+import type { HunkMarks } from '../text/types';
+import type { Transaction } from '../transaction';
+import { getHunks, placeHunks, readEntry, textsOf, versionOf } from '../undo/hunks';
+import type { Workspace } from '../workspace';
+import { measuredWork, workOf } from './chain';
+import { markOf, sameMarks, stateOf, withFiles, withHunks, type FileMark } from './marks';
+import { visibleChanges } from './measure';
+import type { Change, TurnMarks } from './turn';
+
+// Every change that is nobody's turn passes through here, so only recent turns are looked at. Plans check the rest.
+const RECENT_TURNS = 64;
+const TURNS_PER_PATH = 4;
+
+export async function changesOf(ws: Workspace, record: TurnRecord): Promise<Change[]> {
+  return visibleChanges((await measuredWork(ws, await workOf(ws.objects, record.tip))).changes);
+}
+
+/** The file's mark after a move: a hunk whose old lines came back is undone, and one that came back whole is not. */
+export async function markAfter(ws: Workspace, turn: number, change: Change, mark: FileMark, move: Difference): Promise<FileMark> {
+  if (sameEntry(move.after, change.after)) return undefined;
+  if (change.from ? !move.after : sameEntry(move.after, change.before)) return change.from ? mark : true;
+  const texts = move.after && (await textsOf(ws, move.before, move.after));
+  if (!texts) return mark;
+  const [was, is] = await Promise.all(texts.map((text) => placeHunks(ws, turn, change, text)));
+  const [reversed, returned]: [HunkMarks, HunkMarks] = [{}, {}];
+  for (const [index, place] of (is ?? []).entries()) {
+    if (place.status === 'undone' && was?.[index]?.status === 'standing' && change.before) reversed[place.id] = true;
+    if (place.whole && !was?.[index]?.whole) returned[place.id] = true;
+  }
+  const hunks = await getHunks(ws, turn, change);
+  return withHunks(change, hunks, withHunks(change, hunks, mark, reversed, true), returned, false);
+}
+
+/** Whether the move did nothing but take the file from one mark to the other. */
+async function isOnlyThat(ws: Workspace, turn: number, change: Change, marks: [FileMark, FileMark], move: Difference): Promise<boolean> {
+  const [from, to] = await Promise.all(marks.map((mark) => versionOf(ws, turn, change, mark)));
+  if (sameEntry(from?.entry, move.before)) return sameEntry(to?.entry, move.after);
+  const texts = await textsOf(ws, from?.entry, move.before, to?.entry);
+  return !!texts && move.after?.kind === 'file' && mergeInProcess(...texts).bytes.equals(await readEntry(ws, move.after));
+}
+
+export interface Reconciliation {
+  undone: Map<number, TurnMarks>;
+  /** The paths whose moves were nothing but a reversal, or the reversal of one. */
+  explained: Set<string>;
+}
+
+export async function reconcile(ws: Workspace, history: History, moves: Difference[]): Promise<Reconciliation> {
+  const result: Reconciliation = { undone: new Map(), explained: new Set() };
+  const movesByPath = new Map(moves.filter(({ before, after }) => before?.kind !== 'gap' && after?.kind !== 'gap').map((move) => [move.path, move]));
+  const visits = new Map<string, number>();
+  for (const record of movesByPath.size ? await history.ledger.newest(RECENT_TURNS) : []) {
+    if (record.state === 'open' || record.paths?.every((path) => !movesByPath.has(path))) continue;
+    const changes = await changesOf(ws, record);
+    const files = new Map<string, FileMark>();
+    for (const change of changes) {
+      const move = movesByPath.get(change.path);
+      const visit = visits.get(change.path) ?? 0;
+      if (!move || visit >= TURNS_PER_PATH) continue;
+      visits.set(change.path, visit + 1);
+      const mark = markOf(record.undone, change.path);
+      const renamedBack = change.from && !move.after && sameEntry(movesByPath.get(change.from)?.after, change.before);
+      const next = renamedBack ? true : await markAfter(ws, record.turn, change, mark, move);
+      if (sameMarks(mark, next)) continue;
+      files.set(change.path, next);
+      if (renamedBack) result.explained.add(change.path).add(change.from as string);
+      else if (await isOnlyThat(ws, record.turn, change, [mark, next], move)) result.explained.add(change.path);
+    }
+    if (files.size) result.undone.set(record.turn, withFiles(record.undone, changes, files));
+  }
+  return result;
+}
+
+/** Returns the marks that they replace. */
+export async function setUndone(tx: Transaction, undone: Map<number, TurnMarks>): Promise<Record<number, TurnMarks>> {
+  const earlier: Record<number, TurnMarks> = {};
+  const now = Date.now();
+  for (const [turn, marks] of undone) {
+    const record = await tx.ledger.findTurn(turn);
+    if (!record || sameMarks(record.undone, marks)) continue;
+    earlier[turn] = record.undone;
+    const state = record.state === 'open' ? 'open' : stateOf(marks);
+    await tx.ledger.putTurn({ ...record, undone: marks, state, undoneAt: stateOf(marks) === 'done' ? undefined : now });
+  }
+  return earlier;
+}

@@ -1,0 +1,51 @@
+// Takes the next snapshot, and decides on the way whether the workspace is small enough to be captured whole.
+import { join } from 'node:path';
+import { textIfFile } from '../capture/repository';
+import type { Scan, ScanRequest } from '../capture/scanner';
+import { OverBudget } from '../capture/survey';
+import { shortHash } from '../location';
+import { MB } from '../settings';
+import { gap } from '../store/entry';
+import { partialSnapshot } from '../store/snapshots';
+import type { Transaction } from '../transaction';
+import { hasRepository } from './git-state';
+
+export interface SnapshotRequest extends Pick<ScanRequest, 'extent' | 'signal'> {
+  /** Paths that an edit tool is about to write, for an edits-only workspace. */
+  named?: string[];
+}
+
+function limitsOf(tx: Transaction): { files: number; megabytes: number; plain: boolean; under: string } {
+  const { settings, root, scanner } = tx.ws;
+  const whole = tx.state.enabled || (tx.state.captured && !tx.state.editsOnly);
+  const plain = !whole && !hasRepository(scanner.repository());
+  const files = Math.min(settings.maxFiles, plain ? settings.plainFolderFiles : Infinity);
+  const megabytes = Math.min(settings.maxWorkspaceMB, plain ? settings.plainFolderMB : Infinity);
+  const rules = ['.unturnignore', '.gitignore'].map((name) => textIfFile(join(root, name)));
+  return { files, megabytes, plain, under: shortHash(JSON.stringify([files, megabytes, settings.exclude, rules])) };
+}
+
+export async function takeSnapshot(tx: Transaction, { extent, signal, named = [] }: SnapshotRequest): Promise<Scan> {
+  const { ws, state } = tx;
+  const { settings } = ws;
+  const limits = state.editsOnly || !state.captured ? limitsOf(tx) : undefined;
+  const limit = { files: limits?.files ?? settings.maxFiles, bytes: (limits?.megabytes ?? settings.maxWorkspaceMB) * MB };
+  const request = { previous: tx.head, settings, signal, limit, onProgress: ws.options.onProgress };
+  if (!state.editsOnly || state.editsOnly.under !== limits?.under) {
+    try {
+      const scan = await ws.scanner.scan({ ...request, extent: limits ? 'whole' : extent });
+      Object.assign(state, { editsOnly: undefined, files: scan.files ?? state.files });
+      return scan;
+    } catch (error) {
+      if (!(error instanceof OverBudget)) throw error;
+      const { files, megabytes, plain, under } = limits ?? limitsOf(tx);
+      const size = error.budget.files < 0 ? `${files} files` : `${megabytes} MB`;
+      if (!state.editsOnly) request.previous = partialSnapshot(ws.objects, gap('edits-only'));
+      state.editsOnly = { reason: plain ? `This folder has no git repository and holds more than ${size}.` : `This workspace holds more than ${size}.`, canEnable: plain, under };
+      state.files = 0;
+      ws.scanner.distrustHints();
+    }
+  }
+  const editsOnly = [...named, ...state.open.flatMap(({ calls }) => calls.flatMap(({ paths }) => paths))];
+  return ws.scanner.scan({ ...request, extent, editsOnly, limit: { files: Infinity, bytes: Infinity } });
+}

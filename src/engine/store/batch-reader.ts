@@ -1,0 +1,78 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { spawnFailure, spawnGit, type GitTarget } from './git';
+
+interface Request {
+  resolve(bytes: Buffer | undefined): void;
+  reject(error: Error): void;
+}
+
+// A process that stayed would keep deleted packs on the disk.
+const IDLE_MS = 10_000;
+
+/** Reads objects through one `git cat-file --batch`, started on demand. */
+export class BatchReader {
+  private session?: { child: ChildProcessWithoutNullStreams; waiting: Request[]; idle: NodeJS.Timeout; ended: Promise<void> };
+
+  constructor(private readonly git: GitTarget) {}
+
+  /** `undefined` where git does not have the object, or cannot read it. */
+  read(name: string): Promise<Buffer | undefined> {
+    const { child, waiting, idle } = (this.session ??= this.start());
+    idle.refresh();
+    return new Promise((resolve, reject) => {
+      waiting.push({ resolve, reject });
+      child.stdin.write(`${name}\n`);
+    });
+  }
+
+  async close(): Promise<void> {
+    const session = this.session;
+    this.session = undefined;
+    clearTimeout(session?.idle);
+    session?.child.stdin.end();
+    await session?.ended;
+  }
+
+  private start(): NonNullable<BatchReader['session']> {
+    const child = spawnGit(this.git, ['cat-file', '--batch']);
+    const waiting: Request[] = [];
+    child.stderr.resume();
+    child.stdout.on('data', answerParser((bytes) => waiting.shift()?.resolve(bytes)));
+    child.on('error', (error) => waiting.splice(0).forEach((request) => request.reject(spawnFailure(error))));
+    const ended = new Promise<void>((resolve) =>
+      child.on('close', () => {
+        if (this.session?.child === child) void this.close();
+        for (const request of waiting.splice(0)) request.resolve(undefined);
+        resolve();
+      }),
+    );
+    return { child, waiting, ended, idle: setTimeout(() => void this.close(), IDLE_MS).unref() };
+  }
+}
+
+/** Splits the stream into answers: `<oid> <type> <size>\n<bytes>\n`, or `<name> missing\n`. */
+function answerParser(onAnswer: (bytes: Buffer | undefined) => void): (chunk: Buffer) => void {
+  let header = '';
+  let body: Buffer | undefined;
+  let filled = 0;
+  return (chunk) => {
+    for (let at = 0; at < chunk.length; ) {
+      if (body) {
+        const copied = chunk.copy(body, filled, at);
+        at += copied;
+        filled += copied;
+        if (filled < body.length) return;
+        onAnswer(body.subarray(0, -1));
+        body = undefined;
+        continue;
+      }
+      const end = chunk.indexOf(10, at);
+      header += chunk.toString('latin1', at, end < 0 ? undefined : end);
+      if (end < 0) return;
+      const size = / (\d+)$/.exec(header)?.[1];
+      if (size === undefined) onAnswer(undefined);
+      else body = Buffer.allocUnsafe(Number(size) + 1);
+      [header, filled, at] = ['', 0, end + 1];
+    }
+  };
+}

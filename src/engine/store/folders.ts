@@ -1,0 +1,93 @@
+import { LRUCache } from 'lru-cache';
+import type { Entry, FolderEntry, GapEntry, Oid, Snapshot } from './entry';
+import type { Objects } from './objects';
+import { BLOB_MODE, EMPTY_TREE, readTree, TREE_MODE, writeTree, type TreeItem } from './trees';
+
+/**
+ * One folder of a snapshot. In an edits-only workspace it is partial: the gap under the name `OTHERS` stands for
+ * every name it does not list, and `null` marks a name known to be absent.
+ */
+export type Folder = Map<string, Entry | null>;
+export const OTHERS = '';
+
+export const EMPTY_SNAPSHOT: Snapshot = { tree: EMPTY_TREE };
+export const FOLDER_MODE = 0o755;
+
+/** What the git tree does not say about one name. */
+type Note = { mode?: number; ignored?: true } | GapEntry | null;
+
+const OWN_NOTES = 'notes';
+const SUBFOLDER = 'in-';
+const LINK_MODE = '120000';
+const EXECUTABLE_MODE = '100755';
+
+const parsed = new LRUCache<string, Folder>({ maxSize: 40_000, sizeCalculation: (folder) => folder.size + 1 });
+const keyOf = (snapshot: Snapshot): string => snapshot.tree + (snapshot.notes ?? '');
+
+export function childOf(folder: ReadonlyMap<string, Entry | null>, name: string): Entry | undefined {
+  return (folder.has(name) ? folder.get(name) : folder.get(OTHERS)) ?? undefined;
+}
+
+/** A folder as a path of its own, apart from what it holds. */
+export function bareFolder(mode: number = FOLDER_MODE): FolderEntry {
+  return { kind: 'folder', mode, tree: EMPTY_TREE };
+}
+
+function entryOf({ mode, oid }: TreeItem): Entry {
+  if (mode === TREE_MODE) return { kind: 'folder', tree: oid, mode: FOLDER_MODE };
+  return mode === LINK_MODE ? { kind: 'link', oid } : { kind: 'file', oid, mode: mode === EXECUTABLE_MODE ? 0o755 : 0o644 };
+}
+
+export function gitModeOf(entry: Exclude<Entry, GapEntry>): string {
+  if (entry.kind === 'file') return entry.mode & 0o100 ? EXECUTABLE_MODE : BLOB_MODE;
+  return entry.kind === 'link' ? LINK_MODE : TREE_MODE;
+}
+
+export async function readFolder(objects: Objects, snapshot: Snapshot): Promise<ReadonlyMap<string, Entry | null>> {
+  const known = parsed.get(keyOf(snapshot));
+  if (known) return known;
+  const folder: Folder = new Map();
+  for (const item of await readTree(objects, snapshot.tree)) folder.set(item.name, entryOf(item));
+  for (const { name, oid } of await readTree(objects, snapshot.notes ?? EMPTY_TREE)) {
+    if (name !== OWN_NOTES) (folder.get(name.slice(SUBFOLDER.length)) as FolderEntry).notes = oid;
+    else {
+      for (const [noted, note] of await objects.readJson<[string, Note][]>(oid)) {
+        if (!note || 'kind' in note) folder.set(noted, note);
+        else Object.assign(folder.get(noted) as Entry, note);
+      }
+    }
+  }
+  parsed.set(keyOf(snapshot), folder);
+  return folder;
+}
+
+/** The folder must not be changed afterwards. */
+export function writeFolder(objects: Objects, folder: Folder): Snapshot {
+  const items: TreeItem[] = [];
+  const noteItems: TreeItem[] = [];
+  const notes: [string, Note][] = [];
+  for (const [name, entry] of folder) {
+    if (!entry || entry.kind === 'gap') {
+      notes.push([name, entry]);
+      continue;
+    }
+    const gitMode = gitModeOf(entry);
+    const oid: Oid = entry.kind === 'folder' ? entry.tree : entry.oid;
+    items.push({ name, mode: gitMode, oid });
+    if (oid === EMPTY_TREE) writeTree(objects, []);
+    if (entry.kind === 'folder' && entry.notes) noteItems.push({ name: SUBFOLDER + name, mode: TREE_MODE, oid: entry.notes });
+    const mode = entry.kind === 'link' || entry.mode === (gitMode === BLOB_MODE ? 0o644 : 0o755) ? undefined : entry.mode;
+    const ignored = entry.kind === 'folder' ? undefined : entry.ignored;
+    if (mode !== undefined || ignored) notes.push([name, { mode, ignored }]);
+  }
+  notes.sort(([a], [b]) => (a < b ? -1 : 1));
+  if (notes.length) noteItems.push({ name: OWN_NOTES, mode: BLOB_MODE, oid: objects.writeJson(notes) });
+  const snapshot: Snapshot = { tree: writeTree(objects, items) };
+  if (noteItems.length) snapshot.notes = writeTree(objects, noteItems);
+  parsed.set(keyOf(snapshot), folder);
+  return snapshot;
+}
+
+export function forgetParsedFolders(): void {
+  parsed.clear();
+}

@@ -1,0 +1,58 @@
+import { damaged, UnturnError } from '../errors';
+import { hasStore, type Location } from '../location';
+import { FORMAT, readAttachments, readCommitHeader, writeCommit } from './commits';
+import { allFinished, moveIntoPlace, tempPath, writeFlushed } from './durable';
+import type { Oid, Snapshot } from './entry';
+import { EMPTY_SNAPSHOT } from './folders';
+import { Ledger } from './ledger';
+import type { Objects } from './objects';
+import { readRef, refFile, STATE_REF, writeRef } from './refs';
+import { initialState, type State } from './state';
+
+/** A store at one moment. Reading one takes no lock. */
+export interface History {
+  state: State;
+  /** The latest snapshot. */
+  head: Snapshot;
+  ledger: Ledger;
+}
+
+export function emptyHistory(root: string, objects: Objects): History {
+  const state = initialState(root);
+  return { state, head: EMPTY_SNAPSHOT, ledger: new Ledger(objects, state, []) };
+}
+
+export async function historyAt(objects: Objects, commit: Oid): Promise<History> {
+  const { snapshot, meta, format, attached } = await readCommitHeader<State>(objects, commit);
+  if (format > FORMAT) {
+    const message = `This store has format ${format}, from a newer Unturn; this one reads format ${FORMAT}.`;
+    throw new UnturnError('failed', 'newer-format', message, 'Update Unturn. Nothing was changed.');
+  }
+  return { state: meta, head: snapshot, ledger: new Ledger(objects, meta, await readAttachments(objects, attached)) };
+}
+
+export async function readHistory(store: Location & { objects: Objects }): Promise<History> {
+  const commit = readRef(store.storeDir, STATE_REF);
+  if (!commit) {
+    if (!hasStore(store)) return emptyHistory(store.root, store.objects);
+    if (readRef(store.storeDir, STATE_REF)) return readHistory(store);
+    throw damaged(`${STATE_REF} is missing or unreadable`);
+  }
+  try {
+    return await historyAt(store.objects, commit);
+  } catch (error) {
+    // Clean-up may have swept that state away a moment after it was replaced.
+    if (readRef(store.storeDir, STATE_REF) !== commit) return readHistory(store);
+    throw error;
+  }
+}
+
+/** Content first, then the refs that mirror it, then the one ref that makes it true. Only under the lock. */
+export async function writeHistory(objects: Objects, history: History, refs: Map<string, Oid>): Promise<void> {
+  history.state.at = Date.now();
+  const commit = writeCommit(objects, { snapshot: history.head, meta: history.state, attachments: history.ledger.write() });
+  const temp = tempPath(objects.storeDir);
+  await allFinished([objects.flush(), writeFlushed(temp, `${commit}\n`)]);
+  for (const [ref, oid] of refs) writeRef(objects.storeDir, ref, oid);
+  moveIntoPlace(temp, refFile(objects.storeDir, STATE_REF));
+}

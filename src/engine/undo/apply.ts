@@ -1,0 +1,104 @@
+import { dirname } from 'node:path';
+import { isInvisible } from '../capture/names';
+import { UnturnError } from '../errors';
+import { writeStaged } from '../history/staged';
+import { advance, closeDetected, recordMoves } from '../record/advance';
+import { captureGitState } from '../record/git-state';
+import { closeTurn } from '../record/lifecycle';
+import { leaveNote } from '../record/notes';
+import { changesOf, reconcile, setUndone } from '../record/reconcile';
+import type { TurnMarks } from '../record/turn';
+import { writeCommit } from '../store/commits';
+import { flushFolder } from '../store/durable';
+import { sameEntry } from '../store/entry';
+import { operationRef, refFile, STATE_REF } from '../store/refs';
+import { editSnapshot, lookUp } from '../store/snapshots';
+import { transact, type Transaction } from '../transaction';
+import type { Workspace } from '../workspace';
+import { recoverOperation } from './journal';
+import type { Action, Operation, Plan } from './plan';
+import { gitStateOf } from './warnings';
+import { stalePlan, writeActions } from './write';
+
+/** The message of an operation's commit. Its parent is the safety snapshot. */
+export interface OperationMeta {
+  kind: 'operation';
+  at: number;
+  operation: Operation;
+  /** The marks that it replaced, for an oops to put back. */
+  undoneBefore: Record<number, TurnMarks>;
+  /** It wrote the project's index. */
+  staged?: true;
+}
+
+/** A plan is plain data and may have come a long way. */
+function checkPath(path: string): void {
+  const names = path.split(process.platform === 'win32' ? /[\\/:]/ : '/');
+  if (names.some((name) => ['', '.', '..'].includes(name) || isInvisible(name))) throw new UnturnError('usage', 'bad-input', `${path} is not a path in the workspace.`);
+}
+
+/** Checks the plan against the disk, and closes the turns that it takes back. */
+async function recheck(tx: Transaction, plan: Plan, actions: Action[]): Promise<void> {
+  const closing = tx.state.open.filter(({ record }) => plan.effects.closes.includes(record.turn));
+  await advance(tx, { extent: closing.length ? 'whole' : actions.map(({ path }) => path) });
+  for (const { path, expected } of actions) {
+    const entry = await lookUp(tx.ws.objects, tx.head, path);
+    if (entry?.kind === 'gap' || !sameEntry(entry, expected)) throw stalePlan(path);
+  }
+  const planned = new Set(actions.map(({ path }) => path));
+  for (const open of closing.filter((open) => tx.state.open.includes(open))) {
+    const record = await closeTurn(tx, open);
+    if (plan.effects.undone[record.turn] !== 'all') continue;
+    // The turn went on to other files since the plan was made; those are not undone.
+    const changes = await changesOf(tx.ws, record);
+    const undone = changes.filter(({ path }) => planned.has(path));
+    if (undone.length < changes.length && plan.kind === 'undo') throw stalePlan(changes.find(({ path }) => !planned.has(path))?.path ?? '');
+  }
+  await closeDetected(tx);
+}
+
+async function recordOperation(tx: Transaction, plan: Plan, actions: Action[], id: number): Promise<Operation> {
+  const { objects } = tx.ws;
+  const at = Date.now();
+  const attachments = plan.effects.staged ? await captureGitState(tx) : [];
+  const safety = writeCommit(objects, { snapshot: tx.head, meta: { kind: 'safety', at }, attachments });
+  const moves = actions.map(({ path, expected, result }) => ({ path, before: expected, after: result, by: ['unturn' as const] }));
+  await recordMoves(tx, await editSnapshot(objects, tx.head, actions.map(({ path, result }) => [path, result])), moves);
+
+  const marks = plan.kind === 'restore' ? new Map<number, TurnMarks>() : (await reconcile(tx.ws, tx, moves)).undone;
+  for (const [turn, undone] of Object.entries(plan.effects.undone)) marks.set(Number(turn), undone);
+  const operation: Operation = { id, kind: plan.kind, title: plan.title, turns: plan.turns, at, files: plan.actions.length };
+  const meta: OperationMeta = { kind: 'operation', at, operation, undoneBefore: await setUndone(tx, marks), staged: plan.effects.staged ? true : undefined };
+  const commit = writeCommit(objects, { snapshot: tx.head, parent: safety, meta, attachments: [] });
+  const earlier = (await tx.ledger.list('operations')).map((other) => (other.id === plan.effects.reverses ? { ...other, reversed: true as const } : other));
+  tx.ledger.setList('operations', [...earlier, { ...operation, commit }]);
+  tx.refs.set(operationRef(id), commit);
+  tx.state.lastOperationAt = at;
+
+  const records = await Promise.all(plan.turns.map((turn) => tx.ledger.findTurn(turn)));
+  if (actions.length) leaveNote(tx.state, records.filter((record) => !!record), plan.title, plan.actions.map(({ path }) => path));
+  return operation;
+}
+
+/** All or nothing. The one way in which Unturn writes to a workspace. */
+export async function applyPlan(ws: Workspace, plan: Plan): Promise<Operation> {
+  const [conflict] = plan.conflicts;
+  if (conflict) throw new UnturnError('refused', 'conflict', `${conflict.path} conflicts with later changes, so nothing was written.`);
+  const actions = [...plan.actions, ...plan.folders];
+  for (const { path } of actions) checkPath(path);
+  return transact(ws, async (tx) => {
+    await recheck(tx, plan, actions);
+    const id = tx.state.nextOperation;
+    const operation = await recordOperation(tx, plan, actions, id);
+    tx.state.nextOperation++;
+    tx.afterCommit.push(async () => {
+      await flushFolder(dirname(refFile(ws.storeDir, STATE_REF)));
+      recoverOperation(ws, tx.state);
+    });
+    tx.onFailure.push(() => recoverOperation(ws, { nextOperation: id }));
+    await writeActions(ws, id, actions);
+    const staged = plan.effects.staged && (await gitStateOf(ws.objects, plan.effects.staged));
+    if (staged) await writeStaged(ws, staged);
+    return operation;
+  });
+}

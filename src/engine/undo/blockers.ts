@@ -1,0 +1,68 @@
+// Which later turns are in the way of a conflict.
+import { markOf } from '../record/marks';
+import { changesOf } from '../record/reconcile';
+import type { Change } from '../record/turn';
+import { sameEntry, type Entry } from '../store/entry';
+import type { TurnRecord } from '../store/state';
+import { mergeInProcess } from '../text';
+import type { Workspace } from '../workspace';
+import { textsOf, versionOf } from './hunks';
+import type { Conflict } from './plan';
+
+interface Later {
+  turn: number;
+  /** What is left of its change: from `found` to `left`. */
+  found?: Entry;
+  left?: Entry;
+}
+
+/** A version of the file in a trial: its entry or its merged text. */
+type Trial = { entry?: Entry; text?: Buffer } | 'conflict';
+
+const MOST_EXAMINED = 40;
+
+async function tryShift(ws: Workspace, from: Trial, base: Entry | undefined, wanted: Entry | undefined): Promise<Trial> {
+  if (from === 'conflict') return from;
+  const baseText = from.text && (await textsOf(ws, base));
+  if (from.text ? base && baseText?.[0].equals(from.text) : sameEntry(from.entry, base) || sameEntry(from.entry, wanted)) return { entry: wanted };
+  const texts = base && wanted && (from.text ?? from.entry) && (await textsOf(ws, base, from.entry, wanted));
+  const merged = texts && mergeInProcess(texts[0], from.text ?? texts[1], texts[2]);
+  return merged && !merged.conflict ? { text: merged.bytes } : 'conflict';
+}
+
+/** Newest first, following the file back through renames. */
+async function laterChanges(ws: Workspace, conflict: Conflict, turns: TurnRecord[]): Promise<Later[]> {
+  const found: Later[] = [];
+  let path = conflict.path;
+  const touches = (change: Change): boolean => change.path === path || change.from === path;
+  for (const record of turns.toReversed()) {
+    if (record.undone === 'all' || record.paths?.includes(path) === false) continue;
+    const change = (await changesOf(ws, record)).find(touches);
+    const mark = change && markOf(record.undone, change.path);
+    if (!change || mark === true) continue;
+    const left = change.path === path ? (await versionOf(ws, record.turn, change, mark)).entry : undefined;
+    found.push({ turn: record.turn, found: change.before, left });
+    path = change.from ?? path;
+  }
+  return found;
+}
+
+/** The fewest of `turns` whose undo clears the conflict. Where none would, those that wrote over the same lines. */
+export async function turnsInTheWay(ws: Workspace, conflict: Conflict, turns: TurnRecord[]): Promise<number[]> {
+  const later = await laterChanges(ws, conflict, turns);
+  const conflictsOn = async (entry: Entry | undefined): Promise<boolean> => (await tryShift(ws, { entry }, conflict.base, conflict.wanted)) === 'conflict';
+  const clears = async (undone: Later[]): Promise<boolean> => {
+    let trial: Trial = { entry: conflict.current };
+    for (const { found, left } of undone) trial = await tryShift(ws, trial, left, found);
+    return (await tryShift(ws, trial, conflict.base, conflict.wanted)) !== 'conflict';
+  };
+  let needed: Later[] = [];
+  if (later.length <= MOST_EXAMINED && (await clears(later))) {
+    needed = later;
+    for (const candidate of later) {
+      const without = needed.filter((other) => other !== candidate);
+      if (without.length && (await clears(without))) needed = without;
+    }
+  } else for (const candidate of later) if ((await conflictsOn(candidate.left)) && !(await conflictsOn(candidate.found))) needed.push(candidate);
+  return needed.map(({ turn }) => turn).sort((a, b) => a - b);
+}

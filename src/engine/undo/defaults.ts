@@ -1,0 +1,38 @@
+// Which turn is meant when none is named.
+import { UnturnError } from '../errors';
+import { currentRecord } from '../record/lifecycle';
+import { changesOf } from '../record/reconcile';
+import type { History } from '../store/history';
+import type { State, TurnRecord } from '../store/state';
+import type { Workspace } from '../workspace';
+import type { Selection, Warning } from './plan';
+import { Selector } from './selection';
+
+const CONNECTED_FOR_MS = 14 * 24 * 3600_000;
+
+/** A hook has recorded here lately, so detected turns step back. */
+export function hooksAreRecording(state: State): boolean {
+  return Date.now() - (state.lastHookAt ?? 0) < CONNECTED_FOR_MS;
+}
+
+/** Turns that may have something of the selection left to undo, latest first. A detected turn that is passed over goes in `notes`. */
+export async function* defaultsForUndo(ws: Workspace, history: History, selection: Selection, notes: Warning[]): AsyncGenerator<TurnRecord> {
+  const selector = new Selector(ws, selection);
+  for await (const page of history.ledger.pages()) {
+    for (const stored of page) {
+      const record = await currentRecord(ws, stored);
+      if (record.aborted || !record.files || record.source === 'git' || (selector.isWhole && record.undone === 'all')) continue;
+      if (!selector.isWhole && !(await selector.select(record.turn, await changesOf(ws, record), record.undone, true)).length) continue;
+      if (record.source !== 'detected' || !hooksAreRecording(history.state)) yield record;
+      else if (!notes.length) notes.push({ kind: 'detected', message: `Turn ${record.turn} is newer, but no agent reported it.`, command: `unturn undo ${record.turn}` });
+    }
+  }
+  if (!selector.isWhole) selector.check([]);
+}
+
+export async function defaultForRedo(history: History): Promise<number> {
+  // Of turns undone together, the oldest was undone last.
+  const [last] = (await history.ledger.allTurns()).filter(({ undoneAt }) => undoneAt).sort((a, b) => (b.undoneAt ?? 0) - (a.undoneAt ?? 0));
+  if (!last) throw new UnturnError('refused', 'nothing-to-do', 'There is nothing to redo: no turn is undone.');
+  return last.turn;
+}

@@ -1,0 +1,105 @@
+// A plan in the making: the workspace as it would be after the changes decided so far.
+import { listNames, statOf } from '../capture/disk';
+import { isDatabase } from '../capture/names';
+import { GAP_REASONS } from '../capture/reasons';
+import { ancestorsOf, byPath, childPath, onDisk } from '../paths';
+import { incidentalFolders } from '../record/measure';
+import { isBlob, sameEntry, type Entry, type GapEntry, type Snapshot } from '../store/entry';
+import { bareFolder } from '../store/folders';
+import { bare, lookUp } from '../store/snapshots';
+import type { Workspace } from '../workspace';
+import type { Action, Conflict, Plan, UndoRequest } from './plan';
+
+const SEVERITY: Action['action'][] = ['restore', 'remove', 'merge', 'overwrite', 'markers'];
+
+export class Draft {
+  readonly actions = new Map<string, Action>();
+  readonly conflicts = new Map<string, Conflict>();
+  readonly skipped = new Map<string, string>();
+
+  constructor(
+    readonly ws: Workspace,
+    readonly head: Snapshot,
+    readonly request: Pick<UndoRequest, 'onConflict' | 'files'>,
+  ) {}
+
+  async onDisk(path: string): Promise<Entry | undefined> {
+    return bare(await lookUp(this.ws.objects, this.head, path));
+  }
+
+  async current(path: string): Promise<Entry | undefined> {
+    return this.actions.has(path) ? this.actions.get(path)?.result : this.onDisk(path);
+  }
+
+  async put(path: string, result: Entry | undefined, details: Partial<Action> = {}): Promise<void> {
+    const earlier = this.actions.get(path);
+    const kinds = [earlier?.action, details.action].map((action) => SEVERITY.indexOf(action ?? 'restore'));
+    const worst = SEVERITY[Math.max(...kinds)] as Action['action'];
+    const action = !result ? 'remove' : worst === 'remove' ? 'restore' : worst;
+    const close = earlier?.close || details.close ? [...(earlier?.close ?? []), ...(details.close ?? [])] : undefined;
+    const given = Object.fromEntries(Object.entries({ ...details, close }).filter(([, value]) => value !== undefined));
+    this.actions.set(path, { ...earlier, ...given, path, action, expected: await this.onDisk(path), result });
+  }
+
+  isBlocked(path: string): boolean {
+    return this.conflicts.has(path) || this.skipped.has(path);
+  }
+
+  /** Skips a path that must not be written, and says whether it did. */
+  skipIfProtected(path: string, current: Entry | undefined, ...others: (Entry | undefined)[]): boolean {
+    const gap = [current, ...others].find((entry): entry is GapEntry => entry?.kind === 'gap');
+    const inUse = isBlob(current) && current.ignored && isDatabase(path) && !this.request.files?.includes(path);
+    if (gap) this.skipped.set(path, `not captured: ${GAP_REASONS[gap.reason]}`);
+    else if (inUse) this.skipped.set(path, 'an ignored database, which may be in use; name it with --file to take it back');
+    return !!(gap || inUse);
+  }
+
+  /** A conflict in an ignored file never blocks the rest, and neither does one that was to be settled but cannot be. */
+  block(conflict: Conflict): void {
+    const { onConflict } = this.request;
+    const ignored = [conflict.current, conflict.base, conflict.wanted].some((entry) => isBlob(entry) && entry.ignored);
+    if (onConflict && onConflict !== 'skip') this.skipped.set(conflict.path, 'it conflicts, and cannot be settled that way');
+    else if (onConflict) this.skipped.set(conflict.path, 'it conflicts with later changes');
+    else if (ignored) this.skipped.set(conflict.path, 'an ignored file that changed since; take it back with --overwrite');
+    else this.conflicts.set(conflict.path, conflict);
+  }
+
+  /** Makes the actions fit together as a tree, and lists them. */
+  async finish(): Promise<Pick<Plan, 'actions' | 'folders' | 'conflicts' | 'skipped'>> {
+    for (const [path, { expected, result }] of this.actions) if (sameEntry(expected, result)) this.actions.delete(path);
+    const deepestFirst = (): Action[] => [...this.actions.values()].sort(byPath).reverse();
+    for (const action of deepestFirst()) if (action.expected?.kind === 'folder' && action.result?.kind !== 'folder') this.keepIfFilled(action);
+    for (const action of deepestFirst().reverse()) if (action.result) await this.provideParents(action);
+    const all = deepestFirst().reverse();
+    const isIncidental = incidentalFolders(all);
+    const isFolder = (action: Action): boolean => isIncidental({ path: action.path, before: action.expected, after: action.result });
+    return {
+      actions: all.filter((action) => !isFolder(action)),
+      folders: all.filter(isFolder),
+      conflicts: [...this.conflicts.values()].sort(byPath),
+      skipped: Array.from(this.skipped, ([path, reason]) => ({ path, reason })).sort(byPath),
+    };
+  }
+
+  /** A folder goes only with all that is in it. The disk is asked, since it knows of `.git` and of gaps too. */
+  private keepIfFilled({ path, expected, result }: Action): void {
+    const folder = onDisk(this.ws.root, path);
+    const goes = (name: string): boolean => this.actions.get(childPath(path, name))?.action === 'remove';
+    if (!statOf(folder) || listNames(folder).every(goes)) return;
+    this.actions.delete(path);
+    if (result) this.block({ path, turns: [], reason: 'kind', current: expected, wanted: result });
+  }
+
+  private async provideParents({ path, result }: Action): Promise<void> {
+    for (const folder of ancestorsOf(path).reverse()) {
+      const entry = await this.current(folder);
+      if (entry?.kind === 'folder') continue;
+      if (entry) {
+        this.actions.delete(path);
+        return this.block({ path, turns: [], reason: 'kind', wanted: result });
+      }
+      if ((await this.onDisk(folder))?.kind === 'folder') this.actions.delete(folder);
+      else await this.put(folder, bareFolder());
+    }
+  }
+}

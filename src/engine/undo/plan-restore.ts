@@ -1,0 +1,111 @@
+// Plans that put the workspace back as it was at one moment. Nothing is merged: what is overwritten waits for an oops.
+import { GAP_REASONS } from '../capture/reasons';
+import { UnturnError } from '../errors';
+import { momentAt, type Moment } from '../history/points';
+import { ancestorsOf, withinAny } from '../paths';
+import { workOf, type LinkMeta } from '../record/chain';
+import { markOf, sameMarks, stateOf, withFiles, type FileMark } from '../record/marks';
+import { changesOf, markAfter } from '../record/reconcile';
+import type { TurnMarks } from '../record/turn';
+import { readCommitHeader } from '../store/commits';
+import { sameEntry, type Difference, type Snapshot } from '../store/entry';
+import { readHistory } from '../store/history';
+import { bare, diffSnapshots, editSnapshot, listGaps, lookUp } from '../store/snapshots';
+import type { TurnRecord } from '../store/state';
+import type { Workspace } from '../workspace';
+import { Draft } from './draft';
+import type { Plan, RestoreRequest, Warning } from './plan';
+import { catchUp, finishPlan } from './planning';
+import { aboutBranch, aboutRunning, aboutSideEffects, gitStateOf } from './warnings';
+
+/** An edits-only snapshot knows a file only from its first edit on. What that edit found is the best word on the time before. */
+async function withLaterKnowledge(ws: Workspace, snapshot: Snapshot, later: TurnRecord[]): Promise<Snapshot> {
+  const edits = new Map<string, Difference['before']>();
+  for (const record of snapshot.notes ? later : []) {
+    for (const { path, before } of (await workOf(ws.objects, record.tip)).changes) {
+      const entry = await lookUp(ws.objects, snapshot, path);
+      const inNewFolder = ancestorsOf(path).some((folder) => edits.has(folder) && !edits.get(folder));
+      if (entry?.kind === 'gap' && entry.reason === 'edits-only' && !edits.has(path) && !inNewFolder) edits.set(path, before);
+    }
+  }
+  return edits.size ? editSnapshot(ws.objects, snapshot, edits) : snapshot;
+}
+
+/** Later turns are undone in the files that go back. Earlier ones are as they stood at that moment. */
+async function marksAfter(draft: Draft, turns: TurnRecord[], moment: Moment, request: RestoreRequest, covers: (path: string) => boolean): Promise<Record<number, TurnMarks>> {
+  const undone: Record<number, TurnMarks> = {};
+  const partial = request.files?.length || request.except?.length;
+  const within = 'beforeStep' in request.to ? request.to.turn : undefined;
+  for (const record of turns) {
+    const isLater = record.turn >= moment.nextTurn;
+    if (!isLater && record.turn !== within && record.state !== 'open' && stateOf(record.undone) === 'done') continue;
+    if (isLater && !partial && record.state !== 'open') {
+      if (record.files && record.undone !== 'all') undone[record.turn] = 'all';
+      continue;
+    }
+    const changes = await changesOf(draft.ws, record);
+    const files = new Map<string, FileMark>();
+    for (const change of changes) {
+      const action = draft.actions.get(change.path);
+      const move = action && { path: change.path, before: action.expected, after: action.result };
+      if (isLater && covers(change.path)) files.set(change.path, true);
+      else if (move) files.set(change.path, await markAfter(draft.ws, record.turn, change, markOf(record.undone, change.path), move));
+    }
+    const marks = withFiles(record.undone, changes, files);
+    if (!sameMarks(marks, record.undone)) undone[record.turn] = marks;
+  }
+  return undone;
+}
+
+async function aboutStaged(ws: Workspace, moment: Moment): Promise<Warning> {
+  const state = await gitStateOf(ws.objects, moment.commit);
+  if (!state) throw new UnturnError('refused', 'nothing-to-do', `No staged state was recorded ${moment.name}.`, 'Restore without --staged.');
+  return { kind: 'staged', message: `git's staged state goes back too: ${state.staged.length} staged ${state.staged.length === 1 ? 'path' : 'paths'}.` };
+}
+
+export async function planRestore(ws: Workspace, request: RestoreRequest): Promise<Plan> {
+  await momentAt(ws.objects, await readHistory(ws), request.to);
+  const named = request.files?.length ? request.files : undefined;
+  const history = await catchUp(ws, named && !(await readHistory(ws)).state.open.length ? named : 'whole');
+  const moment = await momentAt(ws.objects, history, request.to);
+  const turns = (await history.ledger.allTurns()).filter((record) => !record.aborted);
+  const later = turns.filter(({ turn }) => turn >= moment.nextTurn);
+  const own = 'turn' in request.to ? await history.ledger.turn(request.to.turn) : undefined;
+  const target = history.state.editsOnly ? await withLaterKnowledge(ws, moment.snapshot, own && 'beforeStep' in request.to ? [own, ...later] : later) : moment.snapshot;
+
+  for (const path of named ?? []) {
+    const known = (await lookUp(ws.objects, target, path)) ?? (await lookUp(ws.objects, history.head, path));
+    if (!known) throw new UnturnError('usage', 'no-such-path', `${path} is not there now, and was not there ${moment.name}.`);
+  }
+  const [isNamed, isExcepted] = [withinAny(named ?? ['']), withinAny(request.except ?? [])];
+  const covers = (path: string): boolean => isNamed(path) && !isExcepted(path);
+  const parents = new Set(named?.flatMap(ancestorsOf));
+  const draft = new Draft(ws, history.head, { files: named, onConflict: 'skip' });
+  for (const { path, before, after } of await diffSnapshots(ws.objects, history.head, target)) {
+    const isMissingParent = parents.has(path) && !before && after?.kind === 'folder';
+    if ((covers(path) || isMissingParent) && !draft.skipIfProtected(path, before, after)) await draft.put(path, bare(after));
+  }
+  for (const { path, gap } of await listGaps(ws.objects, history.head)) {
+    // Caches lie all over a tree; naming those at the top says enough.
+    const worthNaming = gap.reason !== 'generated' || !path.includes('/');
+    if (covers(path) && worthNaming && sameEntry(gap, await lookUp(ws.objects, target, path))) draft.skipped.set(path, `not captured: ${GAP_REASONS[gap.reason]}`);
+  }
+
+  const undone = await marksAfter(draft, turns, moment, request, covers);
+  const affected = turns.filter(({ turn }) => turn in undone);
+  const isBefore = own && !('at' in request.to && request.to.at === 'after');
+  return finishPlan(draft, history, {
+    kind: 'restore',
+    title: `Restore ${named ? (named.length === 1 ? named[0] || 'everything' : `${named.length} paths`) : 'the workspace'} to ${moment.name}`,
+    turns: affected.map(({ turn }) => turn),
+    kept: [],
+    prompt: isBefore && own.source === 'hook' ? (await readCommitHeader<LinkMeta>(ws.objects, own.before)).meta.prompt : undefined,
+    warnings: [
+      ...aboutRunning(history),
+      ...aboutBranch(history, own ? [own] : []),
+      ...(named ? [] : await aboutSideEffects(ws.objects, history, later)),
+      ...(request.staged ? [await aboutStaged(ws, moment)] : []),
+    ],
+    effects: { undone, closes: affected.filter(({ state }) => state === 'open').map(({ turn }) => turn), staged: request.staged ? moment.commit : undefined },
+  });
+}

@@ -1,0 +1,39 @@
+import { changesOf } from '../record/reconcile';
+import { readCommitHeader } from '../store/commits';
+import type { Entry, FileEntry, Oid } from '../store/entry';
+import { diffSnapshots } from '../store/snapshots';
+import type { TurnRecord } from '../store/state';
+import { pairRenames } from '../text';
+import type { Draft } from './draft';
+
+/** Finds where the files that `commit` held have gone since. The work is done once, and only if a file is missing. */
+export function renameFinder(draft: Draft, commit: Oid, laterTurns: () => Promise<TurnRecord[]>): (path: string) => Promise<string | undefined> {
+  const { ws } = draft;
+  const isFile = (entry: Entry | undefined): entry is FileEntry => entry?.kind === 'file';
+  let bySimilarity: Promise<Map<string, string>> | undefined;
+
+  const pairAll = async (): Promise<Map<string, string>> => {
+    const differences = await diffSnapshots(ws.objects, (await readCommitHeader(ws.objects, commit)).snapshot, draft.head);
+    const removed = differences.flatMap(({ path, before, after }) => (isFile(before) && !after ? [{ path, oid: before.oid }] : []));
+    const added = differences.flatMap(({ path, before, after }) => (isFile(after) && !before ? [{ path, oid: after.oid }] : []));
+    const pairs = await pairRenames(removed, added, ({ oid }) => ws.objects.read(oid));
+    return new Map(pairs.map(([from, to]) => [from.path, to.path]));
+  };
+
+  /** Turn by turn, a file can be followed even when little of it is left. */
+  const throughTurns = async (start: string): Promise<string> => {
+    let path = start;
+    for (const record of await laterTurns()) {
+      if (record.undone === 'all' || record.paths?.includes(path) === false) continue;
+      path = (await changesOf(ws, record)).find((change) => change.from === path)?.path ?? path;
+    }
+    return path;
+  };
+
+  return async (path) => {
+    const followed = await throughTurns(path);
+    if (followed !== path && isFile(await draft.current(followed))) return followed;
+    const paired = (await (bySimilarity ??= pairAll())).get(path);
+    return paired && isFile(await draft.current(paired)) ? paired : undefined;
+  };
+}

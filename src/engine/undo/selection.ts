@@ -1,0 +1,93 @@
+import { UnturnError } from '../errors';
+import { ancestorsOf, withinAny } from '../paths';
+import { markOf, sameMarks, withFiles, withHunks, type FileMark } from '../record/marks';
+import { changesOf } from '../record/reconcile';
+import type { Change, TurnMarks } from '../record/turn';
+import { transact } from '../transaction';
+import type { Workspace } from '../workspace';
+import { getHunks } from './hunks';
+import type { Selection } from './plan';
+
+export interface Selected {
+  change: Change;
+  from: FileMark;
+  to: FileMark;
+}
+
+const pathsOf = (change: Change): string[] => (change.from ? [change.path, change.from] : [change.path]);
+
+/** Keeps track of which of the named files and hunks were found in any turn. */
+export class Selector {
+  private readonly unmatchedFiles: Set<string>;
+  private readonly unmatchedHunks: Set<string>;
+  private readonly isNamed: (path: string) => boolean;
+  private readonly isExcepted: (path: string) => boolean;
+  readonly isWhole: boolean;
+
+  constructor(
+    private readonly ws: Workspace,
+    private readonly selection: Selection,
+  ) {
+    this.unmatchedFiles = new Set(selection.files);
+    this.unmatchedHunks = new Set(Object.keys(selection.hunks ?? {}));
+    this.isNamed = withinAny(selection.files ?? []);
+    this.isExcepted = withinAny(selection.except ?? []);
+    this.isWhole = !this.unmatchedFiles.size && !this.unmatchedHunks.size;
+  }
+
+  /** The changes whose mark differs once the selection is set, or cleared. */
+  async select(turn: number, changes: Change[], marks: TurnMarks, set: boolean): Promise<Selected[]> {
+    const { hunks = {}, files } = this.selection;
+    const selected: Selected[] = [];
+    for (const change of changes) {
+      const paths = pathsOf(change);
+      const named = paths.some(this.isNamed);
+      if (named) for (const path of paths) for (const name of ['', path, ...ancestorsOf(path)]) this.unmatchedFiles.delete(name);
+      const from = markOf(marks, change.path);
+      let to: FileMark = this.isWhole || named ? set || undefined : from;
+      // Hunks narrow down the file that they are in, also when it is named too.
+      if (Object.keys(hunks).length && (named || !files?.length || this.unmatchedHunks.size)) {
+        const own = await getHunks(this.ws, turn, change);
+        const chosen = own.filter(({ id }) => hunks[id]);
+        for (const { id } of chosen) this.unmatchedHunks.delete(id);
+        if (chosen.length) to = withHunks(change, own, from, hunks, set);
+      }
+      if (!sameMarks(from, to) && !paths.some(this.isExcepted)) selected.push({ change, from, to });
+    }
+    return selected;
+  }
+
+  excepts(path: string): boolean {
+    return this.isExcepted(path);
+  }
+
+  /** Throws for a file or hunk that none of the turns has. `uncovered` are paths that changed without being captured. */
+  check(turns: number[], uncovered: string[] = []): void {
+    const where = turns.length === 1 ? `Turn ${turns[0]}` : turns.length ? 'None of these turns' : 'No turn';
+    const hint = turns.length ? `See what changed with \`unturn show ${turns[0]}\`.` : 'See the turns with `unturn list`.';
+    const [file] = [...this.unmatchedFiles].filter((path) => !uncovered.some(withinAny([path])));
+    const [hunk] = this.unmatchedHunks;
+    if (file !== undefined) throw new UnturnError('usage', 'no-such-path', `${where} ${turns.length === 1 ? 'did not change' : 'changed'} ${file || 'anything'}.`, hint);
+    if (hunk !== undefined) throw new UnturnError('usage', 'no-such-hunk', `${where} has ${turns.length === 1 ? 'no' : 'a'} hunk ${hunk}.`, hint);
+  }
+}
+
+/** Marks changes as reviewed. They stay undoable. */
+export function setKept(ws: Workspace, turn: number, selection: Selection, kept = true): Promise<void> {
+  return transact(ws, async (tx) => {
+    const record = await tx.ledger.turn(turn);
+    const changes = await changesOf(ws, record);
+    const selected = await new Selector(ws, selection).select(turn, changes, record.kept, kept);
+    const files = new Map(selected.map(({ change, to }) => [change.path, to]));
+    let marks = withFiles(record.kept, changes, files);
+    if (record.state === 'open') {
+      // What the turn does next has not been reviewed, so only the hunks it has now are marked.
+      const byHunk = async (change: Change): Promise<[string, FileMark]> => {
+        const [mark, hunks] = [markOf(marks, change.path), await getHunks(ws, turn, change)];
+        return [change.path, mark === true && hunks.length ? Object.fromEntries(hunks.map(({ id }) => [id, true as const])) : mark];
+      };
+      marks = Object.fromEntries((await Promise.all(changes.map(byHunk))).filter(([, mark]) => mark)) as TurnMarks;
+    }
+    if (!sameMarks(marks, record.kept)) await tx.ledger.putTurn({ ...record, kept: marks });
+  });
+}

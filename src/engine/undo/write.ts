@@ -1,0 +1,105 @@
+// Puts a plan's results on the disk. Every write is a rename, so none passes through a symlink or a hard link.
+import { chmodSync, mkdirSync, renameSync, rmdirSync, symlinkSync } from 'node:fs';
+import { readBytes, statOf } from '../capture/disk';
+import { TEMP_PREFIX } from '../capture/names';
+import { damaged, errnoOf, messageOf, UnturnError } from '../errors';
+import { ancestorsOf, byPath, childPath, onDisk, parentPath } from '../paths';
+import { flushFolder, inGroups, writeFlushed } from '../store/durable';
+import { isBlob, sameEntry } from '../store/entry';
+import { hashObject } from '../store/objects';
+import type { Workspace } from '../workspace';
+import { entryOnDisk, isReachable, writeJournal, type Swap } from './journal';
+import type { Action } from './plan';
+
+export function stalePlan(path: string): UnturnError {
+  return new UnturnError('refused', 'stale-plan', `${path} changed after the plan was made, so nothing was written.`, 'Try again for a new plan.');
+}
+
+function swapsFor(operation: number, actions: Action[]): Swap[] {
+  const unsteady = new Set(actions.map(({ path }) => path));
+  return actions.toSorted(byPath).map(({ path, expected, result }, index) => {
+    // The nearest folder that the operation leaves alone is on the same file system, and outlives it.
+    const above = ancestorsOf(path);
+    const folder = above[above.findLastIndex((candidate) => unsteady.has(candidate)) + 1] ?? '';
+    return { path, expected, result, temp: childPath(folder, `${TEMP_PREFIX}${operation}-${index}`) };
+  });
+}
+
+/** Invariant 1. The bytes are read again and written again, so that it holds even where the store's copy was damaged. */
+async function saveOldBytes(ws: Workspace, swaps: Swap[]): Promise<void> {
+  for (const { path, expected } of swaps) {
+    if (!isBlob(expected)) continue;
+    if (ws.objects.write('blob', readBytes(onDisk(ws.root, path), expected.kind === 'link')) !== expected.oid) throw stalePlan(path);
+    await ws.objects.drain();
+  }
+  await ws.objects.flushWithFolders();
+}
+
+async function stage(ws: Workspace, { result, temp }: Swap): Promise<void> {
+  if (!isBlob(result)) return;
+  const bytes = await ws.objects.read(result.oid);
+  if (hashObject('blob', bytes) !== result.oid) throw damaged(`object ${result.oid} does not hold what it should`);
+  const file = onDisk(ws.root, `${temp}.new`);
+  if (result.kind === 'link') return symlinkSync(bytes, file);
+  await writeFlushed(file, bytes);
+  chmodSync(file, result.mode);
+}
+
+function setAside(root: string, { path, expected, temp }: Swap): void {
+  if (!isBlob(expected)) return;
+  renameSync(onDisk(root, path), onDisk(root, `${temp}.old`));
+  // Checked once it is out of reach, so that no write can slip in between the check and the swap.
+  if (!sameEntry(entryOnDisk(root, `${temp}.old`), expected)) throw stalePlan(path);
+}
+
+function clear(root: string, swap: Swap): void {
+  const { path, expected, result } = swap;
+  // A file that is replaced stays until its successor moves in, so that it is missing for as short a time as can be.
+  if (isBlob(expected) && !isBlob(result)) setAside(root, swap);
+  if (expected?.kind !== 'folder' || result?.kind === 'folder') return;
+  try {
+    rmdirSync(onDisk(root, path));
+  } catch (error) {
+    throw errnoOf(error) === 'ENOTEMPTY' ? stalePlan(path) : error;
+  }
+}
+
+function place(root: string, swap: Swap): void {
+  const { path, expected, result, temp } = swap;
+  if (!result || (result.kind === 'folder' && expected?.kind === 'folder')) return;
+  if (!isReachable(root, path)) throw stalePlan(path);
+  if (isBlob(result)) setAside(root, swap);
+  if (statOf(onDisk(root, path))) throw stalePlan(path);
+  if (result.kind === 'folder') mkdirSync(onDisk(root, path));
+  else renameSync(onDisk(root, `${temp}.new`), onDisk(root, path));
+}
+
+/** On a failure the journal is left in place, and whoever holds the lock recovers from it. */
+export async function writeActions(ws: Workspace, operation: number, actions: Action[]): Promise<void> {
+  const { root } = ws;
+  const swaps = swapsFor(operation, actions);
+  const naming = async (swap: Swap, step: () => unknown): Promise<void> => {
+    try {
+      await step();
+    } catch (error) {
+      if (error instanceof UnturnError) throw error;
+      const message = `${swap.path} cannot be written (${errnoOf(error) ?? messageOf(error)}), so nothing was changed.`;
+      throw new UnturnError('failed', 'write-failed', message, errnoOf(error) === 'ENOSPC' ? 'Free some space and try again.' : 'Check its permissions, or leave it out.');
+    }
+  };
+  await saveOldBytes(ws, swaps);
+  await writeJournal(ws, { operation, swaps });
+  mkdirSync(root, { recursive: true });
+  await inGroups(swaps, (swap) => naming(swap, () => stage(ws, swap)));
+  for (const swap of swaps) {
+    const { path, expected } = swap;
+    if (expected?.kind === 'folder' && !(expected.mode & 0o200)) await naming(swap, () => chmodSync(onDisk(root, path), expected.mode | 0o200));
+  }
+  for (const swap of swaps.toReversed()) await naming(swap, () => clear(root, swap));
+  for (const swap of swaps) await naming(swap, () => place(root, swap));
+  for (const swap of swaps.toReversed()) {
+    const { path, result } = swap;
+    if (result?.kind === 'folder') await naming(swap, () => chmodSync(onDisk(root, path), result.mode));
+  }
+  await inGroups([...new Set(swaps.map(({ path }) => parentPath(path)))], (folder) => flushFolder(onDisk(root, folder)));
+}

@@ -1,0 +1,85 @@
+// Packs what the history still needs and deletes the rest. The long part runs without the lock, so hooks do not wait for it.
+import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { flushFolder, tempPath } from '../store/durable';
+import type { Oid } from '../store/entry';
+import { runGit } from '../store/git';
+import { historyAt, type History } from '../store/history';
+import { markRef, operationRef, readRef, resetRefs, STATE_REF, turnRef } from '../store/refs';
+import { transact, withLock } from '../transaction';
+import type { Workspace } from '../workspace';
+import { namesIn } from './usage';
+
+const TEMP_KEPT_MS = 10 * 60_000;
+// A first snapshot's packs are not compressed; this many packs are worth compressing anew.
+const MANY_PACKS = 8;
+
+/** The refs that mirror a history. */
+export async function refsOf({ ledger }: History): Promise<Map<string, Oid>> {
+  const refs = new Map<string, Oid>();
+  for (const { turn, before, tip } of await ledger.allTurns()) refs.set(turnRef(turn, 'before'), before).set(turnRef(turn, 'after'), tip);
+  for (const { commit } of await ledger.list('marks')) refs.set(markRef(commit), commit);
+  for (const { id, commit } of await ledger.list('operations')) refs.set(operationRef(id), commit);
+  return refs;
+}
+
+async function rootsOf(ws: Workspace): Promise<{ refs: Map<string, Oid>; roots: Oid[] }> {
+  const state = readRef(ws.storeDir, STATE_REF) as Oid;
+  const refs = await refsOf(await historyAt(ws.objects, state));
+  return { refs, roots: [state, ...refs.values()] };
+}
+
+/** Returns the names, without extension, of the packs it wrote. It fails if anything reachable is missing. */
+async function pack(ws: Workspace, revisions: string[], flags: string[]): Promise<string[]> {
+  const limits = ['--threads=1', '--window-memory=64m', '--delta-base-offset', '--non-empty', '-q'];
+  const output = await runGit(ws.objects.git, ['pack-objects', '--revs', ...limits, ...flags, join(ws.storeDir, 'objects', 'pack', 'pack')], `${revisions.join('\n')}\n`);
+  return output.toString().split('\n').filter(Boolean).map((hash) => `pack-${hash}`);
+}
+
+/** Only under the upkeep lock. */
+export async function collectGarbage(ws: Workspace): Promise<void> {
+  const objects = join(ws.storeDir, 'objects');
+  const packs = join(objects, 'pack');
+  await transact(ws, () => ws.objects.flush());
+  const { roots: early } = await rootsOf(ws);
+  const kept = await pack(ws, early, namesIn(packs).filter((name) => name.endsWith('.pack')).length > MANY_PACKS ? ['--no-reuse-object'] : []);
+
+  const trash = tempPath(ws.storeDir);
+  await withLock(ws, async () => {
+    const { refs, roots } = await rootsOf(ws);
+    const packed = new Set(early);
+    const since = roots.filter((root) => !packed.has(root));
+    if (since.length) kept.push(...(await pack(ws, [...since, ...early.map((root) => `^${root}`)], ['--no-sparse'])));
+    await flushFolder(packs);
+    resetRefs(ws.storeDir, refs);
+    await ws.objects.close();
+    // Moved now and deleted later, since deleting is slow.
+    mkdirSync(trash);
+    const isKept = (name: string): boolean => kept.includes(name.replace(/\.\w+$/, ''));
+    for (const name of namesIn(packs)) if (!isKept(name)) discard(join(packs, name), join(trash, name));
+    for (const name of namesIn(objects)) if (name !== 'pack') discard(join(objects, name), join(trash, name));
+    for (const name of namesIn(join(ws.storeDir, 'tmp'))) {
+      const file = join(ws.storeDir, 'tmp', name);
+      if (file !== trash && isLeftOver(file, name)) discard(file, join(trash, `tmp-${name}`));
+    }
+  });
+  rmSync(trash, { recursive: true, force: true });
+}
+
+/** Temporary names start with their process's id. */
+function isLeftOver(file: string, name: string): boolean {
+  try {
+    if (/^\d+-/.test(name)) process.kill(parseInt(name, 10), 0);
+    return Date.now() - statSync(file).mtimeMs > TEMP_KEPT_MS;
+  } catch {
+    return true;
+  }
+}
+
+function discard(from: string, to: string): void {
+  try {
+    renameSync(from, to);
+  } catch {
+    // Gone already or, on Windows, held open by a reader: the next clean-up gets it.
+  }
+}

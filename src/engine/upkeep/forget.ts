@@ -1,0 +1,93 @@
+// Erasing: the commits that hold the thing are written anew without it, and then the old objects are deleted.
+import { rmSync } from 'node:fs';
+import { statOf } from '../capture/disk';
+import { stampsFile } from '../capture/stamps';
+import { UnturnError } from '../errors';
+import { clearFailures } from '../failures';
+import { hasStore } from '../location';
+import { isWithin, onDisk } from '../paths';
+import { claimsFolder } from '../record/claims';
+import { GIT_STATE, gitStateItems } from '../record/git-state';
+import { latePromptsFolder } from '../record/late-prompt';
+import type { GitState } from '../record/turn';
+import { WORK, workItems, type Work } from '../record/work';
+import { gap, type Entry, type Snapshot } from '../store/entry';
+import { editSnapshot, lookUp } from '../store/snapshots';
+import { transact, withLock, type Transaction } from '../transaction';
+import type { Workspace } from '../workspace';
+import { collectGarbage } from './collect';
+import { removeStore, withUpkeepLock } from './retention';
+import { rewriteChain, rewriteHistory, type Edit } from './rewrite';
+
+async function erase(ws: Workspace, work: (tx: Transaction) => Promise<void>): Promise<void> {
+  if (!hasStore(ws)) throw new UnturnError('usage', 'no-such-path', 'Nothing has been recorded in this workspace.');
+  await withUpkeepLock(ws, async () => {
+    await transact(ws, async (tx) => {
+      await work(tx);
+      for (const cache of [claimsFolder, latePromptsFolder, stampsFile]) rmSync(cache(ws.storeDir), { recursive: true, force: true });
+    });
+    await collectGarbage(ws);
+  });
+}
+
+/** In its place every snapshot gets a gap, never an absence, so no restore will delete the file. */
+export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOnDisk: boolean }> {
+  if (!path) throw new UnturnError('usage', 'bad-input', 'That is the whole workspace.', 'Erase its whole history with `unturn forget`.');
+  const { objects } = ws;
+  let found = false;
+  const without = async (snapshot: Snapshot): Promise<Snapshot> => {
+    const entry = await lookUp(objects, snapshot, path);
+    found ||= !!entry;
+    return !entry || entry.kind === 'gap' ? snapshot : editSnapshot(objects, snapshot, [[path, gap('forgotten')]]);
+  };
+  const blanked = (entry: Entry | undefined): Entry | undefined => entry && gap('forgotten');
+  const cleanWork = (work: Work): Work => ({
+    ...work,
+    changes: work.changes.map((change) => {
+      if (isWithin(change.path, path)) return { path: change.path, before: blanked(change.before), after: blanked(change.after) };
+      return change.from && isWithin(change.from, path) ? { ...change, from: undefined } : change;
+    }),
+    beside: work.beside.map((item) => (isWithin(item.path, path) ? { path: item.path, by: item.by } : item)),
+  });
+  const edit: Edit = async (commit) => {
+    const [work, git] = [WORK, GIT_STATE].map((name) => commit.attachments.find((item) => item.name === name));
+    const state = git && (await objects.readJson<GitState>(git.oid));
+    found ||= !!state?.staged.some((entry) => isWithin(entry.path, path));
+    const staged = state?.staged.map((entry) => (isWithin(entry.path, path) ? { ...entry, oid: undefined } : entry)) ?? [];
+    const attachments = [...(state ? gitStateItems({ ws }, { ...state, staged }) : []), ...(work ? workItems(ws, cleanWork(await objects.readJson(work.oid))) : [])];
+    return { ...commit, snapshot: await without(commit.snapshot), attachments };
+  };
+  await erase(ws, async (tx) => {
+    tx.head = await without(tx.head);
+    await rewriteHistory(ws, tx, edit);
+    if (!found) throw new UnturnError('usage', 'no-such-path', `${path} is in no snapshot.`, 'See which files turns changed with `unturn log`.');
+  });
+  return { stillOnDisk: !!statOf(onDisk(ws.root, path)) };
+}
+
+const FORGOTTEN = '(forgotten)';
+
+/** Its prompt and its steps' commands go; its changes stay undoable. */
+export function forgetTurn(ws: Workspace, turn: number): Promise<void> {
+  return erase(ws, async (tx) => {
+    const record = await tx.ledger.turn(turn);
+    const editFor = (whole: boolean): Edit => (commit) => {
+      const { prompt, turn: row, starts, ends } = commit.meta;
+      const [blankStart, blankEnd] = [starts, ends].map((step) => (whole ? step && { ...step, summary: FORGOTTEN } : step));
+      return { ...commit, meta: { ...commit.meta, prompt: prompt && FORGOTTEN, turn: row && { ...row, label: FORGOTTEN }, starts: blankStart, ends: blankEnd } };
+    };
+    // Work that went on after an undo carries the prompt in its label.
+    const continued = (await tx.ledger.allTurns()).filter(({ label }) => record.label && label.startsWith(`${record.label} (continued)`));
+    for (const old of [record, ...continued]) await tx.ledger.putTurn({ ...old, label: FORGOTTEN, ...(await rewriteChain(ws, old.tip, editFor(old === record))) });
+    for (const open of tx.state.open) if (open.record.turn === turn) open.promptDigest = undefined;
+  });
+}
+
+export async function forgetStore(ws: Workspace): Promise<void> {
+  clearFailures(ws);
+  if (!hasStore(ws)) return;
+  await withLock(ws, async () => {
+    await ws.objects.close();
+    removeStore(ws);
+  });
+}

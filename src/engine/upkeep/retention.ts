@@ -1,0 +1,139 @@
+// What is dropped from a history, and when.
+import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { UnturnError } from '../errors';
+import { clearFailures, logFailure } from '../failures';
+import { hasStore, type Location } from '../location';
+import { routesFolder } from '../recorder/routes';
+import { MB } from '../settings';
+import { storeGit } from '../store/git';
+import { readHistory, type History } from '../store/history';
+import { acquireLock } from '../store/lock';
+import { Objects } from '../store/objects';
+import type { TurnRecord } from '../store/state';
+import { transact, type Transaction } from '../transaction';
+import type { Workspace } from '../workspace';
+import { collectGarbage } from './collect';
+import { maintenanceStamp, namesIn, sizeOf } from './usage';
+
+const DAY_MS = 24 * 3600_000;
+const UPKEEP_TIMEOUT_MS = 30 * 60_000;
+/** The size cap never takes the newest turns: they are what people come for. */
+const KEPT_PAST_CAP = 5;
+
+/** One clean-up at a time for a store. */
+export async function withUpkeepLock<T>(ws: Workspace, work: () => Promise<T>, timeoutMs = UPKEEP_TIMEOUT_MS): Promise<T> {
+  const release = await acquireLock(ws.storeDir, 'upkeep', timeoutMs);
+  try {
+    return await work();
+  } finally {
+    release();
+  }
+}
+
+/** Closed turns, oldest first, outside the newest `keep` that count. */
+async function beyondNewest({ ledger }: History, keep: number, counts: (record: TurnRecord) => boolean): Promise<TurnRecord[]> {
+  const closed = (await ledger.allTurns()).filter(({ state }) => state !== 'open');
+  const counted = closed.filter((record) => !record.aborted && counts(record));
+  const oldestKept = keep ? (counted.at(-keep)?.turn ?? 0) : Infinity;
+  return closed.filter(({ turn }) => turn < oldestKept);
+}
+
+/** Operations go with the turns of their time, and only once they are older than `operationsBefore`. Marks stay. */
+async function drop(tx: Transaction, turns: TurnRecord[], operationsBefore: number): Promise<void> {
+  for (const { turn } of turns) await tx.ledger.dropTurn(turn);
+  const operations = await tx.ledger.list('operations');
+  const oldestKept = (await tx.ledger.allTurns())[0]?.startedAt ?? Infinity;
+  const kept = operations.filter(({ at }) => at >= Math.min(oldestKept, operationsBefore));
+  if (kept.length < operations.length) tx.ledger.setList('operations', kept);
+}
+
+export async function prune(ws: Workspace, options: { keep: number; dryRun?: boolean }): Promise<{ dropped: number[]; freedBytes: number }> {
+  const choose = (history: History): Promise<TurnRecord[]> => beyondNewest(history, options.keep, () => true);
+  if (options.dryRun || !hasStore(ws)) return { dropped: (await choose(await readHistory(ws))).map(({ turn }) => turn), freedBytes: 0 };
+  return withUpkeepLock(ws, async () => {
+    const size = sizeOf(ws.storeDir);
+    const dropped = await transact(ws, async (tx) => {
+      const turns = await choose(tx);
+      await drop(tx, turns, turns.length ? Infinity : 0);
+      return turns.map(({ turn }) => turn);
+    });
+    await collectGarbage(ws);
+    return { dropped, freedBytes: Math.max(0, size - sizeOf(ws.storeDir)) };
+  });
+}
+
+async function applyRetention(ws: Workspace): Promise<void> {
+  await transact(ws, async (tx) => {
+    const cutoff = Date.now() - ws.settings.retentionDays * DAY_MS;
+    const outside = await beyondNewest(tx, ws.settings.retentionTurns, ({ files }) => files > 0);
+    await drop(tx, outside.filter(({ endedAt = Infinity }) => endedAt < cutoff), cutoff);
+  });
+  await collectGarbage(ws);
+}
+
+async function applySizeCap(ws: Workspace): Promise<void> {
+  const { maxStoreMB } = ws.settings;
+  let dropped = 0;
+  while (sizeOf(join(ws.storeDir, 'objects')) > maxStoreMB * MB) {
+    const count = await transact(ws, async (tx) => {
+      const candidates = await beyondNewest(tx, KEPT_PAST_CAP, ({ files }) => files > 0);
+      const oldest = candidates.slice(0, Math.ceil(candidates.length / 3));
+      await drop(tx, oldest, oldest.length ? Infinity : 0);
+      return oldest.length;
+    });
+    if (!count) break;
+    dropped += count;
+    await collectGarbage(ws);
+  }
+  if (dropped) logFailure(ws, `The store passed its ${maxStoreMB} MB, so its ${dropped} oldest turns were dropped. Raise maxStoreMB to keep more.`);
+}
+
+/** Renamed first, so that a store is never half there. */
+export function removeStore(location: Location): void {
+  const trash = join(dirname(location.storeDir), `.old-${process.pid}-${Date.now()}`);
+  renameSync(location.storeDir, trash);
+  rmSync(trash, { recursive: true, force: true, maxRetries: 3 });
+  clearFailures(location);
+}
+
+const ageOf = (file: string): number => Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+
+/** The clock starts when a folder is first missed, so one that is only unmounted for a while keeps its history. */
+async function removeIfLongGone(ws: Workspace, storeDir: string): Promise<void> {
+  const objects = new Objects(storeDir, storeGit(storeDir, ws.env));
+  const history = await readHistory({ ...ws, storeDir, objects }).catch(() => undefined);
+  await objects.close();
+  if (!history) return;
+  const missed = join(storeDir, 'missed');
+  if (existsSync(history.state.workspace)) rmSync(missed, { force: true });
+  else if (!existsSync(missed)) writeFileSync(missed, '');
+  else if (Math.min(ageOf(missed), Date.now() - history.state.at) > ws.settings.goneWorkspaceDays * DAY_MS) removeStore({ ...ws, storeDir });
+}
+
+async function sweepHome(ws: Workspace): Promise<void> {
+  const stores = dirname(ws.storeDir);
+  for (const name of namesIn(stores)) {
+    if (!/^\.(new|old)-/.test(name) || /-[0-9a-f]{16}$/.test(name)) await removeIfLongGone(ws, join(stores, name));
+    else if (ageOf(join(stores, name)) > DAY_MS) rmSync(join(stores, name), { recursive: true, force: true });
+  }
+  const routes = routesFolder(ws.home);
+  for (const name of namesIn(routes)) if (ageOf(join(routes, name)) > 30 * DAY_MS) rmSync(join(routes, name), { force: true });
+}
+
+/** Automatic clean-up. It does nothing while another is under way. */
+export async function maintain(ws: Workspace): Promise<void> {
+  if (!hasStore(ws)) return;
+  const work = async (): Promise<void> => {
+    writeFileSync(maintenanceStamp(ws.storeDir), '');
+    await applyRetention(ws);
+    await applySizeCap(ws);
+  };
+  try {
+    await withUpkeepLock(ws, work, 0);
+  } catch (error) {
+    if (error instanceof UnturnError && error.code === 'locked') return;
+    throw error;
+  }
+  await sweepHome(ws);
+}
