@@ -29,12 +29,14 @@ export class JsonText {
     const eol = lineEnding(this.text);
 
     if (last && !this.startsLine(last.offset)) return this.splice(end(last), end(last), `, ${name}${JSON.stringify(value)}`);
-    if (!last && parent.parent && !this.text.trim().includes('\n')) return this.splice(close, close, name + JSON.stringify(value));
+    // After the last thing in the container, so that a comment stays on the line that it describes.
+    const at = this.text.slice(0, close).trimEnd().length;
+    const compact = parent.parent && !this.text.trim().includes('\n');
+    const commented = at > parent.offset + 1 && !this.startsLine(close);
+    if (!last && (compact || commented)) return this.splice(at, at, name + JSON.stringify(value));
 
     const indent = last ? this.indentAt(last.offset) : this.indentAt(parent.offset) + this.indentUnit();
     const item = eol + indent + name + this.render(value, indent);
-    // After the last thing in the container, so that a comment stays on the line that it describes.
-    const at = this.text.slice(0, close).trimEnd().length;
     if (!last) return this.splice(at, at, this.startsLine(close) ? item : item + eol + this.indentAt(parent.offset));
     if (this.commaAfter(last) !== undefined) return this.splice(at, at, `${item},`);
     this.splice(end(last), at, `,${this.text.slice(end(last), at)}${item}`);

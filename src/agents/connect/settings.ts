@@ -46,7 +46,7 @@ export function placesFound(text: Text, fitting: Fitting): string[] {
 }
 
 export function isBlank(text: Text): boolean {
-  return /^(\{\})?$/.test(text?.trim() ?? '');
+  return /^(\{\s*\})?$/.test(text?.trim() ?? '');
 }
 
 export function readSettingsFile(file: string): Payload {
