@@ -88,6 +88,30 @@ test("VS Code's own agent is recorded as Copilot, even without a cwd, and told o
   });
 });
 
+test("VS Code's subagents and terminal notifications stay in the person's turn", () => {
+  const box = project();
+  const send = (hook_event_name: string, fields = {}) => hook(box, 'copilot', '', { hook_event_name, session_id: 's', cwd: box.dir, ...fields });
+  const run = (command: string) => {
+    const call = { tool_name: 'run_in_terminal', tool_input: { command }, tool_use_id: command };
+    send('PreToolUse', call);
+    box.sh(command);
+    send('PostToolUse', call);
+  };
+  const launch = { tool_name: 'runSubagent', tool_input: { prompt: 'Make one.txt' }, tool_use_id: 'launch' };
+
+  send('UserPromptSubmit', { prompt: 'Delegate' });
+  send('PreToolUse', launch);
+  send('UserPromptSubmit', launch.tool_input);
+  run('touch one.txt');
+  send('PostToolUse', launch);
+  send('Stop');
+  send('UserPromptSubmit', { prompt: '[Terminal 5fad notification: command completed with exit code 0.]' });
+  run('touch two.txt');
+  send('Stop');
+  send('UserPromptSubmit', launch.tool_input);
+  expect(json(box, 'list')).toMatchObject([{ label: 'Delegate', files: 2, steps: 2 }, { label: 'Make one.txt' }]);
+});
+
 test('Antigravity takes its prompt from the transcript, and background work that wakes it stays in the turn', () => {
   const box = project();
   const transcriptPath = put(path.join(box.base, 'transcript.jsonl'), '');

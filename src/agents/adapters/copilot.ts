@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { AgentEvent } from '../../engine/hook';
 import { contextReply, forEvents, HOOK_TIMEOUT_SECONDS, type Adapter, type HookCall, type Site } from '../adapter';
-import { folder, required, text, type Payload } from '../payload';
+import { folder, object, required, text, type Payload } from '../payload';
+import { ticketsFor, trackCall } from '../tickets';
 import { toolCall, type Toolset } from '../tools';
 
 // One file serves Copilot CLI and VS Code's own agent. Three dialects come back: the CLI's camelCase, its imitation
@@ -10,6 +11,10 @@ const EVENTS = [
   'sessionStart', 'userPromptSubmitted', 'userPromptTransformed', 'preToolUse', 'postToolUse', 'postToolUseFailure',
   'agentStop', 'sessionEnd',
 ];
+
+/** VS Code sends a subagent's prompt as if the person had typed it. It is known by the call that launched it. */
+const SUBAGENT_TOOL = 'runSubagent';
+const WAKE_UP = /^(<system_notification>|\[Terminal \S+ notification:)/;
 
 /** The CLI's tools under the names of its imitation, so that both copies of a call become the same event. */
 const CLAUDE_NAMES = new Map([
@@ -29,6 +34,7 @@ const TOOLS: Toolset = {
     'sql', 'session_store_sql', 'read_agent', 'write_agent', 'list_agents', 'list_bash', 'task_complete', 'fetch_copilot_cli_documentation',
     'read_file', 'list_dir', 'file_search', 'grep_search', 'semantic_search', 'search_workspace_symbols', 'list_code_usages',
     'get_errors', 'get_changed_files', 'get_terminal_output', 'fetch_webpage', 'github_repo', 'manage_todo_list', 'runSubagent',
+    'search_subagent', 'execution_subagent', 'view_image', 'tool_search', 'vscode_askQuestions', 'memory',
   ],
 };
 
@@ -48,7 +54,9 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
     const name = required('toolName', payload.toolName, payload.tool_name);
     const input = payload.toolArgs ?? payload.tool_input;
     const call = toolCall(TOOLS, { id: text(payload.tool_use_id), tool: CLAUDE_NAMES.get(name) ?? name, input, cwd });
-    return [{ ...base, type: /^pre/i.test(event) ? 'tool-start' : 'tool-end', call }];
+    const starts = /^pre/i.test(event);
+    if (name === SUBAGENT_TOOL) trackCall(name, text(object(input).prompt) ?? '', { agent: 'copilot', conversation: session }, starts, env);
+    return [{ ...base, type: starts ? 'tool-start' : 'tool-end', call }];
   }
   if (parent) return [];
   switch (event) {
@@ -58,9 +66,10 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
     case 'userPromptSubmitted':
     case 'UserPromptSubmit': {
       const prompt = text(payload.prompt) ?? '';
+      if (ticketsFor(SUBAGENT_TOOL, prompt, env).some((ticket) => ticket.conversation === session)) return [];
       // The CLI discards what this hook prints, and takes its note in the next event.
       const takesNote = event === 'UserPromptSubmit' && !env.COPILOT_CLI;
-      return [{ ...base, type: 'prompt', prompt, synthetic: prompt.startsWith('<system_notification>'), takesNote }];
+      return [{ ...base, type: 'prompt', prompt, synthetic: WAKE_UP.test(prompt), takesNote }];
     }
     case 'userPromptTransformed':
       return text(payload.transformedPrompt) ? [{ ...base, type: 'note' }] : [];
