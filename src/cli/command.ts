@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Command } from 'commander';
@@ -33,10 +34,18 @@ export interface WorkspaceContext extends Context {
   ws: Workspace;
   /** The workspace's name for a path that the person typed; a usage error for one outside it. */
   path(typed: string): string;
+  /** The other way: what the person would type, in this folder, for a path of the workspace. */
+  typed(path: string): string;
 }
 
 /** Gets commander's arguments and options, and may return an exit code. Throw an UnturnError to fail. */
 type Handler<C, Args extends unknown[]> = (context: C, ...args: Args) => Promise<number | void> | number | void;
+
+const specs = new WeakMap<Command, CommandSpec>();
+
+export function examplesOf(command: Command): NonNullable<CommandSpec['examples']> {
+  return specs.get(command)?.examples ?? [];
+}
 
 /** Adds a command with `-C`, `--json` and its examples. Chain options, then `.action(inWorkspace(...))`. */
 export function defineCommand(program: Command, spec: CommandSpec): Command {
@@ -49,7 +58,8 @@ export function defineCommand(program: Command, spec: CommandSpec): Command {
     .option('-C <dir>', 'work in this folder, even one that has been deleted');
   if (spec.json !== false) command.option('--json', 'print only JSON');
   command.helpOption('-h, --help', 'show this help').optionsGroup('Options:');
-  const examples = spec.examples ?? [];
+  specs.set(command, spec);
+  const examples = examplesOf(command);
   const width = Math.max(...examples.map(([words]) => words.length));
   const lines = examples.map(([words, meaning]) => `  unturn ${words.padEnd(width)}   ${meaning}`);
   return lines.length ? command.addHelpText('after', `\nExamples:\n${lines.join('\n')}`) : command;
@@ -72,15 +82,26 @@ export function inFolder<Args extends unknown[]>(handler: Handler<Context, Args>
 
 /** An action on the folder's workspace, which is open for as long as the handler runs. */
 export function inWorkspace<Args extends unknown[]>(handler: Handler<WorkspaceContext, Args>): (...args: Args) => Promise<void> {
-  return inFolder<Args>(async (context, ...args) => {
-    const ws = await openWorkspace(context.folder, { onProgress: showCaptureProgress });
-    try {
-      return await handler({ ...context, ws, path: (typed) => workspacePath(ws, context.folder, typed) }, ...args);
-    } finally {
-      clearProgress();
-      await ws.close();
+  return inFolder<Args>((context, ...args) =>
+    usingWorkspace(context.folder, async (ws) => {
+      const toWorkspace = (typed: string): string => workspacePath(ws, context.folder, typed);
+      const typed = (name: string): string => path.posix.relative(`/${toWorkspace('.')}`, `/${name}`);
+      return handler({ ...context, ws, path: toWorkspace, typed }, ...args);
+    }),
+  );
+}
+
+export async function usingWorkspace<Result>(folder: string, work: (ws: Workspace) => Promise<Result>): Promise<Result> {
+  const ws = await openWorkspace(folder, { onProgress: showCaptureProgress });
+  try {
+    if (!fs.existsSync(ws.root) && !fs.existsSync(ws.storeDir)) {
+      throw badUsage(`${folder} does not exist, and has no history.`, 'Check the name after -C.');
     }
-  });
+    return await work(ws);
+  } finally {
+    clearProgress();
+    await ws.close();
+  }
 }
 
 function workspacePath(ws: Workspace, folder: string, typed: string): string {

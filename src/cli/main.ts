@@ -1,21 +1,39 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
+import { addCompletionCommand } from './commands/completion';
 import { addConnectCommands } from './commands/connect';
+import { addListCommand } from './commands/list';
 import { addMcpCommand } from './commands/mcp';
+import { addRecordCommands } from './commands/record';
+import { addRunCommand } from './commands/run';
+import { addShowCommands } from './commands/show';
+import { addStatusCommand } from './commands/status';
+import { addTakeBackCommands } from './commands/takeback';
 import { addUiCommand } from './commands/ui';
+import { addUpkeepCommands } from './commands/upkeep';
+import { addWatchCommands } from './commands/watch';
 import { EXIT, reportFailure, reportWrongUsage } from './failure';
 import { survivePipes } from './terminal/output';
 
 // One line a family, in the order of `--help`.
 const FAMILIES: ((program: Command) => void)[] = [
+  addRecordCommands,
+  addRunCommand,
+  addWatchCommands,
+  addStatusCommand,
+  addListCommand,
+  addShowCommands,
   addUiCommand,
+  addTakeBackCommands,
+  addUpkeepCommands,
   addMcpCommand,
   addConnectCommands,
+  addCompletionCommand,
 ];
 
 const OVERVIEW = `
 Examples:
-  unturn install all             Record every prompt of the agents on this machine
+  unturn install                 Record every prompt of the agents on this machine
   unturn run -- ./codemod.sh     Record any other command as a turn
   unturn list                    See what each turn changed
   unturn undo 9                  Take back turn 9 and keep everything after it

@@ -9,8 +9,8 @@ const LONGEST_LINE = 2000;
 const UNDONE = { all: 'undone', some: 'partly undone', none: '' };
 
 /** A line of a file: inert, but with its tabs. */
-export function sourceLine(text: string): string {
-  return shorten(text, LONGEST_LINE).split('\t').map(inert).join('\t');
+export function sourceLine(text: string, longest = LONGEST_LINE): string {
+  return shorten(text, longest).split('\t').map(inert).join('\t');
 }
 
 export function changeName(change: Change): string {

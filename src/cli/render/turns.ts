@@ -9,13 +9,13 @@ const STATES: Record<Turn['state'], string> = {
   undone: style.magenta('[undone]'),
 };
 
-export function lineCounts({ added, deleted }: { added: number; deleted: number }): string {
-  return `${style.green(`+${added}`)} ${style.red(`-${deleted}`)}`;
+export function lineCounts({ added, deleted }: { added: number; deleted: number }, colours = style): string {
+  return `${colours.green(`+${added}`)} ${colours.red(`-${deleted}`)}`;
 }
 
 /** `3 files, +20 -24`. */
-export function turnSize(turn: Turn): string {
-  return turn.files ? `${count(turn.files, 'file')}, ${lineCounts(turn)}` : 'no changes';
+export function turnSize(turn: Turn, colours = style): string {
+  return turn.files ? `${count(turn.files, 'file')}, ${lineCounts(turn, colours)}` : 'no changes';
 }
 
 /** `3 "round tax"`, to follow the word "turn". */

@@ -1,0 +1,81 @@
+import { Option, type Command } from 'commander';
+import { inert, listMarks, listTurns, refresh, type Mark, type Turn } from '../../engine';
+import { wholeNumber } from '../arguments';
+import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
+import { turnRows } from '../render/turns';
+import { ago, count } from '../render/words';
+import { style } from '../terminal/style';
+
+interface ListOptions {
+  agent?: string;
+  conversation?: string;
+  limit?: number;
+  all?: true;
+  marks?: true;
+}
+
+const ROWS_ON_A_TERMINAL = 20;
+
+export function addListCommand(program: Command): void {
+  defineCommand(program, {
+    usage: 'list',
+    group: 'Look',
+    summary: 'List the turns, oldest first',
+    details:
+      `Turns that changed nothing are folded away, and a terminal shows the newest ${ROWS_ON_A_TERMINAL}; the JSON has them all. ` +
+      'REWRITE flags a turn in which a file lost most of its lines.',
+    examples: [
+      ['list --agent claude', "Only Claude Code's turns"],
+      ['list --all', 'Every turn, empty ones too'],
+    ],
+  })
+    .option('--agent <agent>', "only this agent's turns")
+    .option('--conversation <id>', "only this conversation's turns (`show` gives a turn's conversation)")
+    .option('-n, --limit <count>', 'only the newest turns', wholeNumber('--limit', 1))
+    .option('--all', 'fold nothing away')
+    .addOption(new Option('--marks', 'list the marks instead').conflicts(['agent', 'conversation', 'limit']))
+    .action(inWorkspace((context, options: ListOptions) => (options.marks ? reportMarks(context) : reportTurns(context, options))));
+}
+
+async function reportMarks({ ws, report }: WorkspaceContext): Promise<void> {
+  const marks = await listMarks(ws);
+  report(marks, () => (marks.length ? marks.map(markRow) : 'No marks yet. `unturn mark LABEL` takes one.'), { paged: true });
+}
+
+async function reportTurns({ ws, json, report }: WorkspaceContext, options: ListOptions): Promise<void> {
+  const { agent, conversation, limit } = options;
+  await refresh(ws);
+  const turns = await listTurns(ws, { agent, conversation, limit });
+  const filtered = agent !== undefined || conversation !== undefined;
+  const marks = json || filtered || limit ? [] : await listMarks(ws);
+  report(turns, () => (turns.length ? timeline(turns, marks, options) : [...marks.map(markRow), noTurns(filtered)]), { paged: true });
+}
+
+function noTurns(filtered: boolean): string {
+  if (filtered) return 'No turn matches. `unturn list` shows them all.';
+  return 'No turns yet. `unturn install` connects your agents; `unturn run -- CMD` records any command.';
+}
+
+function timeline(turns: Turn[], marks: Mark[], { all, limit }: ListOptions): string[] {
+  const unfolded = all ? turns : turns.filter((turn) => turn.files > 0 || turn.state === 'open');
+  const shown = process.stdout.isTTY && !all && !limit ? unfolded.slice(-ROWS_ON_A_TERMINAL) : unfolded;
+  const earlier = unfolded.length - shown.length;
+  const since = earlier ? (shown[0]?.startedAt ?? 0) : 0;
+  const pending = marks.filter((mark) => mark.at >= since).sort((a, b) => a.at - b.at);
+
+  const lines: string[] = [];
+  turnRows(shown).forEach((row, index) => {
+    while (pending[0] && pending[0].at <= (shown[index] as Turn).startedAt) lines.push(markRow(pending.shift() as Mark));
+    lines.push(row);
+  });
+  lines.push(...pending.map(markRow));
+
+  const empty = turns.length - unfolded.length;
+  const hidden = [earlier && count(earlier, 'earlier turn'), empty && `${count(empty, 'turn')} that changed nothing`].filter(Boolean);
+  if (hidden.length) lines.push(style.dim(`Not shown: ${hidden.join(' and ')}. \`unturn list --all\` has every turn.`));
+  return lines;
+}
+
+function markRow(mark: Mark): string {
+  return `${style.cyan(`── mark "${inert(mark.label)}"`)} ${style.dim(ago(mark.at))}`;
+}

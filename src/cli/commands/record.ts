@@ -1,0 +1,69 @@
+import type { Command } from 'commander';
+import { abortTurn, addMark, beginTurn, endTurn, inert, maintenanceDue, startBackground, type Turn, type Workspace } from '../../engine';
+import { defineCommand, inWorkspace } from '../command';
+import { turnName, turnSize } from '../render/turns';
+import { shellWord, someOf } from '../render/words';
+import { style } from '../terminal/style';
+
+export function addRecordCommands(program: Command): void {
+  defineCommand(program, {
+    usage: 'begin [label]',
+    group: 'Record',
+    summary: 'Start a turn by hand',
+    details: 'Whatever changes until `unturn end` belongs to it. One such turn can be open at a time.',
+    examples: [['begin "round the tax"', 'Start a turn with a label']],
+  }).action(
+    inWorkspace(async ({ ws, report }, label: string | undefined) => {
+      const turn = await beginTurn(ws, { label, source: 'manual' });
+      report(turn, () => `Turn ${turnName(turn)} is open. ${style.dim('Close it with `unturn end`.')}`);
+    }),
+  );
+
+  defineCommand(program, { usage: 'end', group: 'Record', summary: 'Close the turn that `begin` started' }).action(
+    inWorkspace(async ({ ws, report }) => {
+      const turn = await endTurn(ws);
+      report(turn, () => recordedLines(turn, style));
+      maintainIfDue(ws);
+    }),
+  );
+
+  defineCommand(program, {
+    usage: 'abort',
+    group: 'Record',
+    summary: 'Drop the turn that `begin` started',
+    details: 'Your files stay as they are. The turn leaves the list, but its snapshot stays until it is pruned.',
+  }).action(
+    inWorkspace(async ({ ws, report }) => {
+      const turn = await abortTurn(ws);
+      report(turn, () => `Dropped turn ${turnName(turn)}. Your files stay as they are.`);
+    }),
+  );
+
+  defineCommand(program, {
+    usage: 'mark <label>',
+    group: 'Record',
+    summary: 'Take a named snapshot',
+    details: 'Automatic clean-up never drops a mark.',
+    examples: [
+      ['mark "before migration"', 'Name this moment'],
+      ['restore "before migration"', 'Come back to it'],
+    ],
+  }).action(
+    inWorkspace(async ({ ws, report }, label: string) => {
+      const mark = await addMark(ws, label);
+      const wayBack = style.dim(`\`unturn restore ${inert(shellWord(mark.label))}\` comes back here.`);
+      report(mark, () => `Marked "${inert(mark.label)}". ${wayBack}`);
+    }),
+  );
+}
+
+export function recordedLines(turn: Turn, colours: typeof style): string[] {
+  const lines = [`Recorded turn ${turnName(turn)}: ${turnSize(turn, colours)}.`];
+  if (turn.rewrites.length) lines.push(`${colours.bold(colours.red('REWRITE'))} ${someOf(turn.rewrites.map(inert))}`);
+  if (turn.files) lines.push(colours.dim(`\`unturn show ${turn.turn}\` shows it; \`unturn undo ${turn.turn}\` takes it back.`));
+  return lines;
+}
+
+export function maintainIfDue(ws: Workspace): void {
+  if (maintenanceDue(ws)) startBackground('maintain', ws.root, ws.env);
+}

@@ -1,0 +1,97 @@
+import type { Command } from 'commander';
+import { clearFailures, getStatus, getTurn, inert, refresh, type Status, type Workspace } from '../../engine';
+import { defineCommand, inWorkspace } from '../command';
+import { EXIT } from '../failure';
+import { statLines } from '../render/diff';
+import { turnName, turnSize } from '../render/turns';
+import { ago, count } from '../render/words';
+import { style } from '../terminal/style';
+
+const MOST_ROWS = 15;
+
+export function addStatusCommand(program: Command): void {
+  defineCommand(program, {
+    usage: 'status',
+    group: 'Look',
+    summary: 'Show open turns, what is not covered, and failures',
+    examples: [['status --fail-if-open', 'In a script: stop while a turn is open']],
+  })
+    .option('--fail-if-open', 'exit 1 while a turn is open')
+    .option('--all', 'list every file and path, however many')
+    .option('--clear-failures', 'forget the failures to record that it shows')
+    .action(
+      inWorkspace(async ({ ws, json, report }, options: { failIfOpen?: true; all?: true; clearFailures?: true }) => {
+        if (options.clearFailures) clearFailures(ws);
+        await refresh(ws);
+        const status = await getStatus(ws);
+        const most = options.all ? Infinity : MOST_ROWS;
+        const open = json ? [] : await openTurnBlocks(ws, status, most);
+        report(status, () => {
+          const blocks = [overview(status), ...open, uncovered(status, most), failures(status, most), warnings(status)];
+          return blocks.filter((block) => block.length).map((block) => block.join('\n')).join('\n\n');
+        });
+        return options.failIfOpen && status.open.length ? EXIT.refused : EXIT.done;
+      }),
+    );
+}
+
+function overview(status: Status): string[] {
+  const field = (name: string, value: string): string => `${style.dim(name.padEnd(9))}  ${value}`;
+  const { last } = status;
+  return [
+    field('Workspace', inert(status.workspace) + (status.branch ? style.dim(` on ${inert(status.branch)}`) : '')),
+    field('Store', inert(status.store)),
+    field('Recording', recording(status)),
+    ...(last ? [field('Last turn', `${turnName(last)}: ${turnSize(last)} ${style.dim(`(${inert(last.agent)}, ${ago(last.startedAt)})`)}`)] : []),
+  ];
+}
+
+function recording(status: Status): string {
+  if (!status.enabled) return `${style.yellow('off')}. \`unturn enable\` switches it on.`;
+  if (status.mode === 'full') return status.recorder ? 'on, with a recorder running' : 'on';
+  const wayOut = status.canEnable ? ' `unturn enable` records all of it.' : '';
+  return `${style.yellow('edits only')}. ${inert(status.modeReason ?? '')}${wayOut}`;
+}
+
+async function openTurnBlocks(ws: Workspace, status: Status, most: number): Promise<string[][]> {
+  if (!status.open.length) return [['No turn is open.']];
+  const blocks: string[][] = [];
+  for (const turn of status.open) {
+    const { changes } = await getTurn(ws, turn.turn);
+    const about = style.dim(`(${inert(turn.agent)}, ${ago(turn.startedAt)})`);
+    blocks.push([
+      `Turn ${turnName(turn)} is ${style.cyan('open')}: ${turnSize(turn)} so far ${about}`,
+      ...firstOf(statLines(changes), most),
+      ...(turn.source === 'manual' ? [style.dim('`unturn end` closes it; `unturn abort` drops it.')] : []),
+    ]);
+  }
+  return blocks;
+}
+
+function uncovered({ uncovered: gaps }: Status, most: number): string[] {
+  if (!gaps.length) return [];
+  // Everyone expects dependencies and build output to be left out, so the rest comes first.
+  const sorted = gaps.toSorted((a, b) => Number(a.code === 'generated') - Number(b.code === 'generated'));
+  const width = sorted.slice(0, most).reduce((widest, gap) => Math.max(widest, Math.min(gap.path.length, 40)), 0);
+  const rows = sorted.map((gap) => `  ${inert(gap.path || '.').padEnd(width)}  ${style.dim(inert(gap.reason))}`);
+  return [style.bold('Not covered, so undo cannot bring these back:'), ...firstOf(rows, most)];
+}
+
+function failures(status: Status, most: number): string[] {
+  if (!status.failures.length) return [];
+  const rows = status.failures.toSorted((a, b) => b.at - a.at).map(({ at, message }) => `  ${style.dim(ago(at))}  ${inert(message)}`);
+  return [
+    style.bold(style.red('Recording failed:')),
+    ...firstOf(rows, most),
+    style.dim('`unturn doctor` looks for the cause; `unturn status --clear-failures` clears this list.'),
+  ];
+}
+
+function warnings(status: Status): string[] {
+  return status.warnings.map((warning) => `${style.yellow('warning:')} ${inert(warning)}`);
+}
+
+function firstOf(rows: string[], most: number): string[] {
+  if (rows.length <= most) return rows;
+  return [...rows.slice(0, most), style.dim(`  … and ${count(rows.length - most)} more (--all lists them)`)];
+}

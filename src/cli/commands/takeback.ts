@@ -1,0 +1,141 @@
+import { Option, type Command } from 'commander';
+import { planOops, planRedo, planRestore, planUndo, UnturnError, type RestoreRequest, type UndoRequest } from '../../engine';
+import { repeated, turnNumber, wholeNumber } from '../arguments';
+import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
+import { badUsage } from '../failure';
+import { carryOut, type PlanFlags } from '../takeback/carry-out';
+import { pick, wholeHunks } from '../takeback/pick';
+
+interface TakeBackOptions extends PlanFlags {
+  file?: string[];
+  hunk?: string[];
+  after?: true;
+  beforeStep?: number;
+  staged?: true;
+}
+
+export function addTakeBackCommands(program: Command): void {
+  const undo = defineCommand(program, {
+    usage: 'undo [turns...]',
+    group: 'Take back',
+    summary: 'Reverse turns, and keep everything that came after',
+    details:
+      'Default: the latest turn with something left to undo. On a terminal it shows the plan and asks. ' +
+      'Without one it needs --yes, unless none of the files changed since.',
+    examples: [
+      ['undo', 'Take back the latest turn'],
+      ['undo 9', 'Take back turn 9, and keep 10 and 11'],
+      ['undo 9 --file tsconfig.json', 'Only what it did to one file'],
+      ['undo 9 --pick', 'Choose hunk by hunk'],
+      ['undo 4 7 --dry-run', 'See the plan for two turns'],
+    ],
+  });
+  withConflictFlags(withPlanFlags(withPartFlags(undo)))
+    .option('--cascade', 'on a conflict, undo the later turns in the way too')
+    .action(inWorkspace((context, turns: string[], options: TakeBackOptions) => replay(context, 'undo', turns, options)));
+
+  const redo = defineCommand(program, {
+    usage: 'redo [turns...]',
+    group: 'Take back',
+    summary: 'Apply an undone turn again',
+    details: 'Default: the one undone last. It asks as `undo` does.',
+    examples: [['redo 9 --file a.ts', 'Bring back what turn 9 did to one file']],
+  });
+  withConflictFlags(withPlanFlags(withPartFlags(redo))).action(
+    inWorkspace((context, turns: string[], options: TakeBackOptions) => replay(context, 'redo', turns, options)),
+  );
+
+  const restore = defineCommand(program, {
+    usage: 'restore <turn|mark>',
+    group: 'Take back',
+    summary: 'Put the whole workspace back as it was before a turn',
+    details: 'Everything since goes, your own edits too; `oops` brings it back. HEAD does not move. Needs --yes without a terminal.',
+    examples: [
+      ['restore 9', 'As it was before turn 9'],
+      ['restore 9 --before-step 3', 'Just before its third tool call'],
+      ['restore "before migration"', 'As it was at a mark'],
+      ['restore 9 --file .env', 'Only one file'],
+    ],
+  })
+    .addOption(new Option('--after', 'as the turn left it').conflicts('beforeStep'))
+    .option('--before-step <step>', 'as it was just before this step of the turn', wholeNumber('--before-step', 1));
+  withRestoreFlags(restore).action(inWorkspace(restoreTo));
+
+  const back = defineCommand(program, {
+    usage: 'back <turn|mark>',
+    group: 'Take back',
+    summary: 'Put the whole workspace back as a turn left it',
+    details: 'The same as `restore --after`.',
+    examples: [['back 8', 'Drop everything after turn 8']],
+  });
+  withRestoreFlags(back).action(
+    inWorkspace((context, target: string, options: TakeBackOptions) => restoreTo(context, target, { ...options, after: true })),
+  );
+
+  const oops = defineCommand(program, {
+    usage: 'oops',
+    group: 'Take back',
+    summary: 'Reverse the last undo, redo or restore',
+    details: 'Run it again for the one before that. Edits made since are kept. Needs --yes without a terminal.',
+  });
+  withConflictFlags(withPlanFlags(oops)).action(
+    inWorkspace(async (context, flags: PlanFlags) => carryOut(context, await planOops(context.ws, { onConflict: onConflict(flags) }), flags)),
+  );
+}
+
+function withPartFlags(command: Command): Command {
+  return command
+    .option('--file <path>', 'only this file or folder (repeats)', repeated)
+    .option('--hunk <id>', 'only this hunk, by its id in `show` (repeats)', repeated)
+    .option('--pick', 'ask y/n/q for each hunk; reads piped answers too');
+}
+
+function withPlanFlags(command: Command): Command {
+  return command.option('--dry-run', 'print the plan and write nothing; exits as the real thing would').option('-y, --yes', 'do not ask');
+}
+
+function withConflictFlags(command: Command): Command {
+  return command
+    .option('--force', 'go ahead without asking, leaving conflict markers where needed')
+    .addOption(new Option('--overwrite', 'on a conflict, the recorded bytes win').conflicts('skipConflicts'))
+    .option('--skip-conflicts', 'on a conflict, leave that file and do the rest');
+}
+
+function withRestoreFlags(command: Command): Command {
+  command.option('--staged', "put back git's staged state too").option('--file <path>', 'only this file or folder (repeats)', repeated);
+  return withPlanFlags(command).option('--force', 'the same as --yes, since a restore has no conflicts');
+}
+
+function onConflict({ overwrite, skipConflicts, force }: PlanFlags): UndoRequest['onConflict'] {
+  return (overwrite && 'overwrite') ?? (skipConflicts && 'skip') ?? (force && 'markers');
+}
+
+async function replay(context: WorkspaceContext, kind: 'undo' | 'redo', typed: string[], options: TakeBackOptions): Promise<number> {
+  const planFor = kind === 'undo' ? planUndo : planRedo;
+  const turns = typed.length ? typed.map(turnNumber) : undefined;
+  const part = { files: options.file?.map(context.path), hunks: wholeHunks(options.hunk) };
+  const ways = { onConflict: onConflict(options), cascade: options.cascade };
+  if (!options.pick) return carryOut(context, await planFor(context.ws, { turns, ...part, ...ways }), options);
+
+  if (typed.length > 1) throw badUsage('--pick takes one turn at a time.', `Run \`unturn ${kind} N --pick\` for each.`);
+  // Planning first settles the default turn, and rejects a wrong path before any question.
+  const whole = await planFor(context.ws, { turns, ...part });
+  const [turn] = whole.turns;
+  const chosen = turn === undefined ? undefined : await pick(context, kind, turn, part);
+  if (!chosen) throw new UnturnError('refused', 'nothing-to-do', 'No hunk was chosen, so nothing was written.');
+  return carryOut(context, await planFor(context.ws, { turns: whole.turns, ...chosen, ...ways }), options);
+}
+
+async function restoreTo(context: WorkspaceContext, target: string, options: TakeBackOptions): Promise<number> {
+  const request = { to: pointOf(target, options), staged: options.staged, files: options.file?.map(context.path) };
+  return carryOut(context, await planRestore(context.ws, request), options);
+}
+
+function pointOf(target: string, { after, beforeStep }: TakeBackOptions): RestoreRequest['to'] {
+  if (/^\d+$/.test(target)) {
+    const turn = turnNumber(target);
+    return beforeStep ? { turn, beforeStep } : { turn, at: after ? 'after' : 'before' };
+  }
+  if (beforeStep) throw badUsage(`"${target}" is a mark, and only a turn has steps.`, 'Leave out --before-step, or name a turn.');
+  return { mark: target };
+}

@@ -1,0 +1,65 @@
+import { describePlan, inert, type Plan, type PlanSection } from '../../engine';
+import { style } from '../terminal/style';
+import { sourceLine } from './diff';
+import { count } from './words';
+
+const COLOURS: Record<PlanSection['kind'], (text: string) => string> = {
+  restored: style.green,
+  removed: style.red,
+  merged: style.cyan,
+  overwritten: style.yellow,
+  conflicts: style.red,
+  kept: style.blue,
+  skipped: style.yellow,
+};
+
+/** Rows that need no thought are cut short, so that they do not push the rest off the screen. */
+const MOST_PLAIN_ROWS = 40;
+
+/** Lays out the engine's wording of a plan. */
+export function planLines(plan: Plan, { whole }: { whole: boolean }): string[] {
+  const { title, summary, sections, warnings } = describePlan(plan, { hidePrivate: true });
+  const lines = [style.bold(inert(title)), style.dim(inert(summary))];
+  for (const section of sections) lines.push('', sectionLines(section, whole).join('\n'));
+  if (warnings.length) lines.push('');
+  for (const { message, command } of warnings) {
+    lines.push(`${style.yellow('warning:')} ${inert(message)}`);
+    if (command) lines.push(`  ${style.cyan(inert(command))}`);
+  }
+  return lines;
+}
+
+function sectionLines({ kind, heading, rows }: PlanSection, whole: boolean): string[] {
+  const cuttable = !whole && (kind === 'restored' || kind === 'removed');
+  const shown = cuttable ? rows.filter((row, index) => index < MOST_PLAIN_ROWS || row.note) : rows;
+  const width = shown.reduce((widest, row) => (row.note ? Math.max(widest, Math.min(row.path.length, 40)) : widest), 0);
+  const lines = shown.flatMap(({ path, note, lines: result = [] }) => [
+    note ? `  ${inert(path).padEnd(width)}  ${style.dim(inert(note))}` : `  ${inert(path)}`,
+    ...result.map((line) => `    ${style.dim('│')} ${sourceLine(line)}`),
+  ]);
+  const rest = rows.length - shown.length;
+  const more = rest ? [style.dim(`  … and ${count(rest)} more (--dry-run lists them)`)] : [];
+  return [style.bold(COLOURS[kind](inert(heading))), ...lines, ...more];
+}
+
+/** A plan without the store's own bookkeeping, and without a private file's lines. */
+export function planJson({ kind, title, turns, actions, conflicts, skipped, kept, warnings, prompt }: Plan): object {
+  return {
+    kind,
+    title,
+    turns,
+    actions: actions.map(({ path, action, changedSince, renamedFrom, uncertain, close, private: isPrivate }) => ({
+      path,
+      action,
+      changedSince,
+      renamedFrom,
+      uncertain,
+      close: isPrivate ? undefined : close,
+    })),
+    conflicts: conflicts.map(({ path, turns: inTheWay, reason }) => ({ path, turns: inTheWay, reason })),
+    skipped,
+    kept,
+    warnings,
+    prompt,
+  };
+}

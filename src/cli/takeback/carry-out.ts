@@ -1,0 +1,69 @@
+import { applyPlan, inert, isEmptyPlan, type Plan } from '../../engine';
+import type { WorkspaceContext } from '../command';
+import { EXIT } from '../failure';
+import { sourceLine } from '../render/diff';
+import { planJson, planLines } from '../render/plan';
+import { canAsk, confirm } from '../terminal/ask';
+import { print } from '../terminal/output';
+import { style } from '../terminal/style';
+import { conflictRefusal, unattendedRefusal, type Refusal } from './refusal';
+
+export interface PlanFlags {
+  dryRun?: true;
+  yes?: true;
+  pick?: true;
+  force?: true;
+  overwrite?: true;
+  skipConflicts?: true;
+  cascade?: true;
+}
+
+/** Shows a plan, asks where it must, and applies it. Gives the exit code. */
+export async function carryOut(context: WorkspaceContext, plan: Plan, flags: PlanFlags): Promise<number> {
+  const agreed = flags.yes ?? flags.force ?? false;
+  const used = [...(flags.cascade ? ['--cascade'] : []), ...(flags.force ? ['--force'] : [])];
+  const empty = isEmptyPlan(plan);
+  const refusal = conflictRefusal(plan, used) ?? (agreed || empty || canAsk(context) ? undefined : unattendedRefusal(plan));
+  const json = { ...planJson(plan), dryRun: flags.dryRun ?? false, applied: false };
+  const lines = (): string[] => planLines(plan, { whole: flags.dryRun ?? false });
+
+  if (refusal) {
+    const hint = `Run it again with ${refusal.waysForward.map(([flag]) => flag).join(' or ')}.`;
+    const error = { kind: 'refused', code: refusal.code, message: refusal.message, hint, paths: refusal.paths };
+    context.report({ ...json, error }, () => [...lines(), '', ...refusalLines(refusal, flags)], { paged: flags.dryRun });
+    return EXIT.refused;
+  }
+  if (flags.dryRun || empty) {
+    context.report(json, () => [...lines(), '', `${flags.dryRun ? 'A dry run: nothing' : 'Nothing'} was written.`], { paged: flags.dryRun });
+    return EXIT.done;
+  }
+
+  if (!context.json) print([...lines(), '']);
+  if (!agreed && !flags.pick && canAsk(context) && !(await confirm('Go ahead?'))) {
+    print('Nothing was written.');
+    return EXIT.refused;
+  }
+  const operation = await applyPlan(context.ws, plan);
+  context.report({ ...json, applied: true, operation: operation.id }, () => doneLines(plan));
+  return EXIT.done;
+}
+
+function refusalLines({ message, paths, waysForward }: Refusal, { dryRun }: PlanFlags): string[] {
+  const width = Math.max(...waysForward.map(([flag]) => flag.length));
+  return [
+    `${style.yellow('refusing:')} ${message}`,
+    ...paths.map((path) => `  ${inert(path)}`),
+    `Nothing was written. Run it ${dryRun ? 'without --dry-run and' : 'again'} with${waysForward.length > 1 ? ' one of' : ''}:`,
+    ...waysForward.map(([flag, meaning]) => `  ${style.cyan(flag.padEnd(width))}  ${meaning}`),
+  ];
+}
+
+function doneLines(plan: Plan): string[] {
+  const markers = plan.actions.some((action) => action.action === 'markers');
+  const next = plan.kind === 'oops' ? 'Another `unturn oops` reverses the operation before that one.' : '`unturn oops` reverses this.';
+  const lines = [`${style.green('Done.')} ${markers ? 'Settle the conflict markers (<<<<<<<) by hand. ' : ''}${style.dim(next)}`];
+  if (!plan.prompt?.trim()) return lines;
+  // Flush left and uncoloured, so that it can be copied as it is.
+  const prompt = plan.prompt.trim().split(/\r?\n/).map((line) => sourceLine(line, Infinity));
+  return [...lines, '', style.dim("The agent's chat is not rewound. This was the prompt, to reword and try again:"), ...prompt];
+}

@@ -1,0 +1,46 @@
+import { isUntouched, type ErrorCode, type Plan } from '../../engine';
+import { count, someOf } from '../render/words';
+
+export interface Refusal {
+  code: ErrorCode | 'needs-yes';
+  message: string;
+  paths: string[];
+  /** Flags to run the command again with, and what each does. */
+  waysForward: [flag: string, meaning: string][];
+}
+
+export function conflictRefusal(plan: Plan, used: string[]): Refusal | undefined {
+  if (!plan.conflicts.length) return undefined;
+  const inTheWay = [...new Set(plan.conflicts.flatMap((conflict) => conflict.turns))].sort((a, b) => a - b);
+  const one = plan.conflicts.length === 1;
+  const ways: Refusal['waysForward'] = [
+    ['--skip-conflicts', `leave ${one ? 'that file as it is' : 'those files as they are'}, and do the rest`],
+    ['--force', 'write conflict markers, to settle by hand'],
+    ['--overwrite', `let the recorded bytes win over the later edits`],
+  ];
+  if (plan.kind === 'undo' && inTheWay.length) {
+    ways.unshift(['--cascade', `undo ${inTheWay.length === 1 ? 'turn' : 'turns'} ${someOf(inTheWay.map(String), 8)} too`]);
+  }
+  return {
+    code: 'conflict',
+    message: `${count(plan.conflicts.length, 'file')} cannot be merged with what came later.`,
+    paths: [],
+    waysForward: ways.filter(([flag]) => !used.includes(flag)),
+  };
+}
+
+/** With nobody to ask, only an undo or redo that can surprise no one goes ahead. */
+export function unattendedRefusal(plan: Plan): Refusal | undefined {
+  const refusal = (message: string, paths: string[] = []): Refusal => ({
+    code: 'needs-yes',
+    message,
+    paths,
+    waysForward: [['--yes', 'go ahead with this plan']],
+  });
+  if (plan.kind === 'restore' || plan.kind === 'oops') return refusal(`There is no terminal to ask on, and \`${plan.kind}\` always asks.`);
+  if (isUntouched(plan)) return undefined;
+  const changed = plan.actions.filter((action) => action.changedSince).map((action) => action.path);
+  if (changed.length) return refusal(`${count(changed.length, 'file')} changed since, and there is no terminal to ask on.`, changed);
+  const uncertain = plan.actions.filter((action) => action.uncertain).map((action) => action.path);
+  return refusal('This plan needs a look first, and there is no terminal to ask on.', uncertain);
+}
