@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { claude, copilot, DRIVERS } from './drivers';
-import { rig, tokenIn } from './rig';
+import { NOTE, rig, tokenIn } from './rig';
 
 const FIRST = 'Create hello.txt and delete the old folder';
 const SECOND = 'Now change hello to goodbye';
-const NOTE = /Unturn[^"]*hello\.txt/g;
 
 describe.each(DRIVERS)('$id', (agent) => {
   test('records each prompt, gives back every byte, and tells the model once', async () => {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { claude, CLAUDE_PROGRAM } from './drivers';
-import { rig, tokenIn } from './rig';
+import { NOTE, rig, tokenIn } from './rig';
 
 const REPOSITORY = path.resolve(import.meta.dirname, '../..');
 const viaPlugin = (tool: string, input: object) => ({ tool: `mcp__plugin_unturn_unturn__${tool}`, input });
@@ -42,7 +42,7 @@ test('the plugin beside `install claude` records each prompt and step once', asy
   const told = await ask('Second', [claude.shell('echo more >>b.txt')]);
 
   expect(unturn('list', '--json')).toMatchObject([{ label: 'First', files: 4, steps: 2 }, { label: 'Second', files: 1, steps: 1 }]);
-  expect(told.match(/Unturn[^"]*hello\.txt/g)).toHaveLength(1);
+  expect(told.match(NOTE)).toHaveLength(1);
 });
 
 test('the plugin without Unturn says what to install, and the agent works on', async () => {

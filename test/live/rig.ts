@@ -8,6 +8,9 @@ import { ScriptedModel, type Step } from './model';
 
 const RUN_TIMEOUT_MS = 240_000;
 
+/** The note about an undo of hello.txt, as it stands in a request. */
+export const NOTE = /with Unturn.{0,200}?hello\.txt/g;
+
 /** A project with a folder to wreck, a scratch home, and one real agent that talks to a scripted model. */
 export async function rig(driver: Driver) {
   const box = scratch().repo(

@@ -74,11 +74,10 @@ async function checkWorkspace(folder: string, repair: boolean): Promise<Check[]>
   if (!rootOf(folder)) return [note('Store', "not checked: this folder is no workspace. Run this in a project's folder.")];
   const ws = await openWorkspace(folder);
   try {
-    const { problems, repaired } = await checkStore(ws, { repair });
-    const remaining = repaired.length > 0 ? (await checkStore(ws, {})).problems : problems;
+    const { problems, repaired, sound } = await checkStore(ws, { repair });
     const remedy = repair ? '`unturn forget` erases this history and starts a new one.' : '`unturn doctor` saves what is left.';
-    const store = check('Store', ws.storeDir, remaining.length > 0 ? [...remaining, remedy] : []);
-    store.details.unshift(...(repaired.length > 0 ? [...problems.filter((found) => !remaining.includes(found)), ...repaired] : []));
+    const details = [...problems, ...repaired, ...(sound ? [] : [remedy])];
+    const store: Check = { name: 'Store', status: sound ? 'ok' : 'problem', summary: ws.storeDir, details };
     return [store, ...(await attempt('Recording', async () => [describeRecording(await getStatus(ws))]))];
   } finally {
     await ws.close();
