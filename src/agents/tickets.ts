@@ -26,7 +26,6 @@ export function trackOwnCall(event: AgentEvent, env: NodeJS.ProcessEnv): void {
 
 /** `about` tells calls of one tool apart; only its fingerprint is kept. */
 export function trackCall(tool: string, about: string, ticket: Ticket, running: boolean, env: NodeJS.ProcessEnv): void {
-  if (env.UNTURN_DISABLE) return;
   const file = path.join(ticketFolder(env), prefix(tool, about) + fingerprint(ticket));
   if (!running) return fs.rmSync(file, { force: true });
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });

@@ -14,12 +14,13 @@ export async function runHook([id = '', event = '']: string[]): Promise<never> {
   let agent = findAdapter(id);
   const call: HookCall = { event, payload: {}, env: process.env };
   const notes: string[] = [];
+  const disabled = (call.env.UNTURN_DISABLE || '0') !== '0';
 
   const finish = (failure?: unknown): never => {
     try {
       const reply = agent?.reply(call, notes.join('\n\n') || undefined);
       if (reply) fs.writeSync(1, `${JSON.stringify(reply)}\n`);
-      if (failure) report(agent?.name ?? id, call, failure);
+      if (failure && !disabled) report(agent?.name ?? id, call, failure);
     } catch {
       // The agent has gone, or the disk is full: there is nobody left to tell.
     }
@@ -32,7 +33,7 @@ export async function runHook([id = '', event = '']: string[]): Promise<never> {
     call.event = text(call.payload.hook_event_name) ?? event;
     if (!agent) throw new Error('Unturn knows no such agent');
     agent = senderOf(agent, call.payload);
-    for (const translated of agent?.translate(call) ?? []) {
+    for (const translated of agent && !disabled ? agent.translate(call) : []) {
       const { note } = await deliverEvent(translated);
       if (note) notes.push(note);
       trackOwnCall(translated, call.env);
@@ -46,7 +47,9 @@ export async function runHook([id = '', event = '']: string[]): Promise<never> {
 function report(agent: string, call: HookCall, failure: unknown): void {
   const reason = failure instanceof Error ? failure.message : String(failure);
   const hook = [agent, call.event, 'hook'].filter(Boolean).join(' ');
-  reportHookFailure(text(call.payload.cwd) ?? process.cwd(), `A ${hook} was not recorded: ${reason}.`);
+  // Cursor starts the user's hooks in its own folder, and names the project in a variable.
+  const folder = text(call.payload.cwd, call.env.CURSOR_PROJECT_DIR) ?? process.cwd();
+  reportHookFailure(folder, `The ${hook} recorded nothing: ${reason}.`);
 }
 
 if (require.main === module) void runHook(process.argv.slice(2));

@@ -86,7 +86,9 @@ async function checkWorkspace(folder: string, repair: boolean): Promise<Check[]>
 
 function describeRecording({ enabled, mode, modeReason, canEnable, failures }: Awaited<ReturnType<typeof getStatus>>): Check {
   if (!enabled) return note('Recording', 'off in this workspace. `unturn enable` resumes it.');
-  if (process.env.UNTURN_DISABLE) return note('Recording', 'UNTURN_DISABLE is set, so agents started from this shell are not recorded.');
+  if ((process.env.UNTURN_DISABLE || '0') !== '0') {
+    return note('Recording', 'UNTURN_DISABLE is set, so agents started from this shell are not recorded.');
+  }
   const failed = failures.slice(-3).map((failure) => `${ago(failure.at)}: ${failure.message}`);
   if (mode === 'edits-only') {
     return note('Recording', `edits-only. ${modeReason ?? ''}${canEnable ? ' `unturn enable` records all of it.' : ''}`, failed);
