@@ -65,13 +65,11 @@ export interface State {
   editsOnly?: { reason: string; canEnable: boolean; under: string };
   git?: SeenGit;
   /** By conversation: what its agent has yet to be told. */
-  notes: Record<string, string[]>;
+  untold: Record<string, string[]>;
   /** The ids of the latest hook deliveries, since a hook repeats what a slow recorder may yet record. */
   deliveries: string[];
   lastHookAt?: number;
   lastOperationAt?: number;
-  /** Counts rewrites of the history, after which what a process remembers of the store no longer holds. */
-  epoch: number;
 }
 
 export function initialState(workspace: string): State {
@@ -83,8 +81,7 @@ export function initialState(workspace: string): State {
     open: [],
     captured: false,
     files: 0,
-    notes: {},
+    untold: {},
     deliveries: [],
-    epoch: 0,
   };
 }

@@ -108,7 +108,7 @@ async function removeIfLongGone(ws: Workspace, storeDir: string): Promise<void> 
   const missed = join(storeDir, 'missed');
   if (existsSync(history.state.workspace)) rmSync(missed, { force: true });
   else if (!existsSync(missed)) writeFileSync(missed, '');
-  else if (Math.min(ageOf(missed), Date.now() - history.state.at) > ws.settings.goneWorkspaceDays * DAY_MS) removeStore({ ...ws, storeDir });
+  else if (ageOf(missed) > ws.settings.goneWorkspaceDays * DAY_MS) removeStore({ ...ws, storeDir });
 }
 
 async function sweepHome(ws: Workspace): Promise<void> {
