@@ -2,7 +2,7 @@ import { badUsage } from './failure';
 
 export function turnNumber(text: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text);
-  throw badUsage(`"${text}" is not a turn number.`, 'Run `unturn list` to see the turns.');
+  throw badUsage(`"${text}" is not a turn number.`, 'See the turns with `unturn list`.');
 }
 
 /** A parser for a flag that takes a whole number. */

@@ -54,10 +54,8 @@ export function defineCommand(program: Command, spec: CommandSpec): Command {
     .helpGroup(`${spec.group}:`)
     .summary(spec.summary)
     .description(spec.details ? `${spec.summary}. ${spec.details}` : `${spec.summary}.`)
-    .optionsGroup('Common options:')
     .option('-C <dir>', 'work in this folder, even one that has been deleted');
   if (spec.json !== false) command.option('--json', 'print only JSON');
-  command.helpOption('-h, --help', 'show this help').optionsGroup('Options:');
   specs.set(command, spec);
   const examples = examplesOf(command);
   const width = Math.max(...examples.map(([words]) => words.length));

@@ -1,4 +1,4 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Help, type Option } from 'commander';
 import { version } from '../../package.json';
 import { addCompletionCommand } from './commands/completion';
 import { addConnectCommands } from './commands/connect';
@@ -33,14 +33,18 @@ const FAMILIES: ((program: Command) => void)[] = [
 
 const OVERVIEW = `
 Examples:
-  unturn install                 Record every prompt of the agents on this machine
+  unturn install                 Record each prompt of your agents as a turn
   unturn run -- ./codemod.sh     Record any other command as a turn
   unturn list                    See what each turn changed
-  unturn undo 9                  Take back turn 9 and keep everything after it
+  unturn undo 9                  Take back turn 9, keep everything after it
   unturn oops                    Take back that undo
 
 \`unturn help COMMAND\` shows a command's flags and examples.
 Exit codes: 0 done, 1 refused (nothing was written), 2 wrong usage, 3 failed.`;
+
+function isCommon(option: Option): boolean {
+  return ['C', 'json', 'help'].includes(option.name());
+}
 
 export function createProgram(): Command {
   const program = new Command('unturn')
@@ -50,11 +54,18 @@ export function createProgram(): Command {
     .helpOption('-h, --help', 'show this help')
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ outputError: () => undefined })
-    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`.trim() })
+    .configureOutput({ writeErr: () => undefined })
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`.trim(),
+      visibleOptions: (command) => new Help().visibleOptions(command).sort((a, b) => Number(isCommon(a)) - Number(isCommon(b))),
+    })
     .addHelpText('after', OVERVIEW);
   for (const addCommands of FAMILIES) addCommands(program);
   return program.commandsGroup('Set up:').helpCommand('help [command]', 'Show the flags and examples of a command');
+}
+
+function isNamed(command: Command, name = ''): boolean {
+  return command.name() === name || command.aliases().includes(name);
 }
 
 export async function main(args: string[]): Promise<void> {
@@ -67,8 +78,10 @@ export async function main(args: string[]): Promise<void> {
     chosen = command.name();
   });
   try {
+    // Without its `help`, a mistyped command gets a suggestion.
+    const mistyped = args[0] === 'help' && /^(?!help$)\w/.test(args[1] ?? '') && !program.commands.some((command) => isNamed(command, args[1]));
     if (args.length === 0) program.outputHelp();
-    else await program.parseAsync(args, { from: 'user' });
+    else await program.parseAsync(mistyped ? args.slice(1, 2) : args, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) process.exitCode = reportFailure(error, json);
     else process.exitCode = error.exitCode === 0 ? EXIT.done : reportWrongUsage(error, chosen, json);

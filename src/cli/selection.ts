@@ -9,6 +9,6 @@ export function changesUnder(turn: TurnDetail, names: string[] | undefined): Cha
   if (!names) return turn.changes;
   const unknown = names.find((name) => name !== '' && !turn.changes.some((change) => isUnder(change, name)));
   if (unknown === undefined) return turn.changes.filter((change) => names.some((name) => isUnder(change, name)));
-  const hint = `Run \`unturn show ${turn.turn} --stat\` to see its files.`;
+  const hint = `See its files with \`unturn show ${turn.turn} --stat\`.`;
   throw new UnturnError('usage', 'no-such-path', `Turn ${turn.turn} did not change ${unknown}.`, hint);
 }

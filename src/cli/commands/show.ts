@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { getHunks, getSteps, getTurn, inert, listTurns, privacy, refresh, UnturnError } from '../../engine';
+import { getHunks, getSteps, getTurn, inert, listTurns, privacy, readEntry, refresh, UnturnError } from '../../engine';
 import type { Change, Hunk, Step, TurnDetail, Workspace } from '../../engine';
 import { repeated, turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
@@ -14,7 +14,7 @@ interface ShowOptions {
   file?: string[];
 }
 
-type ShownChange = Change & { hunks: Hunk[]; hidden?: true };
+type ShownChange = Change & { hunks: Hunk[]; hidden?: true; target?: string };
 
 const MOST_PROMPT_LINES = 12;
 
@@ -61,7 +61,7 @@ async function chosenTurn(ws: Workspace, typed: string | undefined): Promise<num
   await refresh(ws);
   const turn = named ?? (await listTurns(ws)).findLast((row) => row.files > 0)?.turn;
   if (turn !== undefined) return turn;
-  throw new UnturnError('usage', 'no-such-turn', 'No turn has changed anything here yet.', 'Run `unturn list` to see the turns.');
+  throw new UnturnError('usage', 'no-such-turn', 'No turn has changed anything here yet.', 'See the turns with `unturn list`.');
 }
 
 async function show(context: WorkspaceContext, typed: string | undefined, options: ShowOptions): Promise<void> {
@@ -73,7 +73,8 @@ async function show(context: WorkspaceContext, typed: string | undefined, option
   for (const change of changesUnder(turn, named)) {
     const hunks = options.stat && !context.json ? [] : await getHunks(ws, turn.turn, change);
     const hidden = hunks.length > 0 && [change.path, change.from ?? change.path].some(isPrivate) && !named?.includes(change.path);
-    changes.push(hidden ? { ...change, hidden, hunks: hunks.map((hunk) => ({ ...hunk, lines: [] })) } : { ...change, hunks });
+    const target = change.after?.kind === 'link' ? (await readEntry(ws, change.after)).toString() : undefined;
+    changes.push(hidden ? { ...change, hidden, hunks: hunks.map((hunk) => ({ ...hunk, lines: [] })) } : { ...change, hunks, target });
   }
   context.report(
     { ...turn, changes },
@@ -105,6 +106,7 @@ function promptBlock({ prompt, label }: TurnDetail): string[] {
 }
 
 function fileBlock(context: WorkspaceContext, turn: TurnDetail, change: ShownChange): string[] {
+  if (change.target !== undefined) return [...diffLines(change, [], turn.undone), `points to ${inert(change.target)}`];
   if (!change.hidden) return diffLines(change, change.hunks, turn.undone);
   const command = `unturn show ${turn.turn} --file ${inert(shellWord(context.typed(change.path)))}`;
   return [...diffLines(change, [], turn.undone), style.dim(`A private file. \`${command}\` shows its lines.`)];

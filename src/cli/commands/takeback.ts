@@ -115,7 +115,7 @@ async function replay(context: WorkspaceContext, kind: 'undo' | 'redo', typed: s
   const turns = typed.length ? typed.map(turnNumber) : undefined;
   const part = { files: options.file?.map(context.path), hunks: wholeHunks(options.hunk) };
   const ways = { onConflict: onConflict(options), cascade: options.cascade };
-  if (!options.pick) return carryOut(context, await planFor(context.ws, { turns, ...part, ...ways }), options);
+  if (!options.pick) return carryOut(context, await planFor(context.ws, { turns, ...part, ...ways }), options, turns?.length);
 
   if (typed.length > 1) throw badUsage('--pick takes one turn at a time.', `Run \`unturn ${kind} N --pick\` for each.`);
   // Planning first settles the default turn, and rejects a wrong path before any question.

@@ -1,6 +1,7 @@
-import { describePlan, inert, type Plan, type PlanSection } from '../../engine';
+import { describePlan, inert, type Plan, type PlanSection, type Turn } from '../../engine';
 import { style } from '../terminal/style';
 import { sourceLine } from './diff';
+import { turnRows } from './turns';
 import { count } from './words';
 
 const COLOURS: Record<PlanSection['kind'], (text: string) => string> = {
@@ -16,10 +17,10 @@ const COLOURS: Record<PlanSection['kind'], (text: string) => string> = {
 /** Rows that need no thought are cut short, so that they do not push the rest off the screen. */
 const MOST_PLAIN_ROWS = 40;
 
-/** Lays out the engine's wording of a plan. */
-export function planLines(plan: Plan, { whole }: { whole: boolean }): string[] {
+/** Lays out the engine's wording of a plan, with the rows of its `turns` to say which they are. */
+export function planLines(plan: Plan, { whole, turns }: { whole: boolean; turns: Turn[] }): string[] {
   const { title, summary, sections, warnings } = describePlan(plan, { hidePrivate: true });
-  const lines = [style.bold(inert(title)), style.dim(inert(summary))];
+  const lines = [`${style.bold(inert(title))}: ${inert(summary)}`, ...turnRows(turns)];
   for (const section of sections) lines.push('', sectionLines(section, whole).join('\n'));
   if (warnings.length) lines.push('');
   for (const { message, command } of warnings) {

@@ -1,4 +1,4 @@
-import { applyPlan, inert, isEmptyPlan, type Plan } from '../../engine';
+import { applyPlan, inert, isEmptyPlan, listTurns, type Plan, type Turn, type Workspace } from '../../engine';
 import type { WorkspaceContext } from '../command';
 import { EXIT } from '../failure';
 import { sourceLine } from '../render/diff';
@@ -18,14 +18,17 @@ export interface PlanFlags {
   cascade?: true;
 }
 
-/** Shows a plan, asks where it must, and applies it. Gives the exit code. */
-export async function carryOut(context: WorkspaceContext, plan: Plan, flags: PlanFlags): Promise<number> {
+const MOST_TURN_ROWS = 10;
+
+/** Shows a plan, asks where it must, and applies it. Gives the exit code. `asked` counts the turns that the person named. */
+export async function carryOut(context: WorkspaceContext, plan: Plan, flags: PlanFlags, asked = 1): Promise<number> {
   const agreed = flags.yes ?? flags.force ?? false;
   const used = [...(flags.cascade ? ['--cascade'] : []), ...(flags.force ? ['--force'] : [])];
   const empty = isEmptyPlan(plan);
-  const refusal = conflictRefusal(plan, used) ?? (agreed || empty || canAsk(context) ? undefined : unattendedRefusal(plan));
+  const refusal = conflictRefusal(plan, used) ?? (agreed || empty || canAsk(context) ? undefined : unattendedRefusal(plan, asked));
   const json = { ...planJson(plan), dryRun: flags.dryRun ?? false, applied: false };
-  const lines = (): string[] => planLines(plan, { whole: flags.dryRun ?? false });
+  const turns = context.json ? [] : await rowsOf(context.ws, plan);
+  const lines = (): string[] => planLines(plan, { whole: flags.dryRun ?? false, turns });
 
   if (refusal) {
     const hint = `Run it again with ${refusal.waysForward.map(([flag]) => flag).join(' or ')}.`;
@@ -46,6 +49,12 @@ export async function carryOut(context: WorkspaceContext, plan: Plan, flags: Pla
   const operation = await applyPlan(context.ws, plan);
   context.report({ ...json, applied: true, operation: operation.id }, () => doneLines(plan));
   return EXIT.done;
+}
+
+async function rowsOf(ws: Workspace, { kind, turns }: Plan): Promise<Turn[]> {
+  if (kind === 'oops' || turns.length > MOST_TURN_ROWS) return [];
+  const rows = await Promise.all(turns.map((turn) => listTurns(ws, { before: turn + 1, limit: 1 })));
+  return rows.flat().filter(({ turn }) => turns.includes(turn));
 }
 
 function refusalLines({ message, paths, waysForward }: Refusal, { dryRun }: PlanFlags): string[] {

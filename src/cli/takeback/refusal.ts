@@ -16,7 +16,7 @@ export function conflictRefusal(plan: Plan, used: string[]): Refusal | undefined
   const ways: Refusal['waysForward'] = [
     ['--skip-conflicts', `leave ${one ? 'that file as it is' : 'those files as they are'}, and do the rest`],
     ['--force', 'write conflict markers, to settle by hand'],
-    ['--overwrite', `let the recorded bytes win over the later edits`],
+    ['--overwrite', 'let the recorded bytes win over the later edits'],
   ];
   if (plan.kind === 'undo' && inTheWay.length) {
     ways.unshift(['--cascade', `undo ${inTheWay.length === 1 ? 'turn' : 'turns'} ${someOf(inTheWay.map(String), 8)} too`]);
@@ -30,14 +30,15 @@ export function conflictRefusal(plan: Plan, used: string[]): Refusal | undefined
 }
 
 /** With nobody to ask, only an undo or redo that can surprise no one goes ahead. */
-export function unattendedRefusal(plan: Plan): Refusal | undefined {
+export function unattendedRefusal(plan: Plan, asked: number): Refusal | undefined {
   const refusal = (message: string, paths: string[] = []): Refusal => ({
     code: 'needs-yes',
     message,
     paths,
     waysForward: [['--yes', 'go ahead with this plan']],
   });
-  if (plan.kind === 'restore' || plan.kind === 'oops') return refusal(`There is no terminal to ask on, and \`${plan.kind}\` always asks.`);
+  if (plan.kind === 'restore' || plan.kind === 'oops') return refusal('This needs a yes, and there is no terminal to ask on.');
+  if (plan.turns.length > asked) return refusal('This takes later turns with it, and there is no terminal to ask on.');
   if (isUntouched(plan)) return undefined;
   const changed = plan.actions.filter((action) => action.changedSince).map((action) => action.path);
   if (changed.length) return refusal(`${count(changed.length, 'file')} changed since, and there is no terminal to ask on.`, changed);
