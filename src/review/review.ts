@@ -31,11 +31,13 @@ export class Review {
   /** Reads the history again. Questions are answered from the last reading. */
   async load(): Promise<ReviewView> {
     const { ws, subject } = this;
-    const found = 'turn' in subject ? await getTurn(ws, subject.turn) : { ...subject, changes: await comparePoints(ws, subject.from, subject.to) };
+    const found =
+      'turn' in subject ? await getTurn(ws, subject.turn) : { ...subject, changes: await comparePoints(ws, subject.from, subject.to) };
     const isPrivatePath = await privacy(ws);
     this.isPrivate = (change) => isPrivatePath(change.path) || (change.from !== undefined && isPrivatePath(change.from));
     this.changes = new Map(found.changes.map((change) => [change.path, change]));
-    return 'turn' in found ? turnView(this.key, found, this.isPrivate) : comparisonView(this.key, found.title, found.changes, this.isPrivate);
+    if ('turn' in found) return turnView(ws, this.key, found, this.isPrivate);
+    return comparisonView(this.key, found.title, found.changes, this.isPrivate);
   }
 
   async answer(question: Question): Promise<Answers[Question['about']]> {
@@ -54,7 +56,7 @@ export class Review {
     const change = this.changeAt(target);
     if (target.hunk === undefined) return { files: [change.path] };
     const hunks = await getHunks(this.ws, this.turn, change);
-    if (hunks.some(({ id }) => id === target.hunk)) return { hunks: { [target.hunk]: true } };
+    if (hunks.some(({ id }) => id === target.hunk)) return { files: [change.path], hunks: { [target.hunk]: true } };
     throw new UnturnError('usage', 'no-such-hunk', 'The turn has changed that hunk since it was shown.', 'Look at it again first.');
   }
 
@@ -83,7 +85,7 @@ export class Review {
   private async readCurrent(name: string): Promise<Buffer | undefined> {
     const file = path.join(this.ws.root, name);
     const stat = await fs.lstat(file).catch(() => undefined);
-    if (!stat?.isFile() || stat.size > this.ws.settings.maxDiffMB * 2 ** 20) return undefined;
+    if (!stat?.isFile() || stat.size > this.ws.settings.maxDiffMB * 1e6) return undefined;
     return fs.readFile(file).catch(() => undefined);
   }
 }

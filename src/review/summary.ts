@@ -1,4 +1,4 @@
-import { hunkState, inert, type Change, type Entry, type TurnDetail, type TurnMarks } from '../engine';
+import { getHunks, hunkState, inert, type Change, type TurnDetail, type TurnMarks, type Workspace } from '../engine';
 import type { FileView, ReviewState, ReviewView } from './view';
 import { agentName, inertText } from './words';
 
@@ -8,8 +8,15 @@ export type IsPrivate = (change: Change) => boolean;
 const NO_MARKS: Marks = { undone: {}, kept: {} };
 const NAMED_PATHS = 5;
 
-export function turnView(key: string, turn: TurnDetail, isPrivate: IsPrivate): ReviewView {
+export async function turnView(ws: Workspace, key: string, turn: TurnDetail, isPrivate: IsPrivate): Promise<ReviewView> {
   const files = turn.changes.map((change) => fileView(change, turn, isPrivate));
+  // A file is also reviewed once each of its hunks is. Only files with marked hunks are read for that.
+  for (const [index, file] of files.entries()) {
+    if (file.reviewed || Object.keys(file.hunks).length === 0) continue;
+    const hunks = await getHunks(ws, turn.turn, turn.changes[index]!);
+    file.reviewed = hunks.length > 0 && hunks.every(({ id }) => isReviewed(turn, file.path, id));
+    if (file.reviewed && file.state === 'unreviewed') file.state = 'kept';
+  }
   const allKept = files.length > 0 && files.every((file) => file.state === 'kept');
   const untouched = allKept ? 'kept' : 'unreviewed';
   return {
@@ -37,8 +44,7 @@ export function comparisonView(key: string, title: string, changes: Change[], is
 }
 
 export function versionOf({ from, before, after }: Change): string {
-  const side = (entry?: Entry): string => (entry ? `${entry.kind}.${'oid' in entry ? entry.oid : ''}.${'mode' in entry ? entry.mode : ''}` : '');
-  return `${side(before)} ${side(after)} ${from ?? ''}`;
+  return JSON.stringify([before, after, from]);
 }
 
 function withTotals(files: FileView[]): Pick<ReviewView, 'files' | 'added' | 'deleted'> {
@@ -58,6 +64,7 @@ function fileView(change: Change, marks: Marks, isPrivate: IsPrivate): FileView 
     deleted,
     version: versionOf(change),
     state: stateOf(marks, path),
+    reviewed: isReviewed(marks, path),
     hunks: Object.fromEntries(marked.map((id) => [id, stateOf(marks, path, id)])),
     otherHunks: stateOf(marks, path, 'unmarked'),
     tags: (Object.keys(tags) as FileView['tags']).filter((tag) => tags[tag]),
@@ -72,6 +79,10 @@ function stateOf(marks: Marks, path: string, hunk?: string): ReviewState {
   const undone = hunkState(marks.undone, path, hunk);
   if (undone !== 'none') return undone === 'all' ? 'undone' : 'partly-undone';
   return hunkState(marks.kept, path, hunk) === 'all' ? 'kept' : 'unreviewed';
+}
+
+function isReviewed(marks: Marks, path: string, hunk?: string): boolean {
+  return hunkState(marks.undone, path, hunk) === 'all' || hunkState(marks.kept, path, hunk) === 'all';
 }
 
 function listing(heading: string, paths: string[]): string[] {

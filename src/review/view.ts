@@ -26,6 +26,8 @@ export interface FileView extends Counts {
   /** Changes whenever the diff does. */
   version: string;
   state: ReviewState;
+  /** Nothing in it is left to keep or undo. */
+  reviewed: boolean;
   /** The hunks that carry a mark of their own; the rest are in the state `otherHunks`. */
   hunks: Record<string, ReviewState>;
   otherHunks: ReviewState;

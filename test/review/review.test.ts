@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { openWorkspace, setKept } from '../../src/engine';
+import { beginTurn, endTurn, openWorkspace, refresh, setKept } from '../../src/engine';
 import { pageMessageSchema } from '../../src/review/messages';
 import { Review } from '../../src/review/review';
 import { record, recordShop, SECRET, unturn, write } from '../editor/support/samples';
@@ -68,8 +68,22 @@ describe('a review', () => {
     expect(view.turn.state).toBe('partly-undone');
     expect(view.files.find((file) => file.path === 'src/cart.ts')).toMatchObject({
       state: 'partly-undone',
+      reviewed: true,
       hunks: { [first]: 'kept', [second]: 'undone' },
     });
+  });
+
+  it('shows a kept file of a turn in progress as unreviewed once the turn adds to it', async () => {
+    const { turn } = await beginTurn(ws);
+    const stateAfter = async (from, to) => {
+      write(box, { 'a.txt': box.read('a.txt').replace(from, to) });
+      await refresh(ws);
+      return (await open({ turn })).view.files[0].state;
+    };
+    await stateAfter('line 20', 'twenty');
+    await setKept(ws, turn, {});
+    expect([await stateAfter('', ''), await stateAfter('line 40', 'forty')]).toEqual(['kept', 'unreviewed']);
+    await endTurn(ws);
   });
 
   it('knows which hunks were edited after the turn', async () => {

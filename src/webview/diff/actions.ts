@@ -39,14 +39,15 @@ export class Actions {
     this.element.append(this.badge, ...this.buttons);
   }
 
-  show(state: ReviewState): void {
-    if (state === this.state) return;
+  /** `reviewed`: there is nothing left to keep. */
+  show(state: ReviewState, reviewed: boolean): void {
     this.state = state;
+    const offered = OFFERED[state].filter((action) => action !== 'keep' || !reviewed);
     const hadFocus = this.buttons.find((candidate) => candidate === document.activeElement);
     this.badge.hidden = state === 'unreviewed';
     this.badge.dataset.state = state;
     fill(this.badge, state === 'kept' && icon('keep'), STATE_NAMES[state]);
-    for (const each of this.buttons) each.hidden = !OFFERED[state].includes(each.dataset.action!);
+    for (const each of this.buttons) each.hidden = !offered.includes(each.dataset.action!);
     // Not to the next button: a second Enter must not undo what the first has kept.
     if (hadFocus?.hidden) this.element.closest<HTMLElement>('[tabindex]')?.focus({ preventScroll: true });
   }

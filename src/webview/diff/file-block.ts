@@ -99,7 +99,7 @@ export class FileBlock implements Block {
       ...file.tags.map((tag) => el('span', { class: `badge ${tag}`, title: TAGS[tag].title }, TAGS[tag].label)),
     );
     body.element.parentElement!.dataset.status = file.status;
-    actions.show(file.state);
+    actions.show(file.state, file.reviewed);
     body.update(file);
   }
 }

@@ -151,7 +151,7 @@ export class FileBody {
     piece.dataset.state = state;
     const heading = this.headings.get(hunk);
     if (!heading) return;
-    heading.actions.show(state);
+    heading.actions.show(state, this.file.reviewed);
     heading.changedSince.hidden = !this.changedSince.has(hunk) || state === 'undone' || state === 'partly-undone';
   }
 

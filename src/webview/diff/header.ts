@@ -25,7 +25,7 @@ export class Header {
     if (this.prompt.textContent !== turn?.prompt) this.prompt.textContent = turn?.prompt ?? '';
     this.prompt.hidden = !turn?.prompt;
     this.actions.element.hidden = !turn || files.length === 0;
-    if (turn) this.actions.show(turn.state);
+    if (turn) this.actions.show(turn.state, files.every((file) => file.reviewed));
     this.offerMore();
   }
 

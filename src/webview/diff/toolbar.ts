@@ -49,7 +49,7 @@ export class Toolbar {
 
   showTotals(review: ReviewView): void {
     const total = review.files.length;
-    const reviewed = review.files.filter(({ state }) => state === 'kept' || state === 'undone').length;
+    const reviewed = review.files.filter((file) => file.reviewed).length;
     const progress = reviewed === total ? 'All reviewed' : `${number(reviewed)} reviewed`;
     fill(this.totals, el('span', {}, counted(total, 'file')), counts(review), reviewed > 0 && el('span', { class: 'progress' }, progress));
   }
