@@ -85,7 +85,7 @@ export class Review {
   private async readCurrent(name: string): Promise<Buffer | undefined> {
     const file = path.join(this.ws.root, name);
     const stat = await fs.lstat(file).catch(() => undefined);
-    if (!stat?.isFile() || stat.size > this.ws.settings.maxDiffMB * 1e6) return undefined;
+    if (!stat?.isFile() || stat.size > this.ws.settings.maxDiffMB * 2 ** 20) return undefined;
     return fs.readFile(file).catch(() => undefined);
   }
 }
