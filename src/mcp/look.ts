@@ -9,13 +9,18 @@ import { changeLines, turnLine } from './render';
 import { pathIn, type Session } from './session';
 
 export const turnInput = z.number().int().min(1);
-const commandsInput = z.boolean().optional().describe('Include command lines. They can hold secrets, so ask only when you need them.');
+const commandsInput = z.boolean().optional().describe('Include command lines. They can hold secrets, so ask only if needed.');
 const annotations = { readOnlyHint: true };
 
 export function addLookTools(session: Session): void {
   session.tool(
     'status',
-    { title: 'Unturn status', description: 'Open turns, marks, what is not recorded, and recording failures.', input: { page: pageInput }, annotations },
+    {
+      title: 'Unturn status',
+      description: 'Open turns, marks, what is not recorded, and recording failures.',
+      input: { page: pageInput },
+      annotations,
+    },
     async (ws, { page }) => {
       await refresh(ws);
       const [status, marks] = [await getStatus(ws), await listMarks(ws)];
@@ -46,7 +51,8 @@ export function addLookTools(session: Session): void {
       await refresh(ws);
       const turns = (await listTurns(ws, { agent })).filter((turn) => turn.files > 0 || turn.state === 'open').reverse();
       const caller = await findCaller(ws, session.clientName, 'list');
-      return turns.length > 0 ? paged(turns.map((turn) => turnLine(turn, belongsTo(turn, caller))), page) : 'No turn has changed a file yet.';
+      const lines = turns.map((turn) => turnLine(turn, belongsTo(turn, caller)));
+      return lines.length > 0 ? paged(lines, page) : 'No turn has changed a file yet.';
     },
   );
 
@@ -104,7 +110,7 @@ export function addLookTools(session: Session): void {
     async (ws, { text, commands = false, page }) => {
       const lines = (await searchTurns(ws, text, { hidePrivate: true, commands })).flatMap(({ turn, matches }) => [
         turnLine(turn),
-        ...matches.map((match) => `  ${inert(match.where === 'text' && match.path ? match.path : match.where)}: ${inert(match.text)}`),
+        ...matches.map((match) => inert(`  ${(match.where === 'text' && match.path) || match.where}: ${match.text}`)),
       ]);
       return lines.length > 0 ? paged(lines, page) : 'No turn matches.';
     },

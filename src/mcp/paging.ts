@@ -12,7 +12,8 @@ export function paged(lines: string[], page = 1): string {
   const pages: string[][] = [[]];
   let room = PAGE_LENGTH;
   for (const whole of lines.flatMap((line) => line.split('\n'))) {
-    const line = whole.length > LINE_LENGTH ? `${whole.slice(0, LINE_LENGTH)}… [${whole.length - LINE_LENGTH} more characters]` : whole;
+    const excess = whole.length - LINE_LENGTH;
+    const line = excess > 0 ? `${whole.slice(0, LINE_LENGTH)}… [${excess} more characters]` : whole;
     if (line.length >= room) {
       pages.push([]);
       room = PAGE_LENGTH;

@@ -13,7 +13,7 @@ interface ToolSpec<Shape extends z.ZodRawShape> {
 }
 
 const ROOTS_TIMEOUT_MS = 3000;
-const folderInput = z.string().optional().describe("The project's absolute path. Only needed when a reply asks for it, or with several projects open.");
+const folderInput = z.string().optional().describe("The project's absolute path. Only needed with several open, or when asked.");
 
 /** One client's connection. Each call opens its workspace afresh, so it sees today's settings and holds no lock between calls. */
 export class Session {
@@ -60,11 +60,11 @@ export class Session {
     const open = roots.length > 0 ? [...here.filter((root) => roots.includes(root)), ...roots] : here;
     if (asked === undefined) {
       if (open[0]) return open[0];
-      throw new UnturnError('usage', 'declined', 'This server was not started in a project.', "Pass the project's absolute path as `folder`.");
+      throw new UnturnError('usage', 'declined', 'This server was not started in a project.', 'Pass its path as `folder`.');
     }
     const { root } = locateWorkspace(path.resolve(open[0] ?? this.startedIn, asked));
     if (open.length === 0 || open.some((known) => root === known || root.startsWith(known + path.sep))) return root;
-    throw new UnturnError('refused', 'declined', `${asked} is not one of the projects open in this session.`, `They are: ${open.join(', ')}.`);
+    throw new UnturnError('refused', 'declined', `${asked} is not one of the projects open here: ${open.join(', ')}.`);
   }
 
   private async clientRoots(): Promise<string[]> {

@@ -102,13 +102,14 @@ export function addTakeBackTools(session: Session): void {
     },
     async ({ token }) => {
       const offered = offers.get(token);
-      if (!offered) throw new UnturnError('refused', 'stale-plan', 'That token is unknown or used up.', 'Call undo or restore for a new plan.');
+      if (!offered) throw new UnturnError('refused', 'stale-plan', 'That token is unknown or used up.', 'Ask for a new plan.');
       offers.delete(token);
       return withWorkspace(offered.root, async (ws) => {
         // The person may have narrowed the setting since.
         await checkAllowed(ws, offered.plan, offered.caller);
         const { title, files } = await applyPlan(ws, offered.plan);
-        return `Done: ${title}. ${files} ${files === 1 ? 'file' : 'files'} changed on disk; read them again before editing. The user can reverse this with \`unturn oops\`.`;
+        const changed = `${files} ${files === 1 ? 'file' : 'files'} changed on disk, so read again before editing.`;
+        return `Done: ${title}. ${changed} The user can reverse this with \`unturn oops\`.`;
       });
     },
   );
@@ -117,14 +118,14 @@ export function addTakeBackTools(session: Session): void {
 /** An agent approves its own plans, so what it may touch is the person's choice. */
 async function checkAllowed(ws: Workspace, { kind, turns }: Pick<Plan, 'kind' | 'turns'>, caller?: Ticket): Promise<void> {
   const refusal = (message: string, command: string, setting: string): UnturnError =>
-    new UnturnError('refused', 'declined', message, `The user can run \`unturn ${command}\`, or set Unturn's mcpUndo setting to "${setting}".`);
+    new UnturnError('refused', 'declined', message, `Ask the user to run \`unturn ${command}\` or set mcpUndo to "${setting}".`);
   if (kind === 'restore' && ws.settings.mcpUndo !== 'restore') throw refusal('Agents may not restore here.', 'restore', 'restore');
   if (ws.settings.mcpUndo !== 'own') return;
 
   const command = `undo ${turns.join(' ')}`;
   for (const number of turns) {
     const turn = await getTurn(ws, number);
-    if (!caller) throw refusal('Agents may undo only their own turns, and Unturn cannot tell which conversation this is.', command, 'any');
+    if (!caller) throw refusal('You may undo only your own turns, and Unturn cannot tell which they are.', command, 'any');
     if (!belongsTo(turn, caller)) throw refusal(`Turn ${number} is not from this conversation.`, command, 'any');
   }
 }
@@ -139,7 +140,8 @@ async function planOwnUndo(ws: Workspace, request: UndoRequest): Promise<Plan> {
   return { ...rest, skipped: [...rest.skipped, ...uncertain.map(({ path }) => ({ path, reason }))] };
 }
 
-function pointOf({ turn, after, beforeStep, mark }: { turn?: number; after?: boolean; beforeStep?: number; mark?: string }): RestoreRequest['to'] {
+function pointOf(args: { turn?: number; after?: boolean; beforeStep?: number; mark?: string }): RestoreRequest['to'] {
+  const { turn, after, beforeStep, mark } = args;
   if (mark !== undefined && turn === undefined && !after && !beforeStep) return { mark };
   if (turn !== undefined && mark === undefined && !(after && beforeStep)) {
     return beforeStep ? { turn, beforeStep } : { turn, at: after ? 'after' : 'before' };

@@ -4,7 +4,9 @@ import { contextReply, forEvents, HOOK_TIMEOUT_SECONDS, type Adapter, type HookC
 import { folder, list, object, required, text, type Payload } from '../payload';
 import { toolCall, type Toolset } from '../tools';
 
-const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'Stop', 'StopFailure', 'SessionEnd'];
+const EVENTS = [
+  'SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'Stop', 'StopFailure', 'SessionEnd',
+];
 
 const TOOLS: Toolset = {
   edits: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'],
@@ -45,7 +47,8 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
     }
     case 'Stop':
     case 'StopFailure':
-      return base.subagent ? [] : [{ ...base, type: 'stop', background: stillRunning(payload), resumed: payload.stop_hook_active === true }];
+      if (base.subagent) return [];
+      return [{ ...base, type: 'stop', background: stillRunning(payload), resumed: payload.stop_hook_active === true }];
     case 'SessionEnd':
       return [{ ...base, type: 'session-end' }];
     default:
@@ -104,5 +107,7 @@ export const claude: Adapter = {
   ],
   next: (site) => (site.project ? ['Approve the unturn MCP server when Claude Code asks.'] : []),
   obstacles: (site, read) =>
-    read(settingsFile(site)).disableAllHooks === true ? [`Its hooks are switched off. Remove "disableAllHooks" from ${settingsFile(site)}.`] : [],
+    read(settingsFile(site)).disableAllHooks === true
+      ? [`Its hooks are switched off. Remove "disableAllHooks" from ${settingsFile(site)}.`]
+      : [],
 };

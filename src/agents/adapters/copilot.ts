@@ -31,7 +31,8 @@ const TOOLS: Toolset = {
   ],
   passive: [
     'Read', 'Grep', 'Glob', 'Agent', 'Task', 'WebFetch', 'WebSearch', 'AskUserQuestion', 'TodoWrite', 'report_intent', 'skill',
-    'sql', 'session_store_sql', 'read_agent', 'write_agent', 'list_agents', 'list_bash', 'task_complete', 'fetch_copilot_cli_documentation',
+    'sql', 'session_store_sql', 'read_agent', 'write_agent', 'list_agents', 'list_bash', 'task_complete',
+    'fetch_copilot_cli_documentation',
     'read_file', 'list_dir', 'file_search', 'grep_search', 'semantic_search', 'search_workspace_symbols', 'list_code_usages',
     'get_errors', 'get_changed_files', 'get_terminal_output', 'fetch_webpage', 'github_repo', 'manage_todo_list', 'runSubagent',
     'search_subagent', 'execution_subagent', 'view_image', 'tool_search', 'vscode_askQuestions', 'memory',
@@ -55,7 +56,9 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
     const input = payload.toolArgs ?? payload.tool_input;
     const call = toolCall(TOOLS, { id: text(payload.tool_use_id), tool: CLAUDE_NAMES.get(name) ?? name, input, cwd });
     const starts = /^pre/i.test(event);
-    if (name === SUBAGENT_TOOL) trackCall(name, text(object(input).prompt) ?? '', { agent: 'copilot', conversation: session }, starts, env);
+    if (name === SUBAGENT_TOOL) {
+      trackCall(name, text(object(input).prompt) ?? '', { agent: 'copilot', conversation: session }, starts, env);
+    }
     return [{ ...base, type: starts ? 'tool-start' : 'tool-end', call }];
   }
   if (parent) return [];

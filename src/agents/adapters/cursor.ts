@@ -10,7 +10,9 @@ const EVENTS = ['sessionStart', 'beforeSubmitPrompt', 'postToolUse', 'postToolUs
 
 const TOOLS: Toolset = {
   edits: ['Write', 'StrReplace', 'Edit', 'Delete', 'EditNotebook', 'ApplyPatch'],
-  passive: ['Read', 'ReadLints', 'Grep', 'Glob', 'List', 'SemanticSearch', 'WebFetch', 'WebSearch', 'Task', 'TodoWrite', 'AskQuestion'],
+  passive: [
+    'Read', 'ReadLints', 'Grep', 'Glob', 'List', 'SemanticSearch', 'WebFetch', 'WebSearch', 'Task', 'TodoWrite', 'AskQuestion',
+  ],
 };
 
 function translate({ event, payload, env }: HookCall): AgentEvent[] {
@@ -34,7 +36,8 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
       default: {
         const tool = required('tool_name', payload.tool_name);
         const cwd = folder('cwd', payload.cwd, roots[0], place.cwd);
-        return { ...base, type: 'tool-end', call: toolCall(TOOLS, { id: text(payload.tool_use_id), tool, input: payload.tool_input, cwd }) };
+        const call = toolCall(TOOLS, { id: text(payload.tool_use_id), tool, input: payload.tool_input, cwd });
+        return { ...base, type: 'tool-end', call };
       }
     }
   });

@@ -5,6 +5,7 @@ import { folder, object, required, text } from '../payload';
 import { toolCall, type Toolset } from '../tools';
 
 const EVENTS = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent', 'SessionEnd'];
+const TIMEOUT_MS = HOOK_TIMEOUT_SECONDS * 1000;
 
 const TOOLS: Toolset = {
   edits: ['write_file', 'replace'],
@@ -63,7 +64,7 @@ export const gemini: Adapter = {
       file: settingsFile(site),
       at: 'hooks',
       entries: forEvents(EVENTS, (event) => ({
-        hooks: [{ type: 'command', name: 'unturn', command: site.hook(event, nativeShell(site)), timeout: HOOK_TIMEOUT_SECONDS * 1000 }],
+        hooks: [{ type: 'command', name: 'unturn', command: site.hook(event, nativeShell(site)), timeout: TIMEOUT_MS }],
       })),
     },
     { kind: 'server', file: settingsFile(site), at: 'mcpServers', entry: { ...site.mcp } },

@@ -79,7 +79,8 @@ function translate({ event, payload }: HookCall): AgentEvent[] {
   const base = { agent: 'opencode', conversation, cwd: folder('directory', payload.directory), subagent, reportsStarts: true };
 
   if (event === 'tool.execute.before' || event === 'tool.execute.after') {
-    const call = toolCall(TOOLS, { id: text(payload.callID), tool: required('tool', payload.tool), input: payload.args, cwd: base.cwd });
+    const tool = required('tool', payload.tool);
+    const call = toolCall(TOOLS, { id: text(payload.callID), tool, input: payload.args, cwd: base.cwd });
     return [{ ...base, type: event === 'tool.execute.before' ? 'tool-start' : 'tool-end', call }];
   }
   if (subagent) return [];
@@ -90,7 +91,8 @@ function translate({ event, payload }: HookCall): AgentEvent[] {
       const parts = list(payload.parts).map(object);
       const typed = parts.filter((part) => part.synthetic !== true).map((part) => text(part.text) ?? '');
       const synthetic = parts.length > 0 && typed.length === 0;
-      return [{ ...base, type: 'prompt', promptId: text(payload.messageID), prompt: unquoted(typed.join('\n')), synthetic, takesNote: true }];
+      const prompt = unquoted(typed.join('\n'));
+      return [{ ...base, type: 'prompt', promptId: text(payload.messageID), prompt, synthetic, takesNote: true }];
     }
     case 'session.idle':
       return [{ ...base, type: 'stop' }];

@@ -17,8 +17,9 @@ const NEW_SCRIPT = '#!/bin/sh\n';
 
 /** The turn that a commit should wait for: one that `begin` left open, unless an agent may be the one committing. */
 export function turnInTheWay(open: Turn[], env: NodeJS.ProcessEnv): Turn | undefined {
-  const byAgent = ADAPTERS.some((adapter) => env[adapter.shellVariable]) || open.some(({ source }) => source === 'hook' || source === 'run');
-  return byAgent ? undefined : open.find((turn) => turn.source === 'manual');
+  if (ADAPTERS.some((adapter) => env[adapter.shellVariable])) return undefined;
+  if (open.some(({ source }) => source === 'hook' || source === 'run')) return undefined;
+  return open.find((turn) => turn.source === 'manual');
 }
 
 export function installGitGuard(root: string): Promise<Connection> {
@@ -42,7 +43,7 @@ export function uninstallGitGuard(root: string): Promise<Connection> {
 async function editPreCommit(root: string, edit: (file: string, script?: string) => string | undefined): Promise<Connection> {
   const connection: Connection = { agent: 'git', files: [], problems: [], next: [] };
   const file = await preCommitFile(root);
-  if (!file) return { ...connection, problems: [`${root} is not in a git repository. The guard is a pre-commit hook, so run this inside one.`] };
+  if (!file) return { ...connection, problems: [`${root} is not in a git repository, and the guard is a git hook.`] };
   try {
     const before = readText(file);
     const after = edit(file, before);

@@ -30,7 +30,8 @@ export function uninstallAgent(id: string, options: SiteOptions = {}): Connectio
 export function adapterNamed(id: string): Adapter {
   const adapter = findAdapter(id);
   if (adapter) return adapter;
-  throw new UnturnError('usage', 'bad-input', `There is no agent called "${id}".`, `Choose from ${ADAPTERS.map((known) => known.id).join(', ')}.`);
+  const known = ADAPTERS.map((other) => other.id).join(', ');
+  throw new UnturnError('usage', 'bad-input', `There is no agent called "${id}".`, `Choose from ${known}.`);
 }
 
 export function leftAlone(file: string, error: unknown): string {

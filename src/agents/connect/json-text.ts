@@ -74,7 +74,8 @@ export class JsonText {
     // Of two equal keys, agents read the last.
     return path.reduce<Node | undefined>((node, step) => {
       if (typeof step === 'number') return node?.type === 'array' ? node.children?.[step] : undefined;
-      return node?.type === 'object' ? node.children?.findLast((pair) => pair.children?.[0]?.value === step)?.children?.[1] : undefined;
+      if (node?.type !== 'object') return undefined;
+      return node.children?.findLast((pair) => pair.children?.[0]?.value === step)?.children?.[1];
     }, this.root);
   }
 

@@ -64,10 +64,11 @@ exit 3
 }
 
 /** cmd reads a script in the console's code page, so a name outside ASCII must come from a variable. */
-function cmdWord(file: string, env: NodeJS.ProcessEnv = process.env): string {
+function cmdPath(file: string): string {
+  const { env } = process;
   const variable = ['LOCALAPPDATA', 'APPDATA', 'USERPROFILE'].find((name) => env[name] && file.startsWith(`${env[name]}\\`));
   const rest = variable ? file.slice(env[variable]?.length) : file;
-  return `"${variable ? `%${variable}%` : ''}${rest.replaceAll('%', '%%')}"`;
+  return (variable ? `%${variable}%` : '') + rest.replaceAll('%', '%%');
 }
 
 function cmdScript(target: LauncherTarget, body: (bundles: string) => string[]): string {
@@ -77,7 +78,7 @@ function cmdScript(target: LauncherTarget, body: (bundles: string) => string[]):
     'setlocal DisableDelayedExpansion',
     'if not defined UNTURN_HOME for %%H in ("%~dp0..") do set "UNTURN_HOME=%%~fH"',
     'set "UNTURN_NODE="',
-    ...target.runtimes.map((runtime) => `if not defined UNTURN_NODE if exist ${cmdWord(runtime)} set "UNTURN_NODE=${cmdWord(runtime).slice(1)}`),
+    ...target.runtimes.map(cmdPath).map((file) => `if not defined UNTURN_NODE if exist "${file}" set "UNTURN_NODE=${file}"`),
     // Looked up on the PATH alone: cmd would take a node.exe from the project's folder first.
     'if not defined UNTURN_NODE for %%N in (node.exe) do set "UNTURN_NODE=%%~$PATH:N"',
     'set "ELECTRON_RUN_AS_NODE=1"',

@@ -19,7 +19,8 @@ export const PORTABLE_HOME = '${UNTURN_HOME:-$HOME/.unturn}';
 export function siteFor(agent: string, { project, env = process.env, platform = process.platform }: SiteOptions): Site {
   const windows = platform === 'win32';
   const place = { env, project, windows, home: (windows ? env.USERPROFILE : env.HOME) || os.homedir(), unturnHome: unturnHome(env) };
-  return { ...place, hook: (event, shell, from) => HOOK_COMMANDS[shell](place, `${agent} ${event}`, from), mcp: serverCommand(place) };
+  const hook: Site['hook'] = (event, shell, from) => HOOK_COMMANDS[shell](place, `${agent} ${event}`, from);
+  return { ...place, hook, mcp: serverCommand(place) };
 }
 
 type Place = Omit<Site, 'hook' | 'mcp'>;

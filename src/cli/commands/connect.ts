@@ -62,13 +62,18 @@ export function addConnectCommands(program: Command): void {
   defineCommand(program, {
     usage: 'hook <agent> [event]',
     group: 'Record',
-    summary: "Record one agent event, from the payload on standard input",
+    summary: 'Record one agent event, from the payload on standard input',
     details: '`install` has agents call this. It always exits 0.',
     json: false,
   }).action((agent: string, event = '') => loadBundle<typeof import('../hook')>('hook').runHook([agent, event]));
 
-  defineCommand(program, { usage: 'guard', group: 'Set up', summary: 'What `install git` runs before a commit', json: false, hidden: true })
-    .action(inWorkspace(guard));
+  defineCommand(program, {
+    usage: 'guard',
+    group: 'Set up',
+    summary: 'What `install git` runs before a commit',
+    json: false,
+    hidden: true,
+  }).action(inWorkspace(guard));
 }
 
 async function install(context: Context, names: string[], options: { project?: boolean }): Promise<number> {
@@ -80,7 +85,9 @@ async function install(context: Context, names: string[], options: { project?: b
 
   agents.installRuntime({ distDir: __dirname, runtime: process.execPath });
   const connections: Connection[] = [];
-  for (const id of ids) connections.push(id === 'git' ? await agents.installGitGuard(context.folder) : agents.installAgent(id, { project }));
+  for (const id of ids) {
+    connections.push(id === 'git' ? await agents.installGitGuard(context.folder) : agents.installAgent(id, { project }));
+  }
   warmProject(context.folder, options.project === true);
   return report(context, connections, { changed: 'connected', same: 'already connected' });
 }
@@ -98,8 +105,8 @@ async function uninstall(context: Context, names: string[], options: { project?:
 function chosen(names: string[]): string[] {
   const ids = new Set(names.map((name) => name.toLowerCase()).flatMap((name) => (name === 'all' ? AGENT_IDS : [name])));
   const unknown = [...ids].find((id) => id !== 'git' && !findAdapter(id));
-  if (unknown !== undefined) throw badUsage(`There is no agent called "${unknown}".`, `Choose from ${AGENT_IDS.join(', ')}, all and git.`);
-  return [...ids];
+  if (unknown === undefined) return [...ids];
+  throw badUsage(`There is no agent called "${unknown}".`, `Choose from ${AGENT_IDS.join(', ')}, all and git.`);
 }
 
 /** So that the first prompt does not wait. Any folder may be the current one, so only a repository counts as a project. */
@@ -117,15 +124,17 @@ function report(context: Context, connections: Connection[], words: { changed: s
     const changed = files.filter((file) => file.changed);
     const outcome = changed.length > 0 ? words.changed : words.same;
     const trouble = changed.length > 0 ? `partly ${words.changed}` : 'not changed';
+    const name = style.bold(findAdapter(agent)?.name ?? 'Commit guard');
     return [
-      `${problems.length > 0 ? style.red('✗') : style.green('✓')} ${style.bold(findAdapter(agent)?.name ?? 'Commit guard')}: ${problems.length > 0 ? trouble : outcome}`,
+      problems.length > 0 ? `${style.red('✗')} ${name}: ${trouble}` : `${style.green('✓')} ${name}: ${outcome}`,
       ...changed.map((file) => style.dim(`    ${inert(file.path)}`)),
       ...problems.map((problem) => `    ${inert(problem)}`),
       ...next.map((step) => `    ${style.yellow('To do:')} ${step}`),
     ];
   };
   const troubled = connections.some((connection) => connection.problems.length > 0);
-  context.report(connections, () => [...connections.flatMap(describe), ...(troubled ? ['', 'Mend what is named above, then run this again.'] : [])]);
+  const advice = troubled ? ['', 'Mend what is named above, then run this again.'] : [];
+  context.report(connections, () => [...connections.flatMap(describe), ...advice]);
   if (!troubled) return EXIT.done;
   return connections.some((connection) => connection.files.some((file) => file.changed)) ? EXIT.failed : EXIT.refused;
 }
@@ -142,7 +151,9 @@ async function enable({ ws, report }: WorkspaceContext): Promise<void> {
 
 async function disable({ ws, report }: WorkspaceContext): Promise<void> {
   await setEnabled(ws, false);
-  report({ workspace: ws.root, enabled: false }, () => `Recording is off in ${inert(ws.root)}. Its history stays; \`unturn enable\` resumes.`);
+  report({ workspace: ws.root, enabled: false }, () => [
+    `Recording is off in ${inert(ws.root)}. Its history stays, and \`unturn enable\` resumes it.`,
+  ]);
 }
 
 async function guard({ ws }: WorkspaceContext): Promise<number> {
