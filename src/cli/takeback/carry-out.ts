@@ -6,7 +6,7 @@ import { planJson, planLines } from '../render/plan';
 import { canAsk, confirm } from '../terminal/ask';
 import { print } from '../terminal/output';
 import { style } from '../terminal/style';
-import { conflictRefusal, unattendedRefusal, type Refusal } from './refusal';
+import { conflictRefusal, refuseIfPointless, unattendedRefusal, type Refusal } from './refusal';
 
 export interface PlanFlags {
   dryRun?: true;
@@ -22,6 +22,7 @@ const MOST_TURN_ROWS = 10;
 
 /** Shows a plan, asks where it must, and applies it. Gives the exit code. `asked` counts the turns that the person named. */
 export async function carryOut(context: WorkspaceContext, plan: Plan, flags: PlanFlags, asked = 1): Promise<number> {
+  await refuseIfPointless(context.ws, plan);
   const agreed = flags.yes ?? flags.force ?? false;
   const used = [...(flags.cascade ? ['--cascade'] : []), ...(flags.force ? ['--force'] : [])];
   const empty = isEmptyPlan(plan);
@@ -70,7 +71,11 @@ function refusalLines({ message, paths, waysForward }: Refusal, { dryRun }: Plan
 function doneLines(plan: Plan): string[] {
   const markers = plan.actions.some((action) => action.action === 'markers');
   const next = plan.kind === 'oops' ? 'Another `unturn oops` reverses the operation before that one.' : '`unturn oops` reverses this.';
-  const lines = [`${style.green('Done.')} ${markers ? 'Settle the conflict markers (<<<<<<<) by hand. ' : ''}${style.dim(next)}`];
+  const remarks = [
+    ...plan.effects.closes.map((turn) => `Turn ${turn} was still open, and is now closed.`),
+    ...(markers ? ['Settle the conflict markers (<<<<<<<) by hand.'] : []),
+  ];
+  const lines = [[style.green('Done.'), ...remarks, style.dim(next)].join(' ')];
   if (!plan.prompt?.trim()) return lines;
   // Flush left and uncoloured, so that it can be copied as it is.
   const prompt = plan.prompt.trim().split(/\r?\n/).map((line) => sourceLine(line, Infinity));

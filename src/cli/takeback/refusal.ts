@@ -1,4 +1,4 @@
-import { isUntouched, type ErrorCode, type Plan } from '../../engine';
+import { getTurn, isEmptyPlan, isUntouched, UnturnError, type ErrorCode, type Plan, type Workspace } from '../../engine';
 import { count, someOf } from '../render/words';
 
 export interface Refusal {
@@ -7,6 +7,20 @@ export interface Refusal {
   paths: string[];
   /** Flags to run the command again with, and what each does. */
   waysForward: [flag: string, meaning: string][];
+}
+
+/** An undo or redo with nothing to do is most likely a wrong number, so it says why and does not pass for done. */
+export async function refuseIfPointless(ws: Workspace, plan: Plan): Promise<void> {
+  const { kind, turns: [first, ...others] } = plan;
+  if ((kind !== 'undo' && kind !== 'redo') || first === undefined || !isEmptyPlan(plan) || plan.skipped.length) return;
+  const refusal = (message: string, hint: string): UnturnError => new UnturnError('refused', 'nothing-to-do', message, hint);
+  const seeTurns = 'See the turns with `unturn list`.';
+  if (others.length) throw refusal(`These turns have nothing left to ${kind}.`, seeTurns);
+  const { files, state } = await getTurn(ws, first);
+  if (!files) throw refusal(`Turn ${first} changed nothing.`, seeTurns);
+  const what = state === 'partly-undone' ? `That part of turn ${first}` : `Turn ${first}`;
+  if (kind === 'redo') throw refusal(`${what} is not undone.`, seeTurns);
+  throw refusal(`${what} is already undone.`, `\`unturn redo ${first}\` brings it back.`);
 }
 
 export function conflictRefusal(plan: Plan, used: string[]): Refusal | undefined {
