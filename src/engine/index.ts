@@ -7,6 +7,7 @@ export * from './errors';
 export { clearFailures, logFailure, type Failure } from './failures';
 export * from './history/queries';
 export * from './history/status';
+export * from './history/tools';
 export { locateWorkspace, unturnHome, type Location } from './location';
 export { relativePath } from './paths';
 export { recordEvent } from './record/agent-events';

@@ -1,21 +1,43 @@
-import { pathToBytes } from '../paths';
+import { pathToBytes, splitPaths } from '../paths';
 import type { GitState } from '../record/turn';
-import { runGit } from '../store/git';
+import { askGit, runGit, type GitTarget } from '../store/git';
 import type { Workspace } from '../workspace';
+import { copyBlobs, DELETED, editIndex, emptyTreeOf, plumbing, SUBMODULE, type Item } from './project';
 
-const SUBMODULE = '160000';
-const DELETED = '000000';
-
-/** Puts a recorded staged state back into the project's index. */
+/** Puts a recorded staged state back into the project's index. Entries that are right already are not touched. */
 export async function writeStaged(ws: Workspace, state: GitState): Promise<void> {
-  const { git } = ws.scanner.repository();
-  const lines: Buffer[] = [];
+  const git = plumbing(ws);
+  const edits = await editsBackTo(git, await baseOf(git, state));
+  const blobs = await copyBlobs(ws, git, state.staged.flatMap(({ mode, oid }) => (oid && mode !== SUBMODULE ? [oid] : [])));
   for (const { path, mode, oid } of state.staged) {
-    if (!oid && mode !== DELETED) continue;
-    const copied = oid && mode !== SUBMODULE && (await runGit(git, ['hash-object', '-w', '--no-filters', '--stdin'], await ws.objects.read(oid)));
-    const id = copied ? copied.toString().trim() : (oid ?? '0'.repeat(state.head?.length ?? 40));
-    lines.push(pathToBytes(`${mode} ${id}\t${path}\0`));
+    if (mode === DELETED) edits.set(path, undefined);
+    else if (oid) edits.set(path, { mode, oid: blobs.get(oid) ?? oid });
+    // Its content was not captured, so it stays as it is.
+    else edits.delete(path);
   }
-  await runGit(git, ['read-tree', ...(state.head ? ['--reset', state.head] : ['--empty'])]);
-  await runGit(git, ['update-index', '-z', '--index-info'], lines);
+  const sparse = splitPaths(await runGit(git, ['ls-files', '-t', '-z'])).flatMap((row) => (row.startsWith('S ') ? row.slice(2) : []));
+  await editIndex(git, edits);
+  // A new entry outside a sparse checkout would read as deleted.
+  const hidden = sparse.filter((path) => edits.get(path)).map((path) => `${path}\0`);
+  if (hidden.length > 0) await runGit(git, ['update-index', '--skip-worktree', '-z', '--stdin'], pathToBytes(hidden.join('')));
+}
+
+/** The commit that the state was recorded against; today's HEAD where that is gone, as after `rm -rf .git`. */
+async function baseOf(git: GitTarget, { head }: GitState): Promise<string> {
+  for (const name of head ? [head, 'HEAD'] : []) {
+    const tree = await askGit(git, ['rev-parse', '-q', '--verify', `${name}^{tree}`]);
+    if (tree) return tree.toString().trim();
+  }
+  return emptyTreeOf(git);
+}
+
+async function editsBackTo(git: GitTarget, tree: string): Promise<Map<string, Item | undefined>> {
+  const flags = ['--cached', '--raw', '-z', '--no-renames', '--no-abbrev', '--ita-invisible-in-index'];
+  const fields = splitPaths(await runGit(git, ['diff-index', ...flags, tree, '--']));
+  const edits = new Map<string, Item | undefined>();
+  for (let at = 0; at < fields.length; at += 2) {
+    const [mode = '', , oid = ''] = fields[at]!.slice(1).split(' ');
+    edits.set(fields[at + 1]!, mode === DELETED ? undefined : { mode, oid });
+  }
+  return edits;
 }

@@ -1,0 +1,77 @@
+import { constants } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { errnoOf } from '../errors';
+import { isBinary } from '../text';
+
+/** From the workspace's root to its copy's. */
+export interface Move {
+  from: string;
+  to: string;
+}
+
+/** Of the folders that are not captured, these are needed to run anything. Build output is not copied: it would be stale. */
+const DEPENDENCY_FOLDER =
+  /^(?:node_modules|bower_components|jspm_packages|\.pnpm-store|\.yarn|\.?venv.*|\.?env|__pypackages__|vendor|\.bundle|Pods|Carthage|deps|\.terraform|\.dart_tool)$/;
+/** Launchers and editable installs name the workspace by its absolute path. */
+const NAMES_THE_ROOT = /(?:^|[\\/])(?:(?:\.?bin|Scripts)[\\/][^\\/]+|[^\\/]+\.(?:pth|egg-link)|__editable__[^\\/]*\.py)$/;
+const MAX_LAUNCHER_BYTES = 256 * 1024;
+
+export function holdsDependencies(relative: string): boolean {
+  return relative.split('/').some((name) => DEPENDENCY_FOLDER.test(name));
+}
+
+/** `text` with each mention of the workspace's root pointing at the copy. */
+export function moved(text: string, { from, to }: Move): string {
+  const [head, ...tails] = text.split(from);
+  const isWholePath = (before: string, after: string): boolean => !/[\w.-]$/.test(before) && !/^[\w.-]/.test(after);
+  return tails.reduce((done, tail) => done + (isWholePath(done, tail) ? to : from) + tail, head!);
+}
+
+/** A link's target for use in the copy: what was inside the workspace stays inside the copy, and the rest stays where it is. */
+export function movedTarget(relative: string, target: string, { from, to }: Move): string {
+  const absolute = path.resolve(from, path.dirname(relative), target);
+  const inside = path.relative(from, absolute);
+  if (inside.split(path.sep)[0] === '..' || path.isAbsolute(inside)) return absolute;
+  const staysInside = !path.isAbsolute(target) && path.resolve(to, path.dirname(relative), target) === path.join(to, inside);
+  return staysInside ? target : path.join(to, inside);
+}
+
+/**
+ * Copies a file or folder of the workspace. A link or a hard link would be quicker, but a command could write through it;
+ * where the disk can clone files, this is nearly as quick.
+ */
+export async function copyFromWorkspace(relative: string, move: Move, signal?: AbortSignal): Promise<void> {
+  await fs.mkdir(path.dirname(path.join(move.to, relative)), { recursive: true });
+  const pending = [relative];
+  while (pending.length > 0) {
+    signal?.throwIfAborted();
+    const children = await Promise.all(pending.splice(-32).map((next) => copyOne(next, move).catch(skipIfUnreadable)));
+    for (const child of children.flat()) pending.push(child);
+  }
+}
+
+function skipIfUnreadable(error: unknown): string[] {
+  if (['ENOENT', 'EACCES'].includes(errnoOf(error) ?? '')) return [];
+  throw error;
+}
+
+/** Gives what a folder holds, for the caller to copy. */
+async function copyOne(relative: string, move: Move): Promise<string[]> {
+  const [source, copy] = [path.join(move.from, relative), path.join(move.to, relative)];
+  const stat = await fs.lstat(source);
+  if (stat.isDirectory()) {
+    await fs.mkdir(copy, { recursive: true });
+    // A `.git` file would lead git back to the real repository.
+    return (await fs.readdir(source)).filter((name) => name !== '.git').map((name) => path.join(relative, name));
+  }
+  if (stat.isSymbolicLink()) {
+    const isFolder = (await fs.stat(source).catch(() => undefined))?.isDirectory();
+    await fs.symlink(movedTarget(relative, await fs.readlink(source), move), copy, isFolder ? 'junction' : 'file');
+  } else if (stat.isFile()) {
+    const bytes = NAMES_THE_ROOT.test(relative) && stat.size <= MAX_LAUNCHER_BYTES ? await fs.readFile(source) : undefined;
+    if (bytes?.includes(move.from) && !isBinary(bytes)) await fs.writeFile(copy, moved(bytes.toString(), move), { mode: stat.mode });
+    else await fs.copyFile(source, copy, constants.COPYFILE_FICLONE);
+  }
+  return [];
+}

@@ -1,0 +1,123 @@
+import ignore, { type Ignore } from 'ignore';
+import { isInvisible } from '../capture/names';
+import { childPath } from '../paths';
+import { MB } from '../settings';
+import { BatchReader } from '../store/batch-reader';
+import { gap, isBlob, type Entry, type Snapshot } from '../store/entry';
+import { childOf, EMPTY_SNAPSHOT, FOLDER_MODE, OTHERS, readFolder, writeFolder, type Folder } from '../store/folders';
+import type { GitTarget } from '../store/git';
+import { editSnapshot, lookUp } from '../store/snapshots';
+import type { Workspace } from '../workspace';
+import { filteredPaths, listTree, plumbing, SUBMODULE, type Item } from './project';
+
+/** One folder of the commit being imported, of the turn's other end, and of today's workspace. */
+type Views = [own: Snapshot, other: Snapshot, today: Snapshot];
+
+/** The `.gitignore` files above a path, outermost first. */
+type Rules = { folder: string; patterns: Ignore }[];
+
+const UNKNOWN = gap('imported');
+
+/**
+ * Makes snapshots of commits that hold only what `git add -A` saw. A name that such a commit lacks is known to have been
+ * absent only if git would not have ignored it; every other name reads as not captured.
+ */
+export class SnapshotImporter {
+  private readonly git: GitTarget;
+  private readonly reader: BatchReader;
+  private readonly blobs = new Map<string, string | undefined>();
+
+  constructor(
+    private readonly ws: Workspace,
+    private readonly today: Snapshot,
+  ) {
+    this.git = plumbing(ws);
+    this.reader = new BatchReader(this.git);
+  }
+
+  async pair(before: string, after: string): Promise<[Snapshot, Snapshot]> {
+    const [found, left] = [await this.copy(before), await this.copy(after)];
+    return [await this.withGaps([found, left, this.today], '', []), await this.withGaps([left, found, this.today], '', [])];
+  }
+
+  close(): Promise<void> {
+    return this.reader.close();
+  }
+
+  private async copy(commit: string): Promise<Snapshot> {
+    const items = await listTree(this.git, commit);
+    const paths = [...items.keys()].filter((path) => path.split('/').every((name) => !['', '.', '..'].includes(name) && !isInvisible(name)));
+    const filtered = await filteredPaths(this.git, paths);
+    const entries: [string, Entry][] = [];
+    for (const path of paths) entries.push([path, filtered.has(path) ? UNKNOWN : await this.entryOf(path, items.get(path)!)]);
+    return editSnapshot(this.ws.objects, EMPTY_SNAPSHOT, entries);
+  }
+
+  private async entryOf(path: string, item: Item): Promise<Entry> {
+    const today = await lookUp(this.ws.objects, this.today, path);
+    // What the person keeps out of the store stays out.
+    if (today?.kind === 'gap' && ['excluded', 'forgotten'].includes(today.reason)) return today;
+    if (item.mode === SUBMODULE) return UNKNOWN;
+    const oid = isBlob(today) && today.oid === item.oid ? today.oid : await this.copyBlob(item.oid);
+    if (!oid) return UNKNOWN;
+    if (item.mode === '120000') return { kind: 'link', oid };
+    // git keeps one permission bit; the others are taken to be as they are today.
+    const mode = item.mode === '100755' ? 0o755 : 0o644;
+    return { kind: 'file', oid, mode: today?.kind === 'file' && (today.mode & 0o100) === (mode & 0o100) ? today.mode : mode };
+  }
+
+  /** Undefined for a blob that is too large, or that a partial clone does not have. */
+  private async copyBlob(id: string): Promise<string | undefined> {
+    if (!this.blobs.has(id)) {
+      const bytes = await this.reader.read(id);
+      this.blobs.set(id, bytes && bytes.length <= this.ws.settings.maxFileMB * MB ? this.ws.objects.write('blob', bytes) : undefined);
+      await this.ws.objects.drain();
+    }
+    return this.blobs.get(id);
+  }
+
+  private async withGaps(views: Views, path: string, outerRules: Rules): Promise<Snapshot> {
+    const { objects } = this.ws;
+    const folders = await Promise.all(views.map((view) => readFolder(objects, view)));
+    const rulesFile = folders[0]!.get('.gitignore');
+    const patterns = rulesFile?.kind === 'file' && ignore({ allowRelativePaths: true }).add((await objects.read(rulesFile.oid)).toString());
+    const rules = patterns ? [...outerRules, { folder: path, patterns }] : outerRules;
+    const folder: Folder = new Map([[OTHERS, UNKNOWN]]);
+    for (const name of new Set(folders.flatMap((view) => [...view.keys()]))) {
+      if (name === OTHERS) continue;
+      const entries = folders.map((view) => childOf(view, name));
+      const entry = await this.judge(entries, childPath(path, name), rules);
+      if (entry !== UNKNOWN || entries[0]) folder.set(name, entry);
+    }
+    return writeFolder(objects, folder);
+  }
+
+  /** Null for a name known to have been absent. */
+  private async judge(entries: (Entry | undefined)[], path: string, rules: Rules): Promise<Entry | null> {
+    const [own, , today] = entries;
+    if (own && own.kind !== 'folder') return own;
+    const isFolder = entries.some((entry) => entry?.kind === 'folder');
+    const mayHaveBeenLeftOut = entries.some((entry) => entry?.kind === 'gap' || (isBlob(entry) && entry.ignored));
+    if (!own && (mayHaveBeenLeftOut || isIgnored(rules, isFolder ? `${path}/` : path))) return UNKNOWN;
+    if (!isFolder) return null;
+    const views = entries.map((entry) => (entry?.kind === 'folder' ? entry : EMPTY_SNAPSHOT)) as Views;
+    const content = await this.withGaps(views, path, rules);
+    // git has no entry for a folder that is empty, or that holds only ignored files.
+    if (!own && (await this.isWhollyAbsent(content, views))) return null;
+    return { kind: 'folder', mode: today?.kind === 'folder' ? today.mode : FOLDER_MODE, ...content };
+  }
+
+  private async isWhollyAbsent(content: Snapshot, views: Views): Promise<boolean> {
+    const [judged, ...seen] = await Promise.all([content, ...views].map((view) => readFolder(this.ws.objects, view)));
+    const names = seen.flatMap((folder) => [...folder.keys()]);
+    return names.length > 0 && names.every((name) => judged!.get(name) === null);
+  }
+}
+
+function isIgnored(rules: Rules, path: string): boolean {
+  for (const { folder, patterns } of rules.toReversed()) {
+    const { ignored, unignored } = patterns.test(folder ? path.slice(folder.length + 1) : path);
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}

@@ -1,0 +1,50 @@
+import { UnturnError } from '../errors';
+import { byPath } from '../paths';
+import type { Change, TurnDetail } from '../record/turn';
+import { isBlob, type BlobEntry, type Entry } from '../store/entry';
+import { gitModeOf } from '../store/folders';
+import { readHistory } from '../store/history';
+import { catchUp } from '../undo/planning';
+import type { Workspace } from '../workspace';
+import { lastingPrivacy } from './private';
+import { getTurn } from './queries';
+
+/** A change as git can hold it: a file or a link at one end at least. */
+export interface SharedChange {
+  path: string;
+  from?: string;
+  before?: BlobEntry;
+  after?: BlobEntry;
+}
+
+export interface Shareable {
+  turn: TurnDetail;
+  changes: SharedChange[];
+  /** The turn's paths that are private or were not captured. */
+  withheld: string[];
+  isPrivate: (path: string) => boolean;
+}
+
+/** The part of a turn that may leave the store. */
+export async function shareable(ws: Workspace, number: number): Promise<Shareable> {
+  const { ledger, state } = await readHistory(ws);
+  await ledger.turn(number);
+  // A file that git has only just been told to ignore is private too.
+  if (state.enabled !== false) await catchUp(ws, 'whole');
+  const [turn, isPrivate] = await Promise.all([getTurn(ws, number), lastingPrivacy(ws)]);
+  const isWithheld = ({ path, from, before, after }: Change): boolean =>
+    isPrivate(path) || isPrivate(from ?? path) || [before, after].some((entry) => isBlob(entry) && entry.ignored);
+  const blob = (entry: Entry | undefined): BlobEntry | undefined => (isBlob(entry) ? entry : undefined);
+  const inGit = (entry: BlobEntry | undefined): string | undefined => entry && gitModeOf(entry) + entry.oid;
+  const changes = turn.changes
+    .filter((change) => !isWithheld(change))
+    .map(({ path, from, before, after }) => ({ path, from, before: blob(before), after: blob(after) }))
+    .filter(({ from, before, after }) => from !== undefined || inGit(before) !== inGit(after));
+  const withheld = [...turn.changes.filter(isWithheld), ...turn.uncovered].sort(byPath).map(({ path }) => path);
+  return { turn, changes, withheld, isPrivate };
+}
+
+export function nothingToShare(turn: number, withheld: string[], why = 'changed nothing that git can hold'): UnturnError {
+  const hint = withheld.length > 0 ? `Files that are private or not captured stay out, such as ${withheld[0]}.` : undefined;
+  return new UnturnError('refused', 'nothing-to-do', `Turn ${turn} ${why}.`, hint);
+}

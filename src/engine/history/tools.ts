@@ -1,0 +1,14 @@
+// Finding the turn that matters, and sharing one.
+export { bisect, type BisectRequest, type BisectResult } from './bisect';
+export { blameFile, type BlameLine } from './blame';
+export { comparePoints, parsePoint } from './compare';
+export { exportCommit } from './export-commit';
+export { exportPatch } from './export-patch';
+export { exportRefs } from './export-refs';
+export { importable, importTurns } from './import';
+export { runIsolated, type IsolatedResult } from './isolate';
+export { fileLog } from './log';
+export { lastingPrivacy } from './private';
+export { otherWorktrees } from './project';
+export { conversationReport } from './report';
+export { searchTurns, type SearchMatch } from './search';
