@@ -2,10 +2,12 @@ import { Command, CommanderError, Help, type Option } from 'commander';
 import { version } from '../../package.json';
 import { addCompletionCommand } from './commands/completion';
 import { addConnectCommands } from './commands/connect';
+import { addFindCommands } from './commands/find';
 import { addListCommand } from './commands/list';
 import { addMcpCommand } from './commands/mcp';
 import { addRecordCommands } from './commands/record';
 import { addRunCommand } from './commands/run';
+import { addShareCommands } from './commands/share';
 import { addShowCommands } from './commands/show';
 import { addStatusCommand } from './commands/status';
 import { addTakeBackCommands } from './commands/takeback';
@@ -23,9 +25,11 @@ const FAMILIES: ((program: Command) => void)[] = [
   addStatusCommand,
   addListCommand,
   addShowCommands,
+  addFindCommands,
   addUiCommand,
   addTakeBackCommands,
   addUpkeepCommands,
+  addShareCommands,
   addMcpCommand,
   addConnectCommands,
   addCompletionCommand,

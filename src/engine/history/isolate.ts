@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UnturnError } from '../errors';
 import { advance, closeDetected, recordMoves } from '../record/advance';
@@ -5,6 +6,7 @@ import { setEnabled } from '../record/by-hand';
 import { closeTurn, openTurn, rowOf } from '../record/lifecycle';
 import { isCaptured } from '../record/measure';
 import type { Turn } from '../record/turn';
+import { settingsFile } from '../settings';
 import { writeCommit } from '../store/commits';
 import { flushFolder } from '../store/durable';
 import { isBlob, type Difference, type Snapshot } from '../store/entry';
@@ -46,11 +48,12 @@ export async function runIsolated(ws: Workspace, request: IsolatedRequest): Prom
   const start = await snapshotAt(ws, 'now');
   const scratch = await Scratch.create(ws);
   // The copy is captured into a store of its own, which goes with it.
-  const copy = workspaceAt({ root: scratch.root, home: ws.home, storeDir: join(scratch.base, 'store') }, { env: ws.env });
+  const copy = workspaceAt({ root: scratch.root, home: scratch.base, storeDir: join(scratch.base, 'store') }, { env: ws.env });
   let keep = false;
   try {
     await scratch.prepare(start, request.signal);
     await scratch.show(start);
+    writeFileSync(settingsFile(scratch.base), JSON.stringify(ws.settings));
     await setEnabled(copy, true);
     const before = await snapshotAt(copy, 'now');
     const exitCode = await runInScratch(ws, scratch, request);
