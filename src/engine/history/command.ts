@@ -14,6 +14,8 @@ export interface ScratchCommand {
   signal?: AbortSignal;
   /** Takes the output. Without it, the command has the terminal. */
   onOutput?: (text: string) => void;
+  /** For a caller that starts the process itself, to pass on a terminal's signals. Gives the exit code. */
+  spawn?: (words: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) => Promise<number>;
 }
 
 const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX)$/i;
@@ -24,7 +26,8 @@ export function checkCommand(command: string[] | string): void {
 }
 
 /** Runs a command in the copy, with the workspace's path replaced by the copy's in its words and environment. Gives its exit code. */
-export function runInScratch(ws: Workspace, scratch: Scratch, { command, cwd, signal, onOutput }: ScratchCommand): Promise<number> {
+export function runInScratch(ws: Workspace, scratch: Scratch, request: ScratchCommand): Promise<number> {
+  const { command, cwd, signal, onOutput } = request;
   const folder = scratch.folderFor(cwd);
   mkdirSync(folder, { recursive: true });
   const inherited = Object.entries(ws.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
@@ -35,6 +38,7 @@ export function runInScratch(ws: Workspace, scratch: Scratch, { command, cwd, si
     UNTURN_DISABLE: '1',
   };
   const words = [command].flat().map((word) => moved(word, scratch.move));
+  if (request.spawn) return request.spawn(words, { cwd: folder, env });
   // On Windows, `npm` and its like are batch files, which only the shell can start.
   const shell = typeof command === 'string' || IS_WINDOWS;
   const [program = '', ...args] = IS_WINDOWS && Array.isArray(command) ? [words.map(quotedForCmd).join(' ')] : words;

@@ -56,10 +56,12 @@ export async function runIsolated(ws: Workspace, request: IsolatedRequest): Prom
     writeFileSync(settingsFile(scratch.base), JSON.stringify(ws.settings));
     await setEnabled(copy, true);
     const before = await snapshotAt(copy, 'now');
+    // Ctrl-C reaches every process of the terminal, so no git of ours may be waiting meanwhile.
+    await Promise.all([ws.objects.close(), copy.objects.close()]);
     const exitCode = await runInScratch(ws, scratch, request);
     keep = true;
     const differences = await diffSnapshots(copy.objects, before, await snapshotAt(copy, 'now'));
-    const work = { copy, start, changes: differences.filter(isCaptured), label: request.label ?? request.command.join(' ') };
+    const work = { copy, start, changes: differences.filter(isCaptured), label: request.label ?? request.command[0]! };
     const result = await transact(ws, (tx) => bringIn(tx, work, exitCode));
     const uncaptured = differences.find(({ after }) => after?.kind === 'gap' && !['generated', 'special'].includes(after.reason));
     keep = uncaptured !== undefined;
