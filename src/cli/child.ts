@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import os from 'node:os';
+import { isatty } from 'node:tty';
 import { errnoOf } from '../engine';
 
 export interface Outcome {
@@ -13,19 +14,25 @@ export interface Outcome {
 const FROM_THE_KEYBOARD: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
 const ENDING: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
-/** Runs a command in the foreground. From here on, signals end the command and not this process. */
-export function runChild([program = '', ...args]: string[], options: { cwd: string; stdoutToStderr: boolean }): Promise<Outcome> {
+/** From here on, signals go to `pass` and do not end this process. */
+export function passSignals(pass: (signal: NodeJS.Signals) => void, { sharesTerminal = true } = {}): void {
+  // A terminal sends Ctrl-C to the command itself, and a second one makes many agents quit.
+  const heardAlready = sharesTerminal && [0, 1, 2].some(isatty) ? FROM_THE_KEYBOARD : [];
+  for (const signal of new Set([...ENDING, ...FROM_THE_KEYBOARD])) {
+    process.on(signal, () => heardAlready.includes(signal) || pass(signal));
+  }
+}
+
+/** Runs a command in the foreground. */
+export function runChild(command: string[], options: { cwd: string; stdoutToStderr: boolean }): Promise<Outcome> {
+  // On Windows, `npm` and its like are batch files, which only the shell can start.
+  const shell = process.platform === 'win32';
+  const [program = '', ...args] = shell ? [command.map(quotedForCmd).join(' ')] : command;
+  // The launcher sets this where the editor's executable stands in for Node. It would break any Electron program.
+  const env = process.versions.electron ? { ...process.env, ELECTRON_RUN_AS_NODE: undefined } : process.env;
   return new Promise((resolve) => {
-    // The launcher sets this where the editor's executable stands in for Node. It would break any Electron program.
-    const env = process.versions.electron ? { ...process.env, ELECTRON_RUN_AS_NODE: undefined } : process.env;
-    const child = spawn(program, args, { cwd: options.cwd, env, stdio: [0, options.stdoutToStderr ? 2 : 1, 2] });
-    // A terminal sends Ctrl-C to the command itself, and a second one makes many agents quit.
-    const onTerminal = [process.stdin, process.stdout, process.stderr].some((stream) => stream.isTTY);
-    for (const signal of new Set([...ENDING, ...FROM_THE_KEYBOARD])) {
-      process.on(signal, () => {
-        if (!(onTerminal && FROM_THE_KEYBOARD.includes(signal))) child.kill(signal);
-      });
-    }
+    const child = spawn(program, args, { cwd: options.cwd, env, shell, stdio: [0, options.stdoutToStderr ? 2 : 1, 2] });
+    passSignals((signal) => child.kill(signal));
     child.on('error', (error) => {
       if (child.pid !== undefined) return;
       if (errnoOf(error) === 'ENOENT') resolve({ exitCode: 127, problem: `${program} was not found.` });
@@ -42,4 +49,8 @@ export function dieOfTheSameSignal({ signal }: Outcome): void {
     process.removeAllListeners(signal);
     process.kill(process.pid, signal);
   });
+}
+
+function quotedForCmd(word: string): string {
+  return /^[\w@+=:,./\\-]+$/.test(word) ? word : `"${word.replaceAll('"', '""').replaceAll('%', '"^%"')}"`;
 }

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
-import { abortTurn, beginTurn, endTurn, inert } from '../../engine';
-import { dieOfTheSameSignal, runChild } from '../child';
+import { abortTurn, beginTurn, endTurn, inert, runIsolated } from '../../engine';
+import { dieOfTheSameSignal, passSignals, runChild } from '../child';
 import { defineCommand, inFolder, usingWorkspace, type Context } from '../command';
-import { badUsage } from '../failure';
+import { badUsage, EXIT } from '../failure';
+import { someOf } from '../render/words';
 import { printJson, printToStderr } from '../terminal/output';
 import { stderrStyle } from '../terminal/style';
 import { maintainIfDue, recordedLines } from './record';
@@ -17,15 +18,17 @@ export function addRunCommand(program: Command): void {
     examples: [
       ['run -- npx prettier --write .', 'Make a formatter undoable'],
       ['run --label "Upgrade" -- ./upgrade.sh', 'Name the turn'],
+      ['run --isolate -- ./codemod.sh', 'Take its changes only if it succeeds'],
     ],
   })
     .option('--label <label>', "the turn's label (default: the command's first words)")
+    .option('--isolate', "run in a throwaway worktree with today's files, and merge the result in on success")
     .passThroughOptions()
     .action(
-      inFolder((context, command: string[], { label = labelFor(command) }: { label?: string }) => {
+      inFolder((context, command: string[], { label = labelFor(command), isolate }: { label?: string; isolate?: true }) => {
         if (!command[0]) throw badUsage('The command is empty.', 'Name one, as in `unturn run -- npm test`.');
         if (!fs.existsSync(context.folder)) throw badUsage(`${context.folder} does not exist.`, 'Name another folder with -C DIR.');
-        return runHere(context, command, label);
+        return isolate ? runApart(context, command, label) : runHere(context, command, label);
       }),
     );
 }
@@ -59,4 +62,21 @@ async function runHere({ folder, json }: Context, command: string[], label: stri
   });
   dieOfTheSameSignal(outcome);
   return outcome.exitCode;
+}
+
+function runApart({ folder, json }: Context, command: string[], label: string): Promise<number> {
+  return usingWorkspace(folder, async (ws) => {
+    const stopping = new AbortController();
+    // With its output taken, the command runs apart from the terminal.
+    passSignals(() => stopping.abort(), { sharesTerminal: !json });
+    const onOutput = json ? (text: string) => void process.stderr.write(text) : undefined;
+    const request = { command, label, cwd: folder, signal: stopping.signal, onOutput };
+    const { exitCode, turn, merged, conflicts, recovery } = await runIsolated(ws, request);
+    const cause = conflicts.length ? `${someOf(conflicts.map(inert))} changed here meanwhile` : `The command exited with ${exitCode}`;
+    const outcome = turn ? recordedLines(turn, stderrStyle) : [`${cause}, so your files were not touched.`];
+    if (json) printJson({ ...turn, exitCode, merged, conflicts, recovery });
+    else printToStderr(recovery ? [...outcome, inert(recovery)] : outcome);
+    maintainIfDue(ws);
+    return exitCode || (conflicts.length ? EXIT.refused : EXIT.done);
+  });
 }
