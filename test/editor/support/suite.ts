@@ -4,6 +4,9 @@ import Mocha from 'mocha';
 
 const cleanups: (() => unknown)[] = [];
 
+/** The titles of the tests and hooks that have failed, for whoever wants to take them. */
+export const failures: string[] = [];
+
 /** The bundler puts this in place of vitest's, so that `scratch()` works under mocha too. */
 export function onTestFinished(cleanup: () => unknown) {
   cleanups.push(cleanup);
@@ -19,9 +22,10 @@ export async function runSuite(load: () => void) {
     for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
   });
   load();
-  const runner = mocha.run();
+  const runner = mocha.run().on('fail', (test) => failures.push(test.fullTitle()));
   await new Promise((resolve) => runner.once('end', resolve));
   // Tests that were skipped, or that a failed hook kept from running, count as failures.
-  const { passes, failures } = runner.stats!;
-  fs.writeFileSync(process.env.UNTURN_TEST_RESULT!, JSON.stringify({ passed: passes, failed: Math.max(failures, runner.total - passes) }));
+  const passed = runner.stats!.passes;
+  const failed = Math.max(runner.stats!.failures, runner.total - passed);
+  fs.writeFileSync(process.env.UNTURN_TEST_RESULT!, JSON.stringify({ passed, failed }));
 }

@@ -1,6 +1,7 @@
 import { after, afterEach } from 'mocha';
 import type { Box } from '../../support/box';
 import { Session } from './session';
+import { failures } from './suite';
 
 export { eventually } from './eventually';
 export type { EditorWindow } from './window';
@@ -17,6 +18,7 @@ function session() {
  */
 export async function openProject(prepare: (box: Box) => unknown, options: { settings?: object; target?: (box: Box) => string } = {}) {
   const editor = await session();
+  await photographFailure();
   await editor.closeWindows();
   editor.profile.resetSettings(options.settings);
   const box = editor.newProject();
@@ -29,15 +31,24 @@ export async function openWindow(target: string) {
   return (await session()).openWindow(target);
 }
 
-afterEach(async function () {
-  if (this.currentTest?.state !== 'failed' || !started) return;
+/** Called wherever a window is about to change, since a failed `before` is followed by no `afterEach`. */
+async function photographFailure() {
+  const [title] = failures.splice(0);
+  if (!title || !started) return;
   for (const [index, window] of (await started).windows.entries()) {
-    console.log(`      Screenshot: ${await window.screenshot(`failed-${this.currentTest.fullTitle()}-${index}`)}`);
-    // A menu or dialog left open would fail the tests that follow.
-    await window.page.keyboard.press('Escape');
+    try {
+      console.log(`      Screenshot: ${await window.screenshot(`failed-${index}-${title}`)}`);
+      // A menu or dialog left open would fail the tests that follow.
+      await window.page.keyboard.press('Escape');
+    } catch (error) {
+      console.log(`      No screenshot: ${(error as Error).message}`);
+    }
   }
-});
+}
+
+afterEach(photographFailure);
 
 after(async () => {
+  await photographFailure();
   await (await started)?.stop();
 });
