@@ -26,12 +26,17 @@ export class EditorWindow {
   async palette(title: string) {
     // Opened again until the command is there: the list does not follow an extension that is still starting.
     await eventually(async () => {
-      await this.page.keyboard.press('F1');
-      await this.quickInput.fill(`>${title}`, { timeout: 3000 });
-      await this.quickRows(title).first().waitFor({ timeout: 3000 });
+      await this.quickOpen(`>${title}`);
+      await this.quickRows(title).first().waitFor({ timeout: 5000 });
     }, 90_000);
     const exact = this.quickRows().filter({ has: this.page.getByText(title, { exact: true }) });
     await ((await exact.count()) > 0 ? exact : this.quickRows(title)).first().click();
+  }
+
+  private async quickOpen(text: string) {
+    if (await this.quickInput.isVisible()) await this.page.keyboard.press('Escape');
+    await this.page.keyboard.press('F1');
+    await this.quickInput.fill(text, { timeout: 5000 });
   }
 
   get quickInput() {
@@ -56,8 +61,7 @@ export class EditorWindow {
   async openFile(name: string) {
     const base = path.posix.basename(name);
     await eventually(async () => {
-      await this.page.keyboard.press('F1');
-      await this.quickInput.fill(name, { timeout: 3000 });
+      await this.quickOpen(name);
       await this.quickRows(base).first().click({ timeout: 5000 });
     });
     await this.page.locator('.tab.active', { hasText: base }).first().waitFor();
