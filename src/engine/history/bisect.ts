@@ -3,6 +3,7 @@ import { workOf } from '../record/chain';
 import { isCaptured } from '../record/measure';
 import type { Turn } from '../record/turn';
 import type { Difference, Snapshot } from '../store/entry';
+import { readHistory } from '../store/history';
 import { diffSnapshots, editSnapshot } from '../store/snapshots';
 import type { Workspace } from '../workspace';
 import { checkCommand, runInScratch, type ScratchCommand } from './command';
@@ -80,7 +81,7 @@ async function search(ws: Workspace, turns: Turn[], now: Snapshot, probe: Probe)
   const today = await probe(now, 'just now');
   if (today.passes) return { turn: null, outcome: 'passes-now', message: "The command passes on today's files.", output: '' };
   const first = turns.toSorted((a, b) => a.startedAt - b.startedAt)[0];
-  if (!first) return { turn: null, outcome: 'not-a-turn', message: 'The command fails, but no turn changed a file.', output: today.output };
+  if (!first) return { turn: null, outcome: 'not-a-turn', message: 'The command fails, but no turn that still stands broke it.', output: today.output };
 
   // Point 0 is before all turns, and point n is after the nth.
   const pointAt = async (index: number): Promise<[Snapshot, string]> => {
@@ -100,6 +101,8 @@ async function search(ws: Workspace, turns: Turn[], now: Snapshot, probe: Probe)
   }
   const { output } = await runAt(good + 1);
   const culprit = await culpritAmong(ws, [suspect, ...turns.slice(good + 1).filter(({ startedAt }) => startedAt < endOf(suspect))], passing, probe);
+  const sinceUndo = culprit?.state === 'undone' ? await search(ws, await startedAfterUndoOf(ws, culprit, turns), now, probe) : undefined;
+  if (sinceUndo && sinceUndo.outcome !== 'failed-from-start') return sinceUndo;
   if (culprit) {
     const label = culprit.label ? ` "${culprit.label}"` : '';
     return { turn: culprit.turn, outcome: 'found', message: `Turn ${culprit.turn}${label} broke it: the command passed before and fails after.`, output };
@@ -143,6 +146,12 @@ async function culpritAmong(ws: Workspace, suspects: Turn[], passing: Snapshot, 
     }
   }
   return undefined;
+}
+
+/** A break that was undone is not today's, though every point up to the undo shows it. */
+async function startedAfterUndoOf(ws: Workspace, { turn, startedAt }: Turn, turns: Turn[]): Promise<Turn[]> {
+  const { undoneAt = startedAt } = await (await readHistory(ws)).ledger.turn(turn);
+  return turns.filter((other) => other.startedAt > undoneAt);
 }
 
 function withChanges(ws: Workspace, snapshot: Snapshot, changes: Difference[]): Promise<Snapshot> {
