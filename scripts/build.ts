@@ -13,6 +13,7 @@ const nodeBundles: Record<string, string> = {
   extension: 'src/extension.ts',
 };
 const browserBundles: Record<string, string> = {
+  plan: 'src/webview/plan/main.ts',
   panel: 'src/webview/panel.ts',
   'panel-style': 'src/webview/styles/panel.css',
   browser: 'src/webview/browser/main.ts',

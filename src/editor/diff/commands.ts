@@ -1,0 +1,59 @@
+import * as vscode from 'vscode';
+import { entryAt, isBlob, snapshotAt, UnturnError } from '../../engine';
+import { registerCommands } from '../feedback';
+import type { DiffPanel } from '../panel';
+import type { Sessions } from '../sessions/sessions';
+import { pickFile, pickPoint, pickSession, pickTurn, type NamedPoint, type Target } from '../sessions/targets';
+import type { TimelineNode } from '../timeline/nodes';
+import { recordedUri } from './content';
+import { openChanges, openDiff, openFile, openVersion } from './open';
+
+export function registerDiffCommands(sessions: Sessions, panel: DiffPanel): vscode.Disposable {
+  async function reviewTurn(clicked?: Target): Promise<void> {
+    const { root, turn, path } = await pickTurn(sessions, clicked, 'Review a Turn');
+    panel.showTurn(sessions.get(root).ws, turn, path);
+  }
+
+  async function openAsItWas(clicked?: vscode.Uri): Promise<void> {
+    const { session, path } = pickFile(sessions, clicked);
+    const { point, name } = await pickPoint(session, 'Open the File as It Was', { now: false });
+    const entry = await entryAt(session.ws, await snapshotAt(session.ws, point), path);
+    if (!isBlob(entry)) throw new UnturnError('usage', 'no-such-path', `${path} ${entry ? 'was not recorded' : 'did not exist'} (${name}).`);
+    await vscode.commands.executeCommand('vscode.open', recordedUri(session, path, entry, name));
+  }
+
+  /** Several rows: from before the oldest to after the newest. One row: from there to now. */
+  async function compare(clicked?: TimelineNode, selected?: TimelineNode[]): Promise<void> {
+    const session = await pickSession(sessions, clicked);
+    const rows = (selected ?? [clicked]).filter((row) => row?.root === session.root).flatMap((row) => spanOf(row) ?? []);
+    rows.sort((a, b) => a.at - b.at);
+    const from = rows[0]?.from ?? (await pickPoint(session, 'Compare: From', { now: false }));
+    const last = rows.length > 1 ? rows.at(-1)?.to : rows[0] && { point: 'now' as const, name: 'now' };
+    const to = last ?? (await pickPoint(session, 'Compare: To', { now: true }));
+    panel.showComparison(session.ws, `From ${from.name} to ${to.name}`, from.point, to.point);
+  }
+
+  return registerCommands({
+    reviewTurn,
+    openAsItWas,
+    compare,
+    openDiff: (target: Target) => openDiff(sessions.get(target.root), target),
+    openFile: (target: Target & { path: string }) => openFile(sessions.get(target.root), target),
+    openBefore: (target: Target) => openVersion(sessions.get(target.root), target, 'before'),
+    openAfter: (target: Target) => openVersion(sessions.get(target.root), target, 'after'),
+    openChanges: async (clicked?: Target) => {
+      const { root, turn } = await pickTurn(sessions, clicked, 'Open a Turn in the Multi-File Diff');
+      await openChanges(sessions.get(root), turn);
+    },
+  });
+}
+
+function spanOf(row: TimelineNode | undefined): { at: number; from: NamedPoint; to: NamedPoint } | undefined {
+  if (row?.kind === 'mark') {
+    const point = { point: { mark: row.mark.label }, name: row.mark.label };
+    return { at: row.mark.at, from: point, to: point };
+  }
+  if (row?.kind !== 'turn') return undefined;
+  const end = (at: 'before' | 'after'): NamedPoint => ({ point: { turn: row.turn, at }, name: `${at} turn ${row.turn}` });
+  return { at: row.row.startedAt, from: end('before'), to: end('after') };
+}

@@ -1,0 +1,54 @@
+import { posix } from 'node:path';
+import * as vscode from 'vscode';
+import { getHunks, getTurn, inert, UnturnError, type Change } from '../../engine';
+import type { Session } from '../sessions/session';
+import type { Target } from '../sessions/targets';
+import { shorten, turnLabel } from '../text';
+import { hasContent, recordedUri } from './content';
+
+export async function changeOf(session: Session, { turn, path }: Target): Promise<Change> {
+  const change = (await getTurn(session.ws, turn)).changes.find((candidate) => candidate.path === path);
+  if (!change) throw new UnturnError('usage', 'no-such-path', `Turn ${turn} did not change ${path}.`);
+  return change;
+}
+
+/** One file of a turn in the native diff, scrolled to the target's hunk. */
+export async function openDiff(session: Session, target: Target): Promise<void> {
+  const change = await changeOf(session, target);
+  const hunk = target.hunk && (await getHunks(session.ws, target.turn, change)).find(({ id }) => id === target.hunk);
+  const line = hunk ? Math.max(hunk.afterStart - 1, 0) + hunk.lines.findIndex(({ kind }) => kind !== 'context') : undefined;
+  const options: vscode.TextDocumentShowOptions = { preview: true, selection: line === undefined ? undefined : new vscode.Range(line, 0, line, 0) };
+  const title = `${inert(posix.basename(change.path))} (turn ${target.turn})`;
+  await vscode.commands.executeCommand('vscode.diff', side(session, target.turn, change, 'before'), side(session, target.turn, change, 'after'), title, options);
+}
+
+/** A whole turn in the native multi-file diff. */
+export async function openChanges(session: Session, number: number): Promise<void> {
+  const turn = await getTurn(session.ws, number);
+  const files = turn.changes
+    .filter(hasContent)
+    .map((change) => [
+      session.uriOf(change.path),
+      change.before && side(session, number, change, 'before'),
+      change.after && side(session, number, change, 'after'),
+    ]);
+  await vscode.commands.executeCommand('vscode.changes', `Turn ${number}: ${inert(shorten(turnLabel(turn), 40))}`, files);
+}
+
+export async function openVersion(session: Session, target: Target, at: 'before' | 'after'): Promise<void> {
+  const change = await changeOf(session, target);
+  if (!change[at]) throw new UnturnError('usage', 'no-such-path', `${change.path} did not exist ${at} turn ${target.turn}.`);
+  await vscode.commands.executeCommand('vscode.open', side(session, target.turn, change, at));
+}
+
+/** Today's file, or what the turn did to it when it is gone. */
+export async function openFile(session: Session, target: Target & { path: string }): Promise<void> {
+  const uri = session.uriOf(target.path);
+  const exists = await vscode.workspace.fs.stat(uri).then(Boolean, () => false);
+  // A comparison has no turn to fall back on.
+  await (exists || target.turn === 0 ? vscode.commands.executeCommand('vscode.open', uri) : openDiff(session, target));
+}
+
+function side(session: Session, turn: number, change: Change, at: 'before' | 'after'): vscode.Uri {
+  return recordedUri(session, at === 'before' ? (change.from ?? change.path) : change.path, change[at], `${at} turn ${turn}`, turn);
+}

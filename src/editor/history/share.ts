@@ -1,0 +1,66 @@
+import * as vscode from 'vscode';
+import { conversationReport, exportCommit, exportPatch, exportRefs, getTurn, importable, importTurns } from '../../engine';
+import { flash, notify, withSpinner } from '../feedback';
+import type { Session } from '../sessions/session';
+import { answered, ask, pick } from '../sessions/targets';
+import { count, shorten } from '../text';
+
+/** Several turns as they were selected, or the whole conversation of one. */
+export async function openReport({ ws }: Session, turns: number[]): Promise<void> {
+  const conversation = turns.length === 1 && turns[0] ? (await getTurn(ws, turns[0])).conversation : undefined;
+  const content = await withSpinner('Writing the report', () => conversationReport(ws, conversation === undefined ? { turns } : { conversation }));
+  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
+}
+
+export async function exportTurn(session: Session, turn: number): Promise<void> {
+  const { ws } = session;
+  const ways = [
+    {
+      label: '$(file) Patch File…',
+      description: 'for git apply',
+      run: async () => {
+        const uri = answered(await vscode.window.showSaveDialog({ defaultUri: session.uriOf(`turn-${turn}.patch`) }));
+        const { patch, withheld } = await exportPatch(ws, turn);
+        await vscode.workspace.fs.writeFile(uri, patch);
+        return { done: `Saved turn ${turn} as ${uri.fsPath}.`, withheld };
+      },
+    },
+    {
+      label: '$(git-commit) Commit…',
+      description: 'of just this turn; your other work stays as it is',
+      run: async () => {
+        const message = await ask({ title: `Commit Turn ${turn}`, value: (await getTurn(ws, turn)).label, prompt: 'The commit message' });
+        const { commit, withheld } = await exportCommit(ws, turn, { message });
+        return { done: `Committed turn ${turn} as ${commit.slice(0, 7)}.`, withheld };
+      },
+    },
+    {
+      label: '$(git-branch) Hidden Refs',
+      description: "in the project's repository",
+      run: async () => {
+        const { refs, withheld } = await exportRefs(ws, turn);
+        return { done: `Wrote ${refs.join(' and ')}.`, withheld };
+      },
+    },
+  ];
+  const { done, withheld } = await (await pick(ways, `Export Turn ${turn}`)).run();
+  notify('info', withheld.length === 0 ? done : `${done} Left out as private: ${shorten(withheld.join(', '), 200)}.`);
+}
+
+export async function importOtherTools(session: Session): Promise<void> {
+  const turns = await withSpinner('Importing turns', () => importTurns(session.ws));
+  flash(turns.length === 0 ? 'There are no new turns to import.' : `Imported ${count(turns.length, 'turn')}.`);
+  await session.refresh();
+}
+
+/** Asked once in each workspace that holds another tool's refs. */
+export async function offerImport(session: Session, memory: vscode.Memento): Promise<void> {
+  const key = `offeredImport:${session.root}`;
+  const amount = memory.get(key) ? 0 : await importable(session.ws);
+  if (amount === 0) return;
+  await memory.update(key, true);
+  notify('info', `${session.name} holds ${count(amount, 'turn')} recorded by another tool. Add to the timeline?`, {
+    Import: () => importOtherTools(session),
+    'Not Now': () => undefined,
+  });
+}

@@ -1,0 +1,100 @@
+import * as vscode from 'vscode';
+import { listMarks, listTurns, UnturnError, type Point, type Selection, type Turn } from '../../engine';
+import { asLabel, count, turnFacts, turnLabel, when } from '../text';
+import type { Session } from './session';
+import type { Sessions, WorkspaceFile } from './sessions';
+
+/** What a command acts on. Plain data, so that tree rows, lenses and links in hovers all pass the same thing. */
+export interface Target {
+  root: string;
+  turn: number;
+  path?: string;
+  hunk?: string;
+}
+
+const PICKED_TURNS = 500;
+
+export function isTarget(value: unknown): value is Target {
+  return typeof (value as Target | undefined)?.root === 'string' && typeof (value as Target).turn === 'number';
+}
+
+export function selectionOf(targets: Target[]): Selection {
+  if (targets.some(({ path }) => path === undefined)) return {};
+  const files = targets.flatMap(({ path, hunk }) => (hunk === undefined && path !== undefined ? [path] : []));
+  const hunks = targets.flatMap(({ hunk }) => (hunk === undefined ? [] : [[hunk, true] as const]));
+  return { files: files.length > 0 ? files : undefined, hunks: hunks.length > 0 ? Object.fromEntries(hunks) : undefined };
+}
+
+/** The workspace of a clicked row, else the only one, else the active file's, else the one picked. */
+export async function pickSession(sessions: Sessions, row?: { root?: string }): Promise<Session> {
+  if (typeof row?.root === 'string') return sessions.get(row.root);
+  if (sessions.all.length === 0) await sessions.sync();
+  const [first, second] = sessions.all;
+  if (!first) throw new UnturnError('refused', 'declined', sessions.declined[0]?.reason ?? 'Open a folder to record its turns.');
+  if (!second) return first;
+  const active = sessions.locate(vscode.window.activeTextEditor?.document.uri)?.session;
+  const items = sessions.all.map((session) => ({ label: asLabel(session.name), description: asLabel(session.root), session }));
+  return active ?? (await pick(items, 'Which workspace?')).session;
+}
+
+/** The clicked file, else the active one. */
+export function pickFile(sessions: Sessions, clicked?: vscode.Uri | Target): WorkspaceFile {
+  if (isTarget(clicked) && clicked.path !== undefined) return { session: sessions.get(clicked.root), path: clicked.path };
+  const file = sessions.locate(clicked instanceof vscode.Uri ? clicked : vscode.window.activeTextEditor?.document.uri);
+  if (!file) throw new UnturnError('usage', 'no-such-path', 'Open a file of this workspace first.');
+  return file;
+}
+
+/** The clicked row, else a turn picked from those that `accepts` lets through. */
+export async function pickTurn(sessions: Sessions, clicked: unknown, title: string, accepts = (turn: Turn): boolean => turn.files > 0): Promise<Target> {
+  if (isTarget(clicked)) return clicked;
+  const session = await pickSession(sessions);
+  const turns = (await listTurns(session.ws, { limit: PICKED_TURNS })).filter(accepts).reverse();
+  if (turns.length === 0) throw new UnturnError('refused', 'nothing-to-do', 'There is no turn to choose from yet.');
+  return { root: session.root, turn: (await pick(turns.map(turnPickItem), title)).turn };
+}
+
+export interface NamedPoint {
+  point: Point;
+  /** Such as `before turn 3`. */
+  name: string;
+}
+
+export async function pickPoint(session: Session, title: string, { now }: { now: boolean }): Promise<NamedPoint> {
+  const [turns, marks] = await Promise.all([listTurns(session.ws, { limit: PICKED_TURNS }), listMarks(session.ws)]);
+  const items = [
+    ...(now ? [{ label: '$(circle-large-outline) Now', name: 'now', point: 'now' as const, at: Infinity }] : []),
+    ...marks.map(({ label, at }) => ({ label: `$(bookmark) ${asLabel(label)}`, description: when(at), name: label, point: { mark: label }, at })),
+    ...turns
+      .filter((turn) => turn.files > 0)
+      .flatMap((turn) =>
+        (turn.state === 'open' ? (['before'] as const) : (['before', 'after'] as const)).map((at) => ({
+          label: `${at === 'before' ? 'Before' : 'After'} turn ${turn.turn}`,
+          description: asLabel(turnLabel(turn)),
+          name: `${at} turn ${turn.turn}`,
+          point: { turn: turn.turn, at },
+          at: at === 'before' ? turn.startedAt : (turn.endedAt ?? turn.startedAt),
+        })),
+      ),
+  ];
+  if (items.length === 0) throw new UnturnError('refused', 'nothing-to-do', 'Nothing is recorded yet.');
+  return pick(items.reverse().sort((a, b) => b.at - a.at), title);
+}
+
+export function turnPickItem(turn: Turn): vscode.QuickPickItem & { turn: number } {
+  return { label: asLabel(`${turn.turn}  ${turnLabel(turn)}`), description: asLabel(`${count(turn.files, 'file')} · ${turnFacts(turn)}`), turn: turn.turn };
+}
+
+export async function pick<Item extends vscode.QuickPickItem>(items: Item[], title: string): Promise<Item> {
+  return answered(await vscode.window.showQuickPick(items, { title, matchOnDescription: true, matchOnDetail: true }));
+}
+
+export async function ask(options: vscode.InputBoxOptions): Promise<string> {
+  return answered(await vscode.window.showInputBox(options));
+}
+
+/** Escape ends the command, silently. */
+export function answered<T>(answer: T | undefined): T {
+  if (answer === undefined) throw new UnturnError('refused', 'cancelled', 'Cancelled.');
+  return answer;
+}

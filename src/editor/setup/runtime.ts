@@ -1,0 +1,40 @@
+import { delimiter } from 'node:path';
+import * as vscode from 'vscode';
+import { checkAgent, installRuntime, mcpCommand } from '../../agents';
+import type { Sessions } from '../sessions/sessions';
+
+/** Cursor's own way to add an MCP server. */
+interface CursorApi {
+  cursor?: { mcp?: { registerServer?(server: { name: string; server: { command: string; args: string[]; env: Record<string, string> } }): void } };
+}
+
+/** Installs the command that hooks run, and offers it to the integrated terminal and to the editor's own agent. */
+export function provideRuntime(context: vscode.ExtensionContext, sessions: Sessions): void {
+  const { binDir } = installRuntime({ distDir: context.asAbsolutePath('dist'), runtime: process.execPath });
+  const terminals = context.environmentVariableCollection;
+  terminals.description = 'Puts `unturn` on the PATH';
+  // Appended, so that a copy the person installed comes first.
+  terminals.append('PATH', delimiter + binDir);
+
+  const serverFor = (root: string): { command: string; args: string[] } => {
+    const { command, args } = mcpCommand();
+    return { command, args: [...args, '-C', root] };
+  };
+  const nameOf = (name: string): string => (sessions.all.length > 1 ? `unturn-${name}` : 'unturn');
+  const cursor = (vscode as CursorApi).cursor?.mcp;
+  if (cursor?.registerServer) {
+    // Connecting Cursor puts the server in its settings, and it must not be listed twice.
+    if (checkAgent('cursor', {}).connected) return;
+    for (const { name, root } of sessions.all) cursor.registerServer({ name: nameOf(name), server: { ...serverFor(root), env: {} } });
+  } else if (vscode.lm?.registerMcpServerDefinitionProvider) {
+    const changed = new vscode.EventEmitter<void>();
+    context.subscriptions.push(
+      sessions.onDidChangeHistory((session) => session ?? changed.fire()),
+      vscode.lm.registerMcpServerDefinitionProvider('unturn', {
+        onDidChangeMcpServerDefinitions: changed.event,
+        provideMcpServerDefinitions: () =>
+          sessions.all.map(({ name, root }) => new vscode.McpStdioServerDefinition(nameOf(name), serverFor(root).command, serverFor(root).args)),
+      }),
+    );
+  }
+}

@@ -1,0 +1,90 @@
+import * as vscode from 'vscode';
+import { clearFailures, setEnabled } from '../../engine';
+import { log, notify, registerCommands, runCommand, setContext } from '../feedback';
+import type { Session } from '../sessions/session';
+import type { Sessions } from '../sessions/sessions';
+import { pickSession } from '../sessions/targets';
+import { asMarkdown, count, turnFacts, turnLabel } from '../text';
+
+interface Face {
+  text: string;
+  tooltip: string[];
+  command: string;
+  isWarning?: true;
+}
+
+/** The one status item: the open turn, else the last one, and a warning that stays until it is read. */
+export function showStatus(sessions: Sessions): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('status', vscode.StatusBarAlignment.Left, 10);
+  item.name = 'Unturn';
+
+  function update(): void {
+    setContext('turnOpen', sessions.all.some(({ status }) => status?.open.some(({ source }) => source === 'manual')));
+    const session = mostRelevant(sessions);
+    if (!session) return item.hide();
+    const { text, tooltip, command, isWarning } = faceOf(session);
+    item.text = text;
+    item.tooltip = new vscode.MarkdownString([...(sessions.all.length > 1 ? [session.name] : []), ...tooltip].map(asMarkdown).join('\n\n'));
+    item.command = { command, title: text, arguments: command.endsWith('.focus') ? [] : [{ root: session.root }] };
+    item.backgroundColor = isWarning && new vscode.ThemeColor('statusBarItem.warningBackground');
+    item.show();
+  }
+
+  async function showFailures(row?: { root: string }): Promise<void> {
+    const session = await pickSession(sessions, row);
+    const { failures } = session;
+    for (const failure of failures.toReversed()) log.warn(failure);
+    notify('warning', `Unturn could not record everything. ${failures[0] ?? ''}`, {
+      'Show Log': () => log.show(),
+      'Show Coverage': () => runCommand('coverage.focus'),
+      Dismiss: () => {
+        clearFailures(session.ws);
+        session.problems.clear();
+        return session.refresh();
+      },
+    });
+  }
+
+  return vscode.Disposable.from(
+    item,
+    sessions.onDidChangeHistory(update),
+    vscode.window.onDidChangeActiveTextEditor(update),
+    registerCommands({
+      showFailures,
+      showLog: () => log.show(),
+      enable: async (row?: { root: string }) => sessions.recordingOf(await pickSession(sessions, row))?.enable(),
+      disable: async () => {
+        const session = await pickSession(sessions);
+        await setEnabled(session.ws, false);
+        await session.refresh();
+      },
+    }),
+  );
+}
+
+function mostRelevant(sessions: Sessions): Session | undefined {
+  const lastActive = (session: Session): number => session.recent.at(-1)?.startedAt ?? 0;
+  const byRecency = sessions.all.sort((a, b) => lastActive(b) - lastActive(a));
+  return (
+    byRecency.find(({ failures }) => failures.length > 0) ??
+    byRecency.find(({ status }) => status?.open.length) ??
+    sessions.locate(vscode.window.activeTextEditor?.document.uri)?.session ??
+    byRecency[0]
+  );
+}
+
+function faceOf({ status, failures, recent }: Session): Face {
+  if (failures.length > 0 || !status) {
+    return { text: '$(warning) Unturn: recording failed', tooltip: failures.slice(0, 3), command: 'unturn.showFailures', isWarning: true };
+  }
+  if (!status.enabled) return { text: '$(circle-slash) Unturn is off', tooltip: ['Click to record this workspace again.'], command: 'unturn.enable' };
+  const command = 'unturn.timeline.focus';
+  const notes = [...(status.mode === 'edits-only' ? [status.modeReason ?? 'Only direct edits are recorded here.'] : []), ...status.warnings];
+  const shown = status.open.length > 0 ? status.open : recent.filter(({ files }) => files > 0).slice(-1);
+  const tooltip = [...shown.map((turn) => `Turn ${turn.turn}: ${turnLabel(turn)}\n${turnFacts(turn)}`), ...notes];
+  const turn = shown.at(-1);
+  if (!turn) return { text: '$(history) Unturn', tooltip: ['Recording. No turn has changed a file yet.', ...notes], command };
+  if (turn.state !== 'open') return { text: `$(history) Turn ${turn.turn}${turn.state === 'undone' ? ' undone' : ''}`, tooltip, command };
+  const others = shown.length > 1 ? ` (+${shown.length - 1})` : '';
+  return { text: `$(record) Turn ${turn.turn}${others} · ${count(turn.files, 'file')}`, tooltip, command };
+}

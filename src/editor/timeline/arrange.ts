@@ -1,0 +1,86 @@
+import type { Mark, Operation, Turn } from '../../engine';
+import { agentName, count, turnLabel } from '../text';
+import type { TimelineNode } from './nodes';
+
+export interface History {
+  root: string;
+  turns: Turn[];
+  marks: Mark[];
+  operations: Operation[];
+}
+
+interface Dated {
+  at: number;
+  node: TimelineNode;
+}
+
+/** Lays out turns, marks and operations as one list, newest first, in groups if asked. */
+export function arrange(history: History, groupBy: 'none' | 'conversation' | 'day'): TimelineNode[] {
+  const rows = newestFirst(history);
+  if (groupBy === 'none') return fold(rows);
+  const groups = new Map<string, Dated[]>();
+  for (const row of rows) {
+    const key = groupBy === 'day' ? new Date(row.at).toDateString() : conversationOf(row.node, history.turns);
+    const group = groups.get(key) ?? [];
+    group.push(row);
+    groups.set(key, group);
+  }
+  return [...groups].map(([key, members], index) => {
+    const turns = members.flatMap(({ node }) => (node.kind === 'turn' ? [node.row] : []));
+    const opening = groupBy === 'conversation' && key !== '' ? turns.at(-1) : undefined;
+    return {
+      kind: 'group',
+      id: `${history.root}:${groupBy}:${key}`,
+      root: history.root,
+      label: groupBy === 'day' ? dayName(key) : opening ? turnLabel(opening) : 'Outside any conversation',
+      description: [opening && agentName(opening.agent), count(turns.length, 'turn')].filter(Boolean).join(' · '),
+      icon: groupBy === 'day' ? 'calendar' : 'comment-discussion',
+      expanded: index < 2,
+      children: fold(members),
+    };
+  });
+}
+
+function newestFirst({ root, turns, marks, operations }: History): Dated[] {
+  const rows: Dated[] = [
+    ...turns.map((row): Dated => ({ at: row.startedAt, node: { kind: 'turn', id: `${root}:${row.turn}`, root, turn: row.turn, row } })),
+    ...marks.map((mark): Dated => ({ at: mark.at, node: { kind: 'mark', id: `${root}:mark:${mark.at}:${mark.label}`, root, mark } })),
+    ...operations.map((operation): Dated => ({ at: operation.at, node: { kind: 'operation', id: `${root}:op:${operation.id}`, root, operation } })),
+  ];
+  return rows.reverse().sort((a, b) => b.at - a.at);
+}
+
+/** An undo belongs with the turn that it took back. */
+function conversationOf(node: TimelineNode, turns: Turn[]): string {
+  const turn = node.kind === 'turn' ? node.row : node.kind === 'operation' ? turns.find(({ turn }) => turn === node.operation.turns[0]) : undefined;
+  return turn?.conversation === undefined ? '' : `${turn.agent}:${turn.conversation}`;
+}
+
+/** Folds each run of turns that changed nothing, and all but the newest of a run of operations. */
+function fold(rows: Dated[]): TimelineNode[] {
+  const runs: { kind: string; nodes: TimelineNode[] }[] = [];
+  for (const { node } of rows) {
+    const kind = node.kind === 'turn' && node.row.files === 0 && node.row.state !== 'open' ? 'empty' : node.kind;
+    const last = runs.at(-1);
+    if (last?.kind === kind) last.nodes.push(node);
+    else runs.push({ kind, nodes: [node] });
+  }
+  return runs.flatMap(({ kind, nodes }) => {
+    if (kind === 'empty') return [folded(nodes, `${count(nodes.length, 'turn')} changed nothing`)];
+    if (kind !== 'operation' || nodes.length < 3) return nodes;
+    return [...nodes.slice(0, 1), folded(nodes.slice(1), `${nodes.length - 1} more before it`)];
+  });
+}
+
+function folded(children: TimelineNode[], description: string): TimelineNode {
+  const { id = '', root = '' } = children.at(-1) ?? {};
+  return { kind: 'group', id: `${id}:folded`, root, label: '', description, expanded: false, children };
+}
+
+function dayName(day: string): string {
+  const yesterday = new Date();
+  yesterday.setDate(yesterday.getDate() - 1);
+  if (day === new Date().toDateString()) return 'Today';
+  if (day === yesterday.toDateString()) return 'Yesterday';
+  return new Date(day).toLocaleDateString(undefined, { dateStyle: 'full' });
+}

@@ -1,0 +1,143 @@
+import { posix } from 'node:path';
+import * as vscode from 'vscode';
+import { hunkState, inert, isBlob, type Change, type Hunk, type Turn } from '../../engine';
+import { hasContent } from '../diff/content';
+import type { Session } from '../sessions/session';
+import { count, lineCounts, shorten, turnFacts, turnLabel, when } from '../text';
+import type { NodeOf, TimelineNode } from './nodes';
+
+const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+
+/** How a row looks. `contextValue` lists the words that the manifest's menus ask for. */
+export function itemOf(node: TimelineNode, session: Session): vscode.TreeItem {
+  return { id: node.id, ...describe(node, session) };
+}
+
+function describe(node: TimelineNode, session: Session): vscode.TreeItem {
+  switch (node.kind) {
+    case 'workspace':
+      return { label: inert(session.name), description: inert(session.status?.branch ?? ''), iconPath: icon('repo'), collapsibleState: Expanded, contextValue: 'workspace' };
+    case 'group':
+      return { label: inert(node.label), description: node.description, iconPath: icon(node.icon ?? 'ellipsis'), collapsibleState: node.expanded ? Expanded : Collapsed };
+    case 'turn':
+      return turnItem(node.row, session);
+    case 'file':
+      return fileItem(node, session);
+    case 'hunk':
+      return hunkItem(node, session);
+    case 'steps':
+      return { label: count(node.amount, 'step'), iconPath: icon('list-ordered'), collapsibleState: Collapsed };
+    case 'step':
+      return stepItem(node);
+    case 'mark':
+      return { label: inert(node.mark.label), description: `mark · ${when(node.mark.at)}`, iconPath: icon('bookmark'), contextValue: 'mark' };
+    case 'operation':
+      return operationItem(node);
+    case 'more':
+      return { label: node.label, iconPath: icon('fold-down'), command: { command: 'unturn.showMore', title: node.label, arguments: [node.of] } };
+  }
+}
+
+function turnItem(turn: Turn, session: Session): vscode.TreeItem {
+  const unreviewed = session.queue.hasPending(turn.turn);
+  const undone = turn.state === 'undone' ? 'all' : turn.state === 'partly-undone' ? 'some' : 'none';
+  const label = `${turn.turn}  ${inert(shorten(turnLabel(turn), 48))}`;
+  return {
+    label,
+    description: turnFacts(turn),
+    iconPath: turnIcon(turn, unreviewed),
+    collapsibleState: turn.files + turn.steps > 0 ? Collapsed : None,
+    contextValue: ['turn', ...(turn.files > 0 ? ['changed', ...abilities(undone, unreviewed)] : [])].join(' '),
+    accessibilityInformation: { label: `Turn ${label}, ${count(turn.files, 'file')}, ${turnFacts(turn)}${unreviewed ? ', to review' : ''}` },
+  };
+}
+
+function turnIcon(turn: Turn, unreviewed: boolean): vscode.ThemeIcon {
+  if (turn.state === 'open') return icon('record', 'unturn.unreviewed');
+  if (turn.state === 'undone') return icon('circle-slash', 'disabledForeground');
+  if (turn.rewrites.length > 0) return icon('warning', 'list.warningForeground');
+  if (unreviewed) return icon('circle-filled', 'unturn.unreviewed');
+  if (turn.source === 'git') return icon('git-branch');
+  return turn.state === 'partly-undone' ? icon('color-mode') : icon(turn.files > 0 ? 'check' : 'comment');
+}
+
+function fileItem(node: NodeOf<'file'>, session: Session): vscode.TreeItem {
+  const { change, detail } = node;
+  const undone = hunkState(detail.undone, change.path);
+  const folder = posix.dirname(change.path);
+  const facts = [{ all: 'undone', some: 'partly undone', none: '' }[undone], ...changeFacts(change)].filter(Boolean);
+  const hasHunks = isBlob(change.before) && isBlob(change.after) && change.added + change.deleted > 0;
+  return {
+    label: inert(posix.basename(change.path)),
+    description: inert([...facts, ...(folder === '.' ? [] : [folder])].join(' · ')),
+    tooltip: inert(`${change.path} · ${facts.join(' · ')}`),
+    // Gives the row its file icon. The file's own URI would bring git's badges, which are about today.
+    resourceUri: vscode.Uri.from({ scheme: 'unturn-row', path: `/${change.path}` }),
+    iconPath: hasContent(change) ? vscode.ThemeIcon.File : icon('folder'),
+    collapsibleState: hasHunks ? Collapsed : None,
+    contextValue: ['file', change.status, ...abilities(undone, session.queue.hasPending(node.turn, change.path))].join(' '),
+    command: hasContent(change) ? openDiff(node) : undefined,
+  };
+}
+
+function changeFacts(change: Change): string[] {
+  return [
+    change.rewrite ? 'REWRITE' : '',
+    change.uncertain ? 'uncertain' : '',
+    { added: 'new', deleted: 'deleted', renamed: `was ${change.from}`, modified: '' }[change.status],
+    change.binary ? 'binary' : change.added + change.deleted > 0 ? lineCounts(change) : '',
+  ];
+}
+
+function hunkItem(node: NodeOf<'hunk'>, session: Session): vscode.TreeItem {
+  const { content, detail, path } = node;
+  const undone = hunkState(detail.undone, path, node.hunk);
+  const unreviewed = undone !== 'all' && hunkState(detail.kept, path, node.hunk) !== 'all' && session.queue.hasPending(node.turn, path);
+  const line = Math.max(content.afterStart, 1) + content.lines.findIndex(({ kind }) => kind !== 'context');
+  return {
+    label: inert(shorten(headline(content), 48)),
+    description: [{ all: 'undone', some: 'partly undone', none: '' }[undone], lineCounts(content), `line ${line}`].filter(Boolean).join(' · '),
+    iconPath: undone === 'all' ? icon('circle-slash', 'disabledForeground') : unreviewed ? icon('circle-small-filled', 'unturn.unreviewed') : icon('check'),
+    contextValue: ['hunk', ...abilities(undone, unreviewed)].join(' '),
+    command: openDiff(node),
+  };
+}
+
+function headline({ lines }: Hunk): string {
+  const first = (kind: string): string | undefined => lines.find((line) => line.kind === kind && line.text.trim() !== '')?.text.trim();
+  return first('added') ?? first('removed') ?? 'Blank lines';
+}
+
+function stepItem({ step, root, turn }: NodeOf<'step'>): vscode.TreeItem {
+  const [path] = step.paths;
+  return {
+    label: `${step.step}  ${inert(shorten(step.summary.trim().split('\n')[0] ?? '', 60))}`,
+    description: `${inert(step.tool)} · ${path === undefined ? 'no change' : count(step.paths.length, 'file')}`,
+    tooltip: shorten([step.summary, '', ...step.paths.slice(0, 20)].join('\n').trim(), 2000),
+    iconPath: icon(step.paths.includes(step.summary) ? 'edit' : 'terminal'),
+    contextValue: 'step',
+    command: path === undefined ? undefined : { command: 'unturn.reviewTurn', title: 'Review', arguments: [{ root, turn, path }] },
+  };
+}
+
+function operationItem({ operation }: NodeOf<'operation'>): vscode.TreeItem {
+  return {
+    label: inert(operation.title),
+    description: [operation.reversed ? 'taken back' : '', count(operation.files, 'file'), when(operation.at)].filter(Boolean).join(' · '),
+    iconPath: icon({ undo: 'discard', redo: 'redo', restore: 'history', oops: 'redo' }[operation.kind], 'descriptionForeground'),
+    contextValue: operation.reversed ? 'operation' : 'operation reversible',
+  };
+}
+
+function abilities(undone: 'all' | 'some' | 'none', unreviewed: boolean): string[] {
+  return [undone === 'all' ? '' : 'undoable', undone === 'none' ? '' : 'redoable', unreviewed ? 'unreviewed' : ''].filter(Boolean);
+}
+
+function openDiff(node: NodeOf<'file' | 'hunk'>): vscode.Command {
+  const target = { root: node.root, turn: node.turn, path: node.path, hunk: node.kind === 'hunk' ? node.hunk : undefined };
+  return { command: 'unturn.openDiff', title: 'Open Changes', arguments: [target] };
+}
+
+function icon(name: string, colour?: string): vscode.ThemeIcon {
+  return new vscode.ThemeIcon(name, colour === undefined ? undefined : new vscode.ThemeColor(colour));
+}

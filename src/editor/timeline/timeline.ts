@@ -1,0 +1,152 @@
+import * as vscode from 'vscode';
+import { fileLog, getHunks, getSteps, getTurn, inert, listMarks, listOperations, listTurns, searchTurns, type Turn } from '../../engine';
+import { setContext } from '../feedback';
+import { Debounce } from '../pacing';
+import { onPreferenceChange, preference } from '../preferences';
+import { hunkMarkdown, turnMarkdown } from '../review/markdown';
+import type { Session } from '../sessions/session';
+import type { Sessions } from '../sessions/sessions';
+import { agentName, count } from '../text';
+import { arrange } from './arrange';
+import { itemOf } from './items';
+import type { NodeOf, TimelineFilter, TimelineNode } from './nodes';
+
+const TURNS_PER_PAGE = 50;
+const ROWS_PER_PAGE = 200;
+
+/** The sidebar's tree: turn, file, hunk. It reads only the pages that are shown. */
+export class Timeline implements vscode.TreeDataProvider<TimelineNode>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+  readonly view = vscode.window.createTreeView('unturn.timeline', { treeDataProvider: this, canSelectMany: true });
+  private filter?: TimelineFilter;
+  /** By the id of a list's parent, how many of its pages are shown. */
+  private readonly pages = new Map<string, number>();
+  // The history and the review queue change together, and one redraw serves both.
+  private readonly redraw = new Debounce(() => this.changed.fire(undefined), 40, 200);
+  private readonly listeners: vscode.Disposable;
+
+  constructor(private readonly sessions: Sessions) {
+    this.listeners = vscode.Disposable.from(
+      this.view,
+      this.redraw,
+      sessions.onDidChangeHistory(() => this.redraw.trigger()),
+      sessions.onDidChangeReview(() => this.onReviewChanged()),
+      onPreferenceChange('timeline', () => this.redraw.trigger()),
+      vscode.window.onDidChangeActiveTextEditor((editor) => this.followActiveFile(editor)),
+    );
+  }
+
+  setFilter(filter: TimelineFilter | undefined): void {
+    this.filter = filter;
+    this.pages.clear();
+    this.view.description = filter && inert(filterName(filter));
+    setContext('filtered', filter !== undefined);
+    this.changed.fire(undefined);
+  }
+
+  showMore(id: string): void {
+    this.pages.set(id, this.pagesOf(id) + 1);
+    this.changed.fire(undefined);
+  }
+
+  async getChildren(node?: TimelineNode): Promise<TimelineNode[]> {
+    if (!node) return this.topRows();
+    const session = this.sessions.get(node.root);
+    const { root, id } = node;
+    switch (node.kind) {
+      case 'workspace':
+        return this.historyRows(session);
+      case 'group':
+        return node.children;
+      case 'turn':
+        return this.turnRows(session, node);
+      case 'file': {
+        const { turn, path, detail } = node;
+        const hunks = await getHunks(session.ws, turn, node.change);
+        return this.paged(node, hunks, (content) => ({ kind: 'hunk', id: `${id}:${content.id}`, root, turn, path, hunk: content.id, detail, content }));
+      }
+      case 'steps': {
+        const steps = await getSteps(session.ws, node.turn);
+        return this.paged(node, steps, (step) => ({ kind: 'step', id: `${id}:${step.step}`, root, turn: node.turn, step }));
+      }
+      default:
+        return [];
+    }
+  }
+
+  getTreeItem(node: TimelineNode): vscode.TreeItem {
+    return itemOf(node, this.sessions.get(node.root));
+  }
+
+  async resolveTreeItem(item: vscode.TreeItem, node: TimelineNode): Promise<vscode.TreeItem> {
+    if (node.kind === 'turn') item.tooltip = turnMarkdown(await getTurn(this.sessions.get(node.root).ws, node.turn));
+    if (node.kind === 'hunk') item.tooltip = hunkMarkdown(node.content);
+    return item;
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  private async topRows(): Promise<TimelineNode[]> {
+    const { shown, declined } = this.sessions;
+    this.view.message = shown.length === 0 ? declined[0]?.reason : undefined;
+    const [only] = shown;
+    if (shown.length === 1 && only) return this.historyRows(only);
+    return shown.map(({ root }) => ({ kind: 'workspace', id: root, root }));
+  }
+
+  private async historyRows(session: Session): Promise<TimelineNode[]> {
+    const { root, ws } = session;
+    const limit = this.pagesOf(root) * TURNS_PER_PAGE;
+    const found = await this.findTurns(session, limit + 1);
+    const turns = found.slice(-limit);
+    const hasMore = found.length > limit;
+    const [marks, operations] = this.filter ? [[], []] : await Promise.all([listMarks(ws), listOperations(ws)]);
+    const onPage = ({ at }: { at: number }): boolean => !hasMore || at >= (turns[0]?.startedAt ?? 0);
+    const rows = arrange({ root, turns, marks: marks.filter(onPage), operations: operations.filter(onPage) }, preference('timeline.groupBy'));
+    return hasMore ? [...rows, { kind: 'more', id: `${root}:more`, root, of: root, label: 'Show older turns' }] : rows;
+  }
+
+  /** Oldest first, and at least the newest `limit` of those that pass the filter. */
+  private async findTurns({ ws, root }: Session, limit: number): Promise<Turn[]> {
+    const { filter } = this;
+    if (!filter || filter.by === 'agent') return listTurns(ws, { limit, agent: filter?.agent });
+    const found = filter.by === 'text' ? await searchTurns(ws, filter.text, { commands: true }) : filter.root === root ? await fileLog(ws, filter.path) : [];
+    return found.map(({ turn }) => turn).sort((a, b) => a.turn - b.turn);
+  }
+
+  private async turnRows(session: Session, node: NodeOf<'turn'>): Promise<TimelineNode[]> {
+    const { id, root, turn } = node;
+    const detail = await getTurn(session.ws, turn);
+    const files = this.paged(node, detail.changes, (change) => ({ kind: 'file', id: `${id}/${change.path}`, root, turn, path: change.path, detail, change }));
+    return detail.steps === 0 ? files : [...files, { kind: 'steps', id: `${id}:steps`, root, turn, amount: detail.steps }];
+  }
+
+  private paged<T>({ id, root }: TimelineNode, all: T[], toNode: (item: T) => TimelineNode): TimelineNode[] {
+    const rows = all.slice(0, this.pagesOf(id) * ROWS_PER_PAGE).map(toNode);
+    const left = all.length - rows.length;
+    return left === 0 ? rows : [...rows, { kind: 'more', id: `${id}:more`, root, of: id, label: `Show more (${left.toLocaleString('en')} left)` }];
+  }
+
+  private pagesOf(id: string): number {
+    return this.pages.get(id) ?? 1;
+  }
+
+  private onReviewChanged(): void {
+    const value = this.sessions.all.reduce((sum, { queue }) => sum + queue.pending.size, 0);
+    this.view.badge = { value, tooltip: `${count(value, 'file')} to review` };
+    setContext('hasReview', value > 0);
+    this.redraw.trigger();
+  }
+
+  private followActiveFile(editor: vscode.TextEditor | undefined): void {
+    const file = this.filter?.by === 'file' && this.filter.follows && this.sessions.locate(editor?.document.uri);
+    if (file) this.setFilter({ by: 'file', root: file.session.root, path: file.path, follows: true });
+  }
+}
+
+function filterName(filter: TimelineFilter): string {
+  return filter.by === 'text' ? `“${filter.text}”` : filter.by === 'agent' ? agentName(filter.agent) : filter.path;
+}

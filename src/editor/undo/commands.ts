@@ -1,0 +1,112 @@
+import * as vscode from 'vscode';
+import { fileLog, getTurn, hunkState, isBlob, listTurns, UnturnError, type Point, type Turn, type UndoRequest } from '../../engine';
+import { registerCommands } from '../feedback';
+import type { Session } from '../sessions/session';
+import type { Sessions } from '../sessions/sessions';
+import { isTarget, pick, pickFile, pickPoint, pickSession, pickTurn, selectionOf, turnPickItem, type Target } from '../sessions/targets';
+import { asLabel, turnLabel } from '../text';
+import type { NodeOf, TimelineNode } from '../timeline/nodes';
+import type { Operations } from './operations';
+
+/** How far back the lists of deleted files and of a path's turns look. */
+const SEARCHED_TURNS = 200;
+
+export function registerUndoCommands(sessions: Sessions, operations: Operations): vscode.Disposable {
+  async function undo(clicked?: Target, selected?: unknown[]): Promise<boolean> {
+    const target = await pickTurn(sessions, clicked, 'Undo a Turn', (turn) => turn.files > 0 && turn.state !== 'undone');
+    return operations.undo(sessions.get(target.root), requestOf(target, selected));
+  }
+
+  async function redo(clicked?: Target, selected?: unknown[]): Promise<boolean> {
+    return operations.redo(await pickSession(sessions, clicked), isTarget(clicked) ? requestOf(clicked, selected) : {});
+  }
+
+  /** From the Explorer or an editor: what a turn did to this file or folder. */
+  async function undoFile(clicked?: vscode.Uri): Promise<boolean> {
+    const { session, path } = pickFile(sessions, clicked);
+    const found = await undoableIn(session, path);
+    if (found.length === 0) throw new UnturnError('refused', 'nothing-to-do', `No turn has anything left to undo in ${path || session.name}.`);
+    const items = found.map((entry) => ({ ...turnPickItem(entry.turn), chosen: [entry] }));
+    const unreviewed = found.filter(({ turn, files }) => files.some((file) => session.queue.hasPending(turn.turn, file)));
+    const all = unreviewed.length > 1 ? [{ label: `All ${unreviewed.length} unreviewed turns`, chosen: unreviewed }] : [];
+    const chosen = found.length === 1 ? found : (await pick([...items, ...all], 'Undo Which Turn Here?')).chosen;
+    return operations.undo(session, { turns: chosen.map(({ turn }) => turn.turn), files: chosen.flatMap(({ files }) => files) });
+  }
+
+  async function bringBack(clicked?: Target): Promise<void> {
+    const session = await pickSession(sessions, clicked);
+    const { turn, path = '' } = isTarget(clicked) ? clicked : await pickDeleted(session);
+    if (await operations.undo(session, { turns: [turn], files: [path] })) await vscode.commands.executeCommand('vscode.open', session.uriOf(path));
+  }
+
+  async function restore(row?: TimelineNode): Promise<boolean> {
+    const session = await pickSession(sessions, row);
+    const to = pointOf(row) ?? (await pickPoint(session, 'Restore the Workspace', { now: false })).point;
+    return to !== 'now' && operations.restore(session, { to });
+  }
+
+  async function restoreTurn(clicked: Target | undefined, at: 'before' | 'after', staged = false): Promise<boolean> {
+    const { root, turn } = await pickTurn(sessions, clicked, `Restore to ${at === 'before' ? 'Before' : 'After'} a Turn`);
+    return operations.restore(sessions.get(root), { to: { turn, at }, staged });
+  }
+
+  return registerCommands({
+    undo,
+    redo,
+    undoFile,
+    bringBack,
+    restore,
+    undoTurn: () => undo(),
+    restoreHere: restore,
+    undoLastTurn: async () => operations.undo(await pickSession(sessions), {}),
+    restoreBefore: (clicked?: Target) => restoreTurn(clicked, 'before'),
+    restoreAfter: (clicked?: Target) => restoreTurn(clicked, 'after'),
+    restoreStaged: (clicked?: Target) => restoreTurn(clicked, 'before', true),
+    oops: async () => operations.oops(await pickSession(sessions)),
+    takeBack: ({ root, operation }: NodeOf<'operation'>) => operations.oops(sessions.get(root), operation.id),
+  });
+}
+
+/** One request for all the selected rows, when the clicked one is among them. */
+function requestOf(clicked: Target, selected: unknown[] | undefined): UndoRequest {
+  const rows = (Array.isArray(selected) && selected.includes(clicked) ? selected : [clicked]).filter(isTarget);
+  const turns = [...new Set(rows.map(({ turn }) => turn))];
+  if (rows.some(({ root }) => root !== clicked.root) || (turns.length > 1 && rows.some(({ path }) => path !== undefined))) {
+    throw new UnturnError('usage', 'bad-input', 'Select whole turns of one workspace, or parts of a single turn.');
+  }
+  return { turns, ...selectionOf(rows) };
+}
+
+function pointOf(row: TimelineNode | undefined): Point | undefined {
+  if (row?.kind === 'mark') return { mark: row.mark.label };
+  return row?.kind === 'step' ? { turn: row.turn, beforeStep: row.step.step } : undefined;
+}
+
+/** Newest first, each turn with the names that it knew the files by. */
+async function undoableIn(session: Session, path: string): Promise<{ turn: Turn; files: string[] }[]> {
+  const log = (await fileLog(session.ws, path)).filter(({ turn }) => turn.state !== 'undone').slice(0, SEARCHED_TURNS);
+  const found = [];
+  for (const { turn, change } of log) {
+    const { changes, undone } = await getTurn(session.ws, turn.turn);
+    const inside = change ? [change] : changes.filter((candidate) => path === '' || candidate.path.startsWith(`${path}/`));
+    const files = inside.map((candidate) => candidate.path).filter((file) => hunkState(undone, file) !== 'all');
+    if (files.length > 0) found.push({ turn, files });
+  }
+  return found;
+}
+
+async function pickDeleted({ ws, root }: Session): Promise<Target> {
+  const seen = new Set<string>();
+  const items: (vscode.QuickPickItem & Target)[] = [];
+  for (const row of (await listTurns(ws, { limit: SEARCHED_TURNS })).reverse().filter(({ files }) => files > 0)) {
+    const { turn, changes, undone } = await getTurn(ws, row.turn);
+    for (const { path, status, before } of changes) {
+      if (!seen.has(path) && status === 'deleted' && isBlob(before) && hunkState(undone, path) !== 'all') {
+        items.push({ label: asLabel(path), description: asLabel(`turn ${turn}: ${turnLabel(row)}`), root, turn, path });
+      }
+      seen.add(path);
+    }
+  }
+  if (items.length === 0) throw new UnturnError('refused', 'nothing-to-do', 'No recent turn deleted a file.');
+  return pick(items, 'Bring Back a Deleted File');
+}

@@ -1,0 +1,89 @@
+import { setTimeout } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import type { Plan } from '../../engine';
+import type { Buffers } from '../authorship/buffers';
+import { inBackground } from '../feedback';
+import type { Session } from '../sessions/session';
+
+/** How long the editor's own watcher gets to reload a file. */
+const RELOAD_MS = 600;
+
+/** Keeps buffers and the disk in step around an operation, which itself only knows the disk. */
+export class OpenFiles implements vscode.Disposable {
+  /** The texts that operations left and found in each buffer. */
+  private readonly versions = new WeakMap<vscode.TextDocument, Set<string>>();
+  private readonly listener = vscode.workspace.onDidChangeTextDocument((event) => this.onEdit(event));
+
+  constructor(private readonly buffers: Buffers) {}
+
+  /**
+   * Saves the unsaved buffers that a plan touches, so that a new plan merges around their text and the safety
+   * snapshot holds it. A buffer whose file has changed underneath it cannot be saved, and stays as it is.
+   */
+  async saveFor(session: Session, plan: Plan): Promise<boolean> {
+    let saved = false;
+    for (const document of documentsIn(session, plan).filter(({ isDirty }) => isDirty)) {
+      if (sameLines(await textOnDisk(document), this.buffers.baseOf(document)) && (await saveAsItIs(document))) saved = true;
+    }
+    return saved;
+  }
+
+  /** Applies an operation, and lets Ctrl+Z in an open file take it back. */
+  async around<T>(session: Session, plan: Plan, apply: () => Promise<T>): Promise<T> {
+    const open = documentsIn(session, plan).map((document) => ({ document, before: document.getText() }));
+    const result = await apply();
+    for (const { document, before } of open) {
+      const after = await textOnDisk(document);
+      if (after === undefined || document.isDirty) continue;
+      this.versions.set(document, new Set([...[...(this.versions.get(document) ?? [])].slice(-20), before, after]));
+      if (document === vscode.window.activeTextEditor?.document) await reloaded(document, after);
+    }
+    return result;
+  }
+
+  dispose(): void {
+    this.listener.dispose();
+  }
+
+  /** The operation wrote the file, so Ctrl+Z across it writes the file too. The timeline follows the save. */
+  private onEdit({ document, reason }: vscode.TextDocumentChangeEvent): void {
+    if (reason === undefined || !this.versions.get(document)?.has(document.getText())) return;
+    const { version } = document;
+    // The buffer is reported dirty a moment after its first edit.
+    inBackground('Saving after Ctrl+Z', setTimeout(100).then(() => document.version === version && document.isDirty && saveAsItIs(document)));
+  }
+}
+
+function documentsIn(session: Session, plan: Plan): vscode.TextDocument[] {
+  const paths = new Set([...plan.actions, ...plan.conflicts, ...plan.skipped].map(({ path }) => path));
+  return vscode.workspace.textDocuments.filter(({ uri }) => paths.has(session.pathOf(uri) ?? ''));
+}
+
+async function textOnDisk(document: vscode.TextDocument): Promise<string | undefined> {
+  try {
+    const bytes = await vscode.workspace.fs.readFile(document.uri);
+    const encoding = document.encoding ?? 'utf8';
+    return encoding === 'utf8' ? new TextDecoder().decode(bytes) : await vscode.workspace.decode(bytes, { encoding });
+  } catch {
+    return undefined;
+  }
+}
+
+/** A buffer has one kind of line ending, whatever its file has. */
+function sameLines(a: string | undefined, b: string | undefined): boolean {
+  return a !== undefined && a.replaceAll('\r\n', '\n') === b?.replaceAll('\r\n', '\n');
+}
+
+async function saveAsItIs(document: vscode.TextDocument): Promise<boolean> {
+  if (document !== vscode.window.activeTextEditor?.document) return document.save();
+  await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
+  return true;
+}
+
+/** Waits for the active buffer to show `text`. The editor's watcher misses files in new folders, so then it is told. */
+async function reloaded(document: vscode.TextDocument, text: string): Promise<void> {
+  const isBehind = (): boolean => !document.isDirty && !sameLines(document.getText(), text);
+  for (let waited = 0; waited < RELOAD_MS && isBehind(); waited += 50) await setTimeout(50);
+  // Opening with an encoding reads the file again and, unlike Revert File, refuses a buffer that has become dirty.
+  if (isBehind()) await vscode.workspace.openTextDocument(document.uri, { encoding: document.encoding }).then(undefined, () => undefined);
+}

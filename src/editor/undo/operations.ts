@@ -1,0 +1,141 @@
+import * as vscode from 'vscode';
+import { applyPlan, describePlan, isEmptyPlan, needsReview, planOops, planRedo, planRestore, planUndo, UnturnError } from '../../engine';
+import type { Conflict, Plan, RestoreRequest, UndoRequest } from '../../engine';
+import { recordedUri } from '../diff/content';
+import { flash, notify, withSpinner } from '../feedback';
+import type { Session } from '../sessions/session';
+import { asLabel } from '../text';
+import type { OpenFiles } from './open-files';
+import { PlanPage } from './plan-page';
+import { hasMergeView } from './plan-view';
+
+/** What the person's answers add to a request. */
+type Answers = Pick<UndoRequest, 'except' | 'onConflict' | 'cascade'>;
+
+const CHANGED = 'Files changed while this plan was open. This is the plan as it stands now.';
+/** A plan that needs no asking is tried again this often while an agent keeps writing its file. */
+const SILENT_TRIES = 3;
+
+/** The one way from a click to the disk: plan, show, recheck, apply. Each method says whether it was applied. */
+export class Operations implements vscode.Disposable {
+  private page?: PlanPage;
+
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    private readonly openFiles: OpenFiles,
+  ) {}
+
+  undo(session: Session, request: UndoRequest): Promise<boolean> {
+    return this.run(session, (answers) => planUndo(session.ws, { ...request, ...answers }));
+  }
+
+  redo(session: Session, request: UndoRequest): Promise<boolean> {
+    return this.run(session, (answers) => planRedo(session.ws, { ...request, ...answers }));
+  }
+
+  restore(session: Session, request: RestoreRequest): Promise<boolean> {
+    return this.run(session, ({ except }) => planRestore(session.ws, { ...request, except }));
+  }
+
+  oops(session: Session, operation?: number): Promise<boolean> {
+    return this.run(session, ({ onConflict, except }) => planOops(session.ws, { operation, onConflict, except }));
+  }
+
+  dispose(): void {
+    this.page?.dispose();
+  }
+
+  private async run(session: Session, planner: (answers: Answers) => Promise<Plan>): Promise<boolean> {
+    this.page?.dispose();
+    const page = (this.page = new PlanPage(this.extensionUri, session));
+    const makePlan = async (answers: Answers): Promise<Plan> => {
+      const plan = await withSpinner('Planning', () => planner(answers));
+      return (await this.openFiles.saveFor(session, plan)) ? planner(answers) : plan;
+    };
+    try {
+      const applied = await this.decideAndApply(session, page, makePlan);
+      page.dispose();
+      if (!applied) return false;
+      await session.settle();
+      announce(applied.plan);
+      for (const conflict of applied.toMerge) await openMergeView(session, applied.plan, conflict);
+      return true;
+    } finally {
+      page.dispose();
+    }
+  }
+
+  private async decideAndApply(
+    session: Session,
+    page: PlanPage,
+    makePlan: (answers: Answers) => Promise<Plan>,
+  ): Promise<{ plan: Plan; toMerge: Conflict[] } | undefined> {
+    let answers: Answers = {};
+    let notice: string | undefined;
+    for (let tries = 1; ; tries++) {
+      let plan = await makePlan(answers);
+      let toMerge: Conflict[] = [];
+      if (isEmptyPlan(plan) && plan.skipped.length === 0) throw new UnturnError('refused', 'nothing-to-do', `${plan.title}: ${describePlan(plan).summary}.`);
+      if (page.wasShown || tries > SILENT_TRIES || mustBeShown(plan)) {
+        const decision = await page.ask(plan, notice);
+        if (!decision) return undefined;
+        const { choice, unticked } = decision;
+        const except = [...(answers.except ?? []), ...unticked];
+        answers = { ...answers, except: except.length > 0 ? except : undefined, cascade: answers.cascade || choice === 'cascade' };
+        notice = undefined;
+        if (choice === 'cascade') continue;
+        const shown = plan;
+        plan = await makePlan({ ...answers, onConflict: choice === 'apply' ? undefined : choice === 'merge-view' ? 'markers' : choice });
+        notice = CHANGED;
+        if (!isCoveredBy(plan, shown)) continue;
+        if (plan.conflicts.length > 0) {
+          notice = 'Conflict markers cannot settle every one of these. Untick those files, or choose another way out.';
+          continue;
+        }
+        if (choice === 'merge-view') toMerge = shown.conflicts.filter((conflict) => hasMergeView(conflict) && !except.includes(conflict.path));
+      }
+      try {
+        await withSpinner(plan.title, () => this.openFiles.around(session, plan, () => applyPlan(session.ws, plan)));
+        return { plan, toMerge };
+      } catch (error) {
+        if (!(error instanceof UnturnError && error.code === 'stale-plan')) throw error;
+      }
+    }
+  }
+}
+
+function mustBeShown(plan: Plan): boolean {
+  return plan.kind === 'restore' || needsReview(plan) || plan.conflicts.length + plan.skipped.length + plan.warnings.length > 0;
+}
+
+/** The person agreed to `shown`, so `plan` may write only files that it listed, and only as they were then. */
+function isCoveredBy(plan: Plan, shown: Plan): boolean {
+  const found = ({ actions, conflicts }: Plan): string[] => [
+    ...actions.map(({ path, expected }) => JSON.stringify([path, expected])),
+    ...conflicts.map(({ path, current }) => JSON.stringify([path, current])),
+  ];
+  const agreed = new Set(found(shown));
+  return found(plan).every((file) => agreed.has(file));
+}
+
+function announce(plan: Plan): void {
+  const { prompt } = plan;
+  flash(`${plan.title}: done.`);
+  if (!prompt) return;
+  notify('info', `${plan.title}: done. The agent's chat is not rewound. Copy the prompt to reword it and try again.`, {
+    'Copy Prompt': () => vscode.env.clipboard.writeText(prompt),
+  });
+}
+
+/** The file holds conflict markers by now, which is how the merge view finds git's conflicts too. */
+async function openMergeView(session: Session, plan: Plan, { path, base, current, wanted }: Conflict): Promise<void> {
+  const output = session.uriOf(path);
+  // The command is not part of the API, so an editor may lack it. The markers have lenses of their own there.
+  if (!(await vscode.commands.getCommands()).includes('_open.mergeEditor')) return void (await vscode.window.showTextDocument(output));
+  await vscode.commands.executeCommand('_open.mergeEditor', {
+    base: recordedUri(session, path, base, 'base'),
+    input1: { uri: recordedUri(session, path, wanted, 'planned'), title: asLabel(plan.title) },
+    input2: { uri: recordedUri(session, path, current, 'now'), title: 'Later edits' },
+    output,
+  });
+}

@@ -1,0 +1,34 @@
+import { describePlan, isBlob, type Plan } from '../../engine';
+import type { PlanView } from '../../review/plan-view';
+
+/** Lays out the engine's wording of a plan for the page, and adds the ways out of its conflicts. */
+export function viewOf(plan: Plan): PlanView {
+  const { title, summary, sections, warnings } = describePlan(plan);
+  return {
+    title,
+    summary,
+    warnings,
+    verb: { undo: 'Undo', redo: 'Redo', restore: 'Restore', oops: 'Restore' }[plan.kind],
+    sections: sections.map((section) => ({ ...section, writes: section.kind !== 'kept' && section.kind !== 'skipped' })),
+    waysOut: waysOut(plan),
+  };
+}
+
+export function hasMergeView({ reason, current, wanted }: Plan['conflicts'][number]): boolean {
+  return reason !== 'binary' && isBlob(current) && isBlob(wanted);
+}
+
+function waysOut({ conflicts, kind }: Plan): PlanView['waysOut'] {
+  if (conflicts.length === 0) return [];
+  const turns = [...new Set(conflicts.flatMap((conflict) => conflict.turns))].sort((a, b) => a - b);
+  const named = turns.length > 3 ? `${turns.length} Later Turns` : `Turn${turns.length > 1 ? 's' : ''} ${turns.join(', ')}`;
+  const those = conflicts.length === 1 ? 'the file' : 'those files';
+  const ways: (PlanView['waysOut'][number] | false)[] = [
+    kind === 'undo' && turns.length > 0 && { choice: 'cascade', label: `Undo ${named} Too`, effect: 'Shows that plan first.' },
+    conflicts.some(hasMergeView) && { choice: 'merge-view', label: 'Open Merge View', effect: 'Does the rest, and lets you choose line by line.' },
+    { choice: 'skip', label: 'Skip Conflicts', effect: `Does the rest, and leaves ${those} alone.` },
+    conflicts.some(hasMergeView) && { choice: 'markers', label: 'Write Conflict Markers', effect: `Puts both versions in ${those}.` },
+    { choice: 'overwrite', label: 'Overwrite', effect: `Drops the later edits to ${those}. Oops brings them back.` },
+  ];
+  return ways.filter((way) => way !== false);
+}

@@ -1,0 +1,81 @@
+import type * as vscode from 'vscode';
+import { Buffers } from './editor/authorship/buffers';
+import { handOverPersonsWrites } from './editor/authorship/hand-over';
+import { registerDiffCommands } from './editor/diff/commands';
+import { serveRecordedFiles } from './editor/diff/content';
+import { createPanel } from './editor/diff/panel';
+import { inBackground, log } from './editor/feedback';
+import { showBlame } from './editor/history/blame';
+import { registerHistoryCommands } from './editor/history/commands';
+import { registerBadges } from './editor/review/badges';
+import { registerReviewCommands } from './editor/review/commands';
+import { registerReviewHover } from './editor/review/hover';
+import { registerLenses } from './editor/review/lenses';
+import { showMarks } from './editor/review/marks';
+import { Placement } from './editor/review/placement';
+import { Sessions } from './editor/sessions/sessions';
+import { offerAgents, registerAgentCommands } from './editor/setup/agents';
+import { provideRuntime } from './editor/setup/runtime';
+import { shareSettings } from './editor/setup/shared-settings';
+import { raiseAlarms } from './editor/status/alarms';
+import { showCoverage } from './editor/status/coverage';
+import { showStatus } from './editor/status/status-bar';
+import { registerTimelineCommands } from './editor/timeline/commands';
+import { Timeline } from './editor/timeline/timeline';
+import { registerUndoCommands } from './editor/undo/commands';
+import { OpenFiles } from './editor/undo/open-files';
+import { Operations } from './editor/undo/operations';
+
+/** For tests and benchmarks. */
+export interface Unturn {
+  /** Settles once the window's workspaces are open. */
+  ready: Promise<void>;
+  sessions: Sessions;
+  timeline: Timeline;
+}
+
+let running: Sessions | undefined;
+
+/** Only wires things up. Nothing waits for the disk or for git until this has returned. */
+export function activate(context: vscode.ExtensionContext): Unturn {
+  const sessions = (running = new Sessions(context.workspaceState));
+  const ready = new Promise((resolve) => setImmediate(resolve)).then(sessions.sync);
+  const buffers = new Buffers();
+  const openFiles = new OpenFiles(buffers);
+  const operations = new Operations(context.extensionUri, openFiles);
+  const placement = new Placement(sessions);
+  const timeline = new Timeline(sessions);
+
+  context.subscriptions.push(
+    log,
+    buffers,
+    openFiles,
+    operations,
+    placement,
+    timeline,
+    handOverPersonsWrites(sessions, buffers),
+    serveRecordedFiles(sessions, ready),
+    registerLenses(sessions, placement),
+    registerReviewHover(sessions, placement),
+    registerBadges(sessions),
+    showMarks(sessions, placement, context.extensionUri),
+    showBlame(sessions, placement),
+    showStatus(sessions),
+    showCoverage(sessions),
+    raiseAlarms(sessions),
+    registerTimelineCommands(sessions, timeline),
+    registerReviewCommands(sessions, placement, operations),
+    registerUndoCommands(sessions, operations),
+    registerDiffCommands(sessions, createPanel(context, sessions, operations)),
+    registerHistoryCommands(sessions, context.workspaceState),
+    registerAgentCommands(),
+  );
+
+  inBackground('Sharing settings', ready.then(() => context.subscriptions.push(shareSettings(context.globalState))));
+  inBackground('Setting up agents', ready.then(() => provideRuntime(context, sessions)).then(() => offerAgents(context.globalState)));
+  return { ready, sessions, timeline };
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.close();
+}
