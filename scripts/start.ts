@@ -66,7 +66,8 @@ function walkThrough(): void {
   step('Turn 2 made every ride a hundred times dearer.', 'show', '2');
   step('Turn 4 changed the same file since. Undo is a merge, so that stays.', 'undo', '2', '--yes');
   step('Two turns undone, two kept.', 'list');
-  const setHome = process.platform === 'win32' ? `$env:UNTURN_HOME="${env.UNTURN_HOME}";` : `UNTURN_HOME=${shellWord(env.UNTURN_HOME ?? '')}`;
+  const history = env.UNTURN_HOME ?? '';
+  const setHome = process.platform === 'win32' ? `$env:UNTURN_HOME="${history}";` : `UNTURN_HOME=${shellWord(history)}`;
   console.log(`\nTo go on from here:\n  ${setHome} node ${shellWord(cli)} -C ${shellWord(project)} oops`);
 }
 
@@ -80,7 +81,8 @@ function main(): void {
     console.log('`npm start -- --terminal` walks through the same turns here.');
     return;
   }
-  if (wanted) console.log(`${editor ? `${editor.name} did not start` : 'No VS Code or Cursor can be opened here'}, so this is the terminal's tour.`);
+  const why = editor ? `${editor.name} did not start` : 'No VS Code or Cursor can be opened here';
+  if (wanted) console.log(`${why}, so this is the terminal's tour.`);
   walkThrough();
 }
 

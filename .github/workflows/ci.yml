@@ -53,4 +53,4 @@ jobs:
       # Most tests need a POSIX shell, permission bits, signals or a pty. These need none.
       - name: The tests that need no POSIX shell (Windows)
         if: runner.os == 'Windows'
-        run: npx vitest run test/engine/text test/cli/install test/cli/docs
+        run: npx vitest run text/locate text/merge text/renames test/cli/install test/cli/docs

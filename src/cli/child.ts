@@ -14,31 +14,34 @@ export interface Outcome {
 const FROM_THE_KEYBOARD: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
 const ENDING: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
-/** From here on, signals go to `pass` and do not end this process. */
-export function passSignals(pass: (signal: NodeJS.Signals) => void, { sharesTerminal = true } = {}): void {
-  // A terminal sends Ctrl-C to the command itself, and a second one makes many agents quit.
-  const heardAlready = sharesTerminal && [0, 1, 2].some(isatty) ? FROM_THE_KEYBOARD : [];
-  for (const signal of new Set([...ENDING, ...FROM_THE_KEYBOARD])) {
-    process.on(signal, () => heardAlready.includes(signal) || pass(signal));
-  }
+interface ChildOptions {
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  stdoutToStderr: boolean;
 }
 
-/** Runs a command in the foreground. */
-export function runChild(command: string[], options: { cwd: string; stdoutToStderr: boolean }): Promise<Outcome> {
+/** Runs a command in the foreground. From here on, signals end the command and not this process. */
+export function runChild(command: string[], { cwd, env: given = process.env, stdoutToStderr }: ChildOptions): Promise<Outcome> {
   // On Windows, `npm` and its like are batch files, which only the shell can start.
   const shell = process.platform === 'win32';
   const [program = '', ...args] = shell ? [command.map(quotedForCmd).join(' ')] : command;
   // The launcher sets this where the editor's executable stands in for Node. It would break any Electron program.
-  const env = process.versions.electron ? { ...process.env, ELECTRON_RUN_AS_NODE: undefined } : process.env;
+  const env = { ...given, PWD: cwd, ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: undefined }) };
   return new Promise((resolve) => {
-    const child = spawn(program, args, { cwd: options.cwd, env, shell, stdio: [0, options.stdoutToStderr ? 2 : 1, 2] });
-    passSignals((signal) => child.kill(signal));
+    const child = spawn(program, args, { cwd, env, shell, stdio: [0, stdoutToStderr ? 2 : 1, 2] });
+    // A terminal sends Ctrl-C to the command itself, and a second one makes many agents quit.
+    const heardAlready = [0, 1, 2].some(isatty) ? FROM_THE_KEYBOARD : [];
+    for (const signal of new Set([...ENDING, ...FROM_THE_KEYBOARD])) {
+      process.on(signal, () => heardAlready.includes(signal) || child.kill(signal));
+    }
     child.on('error', (error) => {
       if (child.pid !== undefined) return;
       if (errnoOf(error) === 'ENOENT') resolve({ exitCode: 127, problem: `${program} was not found.` });
       else resolve({ exitCode: 126, problem: `${program} cannot be run (${errnoOf(error)}).` });
     });
-    child.on('exit', (code, signal) => resolve(signal ? { exitCode: 128 + os.constants.signals[signal], signal } : { exitCode: code ?? 0 }));
+    child.on('exit', (code, signal) => {
+      resolve(signal ? { exitCode: 128 + os.constants.signals[signal], signal } : { exitCode: code ?? 0 });
+    });
   });
 }
 

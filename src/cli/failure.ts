@@ -9,10 +9,6 @@ export function badUsage(message: string, hint?: string): UnturnError {
   return new UnturnError('usage', 'bad-input', message, hint);
 }
 
-export function errorJson(error: UnturnError): { kind: string; code: string; message: string; hint?: string } {
-  return { kind: error.kind, code: error.code, message: error.message, hint: error.hint };
-}
-
 /** Says in one line what went wrong and what to do, and gives the exit code. */
 export function reportFailure(error: unknown, json: boolean): number {
   const known = error instanceof UnturnError ? error : undefined;

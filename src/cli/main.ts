@@ -68,7 +68,7 @@ export function createProgram(): Command {
   return program.commandsGroup('Set up:').helpCommand('help [command]', 'Show the flags and examples of a command');
 }
 
-function isNamed(command: Command, name = ''): boolean {
+function isNamed(command: Command, name: string): boolean {
   return command.name() === name || command.aliases().includes(name);
 }
 
@@ -83,9 +83,10 @@ export async function main(args: string[]): Promise<void> {
   });
   try {
     // Without its `help`, a mistyped command gets a suggestion.
-    const mistyped = args[0] === 'help' && /^(?!help$)\w/.test(args[1] ?? '') && !program.commands.some((command) => isNamed(command, args[1]));
+    const [first, topic = 'help'] = args;
+    const mistyped = first === 'help' && topic !== 'help' && !program.commands.some((command) => isNamed(command, topic));
     if (args.length === 0) program.outputHelp();
-    else await program.parseAsync(mistyped ? args.slice(1, 2) : args, { from: 'user' });
+    else await program.parseAsync(mistyped ? [topic] : args, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) process.exitCode = reportFailure(error, json);
     else process.exitCode = error.exitCode === 0 ? EXIT.done : reportWrongUsage(error, chosen, json);

@@ -130,13 +130,16 @@ describe('run', () => {
 
   test('records no turn for a command that cannot start', () => {
     const box = scratch().repo();
-    expect(transcript(box, 'run -- no-such-program', 'run -- ./a.txt', 'run', 'list --json')).toMatchInlineSnapshot(`
+    expect(transcript(box, 'run -- no-such-program', 'run --isolate -- no-such-program', 'run -- ./a.txt', 'run', 'list --json')).toMatchInlineSnapshot(`
       "
       $ unturn run -- no-such-program
-      2> error: no-such-program was not found. Check its name and your PATH; for pipes and built-ins, use \`unturn run -- sh -c "..."\`.
+      2> error: no-such-program was not found. Check its name and your PATH. For pipes and built-ins, use \`unturn run -- sh -c "..."\`.
+      [exit 127]
+      $ unturn run --isolate -- no-such-program
+      2> error: no-such-program was not found. Check its name and your PATH. For pipes and built-ins, use \`unturn run -- sh -c "..."\`.
       [exit 127]
       $ unturn run -- ./a.txt
-      2> error: ./a.txt cannot be run (EACCES). Check its name and your PATH; for pipes and built-ins, use \`unturn run -- sh -c "..."\`.
+      2> error: ./a.txt cannot be run (EACCES). Check that it is a program, and may be executed.
       [exit 126]
       $ unturn run
       2> error: Missing required argument 'command'. See \`unturn help run\`.

@@ -25,7 +25,7 @@ export function addCompletionCommand(program: Command): void {
     .addArgument(program.createArgument('<shell>').choices(Object.keys(SCRIPTS)))
     .action((shell: keyof typeof SCRIPTS) => print(SCRIPTS[shell](commandTable(program, AGENTS.map((agent) => agent.id)))));
 
-  defineCommand(program, { usage: 'recent-turns', group: 'Set up', summary: 'Turns for the shells to offer', json: false, hidden: true }).action(
+  defineCommand(program, { usage: 'recent-turns', group: 'Set up', summary: 'Turns to offer', json: false, hidden: true }).action(
     inWorkspace(async ({ ws }) => {
       const turns = (await listTurns(ws, { limit: OFFERED_TURNS })).filter((turn) => turn.files > 0);
       print(turns.reverse().map((turn) => `${turn.turn}\t${inert(turn.label)}`));

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
 import { abortTurn, beginTurn, endTurn, inert, runIsolated } from '../../engine';
-import { dieOfTheSameSignal, passSignals, runChild } from '../child';
+import { dieOfTheSameSignal, runChild, type Outcome } from '../child';
 import { defineCommand, inFolder, usingWorkspace, type Context } from '../command';
-import { badUsage, EXIT } from '../failure';
+import { badUsage, EXIT, reportFailure } from '../failure';
 import { someOf } from '../render/words';
 import { printJson, printToStderr } from '../terminal/output';
 import { stderrStyle } from '../terminal/style';
@@ -48,35 +48,42 @@ async function runHere({ folder, json }: Context, command: string[], label: stri
   }));
   const outcome = await runChild(command, { cwd: folder, stdoutToStderr: json });
 
-  await usingWorkspace(root, async (ws) => {
+  return usingWorkspace(root, async (ws) => {
     if (outcome.problem) {
       await abortTurn(ws, number);
-      const hint = 'Check its name and your PATH; for pipes and built-ins, use `unturn run -- sh -c "..."`.';
-      if (json) printJson({ exitCode: outcome.exitCode, error: { kind: 'usage', code: 'bad-input', message: outcome.problem, hint } });
-      return printToStderr(`${stderrStyle.red('error:')} ${inert(outcome.problem)} ${hint}`);
+      return neverStarted(outcome, json);
     }
     const turn = await endTurn(ws, number);
     if (json) printJson({ ...turn, exitCode: outcome.exitCode });
     else printToStderr(recordedLines(turn, stderrStyle));
     maintainIfDue(ws);
+    dieOfTheSameSignal(outcome);
+    return outcome.exitCode;
   });
-  dieOfTheSameSignal(outcome);
-  return outcome.exitCode;
 }
 
 function runApart({ folder, json }: Context, command: string[], label: string): Promise<number> {
   return usingWorkspace(folder, async (ws) => {
-    const stopping = new AbortController();
-    // With its output taken, the command runs apart from the terminal.
-    passSignals(() => stopping.abort(), { sharesTerminal: !json });
-    const onOutput = json ? (text: string) => void process.stderr.write(text) : undefined;
-    const request = { command, label, cwd: folder, signal: stopping.signal, onOutput };
-    const { exitCode, turn, merged, conflicts, recovery } = await runIsolated(ws, request);
-    const cause = conflicts.length ? `${someOf(conflicts.map(inert))} changed here meanwhile` : `The command exited with ${exitCode}`;
-    const outcome = turn ? recordedLines(turn, stderrStyle) : [`${cause}, so your files were not touched.`];
+    let outcome: Outcome = { exitCode: 0 };
+    const spawn = async (words: string[], place: { cwd: string; env: NodeJS.ProcessEnv }): Promise<number> => {
+      outcome = await runChild(words, { ...place, stdoutToStderr: json });
+      return outcome.exitCode;
+    };
+    const { exitCode, turn, merged, conflicts, recovery } = await runIsolated(ws, { command, label, cwd: folder, spawn });
+    if (outcome.problem) return neverStarted(outcome, json);
+
+    const cause = exitCode ? `The command exited with ${exitCode}` : `${someOf(conflicts.map(inert))} changed here meanwhile`;
+    const lines = turn ? recordedLines(turn, stderrStyle) : [`${cause}, so your files were not touched.`];
     if (json) printJson({ ...turn, exitCode, merged, conflicts, recovery });
-    else printToStderr(recovery ? [...outcome, inert(recovery)] : outcome);
+    else printToStderr(recovery ? [...lines, inert(recovery)] : lines);
     maintainIfDue(ws);
-    return exitCode || (conflicts.length ? EXIT.refused : EXIT.done);
+    dieOfTheSameSignal(outcome);
+    return exitCode || (merged ? EXIT.done : EXIT.refused);
   });
+}
+
+function neverStarted({ problem = '', exitCode }: Outcome, json: boolean): number {
+  const notFound = 'Check its name and your PATH. For pipes and built-ins, use `unturn run -- sh -c "..."`.';
+  reportFailure(badUsage(problem, exitCode === 127 ? notFound : 'Check that it is a program, and may be executed.'), json);
+  return exitCode;
 }

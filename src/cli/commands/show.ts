@@ -127,8 +127,8 @@ function stepRows(turn: number, steps: Step[]): string[] {
   const toolWidth = steps.reduce((widest, step) => Math.max(widest, inert(step.tool).length), 0);
   const room = process.stdout.isTTY ? Math.max(30, (process.stdout.columns || 80) - numberWidth - toolWidth - 16) : Infinity;
   const rows = steps.map(({ step, tool, summary, paths }) => {
-    const cells = [style.yellow(String(step).padStart(numberWidth)), style.blue(inert(tool).padEnd(toolWidth)), shorten(inert(summary), room)];
-    return [...cells, ...(paths.length ? [style.dim(`(${count(paths.length, 'file')})`)] : [])].join('  ');
+    const cells = [style.yellow(String(step).padStart(numberWidth)), style.blue(inert(tool).padEnd(toolWidth))];
+    return [...cells, shorten(inert(summary), room), ...(paths.length ? [style.dim(`(${count(paths.length, 'file')})`)] : [])].join('  ');
   });
   return [...rows, style.dim(`\`unturn restore ${turn} --before-step K\` goes back to just before step K.`)];
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { clearFailures, getStatus, getTurn, inert, refresh, type Status, type Workspace } from '../../engine';
+import { clearFailures, getStatus, getTurn, inert, refresh, type Status, type Turn, type Workspace } from '../../engine';
 import { defineCommand, inWorkspace } from '../command';
 import { EXIT } from '../failure';
 import { statLines } from '../render/diff';
@@ -42,8 +42,12 @@ function overview(status: Status): string[] {
     field('Workspace', inert(status.workspace) + (status.branch ? style.dim(` on ${inert(status.branch)}`) : '')),
     field('Store', inert(status.store)),
     field('Recording', recording(status)),
-    ...(last ? [field('Last turn', `${turnName(last)}: ${turnSize(last)} ${style.dim(`(${inert(last.agent)}, ${ago(last.startedAt)})`)}`)] : []),
+    ...(last ? [field('Last turn', `${turnName(last)}: ${turnSize(last)} ${whoAndWhen(last)}`)] : []),
   ];
+}
+
+function whoAndWhen(turn: Turn): string {
+  return style.dim(`(${inert(turn.agent)}, ${ago(turn.startedAt)})`);
 }
 
 function recording(status: Status): string {
@@ -58,9 +62,8 @@ async function openTurnBlocks(ws: Workspace, status: Status, most: number): Prom
   const blocks: string[][] = [];
   for (const turn of status.open) {
     const { changes } = await getTurn(ws, turn.turn);
-    const about = style.dim(`(${inert(turn.agent)}, ${ago(turn.startedAt)})`);
     blocks.push([
-      `Turn ${turnName(turn)} is ${style.cyan('open')}: ${turnSize(turn)} so far ${about}`,
+      `Turn ${turnName(turn)} is ${style.cyan('open')}: ${turnSize(turn)} so far ${whoAndWhen(turn)}`,
       ...firstOf(statLines(changes), most),
       ...(turn.source === 'manual' ? [style.dim('`unturn end` closes it; `unturn abort` drops it.')] : []),
     ]);

@@ -79,7 +79,9 @@ export function addTakeBackCommands(program: Command): void {
     details: 'Run it again for the one before that. Edits made since are kept. Needs --yes without a terminal.',
   });
   withConflictFlags(withPlanFlags(oops)).action(
-    inWorkspace(async (context, flags: PlanFlags) => carryOut(context, await planOops(context.ws, { onConflict: onConflict(flags) }), flags)),
+    inWorkspace(async (context, flags: PlanFlags) => {
+      return carryOut(context, await planOops(context.ws, { onConflict: onConflict(flags) }), flags);
+    }),
   );
 }
 

@@ -37,9 +37,9 @@ export function addUpkeepCommands(program: Command): void {
     .option('-y, --yes', 'do not ask')
     .action(
       inWorkspace((context, typed: string | undefined, { turn, yes }: { turn?: number; yes?: true }) => {
-        if (typed !== undefined && turn !== undefined) throw badUsage('Name a path or --turn, not both.', 'Run `unturn forget` once for each.');
-        if (typed !== undefined) return forgetOnePath(context, typed, yes);
-        return turn === undefined ? forgetEverything(context, yes) : forgetPrompt(context, turn, yes);
+        if (typed === undefined) return turn === undefined ? forgetEverything(context, yes) : forgetPrompt(context, turn, yes);
+        if (turn !== undefined) throw badUsage('Name a path or --turn, not both.', 'Run `unturn forget` once for each.');
+        return forgetOnePath(context, typed, yes);
       }),
     );
 }

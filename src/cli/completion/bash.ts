@@ -7,7 +7,9 @@ function offer(values: Values | undefined): string {
 }
 
 function branch(names: string[], flags: FlagEntry[], values: Values | undefined): string {
-  const flagValues = flags.filter((flag) => flag.values).map((flag) => `        ${flag.names.join('|')}) ${offer(flag.values)}; return ;;\n`);
+  const flagValues = flags
+    .filter((flag) => flag.values)
+    .map((flag) => `        ${flag.names.join('|')}) ${offer(flag.values)}; return ;;\n`);
   return `    ${names.join('|')})
       case $previous in
 ${flagValues.join('')}      esac

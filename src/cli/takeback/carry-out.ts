@@ -38,7 +38,8 @@ export async function carryOut(context: WorkspaceContext, plan: Plan, flags: Pla
     return EXIT.refused;
   }
   if (flags.dryRun || empty) {
-    context.report(json, () => [...lines(), '', `${flags.dryRun ? 'A dry run: nothing' : 'Nothing'} was written.`], { paged: flags.dryRun });
+    const ending = flags.dryRun ? 'A dry run: nothing was written.' : 'Nothing was written.';
+    context.report(json, () => [...lines(), '', ending], { paged: flags.dryRun });
     return EXIT.done;
   }
 

@@ -6,6 +6,8 @@ import { ask } from '../terminal/ask';
 import { print, printToStderr } from '../terminal/output';
 import { style } from '../terminal/style';
 
+type Way = 'undo' | 'redo';
+
 /** A hunk, or a change that has none: a binary file, a link, a rename, a mode. */
 interface Piece {
   change: Change;
@@ -13,7 +15,7 @@ interface Piece {
 }
 
 /** Asks about each piece that `kind` could still act on. Undefined when none is chosen. */
-export async function pick(context: WorkspaceContext, kind: 'undo' | 'redo', turn: number, within: Selection): Promise<Selection | undefined> {
+export async function pick(context: WorkspaceContext, kind: Way, turn: number, within: Selection): Promise<Selection | undefined> {
   const pieces = await piecesOf(context.ws, kind, turn, within);
   const show = context.json ? printToStderr : print;
   const chosen: Piece[] = [];
@@ -35,7 +37,7 @@ export function wholeHunks(ids: string[] | undefined): Selection['hunks'] {
   return ids?.length ? Object.fromEntries(ids.map((id) => [id, true])) : undefined;
 }
 
-async function piecesOf(ws: Workspace, kind: 'undo' | 'redo', turn: number, { files, hunks: ids }: Selection): Promise<Piece[]> {
+async function piecesOf(ws: Workspace, kind: Way, turn: number, { files, hunks: ids }: Selection): Promise<Piece[]> {
   const { changes, undone } = await getTurn(ws, turn);
   const nothingLeft = kind === 'undo' ? 'all' : 'none';
   const pieces: Piece[] = [];
