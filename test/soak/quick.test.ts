@@ -1,0 +1,19 @@
+// A small share of `npm run soak`.
+import { expect, it } from 'vitest';
+import { killAtRandom, raceWriters } from './mishaps';
+import { runSequence } from './sequence';
+
+it('random sequences agree with the model and lose no byte', async () => {
+  let operations = 0;
+  for (let seed = 1; seed <= 60; seed++) operations += (await runSequence(seed)).operations;
+  expect(operations).toBeGreaterThan(100);
+}, 600_000);
+
+it('a kill at any moment leaves the workspace whole, and the next command recovers', async () => {
+  const { capture, undo, prune } = await killAtRandom(12, 1);
+  expect(capture + undo + prune).toBe(12);
+}, 600_000);
+
+it('eight agents at once each get their own turn (fault 18)', async () => {
+  expect(await raceWriters(2)).toMatchObject({ writers: 8 });
+}, 600_000);

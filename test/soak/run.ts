@@ -1,0 +1,27 @@
+// npm run soak [-- --sequences N --kills N --disk N --steps N --seed N]
+import { parseArgs } from 'node:util';
+import { fillTheDisk, killAtRandom, raceWriters } from './mishaps';
+import { runSequence } from './sequence';
+
+const defaults = { sequences: 10_000, kills: 500, disk: 40, steps: 20, seed: 1 };
+const { values } = parseArgs({ options: Object.fromEntries(Object.keys(defaults).map((name) => [name, { type: 'string' as const }])) });
+const options = { ...defaults, ...Object.fromEntries(Object.entries(values).map(([name, value]) => [name, Number(value)])) };
+
+async function main() {
+  const totals = { sequences: 0, operations: 0, conflicts: 0, cautious: 0 };
+  for (; totals.sequences < options.sequences; totals.sequences++) {
+    const counts = await runSequence(options.seed + totals.sequences);
+    for (const key of ['operations', 'conflicts', 'cautious'] as const) totals[key] += counts[key];
+    if (totals.sequences % 500 === 499) console.error(`${totals.sequences + 1} sequences`);
+  }
+  if (options.sequences) console.log('Sequences:', totals);
+  if (options.kills) console.log('Kills:', await killAtRandom(options.kills, options.seed));
+  if (options.steps) console.log('Racing writers:', await raceWriters(options.steps));
+  if (options.disk) console.log('Full disk:', await fillTheDisk(options.disk));
+  console.log('No byte was lost.');
+}
+
+main().catch((error) => {
+  console.error(error);
+  process.exit(1);
+});
