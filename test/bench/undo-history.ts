@@ -35,7 +35,7 @@ export class Clone {
  * submodule, are not sampled; they do count among the later commits.
  */
 export function sampleHistory(clone: Clone, samples: number, seed: string) {
-  const log = clone.git('log', '--first-parent', '--reverse', '--raw', '--no-renames', '--format=%x00%H %P').split('\0').slice(1);
+  const log = clone.git('log', '--first-parent', '-m', '--reverse', '--raw', '--no-renames', '--format=%x00%H %P').split('\0').slice(1);
   const commits = log.map((entry) => entry.split(' ', 1)[0]);
   const eligible = [...log.keys()].filter((at) => {
     const hasOneParent = log[at].split('\n', 1)[0].trim().split(' ').length === 2;
@@ -43,7 +43,8 @@ export function sampleHistory(clone: Clone, samples: number, seed: string) {
   });
   const ranked = eligible.map((at) => ({ at, rank: createHash('sha256').update(seed + commits[at]).digest('hex') }));
   const chosen = ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1)).slice(0, samples).map(({ at }) => at);
-  return { commits, sampled: chosen.sort((a, b) => a - b) };
+  const mayRename = [...log.keys()].filter((at) => / D\t/.test(log[at]) && / A\t/.test(log[at]));
+  return { commits, sampled: chosen.sort((a, b) => a - b), mayRename };
 }
 
 export interface Rivals {

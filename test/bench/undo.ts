@@ -26,24 +26,30 @@ interface Outcome {
   refused: string[];
 }
 
-/** Replays the history into one workspace, a turn a commit. Samples that lie close together share their turns. */
+/**
+ * Replays the history into one workspace. A later turn matters to an undo only by the files it leaves and the renames it
+ * makes, so a run of commits that are not sampled and rename nothing is recorded as one turn.
+ */
 async function measure(source: string, scratch: string): Promise<Outcome[]> {
   const env = { PATH: process.env.PATH, HOME: scratch, UNTURN_HOME: path.join(scratch, 'unturn'), GIT_CONFIG_NOSYSTEM: '1' };
   const [project, rival] = ['project', 'rival'].map((name) => new Clone(source, path.join(scratch, name), env));
-  const { commits, sampled } = sampleHistory(project, Number(options.samples), options.seed);
+  const { commits, sampled, mayRename } = sampleHistory(project, Number(options.samples), options.seed);
   const ws = await openWorkspace(project.dir, { env });
   const turns = new Map<number, number>();
+  const standsAlone = new Set([...sampled, ...mayRename]);
   const outcomes: Outcome[] = [];
+  let recorded = -1;
   try {
     for (const start of sampled) {
-      if (!turns.has(start)) project.git('checkout', '-qf', '--detach', commits[start - 1]);
-      for (let at = start; at <= start + LATER; at++) {
-        if (turns.has(at)) continue;
-        await beginTurn(ws, { label: commits[at] });
+      if (recorded < start - 1) project.git('checkout', '-qf', '--detach', commits[(recorded = start - 1)]);
+      while (recorded < start + LATER) {
+        const first = ++recorded;
+        while (!standsAlone.has(recorded) && !standsAlone.has(recorded + 1) && recorded < start + LATER) recorded++;
+        await beginTurn(ws, { label: commits[first] });
         // HEAD stays, as under an agent's edits: what arrives by a checkout would be git's, not the turn's.
-        project.git('read-tree', '-u', '--reset', commits[at]);
-        turns.set(at, (await endTurn(ws)).turn);
-        project.git('update-ref', '--no-deref', 'HEAD', commits[at]);
+        project.git('read-tree', '-u', '--reset', commits[recorded]);
+        turns.set(first, (await endTurn(ws)).turn);
+        project.git('update-ref', '--no-deref', 'HEAD', commits[recorded]);
       }
       const plan = await planOrNothing(ws, turns.get(start)!);
       const { revert, ...rivals } = tryRivals(rival, commits[start], commits[start + LATER]);
