@@ -2,7 +2,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { beginTurn, endTurn, openWorkspace, writeSetting } from '../../src/engine';
+import { maintain, openWorkspace, warm } from '../../src/engine';
+import { advance } from '../../src/engine/record/advance';
+import { closeTurn, openTurn } from '../../src/engine/record/lifecycle';
+import { transact } from '../../src/engine/transaction';
 import { eventually } from '../editor/support/eventually';
 import { Profile } from '../editor/support/profile';
 import { findProgram } from '../editor/support/programs';
@@ -10,7 +13,7 @@ import { numbered, record, write } from '../editor/support/samples';
 import { Session } from '../editor/support/session';
 import { installProbe, longestTask, timeKey } from './editor-probe';
 
-const RUNS = 7;
+const RUNS = Number(process.env.RUNS ?? 5);
 const FREEZE_MS = 200;
 const SELECTORS = {
   timeline: '.sidebar .monaco-list-row[aria-label*="Change number"]',
@@ -56,11 +59,19 @@ async function freshWindow(box) {
 async function historyOf(turns) {
   const box = session.newProject().repo();
   const ws = await openWorkspace(box.dir, { env: box.env });
-  for (let turn = 1; turn <= turns; turn++) {
-    await beginTurn(ws, { label: `Change number ${turn}` });
-    write(box, { 'b.txt': `${turn}\n` });
-    await endTurn(ws);
+  await warm(ws);
+  // The same records as `begin` and `end` write, but fifty turns to a flush.
+  for (let first = 1; first <= turns; first += 50) {
+    await transact(ws, async (tx) => {
+      for (let turn = first; turn < first + 50; turn++) {
+        const open = await openTurn(tx, { agent: 'manual', source: 'manual', prompt: `Change number ${turn}` });
+        write(box, { 'b.txt': `${turn}\n` });
+        await advance(tx, { extent: ['b.txt'] });
+        await closeTurn(tx, open);
+      }
+    });
   }
+  await maintain(ws);
   await ws.close();
   return box;
 }
@@ -74,7 +85,6 @@ async function activationTime(window) {
 }
 
 async function timeline() {
-  writeSetting(profile.box.unturnHome, 'retentionTurns', 10_000);
   bindKeys([{ key: 'f6', command: 'workbench.view.extension.unturn' }]);
   const sizes = [];
   for (const turns of [50, 5000]) sizes.push({ turns, box: await historyOf(turns), opening: [], activation: [] });

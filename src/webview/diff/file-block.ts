@@ -91,10 +91,11 @@ export class FileBlock implements Block {
   private show({ title, actions, body }: Parts): void {
     const { file } = this;
     const [folder, base] = splitName(file);
+    const name = [el('span', { class: 'folder' }, folder), el('span', { class: 'base' }, base)];
     fill(
       title,
       statusLetter(file),
-      el('h2', { title: file.name }, el('span', { class: 'folder' }, folder), el('span', { class: 'base' }, base)),
+      el('h2', { title: file.name, 'aria-label': file.name }, ...name),
       counts(file),
       ...file.tags.map((tag) => el('span', { class: `badge ${tag}`, title: TAGS[tag].title }, TAGS[tag].label)),
     );

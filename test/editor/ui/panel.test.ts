@@ -13,7 +13,7 @@ describe('the diff panel', () => {
   const goTo = (name) => panel.getByRole('option').filter({ hasText: name }).first().click();
 
   async function review(turn, label) {
-    await window.palette('Unturn: Review Turn');
+    await window.palette('Unturn: Review Turn…');
     await window.pick(label);
     await panel.getByRole('heading', { name: `Turn ${turn}` }).waitFor();
   }
@@ -166,6 +166,18 @@ describe('the diff panel', () => {
 
   it('redoes the whole turn through its plan', async () => {
     await button('Redo turn').click();
+    await button('Redo 2 Files').click();
     await eventually(() => box.exists('above.txt'));
+    await button('Undo turn').waitFor();
+  });
+
+  it('compares two points, with nothing to keep or undo', async () => {
+    await window.palette('Unturn: Compare');
+    await window.pick('Before turn 1');
+    await window.pick('Now');
+    await panel.getByRole('heading', { name: 'From before turn 1 to now' }).waitFor();
+    await goTo('cart.ts');
+    await file('src/cart.ts').locator('.d2h-ins', { hasText: 'discount = 0' }).waitFor();
+    assert.equal(await button(/^(Keep|Undo|Redo)/).count(), 0);
   });
 });
