@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import {
-  addMark, blameFile, getStatus, getSteps, getTurn, inert, listMarks, listTurns, privacy, refresh, searchTurns, UnturnError,
-  type Change,
+  addMark, blameFile, getStatus, getSteps, getTurn, inert, lastingPrivacy, listMarks, listTurns, refresh, searchTurns,
+  UnturnError, type Change,
 } from '../engine';
 import { belongsTo, findCaller } from './caller';
 import { paged, pageInput } from './paging';
@@ -71,7 +71,7 @@ export function addLookTools(session: Session): void {
     },
     async (ws, { turn, file, stat, page }) => {
       await refresh(ws);
-      const [detail, isPrivate] = [await getTurn(ws, turn), await privacy(ws)];
+      const [detail, isPrivate] = [await getTurn(ws, turn), await lastingPrivacy(ws)];
       const only = file === undefined ? '' : pathIn(ws, file);
       const names = (change: Change): string[] => (change.from ? [change.path, change.from] : [change.path]);
       const changes = detail.changes.filter((change) => !only || names(change).some((name) => `${name}/`.startsWith(`${only}/`)));
@@ -126,7 +126,8 @@ export function addLookTools(session: Session): void {
     },
     async (ws, { file, page }) => {
       const path = pathIn(ws, file);
-      if ((await privacy(ws))(path)) throw new UnturnError('refused', 'private', `${path} is private, so its content is withheld.`);
+      const isPrivate = await lastingPrivacy(ws);
+      if (isPrivate(path)) throw new UnturnError('refused', 'private', `${path} is private, so its content is withheld.`);
       // Lines that no turn wrote are left out. The agent can read the file, and only the store knows what is private.
       const rows = (await blameFile(ws, path)).filter((row) => row.turn !== null);
       const authors = new Set(rows.map((row) => row.turn));

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Ticket } from '../agents/tickets';
 import { turnsAskedFor } from '../agents/tools';
 import {
-  applyPlan, getTurn, isEmptyPlan, planRestore, planToText, planUndo, UnturnError,
+  applyPlan, getTurn, isEmptyPlan, lastingPrivacy, planRestore, planToText, planUndo, UnturnError,
   type Plan, type RestoreRequest, type UndoRequest, type Workspace,
 } from '../engine';
 import { belongsTo, findCaller } from './caller';
@@ -24,8 +24,8 @@ const planning = { readOnlyHint: true };
 
 export function addTakeBackTools(session: Session): void {
   const offers = new Map<string, Offer>();
-  const offer = (ws: Workspace, plan: Plan, page?: number, caller?: Ticket): string => {
-    const shown = paged([planToText(plan, { hidePrivate: true })], page);
+  const offer = async (ws: Workspace, plan: Plan, page?: number, caller?: Ticket): Promise<string> => {
+    const shown = paged([await publicText(ws, plan)], page);
     if (plan.conflicts.length > 0) {
       return `${shown}\n\nThis plan has conflicts and cannot be applied. Plan again with skipConflicts or cascade, or ask the user.`;
     }
@@ -113,6 +113,15 @@ export function addTakeBackTools(session: Session): void {
       });
     },
   );
+}
+
+/** A plan shows the lines of close merges, also in a private file that now goes by another name. */
+async function publicText(ws: Workspace, plan: Plan): Promise<string> {
+  const isPrivate = await lastingPrivacy(ws);
+  const actions = plan.actions.map((action) =>
+    isPrivate(action.path) || isPrivate(action.renamedFrom ?? action.path) ? { ...action, private: true as const } : action,
+  );
+  return planToText({ ...plan, actions }, { hidePrivate: true });
 }
 
 /** An agent approves its own plans, so what it may touch is the person's choice. */

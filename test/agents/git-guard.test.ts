@@ -15,7 +15,7 @@ function guarded(setup = '') {
 
 test('a commit waits for a turn that begin left open', () => {
   const box = guarded();
-  expect(commit(box)).toMatchObject({ code: 1, stderr: expect.stringMatching(/turn 1 \(Half done\) is still open.*unturn end/s) });
+  expect(commit(box)).toMatchObject({ code: 1, stderr: expect.stringMatching(/turn 1 "Half done" is still open.*unturn end/s) });
   box.unturn(['end']);
   expect(commit(box).code).toBe(0);
 });

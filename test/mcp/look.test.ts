@@ -51,6 +51,19 @@ test('no reply holds the content of a private file', async () => {
   expect(replies.join('\n')).not.toContain('s3cret');
 });
 
+test('a private file stays private under a new name', async () => {
+  const box = project('', 'echo "key s3cret port 1" >.env');
+  const me = conversation(box, 'me');
+  me.turn('Rename', 'mv .env conf.txt');
+  me.turn('Edit', "sed -i 's/port 1/port 2/' conf.txt");
+  box.sh("sed -i 's/^key/token/' conf.txt");
+  me.prompt('Look back');
+  const { call } = await connect(box);
+  const replies = [await call('undo', { turns: [2] }), await call('show', { turn: 2 }), await call('blame', { file: 'conf.txt' })];
+  expect(replies[0]).toContain('token:');
+  expect(replies.join('\n')).not.toContain('s3cret');
+});
+
 test("steps' commands are given only when asked for", async () => {
   const box = project();
   conversation(box, 'me').turn('Deploy', 'TOKEN=hunter2 touch deployed');

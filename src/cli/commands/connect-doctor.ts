@@ -23,8 +23,8 @@ export function addDoctorCommand(program: Command): void {
   defineCommand(program, {
     usage: 'doctor',
     group: 'Set up',
-    summary: "Check git, the store and each agent's hooks, and say how to mend them",
-    details: 'It repairs a damaged store as far as it can. Exits 1 while a problem remains.',
+    summary: "Check git, the store and each agent's hooks",
+    details: 'It says how to mend them, and repairs a damaged store as far as it can. Exits 1 while a problem remains.',
   })
     .option('--no-repair', 'only report damage to the store')
     .action(inFolder(doctor));

@@ -7,6 +7,7 @@ import { getStatus, inert, locateWorkspace, setEnabled, startBackground, warm } 
 import { loadBundle } from '../bundle';
 import { defineCommand, inFolder, inWorkspace, type Context, type WorkspaceContext } from '../command';
 import { badUsage, EXIT } from '../failure';
+import { turnName } from '../render/turns';
 import { printToStderr } from '../terminal/output';
 import { style } from '../terminal/style';
 import { addDoctorCommand } from './connect-doctor';
@@ -52,8 +53,8 @@ export function addConnectCommands(program: Command): void {
   defineCommand(program, {
     usage: 'disable',
     group: 'Set up',
-    summary: 'Stop recording in this workspace, and keep its history',
-    details: 'UNTURN_DISABLE=1 switches hooks off for one process instead.',
+    summary: 'Stop recording in this workspace',
+    details: 'Its history stays. UNTURN_DISABLE=1 switches hooks off for one process instead.',
   }).action(inWorkspace(disable));
 
   addDoctorCommand(program);
@@ -62,8 +63,8 @@ export function addConnectCommands(program: Command): void {
   defineCommand(program, {
     usage: 'hook <agent> [event]',
     group: 'Record',
-    summary: 'Record one agent event, from the payload on standard input',
-    details: '`install` has agents call this. It always exits 0.',
+    summary: 'Record one agent event',
+    details: '`install` has agents call this, with the payload on standard input. It always exits 0.',
     json: false,
   }).action((agent: string, event = '') => loadBundle<typeof import('../hook')>('hook').runHook([agent, event]));
 
@@ -161,7 +162,7 @@ async function guard({ ws }: WorkspaceContext): Promise<number> {
   const turn = agents.turnInTheWay((await getStatus(ws)).open, process.env);
   if (!turn) return EXIT.done;
   printToStderr([
-    `unturn: turn ${turn.turn} (${inert(turn.label)}) is still open.`,
+    `unturn: turn ${turnName(turn)} is still open.`,
     'Close it with `unturn end` or `unturn abort`, or commit anyway with `git commit --no-verify`.',
   ]);
   return agents.GUARD_EXIT_CODE;

@@ -6,8 +6,8 @@ export function addMcpCommand(program: Command): void {
   defineCommand(program, {
     usage: 'mcp',
     group: 'Keep and share',
-    summary: 'Serve the history to an agent, over MCP on standard input and output',
-    details: '`install` registers it with each agent.',
+    summary: 'Serve the history to an agent, over MCP',
+    details: 'It uses standard input and output. `install` registers it with each agent.',
     json: false,
   }).action(inFolder(({ folder }) => loadBundle<typeof import('../../mcp/main')>('mcp').serve(folder)));
 }
