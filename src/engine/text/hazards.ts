@@ -11,14 +11,15 @@ export interface Piece {
   paired: boolean;
 }
 
-/** Facts about one side's whole file. */
-interface SideFacts {
-  names: Set<string>;
-  /** The lines that it added anywhere, trimmed. */
-  added: Set<string>;
+/** Facts about the whole file. */
+interface Facts {
+  /** The lines that each side added anywhere, trimmed. */
+  added: Record<Side, Set<string>>;
+  /** Names that one side starts to use, while the other takes them out of the file with their definition. */
+  dangling: Set<string>;
 }
 
-export type Survey = (side: Side) => SideFacts;
+export type Survey = () => Facts;
 
 /** Starts a line that carries on the statement above it. */
 const CONTINUES = /^[ \t]*(?:[.)\]}?:]|&&|\|\||(?:else|elif|elsif|except|catch|finally|rescue|ensure)\b)/;
@@ -41,12 +42,15 @@ const DEFINES = new RegExp(
 
 /** Worked out on first use: most merges have no disputed region. */
 export function surveyOf(versions: Versions, regions: Region[]): Survey {
-  const facts: Partial<Record<Side, SideFacts>> = {};
-  return (side) =>
-    (facts[side] ??= {
-      names: new Set(namesIn(versions[side])),
-      added: new Set(regions.flatMap((region) => changes(versions, region, side).added).map((line) => line.trim())),
-    });
+  let facts: Facts | undefined;
+  const survey = (): Facts => {
+    const whole = { start: 0, end: versions.base.length, edits: regions.flatMap(({ edits }) => edits) };
+    const [ours, theirs] = [changes(versions, whole, 'ours'), changes(versions, whole, 'theirs')];
+    const trimmed = ({ added }: Changes): Set<string> => new Set(added.map((line) => line.trim()));
+    const dangling = [...lostNamesUsed(ours, theirs, versions.theirs), ...lostNamesUsed(theirs, ours, versions.ours)];
+    return { added: { ours: trimmed(ours), theirs: trimmed(theirs) }, dangling: new Set(dangling) };
+  };
+  return () => (facts ??= survey());
 }
 
 /** Whether two pieces of different sides cannot simply follow one another. */
@@ -88,10 +92,12 @@ export function unsound(versions: Versions, region: Region, merged: string[], su
   const [ours, theirs] = [sideOf(versions, region, 'ours'), sideOf(versions, region, 'theirs')];
   if (bracketBalance(ours) === bracketBalance(theirs) && bracketBalance(merged) !== bracketBalance(ours)) return true;
   if (repeatsALine(merged, [versions.base.slice(region.start, region.end), ours, theirs])) return true;
+  const { added, dangling } = survey();
   return SIDES.some((side) => {
     const other = side === 'ours' ? 'theirs' : 'ours';
     const [own, others] = [changes(versions, region, side), changes(versions, region, other)];
-    return usesLostName(own, others, survey(other)) || movesLostLine(own, others, survey(side), survey(other));
+    const isInvolved = [...namesIn(own.added), ...namesDefinedIn(own.removed)].some((name) => dangling.has(name));
+    return isInvolved || movesLostLine(own, others, added[side], added[other]);
   });
 }
 
@@ -108,11 +114,11 @@ function changes(versions: Versions, region: Region, side: Side): Changes {
   };
 }
 
-/** One side starts to use a name that the other takes out of the file, with its definition. */
-function usesLostName(own: Changes, others: Changes, otherFile: SideFacts): boolean {
-  const lost = new Set(namesDefinedIn(others.removed).filter((name) => !otherFile.names.has(name)));
+function lostNamesUsed(own: Changes, others: Changes, otherFile: string[]): string[] {
+  const remaining = new Set(namesIn(otherFile));
+  const lost = new Set(namesDefinedIn(others.removed).filter((name) => !remaining.has(name)));
   const known = new Set([...namesIn(own.removed), ...namesDefinedIn(own.added)]);
-  return namesIn(own.added).some((name) => lost.has(name) && !known.has(name));
+  return namesIn(own.added).filter((name) => lost.has(name) && !known.has(name));
 }
 
 function namesDefinedIn(lines: string[]): string[] {
@@ -120,12 +126,12 @@ function namesDefinedIn(lines: string[]): string[] {
 }
 
 /** One side moved a line that the other deletes: it would live on in its new place. */
-function movesLostLine(own: Changes, others: Changes, ownFile: SideFacts, otherFile: SideFacts): boolean {
+function movesLostLine(own: Changes, others: Changes, ownAdded: Set<string>, othersAdded: Set<string>): boolean {
   const deleted = new Set(others.removed);
   const addedHere = new Set(own.added.map((line) => line.trim()));
   return own.removed.some((line) => {
     const text = line.trim();
-    return deleted.has(line) && !isFiller(line) && ownFile.added.has(text) && !addedHere.has(text) && !otherFile.added.has(text);
+    return deleted.has(line) && !isFiller(line) && ownAdded.has(text) && !addedHere.has(text) && !othersAdded.has(text);
   });
 }
 

@@ -4,7 +4,7 @@ import { regionsOf, undisputed, type Region, type SideEdit, type Versions } from
 // Blanks, brackets, commas and semicolons end a word; no name, number or version holds one. The exceptions stay whole:
 // separators inside a number (1,000 or 1 000), and the byte after a high one, which Shift JIS or GBK may pair with it.
 const WORDS = /\r?\n|[ \t\r]+(?!\n)|[()[\]{},;]|(?:[\x80-\xff]+[[\]{}]?|(?<=\d)(?:,(?=\d)| (?=\d{3}(?!\d)))|[^ \t\r\n()[\]{},;])+|[ \t\r]/g;
-const SEPARATOR = /^[ \t\r\n()[\]{},;]/;
+const SEPARATOR = /^[ \t\r\n()[\]{},;]+$/;
 /** Longer lines are generated, and their words mean little. */
 const MAX_LINE_LENGTH = 10_000;
 const MAX_SLIDE = 8;
@@ -25,7 +25,9 @@ export function mergeWords(base: string, ours: string, theirs: string): string |
 }
 
 export function wordsOf(line: string): string[] {
-  return line.match(WORDS) ?? [];
+  if (!/version/i.test(line)) return line.match(WORDS) ?? [];
+  // A version written as a tuple, such as (1, 2, 3), is one word too.
+  return line.split(/([([]\d+(?:, \d+)+[)\]])/).flatMap((part, index) => (index % 2 ? part : (part.match(WORDS) ?? [])));
 }
 
 /** One side added words right beside a word that the other replaced, or beside a list's item that it deleted. */

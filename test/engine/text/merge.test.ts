@@ -76,6 +76,7 @@ describe('a close merge', () => {
 
   it.each([
     ['halves of a version', 'v = "1.2.3" ;', 'v = "2.2.3" ;', 'v = "1.2.4" ;'],
+    ['halves of a version tuple', 'VERSION = (1, 2, 3)', 'VERSION = (2, 2, 3)', 'VERSION = (1, 2, 4)'],
     ['halves of a number', 'n = 1,000,000 ;', 'n = 2,000,000 ;', 'n = 1,000,500 ;'],
     ['halves of a spaced number', 'n = 1 000 ;', 'n = 2 000 ;', 'n = 1 500 ;'],
     ['halves of a name', 'x = get_user-id ;', 'x = set_user-id ;', 'x = get_user-name ;'],
@@ -94,6 +95,7 @@ describe('a close merge', () => {
     ['an else after a deleted if', 'x|if a:|  p|y', 'x|if a:|  p|else:|  q|y', 'x|y'],
     ['a decorator on a deleted function', 'x|def a(): p|y', 'x|@cached|def a(): p|y', 'x|y'],
     ['a use of a deleted name', 'a|let total = 1|b', 'a|let total = 1|print(total)|b', 'a|b'],
+    ['a use, far below, of a deleted name', 'a|var sys = 1|b|c|d', 'A|var sys = 1|b|c|sys.d', 'a|b|c|d'],
     ['a use of a renamed name', 'let total = 1|b', 'let total = 1|print(total)|b', 'let sum = 1|b'],
     ['a line added to a block that moves out', 'if a:|  p()|  q()|z', 'if a:|  p()|  mine()|  q()|z', 'p()|q()|z'],
     ['a deleted line that was moved', 'a|P|Q|b|c|d', 'a|Q|b|c|d|P', 'a|b|c|d'],
