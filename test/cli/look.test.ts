@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { beginTurn, endTurn, openWorkspace } from '../../src/engine';
 import { scratch, type Box } from '../support/box';
-import { json, transcript, turn } from './support';
+import { json, onTerminal, transcript, turn, unturn } from './support';
 
 function prompt(box: Box, conversation: string, text: string, ...commands: string[]) {
   const send = (event: string, fields = {}) =>
@@ -41,6 +43,22 @@ describe('list', () => {
       { turn: 2, files: 0 },
       { turn: 3, state: 'undone' },
     ]);
+  });
+
+  test('shows the newest twenty on a terminal', async () => {
+    const box = scratch().repo();
+    const ws = await openWorkspace(box.dir, { env: box.env });
+    for (let n = 1; n <= 22; n++) {
+      await beginTurn(ws, { label: `Number ${n}.` });
+      fs.writeFileSync(`${box.dir}/b.txt`, `${n}\n`);
+      await endTurn(ws);
+    }
+    await ws.close();
+    const terminal = onTerminal(box, unturn('list'));
+    await terminal.ended;
+    expect(terminal.output.match(/Number \d+/g)).toEqual(Array.from({ length: 20 }, (_, index) => `Number ${index + 3}`));
+    expect(terminal.output).toContain('Not shown: earlier turns.');
+    expect(box.unturn(['list']).stdout.match(/Number/g)).toHaveLength(22);
   });
 
   test('filters by agent and by conversation', () => {

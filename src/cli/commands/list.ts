@@ -15,6 +15,8 @@ interface ListOptions {
 }
 
 const ROWS_ON_A_TERMINAL = 20;
+/** The text stops here without --all, so that it is as quick at turn 5,000 as at turn 500. */
+const MOST_TURNS = 500;
 
 export function addListCommand(program: Command): void {
   defineCommand(program, {
@@ -22,7 +24,8 @@ export function addListCommand(program: Command): void {
     group: 'Look',
     summary: 'List the turns, oldest first',
     details:
-      `Turns that changed nothing are folded away, and a terminal shows the newest ${ROWS_ON_A_TERMINAL}; the JSON has them all. ` +
+      `It shows the newest ${ROWS_ON_A_TERMINAL} on a terminal and the newest ${MOST_TURNS} elsewhere, ` +
+      'with those that changed nothing folded away; --all and --json have every turn. ' +
       'REWRITE flags a turn in which a file lost most of its lines.',
     examples: [
       ['list --agent claude', "Only Claude Code's turns"],
@@ -32,7 +35,7 @@ export function addListCommand(program: Command): void {
     .option('--agent <agent>', "only this agent's turns")
     .option('--conversation <id>', "only this conversation's turns (`show` gives a turn's conversation)")
     .option('-n, --limit <count>', 'only the newest turns', wholeNumber('--limit', 1))
-    .option('--all', 'fold nothing away')
+    .option('--all', 'leave nothing out')
     .addOption(new Option('--marks', 'list the marks instead').conflicts(['agent', 'conversation', 'limit']))
     .action(inWorkspace((context, options: ListOptions) => (options.marks ? reportMarks(context) : reportTurns(context, options))));
 }
@@ -45,10 +48,14 @@ async function reportMarks({ ws, report }: WorkspaceContext): Promise<void> {
 async function reportTurns({ ws, json, report }: WorkspaceContext, options: ListOptions): Promise<void> {
   const { agent, conversation, limit } = options;
   await refresh(ws);
-  const turns = await listTurns(ws, { agent, conversation, limit });
+  const capped = !json && !options.all && !limit;
+  const found = await listTurns(ws, { agent, conversation, limit: capped ? MOST_TURNS + 1 : limit });
+  const turns = capped ? found.slice(-MOST_TURNS) : found;
   const filtered = agent !== undefined || conversation !== undefined;
   const marks = json || filtered || limit ? [] : await listMarks(ws);
-  report(turns, () => (turns.length ? timeline(turns, marks, options) : [...marks.map(markRow), noTurns(filtered)]), { paged: true });
+  const lines = (): string[] =>
+    turns.length ? timeline(turns, marks, options, found.length > turns.length) : [...marks.map(markRow), noTurns(filtered)];
+  report(turns, lines, { paged: true });
 }
 
 function noTurns(filtered: boolean): string {
@@ -56,10 +63,10 @@ function noTurns(filtered: boolean): string {
   return 'No turns yet. `unturn install` connects your agents; `unturn run -- CMD` records any command.';
 }
 
-function timeline(turns: Turn[], marks: Mark[], { all, limit }: ListOptions): string[] {
+function timeline(turns: Turn[], marks: Mark[], { all, limit }: ListOptions, hasOlder: boolean): string[] {
   const unfolded = all ? turns : turns.filter((turn) => turn.files > 0 || turn.state === 'open');
   const shown = process.stdout.isTTY && !all && !limit ? unfolded.slice(-ROWS_ON_A_TERMINAL) : unfolded;
-  const earlier = unfolded.length - shown.length;
+  const earlier = hasOlder || shown.length < unfolded.length;
   const since = earlier ? (shown[0]?.startedAt ?? 0) : 0;
   const pending = marks.filter((mark) => mark.at >= since).sort((a, b) => a.at - b.at);
 
@@ -70,8 +77,8 @@ function timeline(turns: Turn[], marks: Mark[], { all, limit }: ListOptions): st
   });
   lines.push(...pending.map(markRow));
 
-  const empty = turns.length - unfolded.length;
-  const hidden = [earlier && count(earlier, 'earlier turn'), empty && `${count(empty, 'turn')} that changed nothing`].filter(Boolean);
+  const empty = turns.filter((turn) => turn.startedAt >= since).length - shown.length;
+  const hidden = [earlier && 'earlier turns', empty > 0 && `${count(empty, 'turn')} that changed nothing`].filter(Boolean);
   if (hidden.length) lines.push(style.dim(`Not shown: ${hidden.join(' and ')}. \`unturn list --all\` has every turn.`));
   return lines;
 }
