@@ -1,5 +1,7 @@
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { build, type BuildOptions } from 'esbuild';
+import { bytecodeFile, compile } from '../src/cli/compiled';
 
 // Separate bundles, loaded with `loadBundle`, so that a hook or a `list` parses only what it runs.
 const nodeBundles: Record<string, string> = {
@@ -29,6 +31,20 @@ const shared: BuildOptions = {
   logLevel: 'warning',
 };
 
+function writeBytecode(bundle: string): void {
+  // Otherwise V8 compiles a function only when it is first called.
+  setFlagsFromString('--no-lazy');
+  const script = compile(bundle);
+  setFlagsFromString('--lazy');
+  writeFileSync(`${bundle}.partial`, script.createCachedData());
+  renameSync(`${bundle}.partial`, bytecodeFile(bundle));
+}
+
+// V8 tells that bytecode is stale only by the source's length.
+for (const name of existsSync('dist') ? readdirSync('dist') : []) {
+  if (name.endsWith('.bytecode')) rmSync(`dist/${name}`, { force: true });
+}
+
 void Promise.all([
   build({
     ...shared,
@@ -37,6 +53,11 @@ void Promise.all([
     target: 'node20',
     external: ['vscode'],
     mainFields: ['module', 'main'],
+    // Code that runs from bytecode has `require`, but no `import()`.
+    supported: { 'dynamic-import': false },
   }),
   build({ ...shared, entryPoints: browserBundles, platform: 'browser', target: 'es2022' }),
-]).then(() => chmodSync('dist/cli.js', 0o755));
+]).then(() => {
+  chmodSync('dist/cli.js', 0o755);
+  writeBytecode('dist/commands.js');
+});

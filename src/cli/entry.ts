@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // An agent waits for this file in every tool call, so it only picks a bundle.
 import { loadBundle } from './bundle';
+import { loadCompiled } from './compiled';
 
 const args = process.argv.slice(2);
 const folders: string[] = [];
@@ -19,5 +20,5 @@ if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
   }
   void loadBundle<{ runHook(args: string[]): unknown }>('hook').runHook(words.slice(1));
 } else {
-  void loadBundle<typeof import('./main')>('commands').main(args);
+  void loadCompiled<typeof import('./main')>('commands').main(args);
 }

@@ -1,7 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
+import { bytecodeFile, compile } from '../../src/cli/compiled';
 import { CLI, scratch } from '../support/box';
 import { json, quoted, transcript, turn, unturn } from './support';
 
@@ -143,13 +145,19 @@ test('--version, help and `git unturn` answer', () => {
   expect(box.sh('PATH="$HOME:$PATH" git unturn list --json')).toBe('[]\n');
 });
 
-test('a hook loads no bundle of the other commands, even after -C', () => {
+test('a hook needs no bundle of the other commands, even after -C', () => {
   const box = scratch().repo();
-  const spy = path.join(box.home, 'spy.cjs');
-  fs.writeFileSync(spy, `process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')))`);
+  const dist = path.join(box.base, 'dist');
+  fs.cpSync(path.dirname(CLI), dist, { recursive: true, filter: (file) => !path.basename(file).startsWith('commands') });
   const input = JSON.stringify({ session_id: 's', cwd: box.dir, hook_event_name: 'UserPromptSubmit', prompt: 'Hi' });
-  const { stderr } = box.unturn(['-C', box.dir, 'hook', 'claude'], { input, env: { NODE_OPTIONS: `--require ${spy}` } });
-  expect(stderr).toContain('hook.js');
-  expect(stderr).not.toContain('commands.js');
+  execFileSync(process.execPath, [`${dist}/cli.js`, '-C', box.dir, 'hook', 'claude'], { input, env: box.env });
   expect(json(box, 'list')).toMatchObject([{ label: 'Hi' }]);
+});
+
+test("V8 takes the build's bytecode, and the commands also run without it", () => {
+  const box = scratch();
+  const bundle = path.join(path.dirname(CLI), 'commands.js');
+  expect(compile(bundle, fs.readFileSync(bytecodeFile(bundle))).cachedDataRejected).toBe(false);
+  fs.cpSync(path.dirname(CLI), box.dir, { recursive: true, filter: (file) => !file.endsWith('.bytecode') });
+  expect(box.sh('node cli.js --version')).toBe(`${version}\n`);
 });

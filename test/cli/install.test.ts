@@ -60,7 +60,7 @@ test("npm pack's tarball holds only the bundles, and works once installed", { ti
   const checkout = copyOfCheckout(box);
   fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(checkout, 'node_modules'), 'junction');
   const [{ filename, files }] = JSON.parse(npm(`pack --json --pack-destination "${box.base}"`, checkout));
-  const others = files.map((file) => file.path).filter((name) => !/^(dist\/[\w-]+\.(js|css)|(README|CHANGELOG)\.md)$/.test(name));
+  const others = files.map((file) => file.path).filter((name) => !/^(dist\/[\w.-]+\.(js|css|bytecode)|(README|CHANGELOG)\.md)$/.test(name));
   expect(others).toEqual(['LICENSE', 'package.json']);
   expectToWorkFrom(box, path.join(box.base, filename), checkout);
 });
