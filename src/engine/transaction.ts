@@ -30,6 +30,7 @@ export function withLock<T>(ws: Workspace, work: () => Promise<T>): Promise<T> {
     }
     const release = await acquireLock(ws.storeDir, 'lock', ws.options.lockTimeoutMs ?? LOCK_TIMEOUT_MS);
     try {
+      await ws.objects.forgetSwept();
       return await work();
     } finally {
       release();

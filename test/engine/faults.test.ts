@@ -19,7 +19,7 @@ describe('nothing is deleted that cannot be put back', () => {
   it('1: output that no snapshot holds survives a restore', async () => {
     const box = project().settings({ maxFileMB: 1 }).repo();
     await box.turn('mkdir out; truncate -s 2M out/big; echo s >out/small');
-    expect((await box.restore(1)).skipped).toEqual([]);
+    expect((await box.restore(1)).skipped).toMatchObject([{ path: 'out/big' }]);
     expect([box.exists('out/big'), box.exists('out/small')]).toEqual([true, false]);
   });
 
@@ -157,8 +157,9 @@ describe('only what was asked for changes', () => {
     const box = project().repo('mkdir gone; chmod 700 gone; touch gone/g');
     await box.turn('echo y >>a.txt; rm -r gone; mkdir new; touch new/n; echo y >>b.txt');
     const [now, plan] = [box.state(), await box.plan(1)];
-    plan.actions.push({ path: `z${'z'.repeat(200)}/file`, action: 'restore', result: plan.actions[0].result });
-    await expect(box.apply(plan)).rejects.toMatchObject({ code: 'stale-plan' });
+    // The last swap fails, since no file system takes so long a name.
+    plan.actions.push({ path: `gone/${'z'.repeat(300)}`, action: 'restore', result: plan.actions[0].result });
+    await expect(box.apply(plan)).rejects.toThrow('nothing was written');
     expect([box.state(), await box.states()]).toEqual([now, ['done']]);
   });
 

@@ -62,7 +62,7 @@ class Sequence {
     const actions = [this.handTurn, this.handTurn, this.agents, this.person, this.undo, this.undo, this.undo, this.redo, this.restore, this.oops];
     await this.handTurn();
     for (let left = 4 + this.random.below(8); left > 0; left--) await this.random.pick(actions).call(this);
-    const reachable = this.box.store('rev-list --objects --all');
+    const reachable = this.overwritten.size ? this.box.store('rev-list --objects --all') : '';
     for (const oid of this.overwritten) assert.ok(reachable.includes(oid), `overwritten bytes ${oid} are not in the store`);
   }
 

@@ -3,6 +3,8 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { errnoOf } from '../errors';
 
+type Content = Buffer | Buffer[] | string;
+
 const flushDescriptor = promisify(fsync);
 const unique = `${process.pid}-${Math.random().toString(36).slice(2, 8)}`;
 let counter = 0;
@@ -13,10 +15,10 @@ export function tempPath(storeDir: string): string {
 }
 
 /** Creates a file, never through a link, and flushes it to the disk. */
-export async function writeFlushed(file: string | Buffer, bytes: Buffer | string): Promise<void> {
+export async function writeFlushed(file: string | Buffer, bytes: Content): Promise<void> {
   const descriptor = openSync(file, 'wx', 0o600);
   try {
-    writeFileSync(descriptor, bytes);
+    writeFileSync(descriptor, Array.isArray(bytes) ? Buffer.concat(bytes) : bytes);
     await flushDescriptor(descriptor);
   } catch (error) {
     rmSync(file, { force: true });
@@ -41,7 +43,7 @@ export function moveIntoPlace(temp: string, file: string): void {
 }
 
 /** Replaces a file of the store in one step. */
-export async function replaceFlushed(storeDir: string, file: string, bytes: Buffer | string): Promise<void> {
+export async function replaceFlushed(storeDir: string, file: string, bytes: Content): Promise<void> {
   const temp = tempPath(storeDir);
   await writeFlushed(temp, bytes);
   moveIntoPlace(temp, file);

@@ -82,10 +82,15 @@ export async function askGit(target: GitTarget, args: string[]): Promise<Buffer 
   }
 }
 
+const versionByPath = new Map<string | undefined, string>();
+
 /** git's version; throws where it is missing or too old. */
 export async function gitVersion(env: NodeJS.ProcessEnv = process.env): Promise<string> {
-  const output = (await runGit({ args: [], env: withoutRedirects(env) }, ['--version'])).toString();
+  const output = versionByPath.get(env.PATH) ?? (await runGit({ args: [], env: withoutRedirects(env) }, ['--version'])).toString();
   const [version = 'unknown', major = 0, minor = 0] = /(\d+)\.(\d+)\S*/.exec(output) ?? [];
-  if (Number(major) * 1000 + Number(minor) >= OLDEST_GIT[0] * 1000 + OLDEST_GIT[1]) return version;
+  if (Number(major) * 1000 + Number(minor) >= OLDEST_GIT[0] * 1000 + OLDEST_GIT[1]) {
+    versionByPath.set(env.PATH, output);
+    return version;
+  }
   throw new UnturnError('failed', 'git-too-old', `git ${version} is too old.`, `Install git ${OLDEST_GIT.join('.')} or newer.`);
 }

@@ -12,7 +12,7 @@ import type { GitTarget } from './git';
 import { deflate, writePack, type GitObject, type ObjectType } from './pack';
 
 const MOST_LOOSE = 64;
-const PACK_BYTES = 8 * MB;
+const PACK_BYTES = 16 * MB;
 const PACKS_AT_ONCE = 2;
 // Past this much in one go, someone is waiting for a first snapshot: compression is left to the next clean-up.
 const COMPRESSED_BYTES = 64 * MB;
@@ -23,7 +23,7 @@ export function hashObject(type: ObjectType, bytes: Buffer): Oid {
 
 /**
  * The store's objects. New ones wait in memory until `flush`. A few are then written as loose objects from this
- * process, since starting git would cost more than the rest of a step; many go to git as packs.
+ * process, since starting git would cost more than the rest of a step; many are written as packs.
  */
 export class Objects {
   private pending = new Map<Oid, GitObject>();
@@ -33,12 +33,14 @@ export class Objects {
   private readonly changedFolders = new Set<string>();
   private readonly cache = new LRUCache<Oid, Buffer>({ maxSize: 16 * MB, sizeCalculation: (bytes) => bytes.length + 200 });
   private readonly packed: BatchReader;
+  private seenSweep: number;
 
   constructor(
     readonly storeDir: string,
     readonly git: GitTarget,
   ) {
     this.packed = new BatchReader(git);
+    this.seenSweep = this.sweptAt();
   }
 
   write(type: ObjectType, bytes: Buffer, oid: Oid = hashObject(type, bytes)): Oid {
@@ -90,6 +92,18 @@ export class Objects {
     await inGroups(folders, flushFolder);
   }
 
+  /** When clean-up, in any process, last deleted objects. */
+  sweptAt(): number {
+    return statSync(join(this.storeDir, 'packed-refs'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  }
+
+  /** Under the lock: what was read before a clean-up may no longer be in the store. */
+  async forgetSwept(): Promise<void> {
+    const sweptAt = this.sweptAt();
+    if (sweptAt !== this.seenSweep) await this.close();
+    this.seenSweep = sweptAt;
+  }
+
   /** Lets go of git's process and of everything read, for instance before objects are deleted. */
   async close(): Promise<void> {
     this.cache.clear();
@@ -114,7 +128,7 @@ export class Objects {
 
   private writeAsPack(batch: Map<Oid, GitObject>): Promise<void> {
     this.changedFolders.add(join(this.storeDir, 'objects', 'pack'));
-    return writePack(this.git, [...batch.values()], this.bytesSinceFlush > COMPRESSED_BYTES ? 0 : 1);
+    return writePack(this.storeDir, batch, this.bytesSinceFlush > COMPRESSED_BYTES ? 0 : 1);
   }
 
   private async writeLoose(oid: Oid, { type, bytes }: GitObject): Promise<void> {

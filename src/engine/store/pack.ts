@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
-import { deflateSync } from 'node:zlib';
-import { runGit, type GitTarget } from './git';
+import { join } from 'node:path';
+import { crc32, deflateSync } from 'node:zlib';
+import { replaceFlushed } from './durable';
+import type { Oid } from './entry';
 
 export type ObjectType = 'commit' | 'tree' | 'blob';
 
@@ -22,10 +24,48 @@ function entryHeader({ type, bytes }: GitObject): Buffer {
   return Buffer.from(header.map((byte, index) => (index < header.length - 1 ? byte | 128 : byte)));
 }
 
-/** Stores many objects as one pack. git checks it, indexes it and flushes it to the disk. */
-export async function writePack(git: GitTarget, objects: GitObject[], level: number): Promise<void> {
-  const header = Buffer.from('PACK\0\0\0\x02\0\0\0\0', 'latin1');
-  header.writeUInt32BE(objects.length, 8);
-  const pack = Buffer.concat([header, ...objects.flatMap((object) => [entryHeader(object), deflate(object.bytes, level)])]);
-  await runGit(git, ['index-pack', '--stdin'], [pack, createHash('sha1').update(pack).digest()]);
+function withChecksum(parts: Buffer[]): Buffer[] {
+  return [...parts, parts.reduce((hash, part) => hash.update(part), createHash('sha1')).digest()];
+}
+
+function words(numbers: number[]): Buffer {
+  const bytes = Buffer.allocUnsafe(numbers.length * 4);
+  numbers.forEach((number, index) => bytes.writeUInt32BE(number, index * 4));
+  return bytes;
+}
+
+/** Version 2 of git's pack index. Packs are small enough here to need no 64-bit offsets. */
+function indexOf(entries: { oid: Oid; offset: number; crc: number }[], packChecksum: Buffer): Buffer[] {
+  entries.sort((a, b) => (a.oid < b.oid ? -1 : 1));
+  let below = 0;
+  const fanOut = Array.from({ length: 256 }, (_, byte) => {
+    while (parseInt(entries[below]?.oid.slice(0, 2) ?? '100', 16) <= byte) below++;
+    return below;
+  });
+  return withChecksum([
+    words([0xff744f63, 2, ...fanOut]),
+    Buffer.from(entries.map(({ oid }) => oid).join(''), 'hex'),
+    words(entries.map(({ crc }) => crc)),
+    words(entries.map(({ offset }) => offset)),
+    packChecksum,
+  ]);
+}
+
+/** Stores many objects as one pack. `git index-pack` would hash every byte twice more, which doubles a first snapshot's time. */
+export async function writePack(storeDir: string, objects: Map<Oid, GitObject>, level: number): Promise<void> {
+  const parts = [words([0x5041434b, 2, objects.size])];
+  let offset = 12;
+  const entries = Array.from(objects, ([oid, object]) => {
+    const [header, body] = [entryHeader(object), deflate(object.bytes, level)];
+    const entry = { oid, offset, crc: crc32(body, crc32(header)) };
+    parts.push(header, body);
+    offset += header.length + body.length;
+    return entry;
+  });
+  const pack = withChecksum(parts);
+  const checksum = pack.at(-1) as Buffer;
+  const name = join(storeDir, 'objects', 'pack', `pack-${checksum.toString('hex')}`);
+  // git looks for the index, so that comes last.
+  await replaceFlushed(storeDir, `${name}.pack`, pack);
+  await replaceFlushed(storeDir, `${name}.idx`, indexOf(entries, checksum));
 }

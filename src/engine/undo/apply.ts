@@ -10,7 +10,7 @@ import { changesOf, reconcile, setUndone } from '../record/reconcile';
 import type { TurnMarks } from '../record/turn';
 import { writeCommit } from '../store/commits';
 import { flushFolder } from '../store/durable';
-import { sameEntry } from '../store/entry';
+import { isBlob, sameEntry } from '../store/entry';
 import { operationRef, refFile, STATE_REF } from '../store/refs';
 import { editSnapshot, lookUp } from '../store/snapshots';
 import { transact, type Transaction } from '../transaction';
@@ -30,6 +30,8 @@ export interface OperationMeta {
   /** It wrote the project's index. */
   staged?: true;
 }
+
+const CLOCK_SLACK_MS = 2000;
 
 /** A plan is plain data and may have come a long way. */
 function checkPath(path: string): void {
@@ -55,6 +57,14 @@ async function recheck(tx: Transaction, plan: Plan, actions: Action[]): Promise<
     if (undone.length < changes.length && plan.kind === 'undo') throw stalePlan(changes.find(({ path }) => !planned.has(path))?.path ?? '');
   }
   await closeDetected(tx);
+}
+
+/** A plan's merged files are in no snapshot yet, so a clean-up since it was made has taken them. */
+async function checkNotSwept(ws: Workspace, plan: Plan): Promise<void> {
+  for (const { result } of ws.objects.sweptAt() > plan.madeAt - CLOCK_SLACK_MS ? plan.actions : []) {
+    if (!isBlob(result) || (await ws.objects.find(result.oid))) continue;
+    throw new UnturnError('refused', 'stale-plan', 'The store was cleaned up after the plan was made, so nothing was written.', 'Try again for a new plan.');
+  }
 }
 
 async function recordOperation(tx: Transaction, plan: Plan, actions: Action[], id: number): Promise<Operation> {
@@ -88,6 +98,7 @@ export async function applyPlan(ws: Workspace, plan: Plan): Promise<Operation> {
   for (const { path } of actions) checkPath(path);
   return transact(ws, async (tx) => {
     await recheck(tx, plan, actions);
+    await checkNotSwept(ws, plan);
     const id = tx.state.nextOperation;
     const operation = await recordOperation(tx, plan, actions, id);
     tx.state.nextOperation++;

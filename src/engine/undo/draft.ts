@@ -16,6 +16,7 @@ export class Draft {
   readonly actions = new Map<string, Action>();
   readonly conflicts = new Map<string, Conflict>();
   readonly skipped = new Map<string, string>();
+  readonly startedAt = Date.now();
 
   constructor(
     readonly ws: Workspace,

@@ -68,6 +68,7 @@ export interface Plan {
   kind: OperationKind;
   /** Such as `Undo turn 3`. */
   title: string;
+  madeAt: number;
   turns: number[];
   /** Files, links and empty folders. */
   actions: Action[];
