@@ -31,11 +31,11 @@ function timeoutOf(location: Location): number {
 
 async function deliverTo(location: Location, event: AgentEvent, env: NodeJS.ProcessEnv): Promise<EventReply> {
   const startedAt = Date.now();
-  const id = `${process.pid}-${Math.random().toString(36).slice(2, 8)}`;
+  const delivery = { id: `${process.pid}-${Math.random().toString(36).slice(2, 8)}`, startedAt };
   const attempt = async (): Promise<EventReply> => {
-    const answer = await askRecorder(location, event, { id, deadline: startedAt + DEFAULT_TIMEOUT_MS });
+    const answer = await askRecorder(location, event, delivery);
     if (typeof answer === 'object') return answer;
-    return standalone().recordHere(location, event, { id, deadline: startedAt + timeoutOf(location) }, env, answer === 'absent');
+    return standalone().recordHere(location, event, delivery, env, answer === 'absent');
   };
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<'late'>((resolve) => {

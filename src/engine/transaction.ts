@@ -21,14 +21,14 @@ export interface Transaction extends History {
 
 const LOCK_TIMEOUT_MS = 120_000;
 
-export function withLock<T>(ws: Workspace, work: () => Promise<T>): Promise<T> {
+export function withLock<T>(ws: Workspace, work: () => Promise<T>, timeoutMs = ws.options.lockTimeoutMs ?? LOCK_TIMEOUT_MS): Promise<T> {
   const result = ws.queue.then(async () => {
     followMove(ws);
     if (!hasStore(ws)) {
       if (!existsSync(ws.root)) throw new UnturnError('usage', 'no-such-path', `${ws.root} does not exist, and has no history.`);
       await createStore(ws, ws.env);
     }
-    const release = await acquireLock(ws.storeDir, 'lock', ws.options.lockTimeoutMs ?? LOCK_TIMEOUT_MS);
+    const release = await acquireLock(ws.storeDir, 'lock', timeoutMs);
     try {
       await ws.objects.forgetSwept();
       return await work();
@@ -40,8 +40,8 @@ export function withLock<T>(ws: Workspace, work: () => Promise<T>): Promise<T> {
   return result;
 }
 
-export function transact<T>(ws: Workspace, work: (tx: Transaction) => T | Promise<T>): Promise<T> {
-  return withLock(ws, async () => {
+export function transact<T>(ws: Workspace, work: (tx: Transaction) => T | Promise<T>, timeoutMs?: number): Promise<T> {
+  const run = async (): Promise<T> => {
     ws.settings = readSettings(ws.home).settings;
     const tx: Transaction = { ...(await readHistory(ws)), ws, refs: new Map(), afterCommit: [], onFailure: [] };
     const before = { head: tx.head, state: JSON.stringify(tx.state) };
@@ -60,5 +60,6 @@ export function transact<T>(ws: Workspace, work: (tx: Transaction) => T | Promis
       for (const action of tx.onFailure) action();
       throw error;
     }
-  });
+  };
+  return withLock(ws, run, timeoutMs);
 }

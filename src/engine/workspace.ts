@@ -1,4 +1,5 @@
 import { Scanner, type Progress } from './capture/scanner';
+import { errnoOf } from './errors';
 import { locateWorkspace, type Location } from './location';
 import { readSettings, type Settings } from './settings';
 import { followMove } from './store/create';
@@ -54,6 +55,10 @@ export async function openWorkspace(folder: string, options: WorkspaceOptions = 
   await gitVersion(options.env);
   followMove(location);
   const ws = workspaceAt(location, options);
-  if (hasJournal(ws)) await transact(ws, () => undefined);
+  if (!hasJournal(ws)) return ws;
+  await transact(ws, () => undefined).catch((error: unknown) => {
+    // A damaged store must still open, for `doctor`.
+    if (errnoOf(error) !== 'damaged') throw error;
+  });
   return ws;
 }

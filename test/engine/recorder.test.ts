@@ -105,6 +105,7 @@ describe("the recorder's snapshot equals a full scan", () => {
     await hookedTurn(box, 'echo x >>../other-name');
     await hook(box, 'Stop');
     expect((await readHistory(ws)).head).toEqual(await fullScan(box));
+    expect((await box.detail(1)).changes).toMatchObject([{ path: 'b.txt', uncertain: true }]);
   });
 });
 

@@ -158,7 +158,7 @@ class Sequence {
   private async shiftTurn(state: 'done' | 'undone') {
     const row = this.random.pick((await engine.listTurns(await this.box.ws())).filter((turn) => turn.state === state && turn.files));
     const own = this.turns.get(row?.turn)?.own;
-    if (!own) return;
+    if (!own?.size) return;
     const file = this.random.next() < 0.15 ? this.random.pick([...own.keys()]).split('#')[0] : undefined;
     const delta = new Map([...own].filter(([cell]) => !file || cell.split('#')[0] === file));
     const plan = await (state === 'done' ? engine.planUndo : engine.planRedo)(await this.box.ws(), { turns: [row.turn], files: file ? [file] : undefined });

@@ -43,7 +43,9 @@ export interface ScanRequest {
 export interface Scan {
   snapshot: Snapshot;
   /** Known after a scan of the whole workspace. */
-  files?: number;
+  size?: Budget;
+  /** Only what file events named was looked at. */
+  hinted?: boolean;
   /** Files that git ignores and that the previous snapshot did not know as such. */
   newlyIgnored: string[];
 }
@@ -88,14 +90,14 @@ export class Scanner {
     const { previous, settings, extent, editsOnly } = request;
     const named = Array.isArray(extent) ? extent : undefined;
     const hinted = named || editsOnly ? undefined : await this.hints?.take();
-    if (extent === 'hinted' && hinted?.size === 0) return { snapshot: previous, newlyIgnored: [] };
+    if (extent === 'hinted' && hinted?.size === 0) return { snapshot: previous, newlyIgnored: [], hinted: true };
     const focus = editsOnly ? focusOn([...editsOnly, ...(named ?? [])].filter(Boolean)) : named ? focusOn(named) : extent === 'hinted' ? hinted : undefined;
 
     const stat = statOf(root);
     if (stat === 'unreadable') throw new UnturnError('failed', 'bad-input', `${root} cannot be read.`, 'Check its permissions.');
     if (!stat?.isDirectory()) {
       this.distrustHints();
-      return { snapshot: EMPTY_SNAPSHOT, files: 0, newlyIgnored: [] };
+      return { snapshot: EMPTY_SNAPSHOT, newlyIgnored: [] };
     }
     if (!focus) this.cache ??= loadStamps(storeDir);
     const cache = editsOnly ? undefined : this.cache;
@@ -125,11 +127,11 @@ export class Scanner {
       },
       draft,
     );
-    if (editsOnly || (focus && !cache)) return { snapshot, newlyIgnored };
+    if (editsOnly || (focus && !cache)) return { snapshot, newlyIgnored, hinted: !!hinted && focus === hinted };
     this.unsaved = { files: this.unsaved.files + progress.files + (index === cache?.index ? 0 : Infinity), bytes: this.unsaved.bytes + progress.bytes };
     this.cache = { root: stamps, index };
     if (!focus && draft) this.saveIfWorthIt();
-    return { snapshot, files: stamps.files, newlyIgnored };
+    return { snapshot, size: { files: stamps.files, bytes: stamps.bytes }, newlyIgnored, hinted: !!hinted && focus === hinted };
   }
 
   private saveIfWorthIt(): void {

@@ -21,6 +21,8 @@ export interface AdvanceRequest extends SnapshotRequest {
   claims?: Claim[];
   /** Catching up on time when nobody was watching, so no detected turn opens. */
   unwatched?: boolean;
+  /** A turn that gets what nobody owns, as uncertain. */
+  suspect?: number;
   /** A step of one turn starts or ends at this snapshot. */
   step?: StepAt;
 }
@@ -89,7 +91,8 @@ async function giveToGitTurn(tx: Transaction, moves: Move[], arrivals: Arrivals)
   for (const move of gits) move.by = [record.turn];
 }
 
-export async function advance(tx: Transaction, request: AdvanceRequest): Promise<void> {
+/** `hinted` says that file events were trusted in place of a look at every file. */
+export async function advance(tx: Transaction, request: AdvanceRequest): Promise<{ hinted: boolean }> {
   const { ws, state } = tx;
   // A detected turn that its editor never closed must not take in whatever happened since.
   if (!ws.options.detect || request.unwatched) await closeStaleDetected(tx);
@@ -98,6 +101,7 @@ export async function advance(tx: Transaction, request: AdvanceRequest): Promise
   const differences = state.captured ? await diffSnapshots(ws.objects, tx.head, scan.snapshot) : [];
   state.captured = true;
   const moves = await attribute(tx, differences, arrivals, request.claims);
+  if (request.suspect) for (const move of moves.filter(isUnowned)) Object.assign(move, { by: [request.suspect], uncertain: true });
 
   const watching = !!ws.options.detect && !request.unwatched && state.open.every(({ record }) => record.source === 'detected');
   if (watching && arrivals) await giveToGitTurn(tx, moves, arrivals);
@@ -109,6 +113,7 @@ export async function advance(tx: Transaction, request: AdvanceRequest): Promise
 
   await recordMoves(tx, scan.snapshot, moves, request.step);
   await closeAbandoned(tx);
+  return { hinted: !!scan.hinted };
 }
 
 async function closeStaleDetected(tx: Transaction): Promise<void> {

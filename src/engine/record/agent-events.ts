@@ -19,8 +19,8 @@ type Event<Type extends AgentEvent['type']> = Extract<AgentEvent, { type: Type }
 /** One attempt to record an event. */
 export interface Delivery {
   id: string;
-  /** After this time the hook has stopped waiting, and recording the event late would misplace it. */
-  deadline: number;
+  /** When the hook started. Once it has stopped waiting, recording the event would misplace it. */
+  startedAt: number;
 }
 
 const LATE_WRITE_MS = 3000;
@@ -68,11 +68,12 @@ async function turnFor(tx: Transaction, event: AgentEvent, named: string[] = [])
 }
 
 /** Every event ends the time in which a late write counts, whoever's it is. */
-async function advanceAtEvent(tx: Transaction, turn: OpenTurn | undefined, request: AdvanceRequest): Promise<void> {
+async function advanceAtEvent(tx: Transaction, turn: OpenTurn | undefined, request: AdvanceRequest): Promise<boolean> {
   // An event that ends work shows that the turn was busy, however long it was silent.
   if (turn) turn.lastEventAt = Date.now();
-  await advance(tx, request);
+  const { hinted } = await advance(tx, request);
   for (const open of tx.state.open) open.late = undefined;
+  return hinted;
 }
 
 /** A call whose end never comes, because it was denied or interrupted, ends at the next event of the same (sub)agent. */
@@ -160,7 +161,9 @@ async function onStop(tx: Transaction, event: Event<'stop'>): Promise<void> {
   const record = await recordFor(tx, event);
   const turn = openOf(tx, record) ?? (record && event.resumed && !event.reportsStarts ? await turnFor(tx, event) : undefined);
   if (!turn) return;
-  await advanceAtEvent(tx, turn, { extent: 'whole' });
+  // Some writes raise no file event, such as those through a memory map. What only the whole scan finds is likely the turn's.
+  const hinted = await advanceAtEvent(tx, turn, { extent: 'hinted' });
+  if (hinted) await advance(tx, { extent: 'whole', suspect: turn.record.steps ? turn.record.turn : undefined });
   if (event.background) {
     presumeEnded(turn, event);
     turn.backgroundShell = event.background === 'shell' || undefined;
@@ -173,7 +176,7 @@ async function onSessionEnd(tx: Transaction, event: AgentEvent): Promise<void> {
   for (const open of tx.state.open) if (belongsTo(event)(open.record)) await closeTurn(tx, open);
 }
 
-function handle(tx: Transaction, event: AgentEvent): Promise<void> | undefined {
+function handle(tx: Transaction, event: AgentEvent): Promise<unknown> | undefined {
   switch (event.type) {
     case 'session-start':
       return advance(tx, { extent: 'hinted' });
@@ -204,7 +207,7 @@ export async function recordEvent(ws: Workspace, event: AgentEvent, delivery?: D
   return transact(ws, async (tx) => {
     const { state } = tx;
     if (state.enabled === false) return {};
-    if (delivery && Date.now() > delivery.deadline) throw new Error('The hook had stopped waiting.');
+    if (delivery && Date.now() > delivery.startedAt + ws.settings.hookTimeoutSeconds * 1000) throw new Error('The hook had stopped waiting.');
     if (!delivery || !state.deliveries.includes(delivery.id)) await handle(tx, event);
     if (delivery) state.deliveries = [...state.deliveries, delivery.id].slice(-REMEMBERED);
     if (event.type === 'prompt') state.lastHookAt = Date.now();

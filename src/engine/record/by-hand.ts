@@ -1,5 +1,5 @@
 // Turns and marks that a person or a script asks for.
-import { UnturnError } from '../errors';
+import { errnoOf, UnturnError } from '../errors';
 import { hasStore } from '../location';
 import { writeCommit } from '../store/commits';
 import { readHistory } from '../store/history';
@@ -15,6 +15,7 @@ import type { Mark, Turn } from './turn';
 
 const REFRESHED_TURNS = 10;
 const REFRESHED_PATHS = 200;
+const REFRESH_WAIT_MS = 3000;
 
 /** A snapshot of everything, or the reason why there is none. */
 async function advanceWhole(tx: Transaction): Promise<UnturnError | undefined> {
@@ -111,5 +112,8 @@ export async function refresh(ws: Workspace): Promise<void> {
   const { state, ledger } = await readHistory(ws);
   const paths = (await ledger.newest(REFRESHED_TURNS)).flatMap((record) => record.paths ?? []).slice(0, REFRESHED_PATHS);
   if (state.enabled === false || (!state.open.length && !paths.length)) return;
-  await transact(ws, (tx) => advance(tx, { extent: state.open.length ? 'hinted' : paths }));
+  await transact(ws, (tx) => advance(tx, { extent: state.open.length ? 'hinted' : paths }), REFRESH_WAIT_MS).catch((error: unknown) => {
+    // Looking must work on a full disk, in a sandbox that may not write to the store, and while another process is busy.
+    if (!['locked', 'ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM'].includes(errnoOf(error) ?? '')) throw error;
+  });
 }

@@ -34,7 +34,7 @@ export async function takeSnapshot(tx: Transaction, { extent, signal, named = []
   if (!state.editsOnly || state.editsOnly.under !== limits?.under) {
     try {
       const scan = await ws.scanner.scan({ ...request, extent: limits ? 'whole' : extent });
-      Object.assign(state, { editsOnly: undefined, files: scan.files ?? state.files });
+      Object.assign(state, { editsOnly: undefined, ...scan.size });
       return scan;
     } catch (error) {
       if (!(error instanceof OverBudget)) throw error;

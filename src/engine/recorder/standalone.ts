@@ -16,7 +16,7 @@ async function wantsRecorder(ws: Workspace): Promise<boolean> {
 }
 
 export async function recordHere(location: Location, event: AgentEvent, delivery: Delivery, env: NodeJS.ProcessEnv, mayStartRecorder: boolean): Promise<EventReply> {
-  const ws = workspaceAt(location, { env, lockTimeoutMs: delivery.deadline - Date.now() + 1000 });
+  const ws = workspaceAt(location, { env });
   try {
     const reply = event.type === 'session-start' ? {} : await recordEvent(ws, event, delivery);
     const goesOn = event.type !== 'session-end' && event.type !== 'stop';

@@ -58,7 +58,9 @@ export interface State {
   open: OpenTurn[];
   /** False until the first snapshot. */
   captured: boolean;
+  /** The size of the latest snapshot, roughly. */
   files: number;
+  bytes?: number;
   /** Set by `enable` and `disable`. */
   enabled?: boolean;
   /** `under` is a digest of the limits and rules that led to it; when they change, it is decided again. */

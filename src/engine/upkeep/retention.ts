@@ -75,7 +75,9 @@ async function applyRetention(ws: Workspace): Promise<void> {
 async function applySizeCap(ws: Workspace): Promise<void> {
   const { maxStoreMB } = ws.settings;
   let dropped = 0;
-  while (sizeOf(join(ws.storeDir, 'objects')) > maxStoreMB * MB) {
+  // Where the workspace alone fills the store, dropping turns would free nothing.
+  const cap = Math.max(maxStoreMB * MB, 1.5 * ((await readHistory(ws)).state.bytes ?? 0));
+  while (sizeOf(join(ws.storeDir, 'objects')) > cap) {
     const count = await transact(ws, async (tx) => {
       const candidates = await beyondNewest(tx, KEPT_PAST_CAP, ({ files }) => files > 0);
       const oldest = candidates.slice(0, Math.ceil(candidates.length / 3));

@@ -37,7 +37,8 @@ export function maintenanceDue(ws: Workspace): boolean {
   const since = Date.now() - (last ?? statSync(join(storeDir, 'HEAD'), { throwIfNoEntry: false }) ?? { mtimeMs: Infinity }).mtimeMs;
   if (since > DAY_MS || since < PAUSE_MS) return since > DAY_MS;
   const packs = namesIn(join(storeDir, 'objects', 'pack')).filter((name) => name.endsWith('.pack'));
-  return packs.length > MOST_PACKS || namesIn(join(storeDir, 'objects', '17')).length > MOST_LOOSE_IN_SAMPLE || packedSize(storeDir) > ws.settings.maxStoreMB * MB;
+  const isLitter = packs.length > MOST_PACKS || namesIn(join(storeDir, 'objects', '17')).length > MOST_LOOSE_IN_SAMPLE;
+  return isLitter || (packs.length > 2 && packedSize(storeDir) > ws.settings.maxStoreMB * MB);
 }
 
 export function sizeWarning(ws: Workspace): string[] {
