@@ -61,6 +61,11 @@ describe('list', () => {
     expect(box.unturn(['list']).stdout.match(/Number/g)).toHaveLength(22);
   });
 
+  test("points to import where only another tool's turns are", () => {
+    const box = scratch().repo('', 'for end in before after; do git update-ref refs/turnguard/0001-$end HEAD; done');
+    expect(box.unturn(['list']).stdout).toContain('`unturn import` takes in the 1 turn');
+  });
+
   test('filters by agent and by conversation', () => {
     const box = scratch().repo();
     prompt(box, 'first', 'One', 'echo 1 >one.txt');

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { inert, listMarks, listTurns, refresh, type Mark, type Turn } from '../../engine';
+import { importable, inert, listMarks, listTurns, refresh, type Mark, type Turn } from '../../engine';
 import { wholeNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { turnRows } from '../render/turns';
@@ -53,13 +53,15 @@ async function reportTurns({ ws, json, report }: WorkspaceContext, options: List
   const turns = capped ? found.slice(-MOST_TURNS) : found;
   const filtered = agent !== undefined || conversation !== undefined;
   const marks = json || filtered || limit ? [] : await listMarks(ws);
+  const toImport = json || filtered || turns.length ? 0 : await importable(ws);
   const lines = (): string[] =>
-    turns.length ? timeline(turns, marks, options, found.length > turns.length) : [...marks.map(markRow), noTurns(filtered)];
+    turns.length ? timeline(turns, marks, options, found.length > turns.length) : [...marks.map(markRow), noTurns(filtered, toImport)];
   report(turns, lines, { paged: true });
 }
 
-function noTurns(filtered: boolean): string {
+function noTurns(filtered: boolean, toImport: number): string {
   if (filtered) return 'No turn matches. `unturn list` shows them all.';
+  if (toImport) return `No turns yet. \`unturn import\` takes in the ${count(toImport, 'turn')} that another tool recorded here.`;
   return 'No turns yet. `unturn install` connects your agents; `unturn run -- CMD` records any command.';
 }
 

@@ -38,14 +38,18 @@ export function printJson(data: unknown): void {
 /** Like `print`, but more than a screenful goes through the pager. */
 export function page(lines: string | string[]): void {
   const input = joined(lines);
-  const pager = process.env.UNTURN_PAGER ?? process.env.PAGER ?? (process.platform === 'win32' ? '' : 'less');
+  const chosen = process.env.UNTURN_PAGER ?? process.env.PAGER;
+  const pager = chosen ?? (process.platform === 'win32' ? '' : 'less');
   const screen = process.stdout.rows || 24;
   if (!pager || !isTerminal(process.stdout) || input.split('\n', screen + 1).length <= screen) return print(lines);
 
   clearProgress();
   // Ctrl-C is the pager's while it has the screen.
   process.on('SIGINT', () => undefined);
-  const { status } = spawnSync(pager, { shell: true, input, stdio: ['pipe', 'inherit', 'ignore'], env: { LESS: 'FRX', ...process.env } });
+  // Some pagers read keys from standard error. That nobody installed `less` is not worth a complaint there.
+  const errors = chosen ? 'inherit' : 'ignore';
+  const env = { LESS: 'FRX', ...process.env };
+  const { status } = spawnSync(pager, { shell: true, input, stdio: ['pipe', 'inherit', errors], env });
   const notInstalled = status === 126 || status === 127;
   if (notInstalled) print(lines);
 }
