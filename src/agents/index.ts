@@ -5,7 +5,7 @@ import { ADAPTERS } from './registry';
 export { GUARD_EXIT_CODE, installGitGuard, turnInTheWay, uninstallGitGuard } from './connect/git-guard';
 export { checkAgent, detectAgents, probeRuntime, type AgentHealth, type DetectedAgent } from './connect/inspect';
 export { installAgent, uninstallAgent, type Connection } from './connect/install';
-export { installRuntime } from './connect/runtime';
+export { installRuntime, isNewer } from './connect/runtime';
 
 export const AGENTS: { id: string; name: string }[] = ADAPTERS.map(({ id, name }) => ({ id, name }));
 

@@ -19,7 +19,7 @@ test('a healthy set-up passes, also from the home folder', () => {
 
 test('a lost hook and a lost launcher are named, and install mends both', () => {
   const box = project();
-  box.unturn(['install', 'claude']);
+  box.unturn(['install', 'claude', '-C', box.home]);
   const file = path.join(box.home, '.claude/settings.json');
   const { hooks } = JSON.parse(fs.readFileSync(file, 'utf8'));
   put(file, JSON.stringify({ hooks: { ...hooks, Stop: [] } }));
@@ -30,6 +30,13 @@ test('a lost hook and a lost launcher are named, and install mends both', () => 
   expect(box.unturn(['doctor']).code).toBe(1);
   box.unturn(['install', 'claude']);
   expect(box.unturn(['doctor']).code).toBe(0);
+});
+
+test('a launcher that an upgrade left behind is pointed out', () => {
+  const box = project();
+  box.unturn(['install', 'claude', '-C', box.home]);
+  box.sh(`echo 'console.log("0.0.1")' >"$(echo runtime/*/cli.js)"`, box.unturnHome);
+  expect(checkOf(box, 'Launcher')).toMatchObject({ status: 'note', summary: expect.stringContaining('`unturn install`') });
 });
 
 test('hooks that the agent will not run are named', () => {

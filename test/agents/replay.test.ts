@@ -1,9 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Box } from '../support/box';
+import { CLI, type Box } from '../support/box';
 import { actOut } from './act-out.mjs';
-import { captured, hook, json, project, shell } from './support';
+import { captured, hook, json, project, setting, shell } from './support';
 
 const FIRST = 'Create hello.txt and delete the old folder';
 const wrecked = { label: FIRST, files: 2, steps: 2 };
@@ -58,6 +60,19 @@ describe('a captured run becomes one turn a prompt, and undoes exactly', () => {
     else replay(box, run);
     expectRecorded(box, run, before);
   });
+});
+
+test('a run with subagents and failures is recorded the same through the recorder', async () => {
+  const box = project();
+  const before = box.state();
+  setting(box, { recorder: true });
+  const recorder = spawn(process.execPath, [CLI, 'watch'], { cwd: box.dir, env: box.env, stdio: ['ignore', 'pipe', 'ignore'] });
+  const exited = once(recorder, 'exit');
+  box.cleanups.push(() => recorder.kill() && exited);
+  await once(recorder.stdout, 'data');
+  replay(box, 'claude.subagent-mcp-failures');
+  expect(json(box, 'status').recorder).toBe(true);
+  expectRecorded(box, 'claude.subagent-mcp-failures', before);
 });
 
 describe('hooks that are installed twice record once', () => {

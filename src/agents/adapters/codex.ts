@@ -1,7 +1,8 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentEvent } from '../../engine/hook';
 import { contextReply, forEvents, HOOK_TIMEOUT_SECONDS, type Adapter, type HookCall, type Site } from '../adapter';
-import { folder, object, required, text, type Payload } from '../payload';
+import { folder, list, object, required, text, type Payload } from '../payload';
 import { toolCall, type Toolset } from '../tools';
 
 const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop', 'Interrupt', 'SessionEnd'];
@@ -64,11 +65,13 @@ function obstacles(site: Site, read: (file: string) => Payload): string[] {
   const configFile = path.join(userFolder(site), 'config.toml');
   const config = read(configFile);
   if (object(config.features).hooks === false) return [`Its hooks are switched off. Remove "hooks = false" from ${configFile}.`];
-  // Trust is kept under `<file>:<event>:<group>:<hook>`.
-  const groups = object(read(file(site, 'hooks.json')).hooks).UserPromptSubmit;
-  const position = Array.isArray(groups) ? groups.findIndex((group) => JSON.stringify(group).includes('unturn-hook')) : -1;
-  const trust = object(object(object(config.hooks).state)[`${file(site, 'hooks.json')}:user_prompt_submit:${position}:0`]);
-  return text(trust.trusted_hash) && trust.enabled !== false ? [] : [TRUST];
+  const hooksFile = file(site, 'hooks.json');
+  const groups = list(object(read(hooksFile).hooks).UserPromptSubmit);
+  const position = groups.findIndex((group) => JSON.stringify(group).includes('unturn-hook'));
+  // Trust is kept under `<file>:<event>:<group>:<hook>`, and the file may be named through a link.
+  const names = [hooksFile, path.join(fs.realpathSync(path.dirname(hooksFile)), 'hooks.json'), fs.realpathSync(hooksFile)];
+  const states = names.map((name) => object(object(object(config.hooks).state)[`${name}:user_prompt_submit:${position}:0`]));
+  return states.some((state) => text(state.trusted_hash) && state.enabled !== false) ? [] : [TRUST];
 }
 
 export const codex: Adapter = {

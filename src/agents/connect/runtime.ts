@@ -53,7 +53,7 @@ function newerCopy(copies: string, before: Partial<Installed>): Omit<Installed, 
   return isNewer(before.version, version) ? { version: before.version, copy: before.copy } : undefined;
 }
 
-function isNewer(one: string, other: string): boolean {
+export function isNewer(one: string, other: string): boolean {
   // A release sorts after its pre-releases.
   const key = (name: string): string => (name.includes('-') ? name : `${name}-zzz`);
   return key(one).localeCompare(key(other), 'en', { numeric: true }) > 0;

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { version } from '../../../package.json';
 import {
   checkStore, getStatus, gitVersion, inert, locateWorkspace, messageOf, openWorkspace, readSettings, unturnHome,
 } from '../../engine';
@@ -112,11 +113,14 @@ function checkAgents(folder: string): Check[] {
   });
   if (!anyConnected) return checks.length > 0 ? checks : [note('Agents', 'none found. `unturn install AGENT` connects one.')];
 
-  const version = agents.probeRuntime();
-  const launcher = version
-    ? check('Launcher', `runs Unturn ${version}`)
-    : check('Launcher', 'does not run', ['Agents work on, but nothing is recorded. `unturn install` puts it back.']);
-  return [launcher, ...checks];
+  return [checkLauncher(agents), ...checks];
+}
+
+function checkLauncher(agents: Agents): Check {
+  const running = agents.probeRuntime();
+  if (!running) return check('Launcher', 'does not run', ['Agents work on, but nothing is recorded. `unturn install` puts it back.']);
+  if (agents.isNewer(version, running)) return note('Launcher', `runs Unturn ${running}. \`unturn install\` brings it to ${version}.`);
+  return check('Launcher', `runs Unturn ${running}`);
 }
 
 function rootOf(folder: string): string | undefined {

@@ -89,7 +89,7 @@ async function install(context: Context, names: string[], options: { project?: b
   for (const id of ids) {
     connections.push(id === 'git' ? await agents.installGitGuard(context.folder) : agents.installAgent(id, { project }));
   }
-  warmProject(context.folder, options.project === true);
+  if (ids.some((id) => id !== 'git')) warmProject(context.folder, options.project === true);
   return report(context, connections, { changed: 'connected', same: 'already connected' });
 }
 
