@@ -3,6 +3,7 @@ import { bisect, inert, type BisectResult } from '../../engine';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { EXIT } from '../failure';
 import { sourceLine } from '../render/diff';
+import { printToStderr } from '../terminal/output';
 import { showProgress } from '../terminal/progress';
 import { style } from '../terminal/style';
 
@@ -31,7 +32,7 @@ async function run(context: WorkspaceContext, command: string[], options: { verb
       command,
       cwd: context.folder,
       signal: stop.signal,
-      onProgress: ({ message, done, total }) => (options.verbose ? process.stderr.write(`${message}\n`) : showProgress(message, done, total)),
+      onProgress: ({ message, done, total }) => (options.verbose ? printToStderr(message) : showProgress(message, done, total)),
       onOutput: options.verbose ? (text) => process.stderr.write(text) : undefined,
     });
     context.report(result, () => describe(result));

@@ -48,7 +48,8 @@ async function exportTurn(context: WorkspaceContext, typed: string, options: Exp
     context.report(result, () => [`Committed turn ${turn} as ${result.commit.slice(0, 10)}.`, ...withheldNote(result.withheld)]);
   } else if (options.refs) {
     const result = await exportRefs(context.ws, turn);
-    context.report(result, () => [`Wrote turn ${turn}. See it with:`, `  git diff ${result.refs.join(' ')}`, ...withheldNote(result.withheld)]);
+    const hint = `  git diff ${result.refs.join(' ')}`;
+    context.report(result, () => [`Wrote turn ${turn}. See it with:`, hint, ...withheldNote(result.withheld)]);
   } else {
     const { patch, withheld } = await exportPatch(context.ws, turn);
     if (context.json) return context.report({ patch: patch.toString(), base64: patch.toString('base64'), withheld }, () => []);

@@ -81,7 +81,7 @@ async function search(ws: Workspace, turns: Turn[], now: Snapshot, probe: Probe)
   const today = await probe(now, 'just now');
   if (today.passes) return { turn: null, outcome: 'passes-now', message: "The command passes on today's files.", output: '' };
   const first = turns.toSorted((a, b) => a.startedAt - b.startedAt)[0];
-  if (!first) return { turn: null, outcome: 'not-a-turn', message: 'The command fails, but no turn that still stands broke it.', output: today.output };
+  if (!first) return notATurn('The command fails, but no turn that still stands broke it.', today.output);
 
   // Point 0 is before all turns, and point n is after the nth.
   const pointAt = async (index: number): Promise<[Snapshot, string]> => {
@@ -96,18 +96,21 @@ async function search(ws: Workspace, turns: Turn[], now: Snapshot, probe: Probe)
   }
   const [passing, name] = await pointAt(good);
   const suspect = turns[good];
-  if (!suspect) {
-    return { turn: null, outcome: 'not-a-turn', message: `The command still passed ${name}. A change since then, by no turn, broke it.`, output: today.output };
-  }
+  if (!suspect) return notATurn(`The command still passed ${name}. A change since then, by no turn, broke it.`, today.output);
   const { output } = await runAt(good + 1);
-  const culprit = await culpritAmong(ws, [suspect, ...turns.slice(good + 1).filter(({ startedAt }) => startedAt < endOf(suspect))], passing, probe);
+  const beside = turns.slice(good + 1).filter(({ startedAt }) => startedAt < endOf(suspect));
+  const culprit = await culpritAmong(ws, [suspect, ...beside], passing, probe);
   const sinceUndo = culprit?.state === 'undone' ? await search(ws, await startedAfterUndoOf(ws, culprit, turns), now, probe) : undefined;
   if (sinceUndo && sinceUndo.outcome !== 'failed-from-start') return sinceUndo;
   if (culprit) {
     const label = culprit.label ? ` "${culprit.label}"` : '';
-    return { turn: culprit.turn, outcome: 'found', message: `Turn ${culprit.turn}${label} broke it: the command passed before and fails after.`, output };
+    const message = `Turn ${culprit.turn}${label} broke it: the command passed before and fails after.`;
+    return { turn: culprit.turn, outcome: 'found', message, output };
   }
-  const message = `The command passed ${name} and failed after turn ${suspect.turn}, but a change made outside that turn broke it.`;
+  return notATurn(`The command passed ${name} and failed after turn ${suspect.turn}, but a change outside that turn broke it.`, output);
+}
+
+function notATurn(message: string, output: string): BisectResult {
   return { turn: null, outcome: 'not-a-turn', message, output };
 }
 

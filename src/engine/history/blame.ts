@@ -17,13 +17,15 @@ export interface BlameLine {
   text: string;
 }
 
+const USE_LOG = 'See its turns with `unturn log`.';
+
 /**
  * The turn that wrote each line of `now`, or of the file on disk. Each turn is looked for in today's text by itself, so
  * a line that an undo brought back goes to the turn that first wrote it.
  */
 export async function blameFile(ws: Workspace, path: string, now: Buffer = readForBlame(ws, path)): Promise<BlameLine[]> {
   checkSize(ws, path, now.length);
-  if (isBinary(now)) throw new UnturnError('refused', 'bad-input', `${path} is binary, so it has no lines.`, 'See its turns with `unturn log`.');
+  if (isBinary(now)) throw new UnturnError('refused', 'bad-input', `${path} is binary, so it has no lines.`, USE_LOG);
   const lines = splitLines(now).map((text, index): BlameLine => ({ line: index + 1, turn: null, text: displayText(text) }));
   let unclaimed = lines.length;
   for (const { turn, change } of await fileLog(ws, path)) {
@@ -42,7 +44,7 @@ export async function blameFile(ws: Workspace, path: string, now: Buffer = readF
 function readForBlame(ws: Workspace, path: string): Buffer {
   const stat = isReachable(ws.root, path) ? statOf(onDisk(ws.root, path)) : undefined;
   if (typeof stat !== 'object' || !stat.isFile()) {
-    throw new UnturnError('usage', 'no-such-path', `${path || '.'} is not a file in this workspace.`, 'See its turns with `unturn log`.');
+    throw new UnturnError('usage', 'no-such-path', `${path || '.'} is not a file in this workspace.`, USE_LOG);
   }
   checkSize(ws, path, Number(stat.size));
   return readBytes(onDisk(ws.root, path), false);
@@ -51,5 +53,5 @@ function readForBlame(ws: Workspace, path: string): Buffer {
 function checkSize(ws: Workspace, path: string, size: number): void {
   const { maxDiffMB } = ws.settings;
   if (size <= maxDiffMB * MB) return;
-  throw new UnturnError('refused', 'too-large', `${path} is larger than ${maxDiffMB} MB.`, 'Raise the maxDiffMB setting to go by its lines.');
+  throw new UnturnError('refused', 'too-large', `${path} is larger than ${maxDiffMB} MB.`, 'Raise the maxDiffMB setting.');
 }

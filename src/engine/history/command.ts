@@ -1,4 +1,4 @@
-import { execFile, spawn, type ChildProcess } from 'node:child_process';
+import { execFile, spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { constants } from 'node:os';
 import { errnoOf, UnturnError } from '../errors';
@@ -44,7 +44,8 @@ export function runInScratch(ws: Workspace, scratch: Scratch, request: ScratchCo
   const [program = '', ...args] = IS_WINDOWS && Array.isArray(command) ? [words.map(quotedForCmd).join(' ')] : words;
   const ownGroup = onOutput !== undefined && !IS_WINDOWS;
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { cwd: folder, env, shell, detached: ownGroup, stdio: onOutput ? ['ignore', 'pipe', 'pipe'] : 'inherit' });
+    const stdio: StdioOptions = onOutput ? ['ignore', 'pipe', 'pipe'] : 'inherit';
+    const child = spawn(program, args, { cwd: folder, env, shell, stdio, detached: ownGroup });
     const stop = (): void => stopProcess(child, ownGroup);
     signal?.addEventListener('abort', stop);
     for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', (text: string) => onOutput?.(text));

@@ -11,14 +11,16 @@ export interface Move {
 }
 
 /** Of the folders that are not captured, these are needed to run anything. Build output is not copied: it would be stale. */
-const DEPENDENCY_FOLDER =
-  /^(?:node_modules|bower_components|jspm_packages|\.pnpm-store|\.yarn|\.?venv.*|\.?env|__pypackages__|vendor|\.bundle|Pods|Carthage|deps|\.terraform|\.dart_tool)$/;
+const DEPENDENCY_FOLDERS = new Set(
+  `node_modules bower_components jspm_packages .pnpm-store .yarn vendor Pods Carthage .bundle
+   venv .venv virtualenv site-packages __pypackages__ .eggs elm-stuff .terraform .dart_tool .direnv`.split(/\s+/),
+);
 /** Launchers and editable installs name the workspace by its absolute path. */
 const NAMES_THE_ROOT = /(?:^|[\\/])(?:(?:\.?bin|Scripts)[\\/][^\\/]+|[^\\/]+\.(?:pth|egg-link)|__editable__[^\\/]*\.py)$/;
 const MAX_LAUNCHER_BYTES = 256 * 1024;
 
 export function holdsDependencies(relative: string): boolean {
-  return relative.split('/').some((name) => DEPENDENCY_FOLDER.test(name));
+  return relative.split('/').some((name) => DEPENDENCY_FOLDERS.has(name));
 }
 
 /** `text` with each mention of the workspace's root pointing at the copy. */

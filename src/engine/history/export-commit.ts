@@ -26,7 +26,11 @@ const LINK = '120000';
  * Commits the turn's own changes on top of HEAD. They are merged into HEAD and into the index apart, so what else was
  * staged stays staged; no file is touched. The prompt is never the message, since commits travel.
  */
-export async function exportCommit(ws: Workspace, turn: number, options: { message?: string } = {}): Promise<{ commit: string; withheld: string[] }> {
+export async function exportCommit(
+  ws: Workspace,
+  turn: number,
+  options: { message?: string } = {},
+): Promise<{ commit: string; withheld: string[] }> {
   const git = plumbing(ws);
   const shared = await shareable(ws, turn);
   await checkReady(ws, git, turn, shared.turn.state, options.message);
@@ -68,7 +72,8 @@ async function checkReady(ws: Workspace, git: GitTarget, turn: number, state: st
   if (state === 'open') throw new UnturnError('refused', 'turn-open', `Turn ${turn} is still open.`, 'Commit it once it has ended.');
   if (state !== 'done') {
     const hint = `Bring it back with \`unturn redo ${turn}\`, or commit what is left with git.`;
-    throw new UnturnError('refused', 'conflict', `Turn ${turn} is ${state.replace('-', ' ')}, so the commit would not match your files.`, hint);
+    const reason = `Turn ${turn} is ${state.replace('-', ' ')}, so the commit would not match your files.`;
+    throw new UnturnError('refused', 'conflict', reason, hint);
   }
   const { gitDir } = ws.scanner.repository();
   if (UNDER_WAY.some((name) => existsSync(join(gitDir, name))) || (await gitLine(git, ['ls-files', '--unmerged']))) {
@@ -92,7 +97,12 @@ async function convert(ws: Workspace, git: GitTarget, changes: SharedChange[]): 
   return converted;
 }
 
-async function mergeInto(ws: Workspace, git: GitTarget, files: Map<string, Item>, changes: Converted[]): Promise<{ edits: Edits; conflicts: string[] }> {
+async function mergeInto(
+  ws: Workspace,
+  git: GitTarget,
+  files: Map<string, Item>,
+  changes: Converted[],
+): Promise<{ edits: Edits; conflicts: string[] }> {
   const edits: Edits = new Map();
   const conflicts: string[] = [];
   for (const { path, from, before, after } of changes) {
@@ -114,7 +124,8 @@ async function mergeItem(ws: Workspace, git: GitTarget, base?: Item, ours?: Item
   const read = (item: Item): Promise<Buffer> => runGit(git, ['cat-file', 'blob', item.oid]);
   const texts = await Promise.all([read(base), read(ours), read(theirs)]);
   const merged = await mergeTexts(...texts, { scratch: join(ws.storeDir, 'tmp'), env: ws.objects.git.env, labels: ['HEAD', 'turn'] });
-  return merged.kind === 'conflict' ? 'conflict' : { mode, oid: await gitLine(git, ['hash-object', '-w', '--no-filters', '--stdin'], merged.bytes) };
+  if (merged.kind === 'conflict') return 'conflict';
+  return { mode, oid: await gitLine(git, ['hash-object', '-w', '--no-filters', '--stdin'], merged.bytes) };
 }
 
 function defaultMessage(paths: string[]): string {

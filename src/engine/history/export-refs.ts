@@ -35,7 +35,8 @@ export async function exportRefs(ws: Workspace, number: number): Promise<{ refs:
   const commit = async (files: Files, end: string, at: number, parents: string[]): Promise<string> => {
     const items = new Map<string, Item>(Array.from(files, ([path, entry]) => [path, { mode: gitModeOf(entry), oid: ids.get(entry.oid)! }]));
     const who = `Unturn <unturn@localhost> ${Math.floor(at / 1000)} +0000`;
-    const header = [`tree ${await buildTree(ws, git, undefined, items)}`, ...parents.map((id) => `parent ${id}`), `author ${who}`, `committer ${who}`];
+    const tree = await buildTree(ws, git, undefined, items);
+    const header = [`tree ${tree}`, ...parents.map((id) => `parent ${id}`), `author ${who}`, `committer ${who}`];
     return gitLine(git, ['hash-object', '-t', 'commit', '-w', '--stdin'], `${header.join('\n')}\n\n${end} turn ${number}\n`);
   };
   const first = await commit(before, 'Before', turn.startedAt, []);

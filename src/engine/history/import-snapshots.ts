@@ -46,7 +46,8 @@ export class SnapshotImporter {
 
   private async copy(commit: string): Promise<Snapshot> {
     const items = await listTree(this.git, commit);
-    const paths = [...items.keys()].filter((path) => path.split('/').every((name) => !['', '.', '..'].includes(name) && !isInvisible(name)));
+    const isOrdinary = (name: string): boolean => !['', '.', '..'].includes(name) && !isInvisible(name);
+    const paths = [...items.keys()].filter((path) => path.split('/').every(isOrdinary));
     const filtered = await filteredPaths(this.git, paths);
     const entries: [string, Entry][] = [];
     for (const path of paths) entries.push([path, filtered.has(path) ? UNKNOWN : await this.entryOf(path, items.get(path)!)]);

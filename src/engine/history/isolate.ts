@@ -87,16 +87,22 @@ interface Work {
 
 async function bringIn(tx: Transaction, work: Work, exitCode: number): Promise<IsolatedResult> {
   await copyChanges(tx, work);
-  if (exitCode !== 0) return { exitCode, merged: false, conflicts: [], recovery: work.changes.length > 0 ? await saveAsMark(tx, work) : undefined };
+  const unmerged = async (conflicts: string[]): Promise<IsolatedResult> => {
+    return { exitCode, merged: false, conflicts, recovery: work.changes.length > 0 ? await saveAsMark(tx, work) : undefined };
+  };
+  if (exitCode !== 0) return unmerged([]);
   await advance(tx, { extent: 'whole' });
   const draft = new Draft(tx.ws, tx.head, {});
-  const findRenamed = renameFinder(draft, writeCommit(tx.ws.objects, { snapshot: work.start, meta: { at: 0 }, attachments: [] }), async () => []);
+  const start = writeCommit(tx.ws.objects, { snapshot: work.start, meta: { at: 0 }, attachments: [] });
+  const findRenamed = renameFinder(draft, start, async () => []);
   for (const { path, before, after } of work.changes) {
-    await shift(draft, { base: { path, entry: before }, wanted: { path, entry: after }, label: 'isolated run', findRenamed: () => findRenamed(path) });
+    const [base, wanted] = [{ path, entry: before }, { path, entry: after }];
+    await shift(draft, { base, wanted, label: 'isolated run', findRenamed: () => findRenamed(path) });
   }
   const { actions, folders, conflicts, skipped } = await draft.finish();
-  if (conflicts.length > 0) return { exitCode, merged: false, conflicts: conflicts.map(({ path }) => path), recovery: await saveAsMark(tx, work) };
-  const recovery = skipped.length > 0 ? `Not merged: ${skipped.map(({ path }) => path).join(', ')}. ${await saveAsMark(tx, work)}` : undefined;
+  if (conflicts.length > 0) return unmerged(conflicts.map(({ path }) => path));
+  const left = skipped.map(({ path }) => path).join(', ');
+  const recovery = left ? `Not merged: ${left}. ${await saveAsMark(tx, work)}` : undefined;
   return { exitCode, merged: true, conflicts: [], recovery, turn: await writeAsTurn(tx, [...actions, ...folders], work.label) };
 }
 

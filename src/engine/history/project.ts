@@ -84,9 +84,15 @@ export async function editIndex(git: GitTarget, edits: Map<string, Item | undefi
 }
 
 /** Writes the tree that is `base` with these edits. The project's own index is not used. */
-export async function buildTree(ws: Workspace, git: GitTarget, base: string | undefined, edits: Map<string, Item | undefined>): Promise<string> {
+export async function buildTree(
+  ws: Workspace,
+  git: GitTarget,
+  base: string | undefined,
+  edits: Map<string, Item | undefined>,
+): Promise<string> {
   const index = tempPath(ws.storeDir);
-  const aside = { args: [...git.args, '-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'], env: { ...git.env, GIT_INDEX_FILE: index } };
+  const args = [...git.args, '-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'];
+  const aside = { args, env: { ...git.env, GIT_INDEX_FILE: index } };
   try {
     if (base) await runGit(aside, ['read-tree', base]);
     await editIndex(aside, edits);
@@ -120,6 +126,7 @@ export async function copyBlobs(ws: Workspace, git: GitTarget, oids: Oid[]): Pro
 
 /** The paths that git stores through a filter, such as LFS or git-crypt: their blobs are not what is on disk. */
 export async function filteredPaths(git: GitTarget, paths: string[]): Promise<Set<string>> {
-  const fields = splitPaths(await runGit(git, ['check-attr', '-z', '--stdin', 'filter'], pathToBytes(paths.map((path) => `${path}\0`).join(''))));
+  const input = pathToBytes(paths.map((path) => `${path}\0`).join(''));
+  const fields = splitPaths(await runGit(git, ['check-attr', '-z', '--stdin', 'filter'], input));
   return new Set(fields.filter((_, at) => at % 3 === 0 && !['unspecified', 'unset'].includes(fields[at + 2]!)));
 }

@@ -29,7 +29,7 @@ export async function conversationReport(ws: Workspace, request: ReportRequest =
     sections.push(
       `### Turn ${turn.turn}, ${literal(turn.agent)}${STATES[turn.state]}`,
       // A detected turn has no prompt, and its label could name a private file.
-      turn.source === 'detected' || !turn.prompt ? '' : turn.prompt.trim().split(/\r?\n/).map((line) => `> ${literal(line)}`.trimEnd()).join('\n'),
+      turn.source === 'detected' || !turn.prompt ? '' : quoted(turn.prompt),
       changes.length > 0 ? fileTable(changes) : '',
       turn.changes.length > changes.length ? `Left out: ${counted(turn.changes.length - changes.length, 'private file')}.` : '',
       turn.changes.length === 0 ? 'No file changed.' : '',
@@ -62,6 +62,10 @@ function fileTable(changes: Change[]): string {
   });
   if (changes.length > rows.length) rows.push(`| and ${changes.length - rows.length} more | | |`);
   return ['| File | Change | Lines |', '|---|---|---|', ...rows].join('\n');
+}
+
+function quoted(text: string): string {
+  return text.trim().split(/\r?\n/).map((line) => `> ${literal(line)}`.trimEnd()).join('\n');
 }
 
 /** Text that Markdown shows as it is: no markup, HTML, link or image. */

@@ -62,8 +62,12 @@ export class Scratch {
       if (after?.kind === 'folder') await fs.mkdir(onDisk(this.root, path), { recursive: true, mode: after.mode | 0o700 });
     }
     await inGroups(entries, async ({ path, after }) => {
-      // A folder may have stayed there for the dependencies in it.
-      if (isBlob(after)) await this.write(path, after).catch((error: unknown) => (errnoOf(error) === 'EEXIST' ? undefined : Promise.reject(error)));
+      try {
+        if (isBlob(after)) await this.write(path, after);
+      } catch (error) {
+        // A folder may have stayed there for the dependencies in it.
+        if (errnoOf(error) !== 'EEXIST') throw error;
+      }
     });
   }
 

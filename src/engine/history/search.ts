@@ -17,6 +17,11 @@ export interface SearchMatch {
   text: string;
 }
 
+export interface SearchHit {
+  turn: Turn;
+  matches: SearchMatch[];
+}
+
 export interface SearchOptions {
   hidePrivate?: boolean;
   /** Steps' commands can hold secrets, so they are searched only when asked for. */
@@ -30,16 +35,17 @@ const MATCHES_PER_TURN = 20;
 const EXCERPT_MARGIN = 100;
 
 /** Turns whose prompt, paths or changed lines hold `text`, in any letter case. Newest first. */
-export async function searchTurns(ws: Workspace, text: string, options: SearchOptions = {}): Promise<{ turn: Turn; matches: SearchMatch[] }[]> {
+export async function searchTurns(ws: Workspace, text: string, options: SearchOptions = {}): Promise<SearchHit[]> {
   if (!text.trim() || /[\r\n]/.test(text)) throw new UnturnError('usage', 'bad-input', 'Search needs some text, all on one line.');
   const find = finderOf(text);
   const isHidden = options.hidePrivate ? await lastingPrivacy(ws) : (): boolean => false;
-  const found: { turn: Turn; matches: SearchMatch[] }[] = [];
+  const found: SearchHit[] = [];
   for (const record of await (await readHistory(ws)).ledger.newest(Infinity)) {
     let matches = await inWords(ws, record, find, options);
     for (const change of await changesOf(ws, record)) {
       if (matches.length >= MATCHES_PER_TURN) break;
-      if (!isHidden(change.path) && !isHidden(change.from ?? change.path)) matches = matches.concat(await inChange(ws, record.turn, change, find));
+      if (isHidden(change.path) || isHidden(change.from ?? change.path)) continue;
+      matches = matches.concat(await inChange(ws, record.turn, change, find));
     }
     if (matches.length > 0) found.push({ turn: rowOf(await currentRecord(ws, record)), matches: matches.slice(0, MATCHES_PER_TURN) });
   }

@@ -59,7 +59,7 @@ function level(base: Buffer, ours: Buffer, theirs: Buffer): Levelled {
 }
 
 /** Undefined for a conflict. */
-async function gitMergeFile(files: Record<'ours' | 'base' | 'theirs', Buffer>, { scratch, env }: MergeOptions): Promise<Buffer | undefined> {
+async function gitMergeFile(files: Record<keyof Versions, Buffer>, { scratch, env }: MergeOptions): Promise<Buffer | undefined> {
   const cwd = await fs.mkdtemp(path.join(scratch, 'merge-'));
   try {
     await Promise.all(Object.entries(files).map(([name, bytes]) => fs.writeFile(path.join(cwd, name), bytes, { mode: 0o600 })));
