@@ -71,8 +71,14 @@ export function activate(context: vscode.ExtensionContext): Unturn {
     registerAgentCommands(),
   );
 
-  inBackground('Sharing settings', ready.then(() => context.subscriptions.push(shareSettings(context.globalState))));
-  inBackground('Setting up agents', ready.then(() => provideRuntime(context, sessions)).then(() => offerAgents(context.globalState)));
+  inBackground(
+    'Sharing settings',
+    ready.then(() => context.subscriptions.push(shareSettings(context.globalState))),
+  );
+  inBackground(
+    'Setting up agents',
+    ready.then(() => provideRuntime(context, sessions)).then(() => offerAgents(context.globalState)),
+  );
   return { ready, sessions, timeline };
 }
 

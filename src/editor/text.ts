@@ -22,15 +22,24 @@ export function asMarkdown(text: string): string {
 
 export function shorten(text: string, length: number): string {
   const characters = [...text.slice(0, length * 2 + 1)];
-  return characters.length > length ? `${characters.slice(0, length - 1).join('').trimEnd()}…` : text;
+  return characters.length > length
+    ? `${characters
+        .slice(0, length - 1)
+        .join('')
+        .trimEnd()}…`
+    : text;
 }
 
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
+export function listOf(items: string[]): string {
+  return new Intl.ListFormat('en-GB').format(items);
+}
+
 export function lineCounts({ added, deleted }: { added: number; deleted: number }): string {
-  return `+${added} −${deleted}`;
+  return [added > 0 ? `+${added}` : '', deleted > 0 ? `−${deleted}` : ''].join(' ').trim();
 }
 
 export function agentName(id: string): string {
@@ -41,7 +50,10 @@ export function agentName(id: string): string {
 export function when(at: number): string {
   const date = new Date(at);
   const time = { hour: 'numeric', minute: '2-digit' } as const;
-  return date.toLocaleString(undefined, date.toDateString() === new Date().toDateString() ? time : { month: 'short', day: 'numeric', ...time });
+  return date.toLocaleString(
+    undefined,
+    date.toDateString() === new Date().toDateString() ? time : { month: 'short', day: 'numeric', ...time },
+  );
 }
 
 export function turnLabel(turn: Turn): string {

@@ -35,7 +35,9 @@ export async function keepCommitted(ws: Workspace, queue: ReviewQueue, recent: T
     for (const item of items) {
       const { turn, startedAt } = item.turn;
       const since = commits.slice(0, starts.get(turn));
-      const commit = since.find((candidate) => persons.has(candidate) && candidate.paths.has(path) && candidate.at + 1000 > startedAt);
+      const commit = since.find(
+        (candidate) => persons.has(candidate) && candidate.paths.has(path) && candidate.at + 1000 > startedAt,
+      );
       if (!commit) continue;
       if (!differing.has(commit)) differing.set(commit, await pathsChangedSince(ws, commit));
       const selection = kept.get(turn) ?? { files: [], hunks: {} };
@@ -62,7 +64,15 @@ function git(ws: Workspace, ...args: string[]): Promise<Buffer | undefined> {
 
 /** Newest first; none before the first commit. */
 async function recentCommits(ws: Workspace): Promise<Commit[]> {
-  const options = [`--max-count=${MOST_COMMITS}`, '--format=%x00%x00%H %ct', '--first-parent', '--no-renames', '--name-only', '--relative', '-z'];
+  const options = [
+    `--max-count=${MOST_COMMITS}`,
+    '--format=%x00%x00%H %ct',
+    '--first-parent',
+    '--no-renames',
+    '--name-only',
+    '--relative',
+    '-z',
+  ];
   const output = (await git(ws, 'log', ...options, 'HEAD', '--'))?.toString() ?? '';
   return output
     .split(/\0{2,}/)

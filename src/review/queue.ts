@@ -50,7 +50,17 @@ export class ReviewQueue {
         const { turn, change } = item;
         const marks = [turn.kept, turn.undone].map((all) => all === 'all' || all[change.path]);
         const newest = this.changesOf(path)[0]?.turn.turn;
-        const key = JSON.stringify([path, turn.turn, change.before, change.after, marks, newest, stat?.ino, stat?.size, stat?.ctimeMs]);
+        const key = JSON.stringify([
+          path,
+          turn.turn,
+          change.before,
+          change.after,
+          marks,
+          newest,
+          stat?.ino,
+          stat?.size,
+          stat?.ctimeMs,
+        ]);
         const stands = this.verdicts.get(key) ?? (await this.stands(path, item, stat !== undefined));
         verdicts.set(key, stands);
         if (stands) waiting.push(item);

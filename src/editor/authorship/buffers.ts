@@ -41,7 +41,9 @@ export class Buffers implements vscode.Disposable {
     let first: BufferEdit | 'by the editor' | undefined;
     const listener = vscode.workspace.onDidChangeTextDocument(({ document }) => {
       if (document.uri.toString() !== uri.toString()) return;
-      first ??= isWrittenByTheEditor(document) ? 'by the editor' : this.burst.findLast((recent) => recent.document === document)?.edit;
+      first ??= isWrittenByTheEditor(document)
+        ? 'by the editor'
+        : this.burst.findLast((recent) => recent.document === document)?.edit;
     });
     await setTimeout(ms);
     listener.dispose();
@@ -105,7 +107,10 @@ export class Buffers implements vscode.Disposable {
     return changes.some(({ range }) =>
       selections.some(
         ({ start, end }) =>
-          range.start.line <= end.line && range.end.line >= start.line && range.start.line >= start.line - 1 && range.end.line <= end.line + 1,
+          range.start.line <= end.line &&
+          range.end.line >= start.line &&
+          range.start.line >= start.line - 1 &&
+          range.end.line <= end.line + 1,
       ),
     );
   }
@@ -113,14 +118,18 @@ export class Buffers implements vscode.Disposable {
 
 /** Tells a keystroke from an arrow key that merely followed someone else's edit. */
 function endsAtCursor(document: vscode.TextDocument, change: BufferEdit['changes'][number]): boolean {
-  const [first, last] = [change.rangeOffset, change.rangeOffset + change.text.length].map((offset) => document.positionAt(offset).line);
+  const [first, last] = [change.rangeOffset, change.rangeOffset + change.text.length].map(
+    (offset) => document.positionAt(offset).line,
+  );
   const selections = vscode.window.activeTextEditor?.selections ?? [];
   return selections.some(({ active }) => active.line >= (first ?? 0) && active.line <= (last ?? 0));
 }
 
-/** The settings page and Save As also fill a buffer and save it at once. */
+/** The settings page, the merge view and Save As also fill a buffer and save it at once. */
 function isWrittenByTheEditor(document: vscode.TextDocument): boolean {
   if (/(\/\.vscode\/(settings|extensions)\.json|\.code-workspace)$/.test(document.uri.path)) return true;
+  const merge = vscode.window.tabGroups.activeTabGroup.activeTab?.input as { result?: vscode.Uri } | undefined;
+  if (merge?.result?.toString() === document.uri.toString()) return true;
   const source = vscode.window.activeTextEditor?.document;
   return source !== undefined && source !== document && source.getText() === document.getText();
 }

@@ -76,7 +76,8 @@ export function handOverPersonsWrites(sessions: Sessions, buffers: Buffers): vsc
 
   const before = (uris: readonly vscode.Uri[]): void => uris.forEach((uri) => willWrite(uri, announce(uri, { yields: true })));
   const after = (uris: readonly vscode.Uri[]): void => uris.forEach((uri) => inBackground('Noting your edit', wrote(uri)));
-  const bothNames = (files: vscode.FileRenameEvent['files']): vscode.Uri[] => files.flatMap(({ oldUri, newUri }) => [oldUri, newUri]);
+  const bothNames = (files: vscode.FileRenameEvent['files']): vscode.Uri[] =>
+    files.flatMap(({ oldUri, newUri }) => [oldUri, newUri]);
 
   const { workspace } = vscode;
   return vscode.Disposable.from(

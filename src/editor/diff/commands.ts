@@ -3,7 +3,7 @@ import { entryAt, isBlob, snapshotAt, UnturnError } from '../../engine';
 import { registerCommands } from '../feedback';
 import type { DiffPanel } from '../panel';
 import type { Sessions } from '../sessions/sessions';
-import { pickFile, pickPoint, pickSession, pickTurn, type NamedPoint, type Target } from '../sessions/targets';
+import { onRow, pickFile, pickPoint, pickSession, pickTurn, type NamedPoint, type Target } from '../sessions/targets';
 import type { TimelineNode } from '../timeline/nodes';
 import { recordedUri } from './content';
 import { openChanges, openDiff, openFile, openVersion } from './open';
@@ -18,7 +18,8 @@ export function registerDiffCommands(sessions: Sessions, panel: DiffPanel): vsco
     const { session, path } = pickFile(sessions, clicked);
     const { point, name } = await pickPoint(session, 'Open the File as It Was', { now: false });
     const entry = await entryAt(session.ws, await snapshotAt(session.ws, point), path);
-    if (!isBlob(entry)) throw new UnturnError('usage', 'no-such-path', `${path} ${entry ? 'was not recorded' : 'did not exist'} (${name}).`);
+    if (!isBlob(entry))
+      throw new UnturnError('usage', 'no-such-path', `${path} ${entry ? 'was not recorded' : 'did not exist'} (${name}).`);
     await vscode.commands.executeCommand('vscode.open', recordedUri(session, path, entry, name));
   }
 
@@ -37,10 +38,10 @@ export function registerDiffCommands(sessions: Sessions, panel: DiffPanel): vsco
     reviewTurn,
     openAsItWas,
     compare,
-    openDiff: (target: Target) => openDiff(sessions.get(target.root), target),
-    openFile: (target: Target & { path: string }) => openFile(sessions.get(target.root), target),
-    openBefore: (target: Target) => openVersion(sessions.get(target.root), target, 'before'),
-    openAfter: (target: Target) => openVersion(sessions.get(target.root), target, 'after'),
+    openDiff: onRow((target: Target) => openDiff(sessions.get(target.root), target)),
+    openFile: onRow((target: Target & { path: string }) => openFile(sessions.get(target.root), target)),
+    openBefore: onRow((target: Target) => openVersion(sessions.get(target.root), target, 'before')),
+    openAfter: onRow((target: Target) => openVersion(sessions.get(target.root), target, 'after')),
     openChanges: async (clicked?: Target) => {
       const { root, turn } = await pickTurn(sessions, clicked, 'Open a Turn in the Multi-File Diff');
       await openChanges(sessions.get(root), turn);

@@ -17,9 +17,18 @@ export async function openDiff(session: Session, target: Target): Promise<void> 
   const change = await changeOf(session, target);
   const hunk = target.hunk && (await getHunks(session.ws, target.turn, change)).find(({ id }) => id === target.hunk);
   const line = hunk ? Math.max(hunk.afterStart - 1, 0) + hunk.lines.findIndex(({ kind }) => kind !== 'context') : undefined;
-  const options: vscode.TextDocumentShowOptions = { preview: true, selection: line === undefined ? undefined : new vscode.Range(line, 0, line, 0) };
+  const options: vscode.TextDocumentShowOptions = {
+    preview: true,
+    selection: line === undefined ? undefined : new vscode.Range(line, 0, line, 0),
+  };
   const title = `${inert(posix.basename(change.path))} (turn ${target.turn})`;
-  await vscode.commands.executeCommand('vscode.diff', side(session, target.turn, change, 'before'), side(session, target.turn, change, 'after'), title, options);
+  await vscode.commands.executeCommand(
+    'vscode.diff',
+    side(session, target.turn, change, 'before'),
+    side(session, target.turn, change, 'after'),
+    title,
+    options,
+  );
 }
 
 /** A whole turn in the native multi-file diff. */

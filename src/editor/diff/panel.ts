@@ -12,9 +12,13 @@ export function createPanel(context: vscode.ExtensionContext, sessions: Sessions
   const panel = new DiffPanel(context, {
     undo: ({ root }, turn, selection) => attempt(() => operations.undo(sessions.get(root), { turns: [turn], ...selection })),
     redo: ({ root }, turn, selection) => attempt(() => operations.redo(sessions.get(root), { turns: [turn], ...selection })),
-    keep: ({ root }, turn, selection) => attempt(() => setKept(sessions.get(root).ws, turn, selection).then(sessions.get(root).refresh)),
+    keep: ({ root }, turn, selection) =>
+      attempt(() => setKept(sessions.get(root).ws, turn, selection).then(sessions.get(root).refresh)),
     openFile: ({ root }, turn, path) => attempt(() => openFile(sessions.get(root), { root, turn, path })),
   });
-  context.subscriptions.push(panel, sessions.onDidChangeHistory(() => panel.refresh()));
+  context.subscriptions.push(
+    panel,
+    sessions.onDidChangeHistory(() => panel.refresh()),
+  );
   return panel;
 }

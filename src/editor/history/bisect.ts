@@ -31,7 +31,10 @@ export async function findBreakingTurn(session: Session, memory: vscode.Memento,
     });
   });
   if (outcome !== 'found' || turn === null) return notify('info', message, { 'Show Output': () => log.show() });
-  notify('warning', message, { Review: () => runCommand('reviewTurn', { root, turn }), Undo: () => runCommand('undo', { root, turn }) });
+  notify('warning', message, {
+    Review: () => runCommand('reviewTurn', { root, turn }),
+    Undo: () => runCommand('undo', { root, turn }),
+  });
 }
 
 async function pickCheck(session: Session, memory: vscode.Memento): Promise<Check> {
@@ -41,12 +44,17 @@ async function pickCheck(session: Session, memory: vscode.Memento): Promise<Chec
     { label: '$(terminal) Type a command…', description: last && asLabel(last) },
     ...(await vscode.tasks.fetchTasks()).flatMap((task) => {
       const check = checkOf(task, session);
-      return check ? [{ label: `$(tools) ${asLabel(task.name)}`, description: asLabel([check.command].flat().join(' ')), check }] : [];
+      return check
+        ? [{ label: `$(tools) ${asLabel(task.name)}`, description: asLabel([check.command].flat().join(' ')), check }]
+        : [];
     }),
   ];
-  const { check } = answered(await vscode.window.showQuickPick(items(), { title, placeHolder: 'What fails now, and used to pass?' }));
+  const { check } = answered(
+    await vscode.window.showQuickPick(items(), { title, placeHolder: 'What fails now, and used to pass?' }),
+  );
   if (check) return check;
-  const validateInput = (text: string): string | undefined => (text.trim() === '' ? 'Type a command, such as npm test.' : undefined);
+  const validateInput = (text: string): string | undefined =>
+    text.trim() === '' ? 'Type a command, such as npm test.' : undefined;
   const command = await ask({ title, value: last, validateInput, prompt: 'It runs on a scratch copy, never on your files.' });
   await memory.update(LAST_COMMAND, command);
   return { command };
@@ -60,7 +68,10 @@ function checkOf({ execution, scope, isBackground }: vscode.Task, session: Sessi
   const cwd = session.pathOf(vscode.Uri.file((execution.options?.cwd ?? folder).replace('${workspaceFolder}', folder)));
   // The scratch copy stands in for the folder, so its path must not appear in the command.
   const resolve = (word: string): string => word.replaceAll('${workspaceFolder}', '.');
-  const command = execution instanceof vscode.ProcessExecution ? [execution.process, ...execution.args].map(resolve) : resolve(commandLineOf(execution));
+  const command =
+    execution instanceof vscode.ProcessExecution
+      ? [execution.process, ...execution.args].map(resolve)
+      : resolve(commandLineOf(execution));
   return cwd === undefined || [command].flat().some((word) => word.includes('${')) ? undefined : { command, cwd };
 }
 

@@ -22,7 +22,8 @@ export function showBlame(sessions: Sessions, placement: Placement): vscode.Disp
     const { ws, revision } = file.session;
     const key = `${revision}:${document.version}`;
     let blame = blames.get(document);
-    if (blame?.key !== key) blames.set(document, (blame = { key, lines: bytesOf(document).then((now) => blameFile(ws, file.path, now)) }));
+    if (blame?.key !== key)
+      blames.set(document, (blame = { key, lines: bytesOf(document).then((now) => blameFile(ws, file.path, now)) }));
     // A file that is too large, or not recorded, simply has no blame.
     const turn = (await blame.lines.catch(() => []))[line]?.turn;
     return turn ? getTurn(ws, turn) : undefined;
@@ -36,7 +37,9 @@ export function showBlame(sessions: Sessions, placement: Placement): vscode.Disp
     if (!file || !turn) return undefined;
     const byline = asMarkdown(`${agentName(turn.agent)} · ${when(turn.startedAt)}`);
     const markdown = new vscode.MarkdownString(`Written in **turn ${turn.turn}** · ${byline}\n\n${promptMarkdown(turn)}\n\n`);
-    return new vscode.Hover(appendActions(markdown, { 'Review turn': 'reviewTurn' }, { root: file.session.root, turn: turn.turn, path: file.path }));
+    return new vscode.Hover(
+      appendActions(markdown, { 'Review turn': 'reviewTurn' }, { root: file.session.root, turn: turn.turn, path: file.path }),
+    );
   }
 
   async function noteCurrentLine(): Promise<void> {

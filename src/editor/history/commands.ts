@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { searchTurns, UnturnError } from '../../engine';
 import { inBackground, registerCommands, runCommand, withSpinner } from '../feedback';
 import type { Sessions } from '../sessions/sessions';
-import { ask, isTarget, pick, pickSession, pickTurn, turnPickItem, type Target } from '../sessions/targets';
+import { ask, pick, pickSession, pickTurn, selectedTargets, turnPickItem, type Target } from '../sessions/targets';
 import { asLabel, shorten } from '../text';
 import { findBreakingTurn } from './bisect';
 import { exportTurn, importOtherTools, offerImport, openReport } from './share';
@@ -18,21 +18,28 @@ export function registerHistoryCommands(sessions: Sessions, memory: vscode.Memen
       const detail = match?.where === 'text' ? `${match.path}: ${match.text.trim()}` : match?.text;
       return { ...turnPickItem(turn), detail: detail && asLabel(shorten(detail, 120)), path: match?.path };
     });
-    const { turn, path } = await pick(items.sort((a, b) => b.turn - a.turn), 'Search Turns');
+    const { turn, path } = await pick(
+      items.sort((a, b) => b.turn - a.turn),
+      'Search Turns',
+    );
     await runCommand('reviewTurn', { root, turn, path });
   }
 
   async function report(clicked?: Target, selected?: unknown[]): Promise<void> {
     const target = await pickTurn(sessions, clicked, "Report on a Turn's Conversation");
-    const rows = (Array.isArray(selected) ? selected.filter(isTarget) : [target]).filter(({ root }) => root === target.root);
-    await openReport(sessions.get(target.root), [...new Set(rows.map(({ turn }) => turn))].sort((a, b) => a - b));
+    const rows = selectedTargets(target, selected).filter(({ root }) => root === target.root);
+    await openReport(
+      sessions.get(target.root),
+      [...new Set(rows.map(({ turn }) => turn))].sort((a, b) => a - b),
+    );
   }
 
   const offers = sessions.onDidOpen((session) => inBackground('Looking for turns to import', offerImport(session, memory)));
   const commands = registerCommands({
     search,
     report,
-    bisect: async (command?: unknown) => findBreakingTurn(await pickSession(sessions), memory, typeof command === 'string' ? command : undefined),
+    bisect: async (command?: unknown) =>
+      findBreakingTurn(await pickSession(sessions), memory, typeof command === 'string' ? command : undefined),
     import: async () => importOtherTools(await pickSession(sessions)),
     export: async (clicked?: Target) => {
       const { root, turn } = await pickTurn(sessions, clicked, 'Export a Turn');

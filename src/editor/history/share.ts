@@ -8,7 +8,9 @@ import { count, shorten } from '../text';
 /** Several turns as they were selected, or the whole conversation of one. */
 export async function openReport({ ws }: Session, turns: number[]): Promise<void> {
   const conversation = turns.length === 1 && turns[0] ? (await getTurn(ws, turns[0])).conversation : undefined;
-  const content = await withSpinner('Writing the report', () => conversationReport(ws, conversation === undefined ? { turns } : { conversation }));
+  const content = await withSpinner('Writing the report', () =>
+    conversationReport(ws, conversation === undefined ? { turns } : { conversation }),
+  );
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
 }
 
@@ -29,7 +31,11 @@ export async function exportTurn(session: Session, turn: number): Promise<void> 
       label: '$(git-commit) Commit…',
       description: 'of just this turn; your other work stays as it is',
       run: async () => {
-        const message = await ask({ title: `Commit Turn ${turn}`, value: (await getTurn(ws, turn)).label, prompt: 'The commit message' });
+        const message = await ask({
+          title: `Commit Turn ${turn}`,
+          value: (await getTurn(ws, turn)).label,
+          prompt: 'The commit message',
+        });
         const { commit, withheld } = await exportCommit(ws, turn, { message });
         return { done: `Committed turn ${turn} as ${commit.slice(0, 7)}.`, withheld };
       },

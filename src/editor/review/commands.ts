@@ -5,7 +5,7 @@ import { targetOfUri } from '../diff/content';
 import { flash, registerCommands } from '../feedback';
 import { preference, setPreference } from '../preferences';
 import type { Sessions } from '../sessions/sessions';
-import { isTarget, pickFile, pickTurn, selectionOf, type Target } from '../sessions/targets';
+import { isTarget, onRow, pickFile, selectedTargets, selectionOf, type Target } from '../sessions/targets';
 import type { Operations } from '../undo/operations';
 import { Navigation } from './navigation';
 import { targetOfHunk, type Placement } from './placement';
@@ -20,7 +20,12 @@ export function registerReviewCommands(sessions: Sessions, placement: Placement,
     const editor = vscode.window.activeTextEditor;
     const { session } = pickFile(sessions);
     const placed = editor && (await placement.at(editor.document, editor.selection.active.line, status));
-    if (!placed) throw new UnturnError('refused', 'nothing-to-do', status === 'standing' ? 'No turn changed the lines at the cursor.' : 'No undone hunk is at the cursor.');
+    if (!placed)
+      throw new UnturnError(
+        'refused',
+        'nothing-to-do',
+        status === 'standing' ? 'No turn changed the lines at the cursor.' : 'No undone hunk is at the cursor.',
+      );
     return targetOfHunk(session, placed);
   }
 
@@ -30,7 +35,8 @@ export function registerReviewCommands(sessions: Sessions, placement: Placement,
 
   async function keep(targets: Target[]): Promise<true> {
     const byTurn = new Map<string, Target[]>();
-    for (const target of targets) byTurn.set(`${target.turn}:${target.root}`, [...(byTurn.get(`${target.turn}:${target.root}`) ?? []), target]);
+    for (const target of targets)
+      byTurn.set(`${target.turn}:${target.root}`, [...(byTurn.get(`${target.turn}:${target.root}`) ?? []), target]);
     for (const same of byTurn.values()) if (same[0]) await setKept(sessions.get(same[0].root).ws, same[0].turn, selectionOf(same));
     await Promise.all([...new Set(targets.map(({ root }) => root))].map((root) => sessions.get(root).settle()));
     return true;
@@ -39,11 +45,17 @@ export function registerReviewCommands(sessions: Sessions, placement: Placement,
   async function keepFile(clicked?: vscode.Uri): Promise<void> {
     const { session, path } = pickFile(sessions, clicked);
     const inside = [...session.queue.pending].filter(([file]) => file === path || path === '' || file.startsWith(`${path}/`));
-    await keep(inside.flatMap(([, items]) => items.map(({ turn, change }) => ({ root: session.root, turn: turn.turn, path: change.path }))));
+    await keep(
+      inside.flatMap(([, items]) => items.map(({ turn, change }) => ({ root: session.root, turn: turn.turn, path: change.path }))),
+    );
   }
 
   async function keepAll(): Promise<void> {
-    await keep(sessions.all.flatMap(({ root, queue, recent }) => recent.filter(({ turn }) => queue.hasPending(turn)).map(({ turn }) => ({ root, turn }))));
+    await keep(
+      sessions.all.flatMap(({ root, queue, recent }) =>
+        recent.filter(({ turn }) => queue.hasPending(turn)).map(({ turn }) => ({ root, turn })),
+      ),
+    );
     flash('Everything is kept. It can still be undone.');
   }
 
@@ -54,7 +66,9 @@ export function registerReviewCommands(sessions: Sessions, placement: Placement,
     const lines = new Set(editor.selections.flatMap(linesOf));
     const atCursor = await placement.at(editor.document, editor.selection.start.line, 'standing');
     const candidates = [...(atCursor ? [atCursor] : []), ...(await placement.unreviewed(editor.document))];
-    const chosen = candidates.map((placed) => ({ placed, indexes: selectedIn(placed, lines) })).filter(({ indexes }) => indexes.length > 0);
+    const chosen = candidates
+      .map((placed) => ({ placed, indexes: selectedIn(placed, lines) }))
+      .filter(({ indexes }) => indexes.length > 0);
     if (chosen.length === 0) throw new UnturnError('refused', 'nothing-to-do', 'No turn changed the selected lines.');
     const hunks: HunkMarks = Object.fromEntries(chosen.map(({ placed, indexes }) => [placed.hunk.id, indexes]));
     await operations.undo(session, { turns: [...new Set(chosen.map(({ placed }) => placed.turn.turn))], hunks });
@@ -77,8 +91,7 @@ export function registerReviewCommands(sessions: Sessions, placement: Placement,
       const target = await hunkOf(undefined, 'undone');
       return operations.redo(sessions.get(target.root), { turns: [target.turn], ...selectionOf([target]) });
     },
-    keep: async (clicked?: Target, selected?: unknown[]) =>
-      keep(Array.isArray(selected) && selected.includes(clicked) ? selected.filter(isTarget) : [await pickTurn(sessions, clicked, 'Keep a Turn')]),
+    keep: onRow((clicked: Target, selected) => keep(selectedTargets(clicked, selected))),
     undoShownFile: (uri?: vscode.Uri) => {
       const target = targetOfUri(uri);
       return target && undo(target);

@@ -16,7 +16,12 @@ export function registerLenses(sessions: Sessions, placement: Placement): vscode
     for (const placed of await placement.unreviewed(document)) {
       const line = Math.min(firstLine(placed), document.lineCount - 1);
       const lens = (title: string, name: string, tooltip: string): vscode.CodeLens =>
-        new vscode.CodeLens(new vscode.Range(line, 0, line, 0), { title, tooltip, command: `unturn.${name}`, arguments: [targetOfHunk(file.session, placed)] });
+        new vscode.CodeLens(new vscode.Range(line, 0, line, 0), {
+          title,
+          tooltip,
+          command: `unturn.${name}`,
+          arguments: [targetOfHunk(file.session, placed)],
+        });
       lenses.set(line, [
         lens('Undo hunk', 'undoHunk', 'Take back this change and keep everything else'),
         lens('Keep', 'keepHunk', 'Mark it reviewed. It can still be undone.'),

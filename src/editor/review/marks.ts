@@ -32,12 +32,16 @@ export function showMarks(sessions: Sessions, placement: Placement, extensionUri
     const hunks = await placement.unreviewed(document);
     if (document.version !== version) return;
     const edits = preference('review.marks') ? hunks.flatMap(({ place }) => place.edits) : [];
-    const ranges = edits.filter((edit) => edit.count > 0).map((edit) => new vscode.Range(edit.line, 0, edit.line + edit.count - 1, 0));
+    const ranges = edits
+      .filter((edit) => edit.count > 0)
+      .map((edit) => new vscode.Range(edit.line, 0, edit.line + edit.count - 1, 0));
     const gaps = edits
       .filter((edit) => edit.count === 0)
       .map(({ line, removedLines }) => ({
         range: document.lineAt(Math.min(line, document.lineCount - 1)).range,
-        renderOptions: { after: { contentText: `${count(removedLines.length, 'line')} removed ${line < document.lineCount ? 'above' : 'below'}` } },
+        renderOptions: {
+          after: { contentText: `${count(removedLines.length, 'line')} removed ${line < document.lineCount ? 'above' : 'below'}` },
+        },
       }));
     editor.setDecorations(written, ranges);
     editor.setDecorations(removed, gaps);

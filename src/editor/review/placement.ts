@@ -22,7 +22,8 @@ export class Placement implements vscode.Disposable {
   /** The hunks that wait for a Keep or an Undo, from the top. */
   unreviewed(document: vscode.TextDocument): Promise<PlacedHunk[]> {
     let scan = this.scans.get(document);
-    if (scan?.version !== document.version) this.scans.set(document, (scan = { version: document.version, hunks: this.scan(document) }));
+    if (scan?.version !== document.version)
+      this.scans.set(document, (scan = { version: document.version, hunks: this.scan(document) }));
     return scan.hunks;
   }
 
@@ -36,7 +37,9 @@ export class Placement implements vscode.Disposable {
     const near = [...shown];
     for await (const item of everyChangeOf(file.session, file.path)) {
       const placed = await placeChange(file.session.ws, item, now);
-      const wanted = placed.filter(({ place }) => place.status === status || (status === 'undone' && place.status === 'standing' && !place.whole));
+      const wanted = placed.filter(
+        ({ place }) => place.status === status || (status === 'undone' && place.status === 'standing' && !place.whole),
+      );
       const found = nearest(wanted, line, 0);
       if (found) return found;
       near.push(...wanted);
@@ -70,7 +73,8 @@ export async function bytesOf(document: vscode.TextDocument): Promise<Buffer> {
 /** Among hunks equally near, the newest turn's. */
 function nearest(hunks: PlacedHunk[], line: number, reach: number): PlacedHunk | undefined {
   const distance = (placed: PlacedHunk): number => Math.max(firstLine(placed) - line, line - lastLine(placed), 0);
-  const isOn = ({ place }: PlacedHunk): number => Number(place.edits.some((edit) => line >= edit.line && line < edit.line + Math.max(edit.count, 1)));
+  const isOn = ({ place }: PlacedHunk): number =>
+    Number(place.edits.some((edit) => line >= edit.line && line < edit.line + Math.max(edit.count, 1)));
   return hunks
     .filter((placed) => distance(placed) <= reach)
     .sort((a, b) => distance(a) - distance(b) || isOn(b) - isOn(a) || b.turn.turn - a.turn.turn)[0];

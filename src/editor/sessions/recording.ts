@@ -119,9 +119,13 @@ export class Recording {
     const key = `askedToCopy:${root}`;
     if (status?.mode !== 'edits-only' || !status.canEnable || this.memory.get(key)) return;
     const remember = (): Thenable<void> => this.memory.update(key, true);
-    notify('info', `${name} is large and has no git repository, so Unturn records only agents' direct edits. Copy all of it, so that shell commands can be undone too?`, {
-      'Record Everything': () => this.enable(),
-      'Edits Only': remember,
-    });
+    notify(
+      'info',
+      `${name} is large and has no git repository, so Unturn records only agents' direct edits. Copy all of it, so that shell commands can be undone too?`,
+      {
+        'Record Everything': () => this.enable(),
+        'Edits Only': remember,
+      },
+    );
   }
 }

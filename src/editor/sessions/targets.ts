@@ -18,6 +18,24 @@ export function isTarget(value: unknown): value is Target {
   return typeof (value as Target | undefined)?.root === 'string' && typeof (value as Target).turn === 'number';
 }
 
+/** For a command that only rows offer. A click while the editor redraws that row arrives without it. */
+export function onRow<Row, Result>(run: (row: Row, selected?: unknown[]) => Result): (row?: Row, selected?: unknown[]) => Result {
+  return (row, selected) => {
+    if (!row)
+      throw new UnturnError(
+        'refused',
+        'nothing-to-do',
+        'The timeline changed just as you clicked, so nothing was done. Try again.',
+      );
+    return run(row, selected);
+  };
+}
+
+/** The selected rows, when the clicked one is among them. */
+export function selectedTargets(clicked: Target, selected: unknown[] | undefined): Target[] {
+  return Array.isArray(selected) && selected.includes(clicked) ? selected.filter(isTarget) : [clicked];
+}
+
 export function selectionOf(targets: Target[]): Selection {
   if (targets.some(({ path }) => path === undefined)) return {};
   const files = targets.flatMap(({ path, hunk }) => (hunk === undefined && path !== undefined ? [path] : []));
@@ -46,7 +64,12 @@ export function pickFile(sessions: Sessions, clicked?: vscode.Uri | Target): Wor
 }
 
 /** The clicked row, else a turn picked from those that `accepts` lets through. */
-export async function pickTurn(sessions: Sessions, clicked: unknown, title: string, accepts = (turn: Turn): boolean => turn.files > 0): Promise<Target> {
+export async function pickTurn(
+  sessions: Sessions,
+  clicked: unknown,
+  title: string,
+  accepts = (turn: Turn): boolean => turn.files > 0,
+): Promise<Target> {
   if (isTarget(clicked)) return clicked;
   const session = await pickSession(sessions);
   const turns = (await listTurns(session.ws, { limit: PICKED_TURNS })).filter(accepts).reverse();
@@ -64,7 +87,13 @@ export async function pickPoint(session: Session, title: string, { now }: { now:
   const [turns, marks] = await Promise.all([listTurns(session.ws, { limit: PICKED_TURNS }), listMarks(session.ws)]);
   const items = [
     ...(now ? [{ label: '$(circle-large-outline) Now', name: 'now', point: 'now' as const, at: Infinity }] : []),
-    ...marks.map(({ label, at }) => ({ label: `$(bookmark) ${asLabel(label)}`, description: when(at), name: label, point: { mark: label }, at })),
+    ...marks.map(({ label, at }) => ({
+      label: `$(bookmark) ${asLabel(label)}`,
+      description: when(at),
+      name: label,
+      point: { mark: label },
+      at,
+    })),
     ...turns
       .filter((turn) => turn.files > 0)
       .flatMap((turn) =>
@@ -78,11 +107,18 @@ export async function pickPoint(session: Session, title: string, { now }: { now:
       ),
   ];
   if (items.length === 0) throw new UnturnError('refused', 'nothing-to-do', 'Nothing is recorded yet.');
-  return pick(items.reverse().sort((a, b) => b.at - a.at), title);
+  return pick(
+    items.reverse().sort((a, b) => b.at - a.at),
+    title,
+  );
 }
 
 export function turnPickItem(turn: Turn): vscode.QuickPickItem & { turn: number } {
-  return { label: asLabel(`${turn.turn}  ${turnLabel(turn)}`), description: asLabel(`${count(turn.files, 'file')} · ${turnFacts(turn)}`), turn: turn.turn };
+  return {
+    label: asLabel(`${turn.turn}  ${turnLabel(turn)}`),
+    description: asLabel(`${count(turn.files, 'file')} · ${turnFacts(turn)}`),
+    turn: turn.turn,
+  };
 }
 
 export async function pick<Item extends vscode.QuickPickItem>(items: Item[], title: string): Promise<Item> {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { detectAgents, installAgent, uninstallAgent, type DetectedAgent } from '../../agents';
 import { log, notify, registerCommands } from '../feedback';
 import { answered } from '../sessions/targets';
-import { agentName } from '../text';
+import { agentName, listOf } from '../text';
 
 const OFFERED = 'offeredAgents';
 
@@ -17,11 +17,15 @@ export async function offerAgents(memory: vscode.Memento): Promise<void> {
   if (found.length === 0) return;
   const ids = found.map(({ id }) => id);
   await memory.update(OFFERED, [...offered, ...ids]);
-  notify('info', `Connect Unturn to ${names(ids)}? Each prompt then becomes a turn of its own. This adds hooks to the agent's settings.`, {
-    Connect: () => change(ids, []),
-    'Choose…': chooseAgents,
-    'Not Now': () => undefined,
-  });
+  notify(
+    'info',
+    `Connect Unturn to ${names(ids)}? Each prompt then becomes a turn of its own. This adds hooks to the agent's settings.`,
+    {
+      Connect: () => change(ids, []),
+      'Choose…': chooseAgents,
+      'Not Now': () => undefined,
+    },
+  );
 }
 
 async function chooseAgents(): Promise<void> {
@@ -35,12 +39,17 @@ async function chooseAgents(): Promise<void> {
   }));
   const options = { canPickMany: true, title: 'Connect Agents', placeHolder: 'Tick to connect, untick to disconnect' } as const;
   const wanted = answered(await vscode.window.showQuickPick(items, options)).map(({ id }) => id);
-  change(wanted, agents.filter(({ id, connected }) => connected && !wanted.includes(id)).map(({ id }) => id));
+  change(
+    wanted,
+    agents.filter(({ id, connected }) => connected && !wanted.includes(id)).map(({ id }) => id),
+  );
 }
 
 /** The editor's own agent leaves no trace in the home folder until it has been used. */
 function findAgents(): DetectedAgent[] {
-  const builtIn = vscode.env.appName.includes('Cursor') ? 'cursor' : vscode.extensions.getExtension('github.copilot-chat') && 'copilot';
+  const builtIn = vscode.env.appName.includes('Cursor')
+    ? 'cursor'
+    : vscode.extensions.getExtension('github.copilot-chat') && 'copilot';
   return detectAgents().map((agent) => ({ ...agent, present: agent.present || agent.id === builtIn }));
 }
 
@@ -52,10 +61,15 @@ function change(connect: string[], disconnect: string[]): void {
     const succeeded = ids.filter((id) => results[[...connect, ...disconnect].indexOf(id)]?.problems.length === 0);
     return succeeded.length > 0 ? [`${verb} ${names(succeeded)}.`] : [];
   };
-  const sentences = [...done('Connected', connect), ...done('Disconnected', disconnect), ...problems, ...results.flatMap(({ next }) => next)];
+  const sentences = [
+    ...done('Connected', connect),
+    ...done('Disconnected', disconnect),
+    ...problems,
+    ...results.flatMap(({ next }) => next),
+  ];
   if (sentences.length > 0) notify(problems.length > 0 ? 'warning' : 'info', sentences.join(' '));
 }
 
 function names(ids: string[]): string {
-  return new Intl.ListFormat('en').format(ids.map(agentName));
+  return listOf(ids.map(agentName));
 }

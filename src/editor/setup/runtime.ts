@@ -5,7 +5,11 @@ import type { Sessions } from '../sessions/sessions';
 
 /** Cursor's own way to add an MCP server. */
 interface CursorApi {
-  cursor?: { mcp?: { registerServer?(server: { name: string; server: { command: string; args: string[]; env: Record<string, string> } }): void } };
+  cursor?: {
+    mcp?: {
+      registerServer?(server: { name: string; server: { command: string; args: string[]; env: Record<string, string> } }): void;
+    };
+  };
 }
 
 /** Installs the command that hooks run, and offers it to the integrated terminal and to the editor's own agent. */
@@ -25,7 +29,8 @@ export function provideRuntime(context: vscode.ExtensionContext, sessions: Sessi
   if (cursor?.registerServer) {
     // Connecting Cursor puts the server in its settings, and it must not be listed twice.
     if (checkAgent('cursor', {}).connected) return;
-    for (const { name, root } of sessions.all) cursor.registerServer({ name: nameOf(name), server: { ...serverFor(root), env: {} } });
+    for (const { name, root } of sessions.all)
+      cursor.registerServer({ name: nameOf(name), server: { ...serverFor(root), env: {} } });
   } else if (vscode.lm?.registerMcpServerDefinitionProvider) {
     const changed = new vscode.EventEmitter<void>();
     context.subscriptions.push(
@@ -33,7 +38,9 @@ export function provideRuntime(context: vscode.ExtensionContext, sessions: Sessi
       vscode.lm.registerMcpServerDefinitionProvider('unturn', {
         onDidChangeMcpServerDefinitions: changed.event,
         provideMcpServerDefinitions: () =>
-          sessions.all.map(({ name, root }) => new vscode.McpStdioServerDefinition(nameOf(name), serverFor(root).command, serverFor(root).args)),
+          sessions.all.map(
+            ({ name, root }) => new vscode.McpStdioServerDefinition(nameOf(name), serverFor(root).command, serverFor(root).args),
+          ),
       }),
     );
   }

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { getTurn, isBlob, isSecretName, type TurnDetail } from '../../engine';
+import { agentsConnected, getTurn, isBlob, isSecretName, type Change, type Turn, type TurnDetail } from '../../engine';
 import { inBackground, notify, runCommand } from '../feedback';
 import { preference, setPreference } from '../preferences';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import { count, shorten } from '../text';
+import { count, listOf, shorten } from '../text';
 
 const MANY_DELETIONS = 10;
 const TEST_FILE = /(^|\/)(tests?|__tests__|specs?)\/|[._-](test|spec)s?\.[^/]+$|(^|\/)test_[^/]+$|[a-z]Tests?\.[^/]+$/;
@@ -12,43 +12,54 @@ const TEST_FILE = /(^|\/)(tests?|__tests__|specs?)\/|[._-](test|spec)s?\.[^/]+$|
 /** One notice when a turn ends that did something alarming. Every other turn is silent. */
 export function raiseAlarms(sessions: Sessions): vscode.Disposable {
   return sessions.onDidOpen((session) => {
-    const closed = (): number[] => session.recent.filter(({ state }) => state !== 'open').map(({ turn }) => turn);
-    const seen = new Set(closed());
+    // A detected turn can open again, so a turn is looked at whenever it ends with new content, until it has had its notice.
+    const closed = (): Turn[] => session.recent.filter(({ state }) => state !== 'open');
+    const tips = new Map(closed().map(({ turn, tip }) => [turn, tip]));
+    const noticed = new Set<number>();
     session.onDidChangeHistory(() => {
-      const ended = closed().filter((turn) => !seen.has(turn));
-      for (const turn of ended) seen.add(turn);
-      if (ended.length > 0 && preference('alarms')) inBackground('Looking at a turn', raise(session, ended));
+      const ended = closed().filter(({ turn, tip }) => tips.get(turn) !== tip && !noticed.has(turn));
+      for (const { turn, tip } of ended) tips.set(turn, tip);
+      if (ended.length > 0 && preference('alarms')) inBackground('Looking at a turn', raise(session, ended, noticed));
     });
   });
 }
 
-async function raise({ ws, root }: Session, ended: number[]): Promise<void> {
-  for (const number of ended.toReversed()) {
-    const turn = await getTurn(ws, number);
-    const reasons = turn.state === 'done' && turn.kept !== 'all' && turn.source !== 'git' && turn.source !== 'import' ? alarmsIn(turn) : [];
+async function raise({ ws, root }: Session, ended: Turn[], noticed: Set<number>): Promise<void> {
+  const silent = ['git', 'import', ...((await agentsConnected(ws)) ? ['detected'] : [])];
+  for (const row of ended.filter(({ state, source }) => state === 'done' && !silent.includes(source)).reverse()) {
+    const turn = await getTurn(ws, row.turn);
+    const reasons = turn.kept === 'all' ? [] : alarmsIn(turn);
     if (reasons.length === 0) continue;
-    return notify('warning', `Turn ${number} ${new Intl.ListFormat('en').format(reasons)}.`, {
-      Review: () => runCommand('reviewTurn', { root, turn: number }),
-      Undo: () => runCommand('undo', { root, turn: number }),
+    noticed.add(turn.turn);
+    return notify('warning', `Turn ${turn.turn} ${reasons.join(', and ')}.`, {
+      Review: () => runCommand('reviewTurn', { root, turn: turn.turn }),
+      Undo: () => runCommand('undo', { root, turn: turn.turn }),
       "Don't Show Again": () => setPreference('alarms', false),
     });
   }
 }
 
 /** Each is a phrase to follow "Turn 3". */
-export function alarmsIn({ changes }: TurnDetail): string[] {
-  const existed = changes.filter(({ before }) => isBlob(before));
-  const deleted = existed.filter(({ status }) => status === 'deleted');
-  const secrets = existed.filter(({ path }) => isSecretName(path));
-  const phrase = (verb: string, found: typeof changes, noun: string): string[] => {
-    const [first] = found;
-    return first ? [`${verb} ${found.length === 1 ? shorten(first.path, 60) : count(found.length, noun)}`] : [];
+function alarmsIn({ changes }: TurnDetail): string[] {
+  const deleted = changes.filter(({ before, status }) => isBlob(before) && status === 'deleted');
+  const edited = changes.filter(({ before, status }) => isBlob(before) && status !== 'deleted');
+  const isSecret = ({ path }: Change): boolean => isSecretName(path);
+  const isTest = ({ path }: Change): boolean => TEST_FILE.test(path);
+  const lost = listOf([...named(deleted.filter(isSecret), 'secret file'), ...named(deleted.filter(isTest), 'test file')]);
+  const many = `${count(deleted.length, 'file')}${lost && `, including ${lost}`}`;
+  const objects = {
+    deleted: deleted.length >= MANY_DELETIONS ? many : lost,
+    changed: listOf(named(edited.filter(isSecret), 'secret file')),
+    rewrote: listOf(
+      named(
+        edited.filter(({ rewrite }) => rewrite),
+        'file',
+      ),
+    ),
   };
-  return [
-    ...phrase('deleted', deleted.length >= MANY_DELETIONS ? deleted : [], 'file'),
-    ...phrase('deleted', deleted.filter(({ path }) => TEST_FILE.test(path)), 'test file'),
-    ...phrase('deleted', secrets.filter(({ status }) => status === 'deleted'), 'secret file'),
-    ...phrase('changed', secrets.filter(({ status }) => status !== 'deleted'), 'secret file'),
-    ...phrase('rewrote', existed.filter(({ rewrite, status }) => rewrite && status !== 'deleted'), 'file'),
-  ];
+  return Object.entries(objects).flatMap(([verb, object]) => (object ? [`${verb} ${object}`] : []));
+}
+
+function named(found: Change[], noun: string): string[] {
+  return found.length > 1 ? [count(found.length, noun)] : found.map(({ path }) => shorten(path, 60));
 }

@@ -16,7 +16,9 @@ export function showCoverage(sessions: Sessions): vscode.Disposable {
 
   function topRows(): Row[] {
     const { all, declined } = sessions;
-    const unrecorded = declined.map(({ name, reason }) => row(name, 'circle-slash', { description: inert(reason), tooltip: reason }));
+    const unrecorded = declined.map(({ name, reason }) =>
+      row(name, 'circle-slash', { description: inert(reason), tooltip: reason }),
+    );
     const [only] = all;
     if (all.length === 1 && only) return [...rowsOf(only), ...unrecorded];
     return [...all.map((session) => parent(session.name, 'repo', rowsOf(session))), ...unrecorded];
@@ -38,13 +40,20 @@ function rowsOf({ status, failures, root }: Session): Row[] {
   if (!status) return rows;
   if (!status.enabled) rows.push(row('Recording is off', 'circle-slash', { root, contextValue: 'canEnable' }));
   if (status.mode === 'edits-only') {
-    rows.push(row('Only direct edits are recorded', 'warning', { root, tooltip: status.modeReason, contextValue: status.canEnable ? 'canEnable' : undefined }));
+    rows.push(
+      row('Only direct edits are recorded', 'warning', {
+        root,
+        tooltip: status.modeReason,
+        contextValue: status.canEnable ? 'canEnable' : undefined,
+      }),
+    );
   }
   for (const reason of new Set(status.uncovered.map((gap) => gap.reason))) {
     const paths = status.uncovered.filter((gap) => gap.reason === reason).map(({ path }) => path);
-    const children = paths.slice(0, SHOWN_PATHS).map((path): Row => ({ label: inert(path), tooltip: inert(`${path}: ${reason}`) }));
-    if (paths.length > SHOWN_PATHS) children.push({ description: `and ${count(paths.length - SHOWN_PATHS, 'more path')}`, label: '' });
-    rows.push(parent(reason, 'eye-closed', children));
+    const children = paths.slice(0, SHOWN_PATHS).map((path) => row(path, 'blank', { tooltip: inert(`${path}: ${reason}`) }));
+    if (paths.length > SHOWN_PATHS)
+      children.push({ description: `and ${count(paths.length - SHOWN_PATHS, 'more path')}`, label: '' });
+    rows.push(parent(reason.charAt(0).toUpperCase() + reason.slice(1), 'eye-closed', children));
   }
   return rows.length > 0 ? rows : [row('Every file is covered', 'check')];
 }

@@ -19,12 +19,17 @@ export function showStatus(sessions: Sessions): vscode.Disposable {
   item.name = 'Unturn';
 
   function update(): void {
-    setContext('turnOpen', sessions.all.some(({ status }) => status?.open.some(({ source }) => source === 'manual')));
+    setContext(
+      'turnOpen',
+      sessions.all.some(({ status }) => status?.open.some(({ source }) => source === 'manual')),
+    );
     const session = mostRelevant(sessions);
     if (!session) return item.hide();
     const { text, tooltip, command, isWarning } = faceOf(session);
     item.text = text;
-    item.tooltip = new vscode.MarkdownString([...(sessions.all.length > 1 ? [session.name] : []), ...tooltip].map(asMarkdown).join('\n\n'));
+    item.tooltip = new vscode.MarkdownString(
+      [...(sessions.all.length > 1 ? [session.name] : []), ...tooltip].map(asMarkdown).join('\n\n'),
+    );
     item.command = { command, title: text, arguments: command.endsWith('.focus') ? [] : [{ root: session.root }] };
     item.backgroundColor = isWarning && new vscode.ThemeColor('statusBarItem.warningBackground');
     item.show();
@@ -75,16 +80,26 @@ function mostRelevant(sessions: Sessions): Session | undefined {
 
 function faceOf({ status, failures, recent }: Session): Face {
   if (failures.length > 0 || !status) {
-    return { text: '$(warning) Unturn: recording failed', tooltip: failures.slice(0, 3), command: 'unturn.showFailures', isWarning: true };
+    return {
+      text: '$(warning) Unturn: recording failed',
+      tooltip: failures.slice(0, 3),
+      command: 'unturn.showFailures',
+      isWarning: true,
+    };
   }
-  if (!status.enabled) return { text: '$(circle-slash) Unturn is off', tooltip: ['Click to record this workspace again.'], command: 'unturn.enable' };
+  if (!status.enabled)
+    return { text: '$(circle-slash) Unturn is off', tooltip: ['Click to record this workspace again.'], command: 'unturn.enable' };
   const command = 'unturn.timeline.focus';
-  const notes = [...(status.mode === 'edits-only' ? [status.modeReason ?? 'Only direct edits are recorded here.'] : []), ...status.warnings];
+  const notes = [
+    ...(status.mode === 'edits-only' ? [status.modeReason ?? 'Only direct edits are recorded here.'] : []),
+    ...status.warnings,
+  ];
   const shown = status.open.length > 0 ? status.open : recent.filter(({ files }) => files > 0).slice(-1);
   const tooltip = [...shown.map((turn) => `Turn ${turn.turn}: ${turnLabel(turn)}\n${turnFacts(turn)}`), ...notes];
   const turn = shown.at(-1);
   if (!turn) return { text: '$(history) Unturn', tooltip: ['Recording. No turn has changed a file yet.', ...notes], command };
-  if (turn.state !== 'open') return { text: `$(history) Turn ${turn.turn}${turn.state === 'undone' ? ' undone' : ''}`, tooltip, command };
+  if (turn.state !== 'open')
+    return { text: `$(history) Turn ${turn.turn}${turn.state === 'undone' ? ' undone' : ''}`, tooltip, command };
   const others = shown.length > 1 ? ` (+${shown.length - 1})` : '';
   return { text: `$(record) Turn ${turn.turn}${others} · ${count(turn.files, 'file')}`, tooltip, command };
 }

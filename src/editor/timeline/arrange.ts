@@ -43,16 +43,30 @@ export function arrange(history: History, groupBy: 'none' | 'conversation' | 'da
 
 function newestFirst({ root, turns, marks, operations }: History): Dated[] {
   const rows: Dated[] = [
-    ...turns.map((row): Dated => ({ at: row.startedAt, node: { kind: 'turn', id: `${root}:${row.turn}`, root, turn: row.turn, row } })),
-    ...marks.map((mark): Dated => ({ at: mark.at, node: { kind: 'mark', id: `${root}:mark:${mark.at}:${mark.label}`, root, mark } })),
-    ...operations.map((operation): Dated => ({ at: operation.at, node: { kind: 'operation', id: `${root}:op:${operation.id}`, root, operation } })),
+    ...turns.map((row): Dated => ({
+      at: row.startedAt,
+      node: { kind: 'turn', id: `${root}:${row.turn}`, root, turn: row.turn, row },
+    })),
+    ...marks.map((mark): Dated => ({
+      at: mark.at,
+      node: { kind: 'mark', id: `${root}:mark:${mark.at}:${mark.label}`, root, mark },
+    })),
+    ...operations.map((operation): Dated => ({
+      at: operation.at,
+      node: { kind: 'operation', id: `${root}:op:${operation.id}`, root, operation },
+    })),
   ];
   return rows.reverse().sort((a, b) => b.at - a.at);
 }
 
 /** An undo belongs with the turn that it took back. */
 function conversationOf(node: TimelineNode, turns: Turn[]): string {
-  const turn = node.kind === 'turn' ? node.row : node.kind === 'operation' ? turns.find(({ turn }) => turn === node.operation.turns[0]) : undefined;
+  const turn =
+    node.kind === 'turn'
+      ? node.row
+      : node.kind === 'operation'
+        ? turns.find(({ turn }) => turn === node.operation.turns[0])
+        : undefined;
   return turn?.conversation === undefined ? '' : `${turn.agent}:${turn.conversation}`;
 }
 

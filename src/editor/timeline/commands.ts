@@ -4,7 +4,7 @@ import { flash, registerCommands } from '../feedback';
 import { preference, setPreference } from '../preferences';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import { ask, pick, pickFile, pickSession, type Target } from '../sessions/targets';
+import { ask, onRow, pick, pickFile, pickSession, type Target } from '../sessions/targets';
 import { agentName, asLabel, count } from '../text';
 import type { TimelineFilter } from './nodes';
 import type { Timeline } from './timeline';
@@ -23,7 +23,10 @@ export function registerTimelineCommands(sessions: Sessions, timeline: Timeline)
   async function filter(): Promise<void> {
     const turns = await Promise.all(sessions.shown.map(({ ws }) => listTurns(ws, { limit: 1000 })));
     const byText = async (): Promise<void> => {
-      const text = await ask({ title: 'Filter the Timeline', placeHolder: 'Text in a prompt, a path, a command or a changed line' });
+      const text = await ask({
+        title: 'Filter the Timeline',
+        placeHolder: 'Text in a prompt, a path, a command or a changed line',
+      });
       if (text !== '') await show({ by: 'text', text });
     };
     const choices = [
@@ -43,7 +46,10 @@ export function registerTimelineCommands(sessions: Sessions, timeline: Timeline)
       { label: 'Conversation', value: 'conversation' },
       { label: 'Day', value: 'day' },
     ] as const;
-    const items = choices.map((choice) => ({ ...choice, description: choice.value === preference('timeline.groupBy') ? 'current' : '' }));
+    const items = choices.map((choice) => ({
+      ...choice,
+      description: choice.value === preference('timeline.groupBy') ? 'current' : '',
+    }));
     await setPreference('timeline.groupBy', (await pick(items, 'Group the Timeline')).value);
   }
 
@@ -64,7 +70,9 @@ export function registerTimelineCommands(sessions: Sessions, timeline: Timeline)
     showMore: (id: string) => timeline.showMore(id),
     toggleWorktrees: () => setPreference('timeline.otherWorktrees', !preference('timeline.otherWorktrees')),
     refresh: () => sessions.sync().then(() => Promise.all(sessions.shown.map((session) => session.settle()))),
-    copyPrompt: async ({ root, turn }: Target) => vscode.env.clipboard.writeText((await getTurn(sessions.get(root).ws, turn)).prompt),
+    copyPrompt: onRow(async ({ root, turn }: Target) =>
+      vscode.env.clipboard.writeText((await getTurn(sessions.get(root).ws, turn)).prompt),
+    ),
     beginTurn: recording(async ({ ws }) => {
       const label = await ask({ title: 'Begin a Turn', placeHolder: 'What is about to happen (optional)' });
       return `Turn ${(await beginTurn(ws, { label: label || undefined })).turn} is open.`;

@@ -16,9 +16,20 @@ export function itemOf(node: TimelineNode, session: Session): vscode.TreeItem {
 function describe(node: TimelineNode, session: Session): vscode.TreeItem {
   switch (node.kind) {
     case 'workspace':
-      return { label: inert(session.name), description: inert(session.status?.branch ?? ''), iconPath: icon('repo'), collapsibleState: Expanded, contextValue: 'workspace' };
+      return {
+        label: inert(session.name),
+        description: inert(session.status?.branch ?? ''),
+        iconPath: icon('repo'),
+        collapsibleState: Expanded,
+        contextValue: 'workspace',
+      };
     case 'group':
-      return { label: inert(node.label), description: node.description, iconPath: icon(node.icon ?? 'ellipsis'), collapsibleState: node.expanded ? Expanded : Collapsed };
+      return {
+        label: inert(node.label),
+        description: node.description,
+        iconPath: icon(node.icon ?? 'ellipsis'),
+        collapsibleState: node.expanded ? Expanded : Collapsed,
+      };
     case 'turn':
       return turnItem(node.row, session);
     case 'file':
@@ -30,11 +41,20 @@ function describe(node: TimelineNode, session: Session): vscode.TreeItem {
     case 'step':
       return stepItem(node);
     case 'mark':
-      return { label: inert(node.mark.label), description: `mark · ${when(node.mark.at)}`, iconPath: icon('bookmark'), contextValue: 'mark' };
+      return {
+        label: inert(node.mark.label),
+        description: `mark · ${when(node.mark.at)}`,
+        iconPath: icon('bookmark'),
+        contextValue: 'mark',
+      };
     case 'operation':
       return operationItem(node);
     case 'more':
-      return { label: node.label, iconPath: icon('fold-down'), command: { command: 'unturn.showMore', title: node.label, arguments: [node.of] } };
+      return {
+        label: node.label,
+        iconPath: icon('fold-down'),
+        command: { command: 'unturn.showMore', title: node.label, arguments: [node.of] },
+      };
   }
 }
 
@@ -48,7 +68,9 @@ function turnItem(turn: Turn, session: Session): vscode.TreeItem {
     iconPath: turnIcon(turn, unreviewed),
     collapsibleState: turn.files + turn.steps > 0 ? Collapsed : None,
     contextValue: ['turn', ...(turn.files > 0 ? ['changed', ...abilities(undone, unreviewed)] : [])].join(' '),
-    accessibilityInformation: { label: `Turn ${label}, ${count(turn.files, 'file')}, ${turnFacts(turn)}${unreviewed ? ', to review' : ''}` },
+    accessibilityInformation: {
+      label: `Turn ${label}, ${count(turn.files, 'file')}, ${turnFacts(turn)}${unreviewed ? ', to review' : ''}`,
+    },
   };
 }
 
@@ -58,7 +80,7 @@ function turnIcon(turn: Turn, unreviewed: boolean): vscode.ThemeIcon {
   if (turn.rewrites.length > 0) return icon('warning', 'list.warningForeground');
   if (unreviewed) return icon('circle-filled', 'unturn.unreviewed');
   if (turn.source === 'git') return icon('git-branch');
-  return turn.state === 'partly-undone' ? icon('color-mode') : icon(turn.files > 0 ? 'check' : 'comment');
+  return icon(turn.state === 'partly-undone' ? 'color-mode' : turn.files > 0 ? 'check' : 'comment', 'disabledForeground');
 }
 
 function fileItem(node: NodeOf<'file'>, session: Session): vscode.TreeItem {
@@ -92,19 +114,24 @@ function changeFacts(change: Change): string[] {
 function hunkItem(node: NodeOf<'hunk'>, session: Session): vscode.TreeItem {
   const { content, detail, path } = node;
   const undone = hunkState(detail.undone, path, node.hunk);
-  const unreviewed = undone !== 'all' && hunkState(detail.kept, path, node.hunk) !== 'all' && session.queue.hasPending(node.turn, path);
+  const unreviewed =
+    undone !== 'all' && hunkState(detail.kept, path, node.hunk) !== 'all' && session.queue.hasPending(node.turn, path);
+  const mark = unreviewed ? icon('circle-small-filled', 'unturn.unreviewed') : icon('check', 'disabledForeground');
   const line = Math.max(content.afterStart, 1) + content.lines.findIndex(({ kind }) => kind !== 'context');
   return {
     label: inert(shorten(headline(content), 48)),
-    description: [{ all: 'undone', some: 'partly undone', none: '' }[undone], lineCounts(content), `line ${line}`].filter(Boolean).join(' · '),
-    iconPath: undone === 'all' ? icon('circle-slash', 'disabledForeground') : unreviewed ? icon('circle-small-filled', 'unturn.unreviewed') : icon('check'),
+    description: [{ all: 'undone', some: 'partly undone', none: '' }[undone], lineCounts(content), `line ${line}`]
+      .filter(Boolean)
+      .join(' · '),
+    iconPath: undone === 'all' ? icon('circle-slash', 'disabledForeground') : mark,
     contextValue: ['hunk', ...abilities(undone, unreviewed)].join(' '),
     command: openDiff(node),
   };
 }
 
 function headline({ lines }: Hunk): string {
-  const first = (kind: string): string | undefined => lines.find((line) => line.kind === kind && line.text.trim() !== '')?.text.trim();
+  const first = (kind: string): string | undefined =>
+    lines.find((line) => line.kind === kind && line.text.trim() !== '')?.text.trim();
   return first('added') ?? first('removed') ?? 'Blank lines';
 }
 
@@ -123,7 +150,9 @@ function stepItem({ step, root, turn }: NodeOf<'step'>): vscode.TreeItem {
 function operationItem({ operation }: NodeOf<'operation'>): vscode.TreeItem {
   return {
     label: inert(operation.title),
-    description: [operation.reversed ? 'taken back' : '', count(operation.files, 'file'), when(operation.at)].filter(Boolean).join(' · '),
+    description: [operation.reversed ? 'taken back' : '', count(operation.files, 'file'), when(operation.at)]
+      .filter(Boolean)
+      .join(' · '),
     iconPath: icon({ undo: 'discard', redo: 'redo', restore: 'history', oops: 'redo' }[operation.kind], 'descriptionForeground'),
     contextValue: operation.reversed ? 'operation' : 'operation reversible',
   };

@@ -17,4 +17,5 @@ export type TimelineNode = { id: string; root: string } & (
 
 export type NodeOf<Kind extends TimelineNode['kind']> = Extract<TimelineNode, { kind: Kind }>;
 
-export type TimelineFilter = { by: 'text'; text: string } | { by: 'agent'; agent: string } | { by: 'file'; root: string; path: string; follows: boolean };
+export type TimelineFilter =
+  { by: 'text'; text: string } | { by: 'agent'; agent: string } | { by: 'file'; root: string; path: string; follows: boolean };

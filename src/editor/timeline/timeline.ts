@@ -1,5 +1,16 @@
 import * as vscode from 'vscode';
-import { fileLog, getHunks, getSteps, getTurn, inert, listMarks, listOperations, listTurns, searchTurns, type Turn } from '../../engine';
+import {
+  fileLog,
+  getHunks,
+  getSteps,
+  getTurn,
+  inert,
+  listMarks,
+  listOperations,
+  listTurns,
+  searchTurns,
+  type Turn,
+} from '../../engine';
 import { setContext } from '../feedback';
 import { Debounce } from '../pacing';
 import { onPreferenceChange, preference } from '../preferences';
@@ -10,27 +21,29 @@ import { agentName, count } from '../text';
 import { arrange } from './arrange';
 import { itemOf } from './items';
 import type { NodeOf, TimelineFilter, TimelineNode } from './nodes';
+import { SteadyTree, type TreeSource } from './steady-tree';
 
 const TURNS_PER_PAGE = 50;
 const ROWS_PER_PAGE = 200;
 
 /** The sidebar's tree: turn, file, hunk. It reads only the pages that are shown. */
-export class Timeline implements vscode.TreeDataProvider<TimelineNode>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<undefined>();
-  readonly onDidChangeTreeData = this.changed.event;
-  readonly view = vscode.window.createTreeView('unturn.timeline', { treeDataProvider: this, canSelectMany: true });
+export class Timeline implements TreeSource<TimelineNode>, vscode.Disposable {
+  private readonly tree = new SteadyTree<TimelineNode>(this);
+  readonly view = vscode.window.createTreeView('unturn.timeline', { treeDataProvider: this.tree, canSelectMany: true });
   private filter?: TimelineFilter;
+  /** By workspace. A search reads the whole history, so it is repeated only when that changes. */
+  private readonly searches = new Map<string, { revision: number; found: Promise<{ turn: Turn }[]> }>();
   /** By the id of a list's parent, how many of its pages are shown. */
   private readonly pages = new Map<string, number>();
-  // The history and the review queue change together, and one redraw serves both.
-  private readonly redraw = new Debounce(() => this.changed.fire(undefined), 40, 200);
+  // The review queue follows the history, and one redraw serves both unless the queue is slow.
+  private readonly redraw = new Debounce(() => void this.tree.update(), 0, 400);
   private readonly listeners: vscode.Disposable;
 
   constructor(private readonly sessions: Sessions) {
     this.listeners = vscode.Disposable.from(
       this.view,
       this.redraw,
-      sessions.onDidChangeHistory(() => this.redraw.trigger()),
+      sessions.onDidChangeHistory(() => this.redraw.trigger(400)),
       sessions.onDidChangeReview(() => this.onReviewChanged()),
       onPreferenceChange('timeline', () => this.redraw.trigger()),
       vscode.window.onDidChangeActiveTextEditor((editor) => this.followActiveFile(editor)),
@@ -40,17 +53,18 @@ export class Timeline implements vscode.TreeDataProvider<TimelineNode>, vscode.D
   setFilter(filter: TimelineFilter | undefined): void {
     this.filter = filter;
     this.pages.clear();
+    this.searches.clear();
     this.view.description = filter && inert(filterName(filter));
     setContext('filtered', filter !== undefined);
-    this.changed.fire(undefined);
+    this.redraw.trigger();
   }
 
   showMore(id: string): void {
     this.pages.set(id, this.pagesOf(id) + 1);
-    this.changed.fire(undefined);
+    this.redraw.trigger();
   }
 
-  async getChildren(node?: TimelineNode): Promise<TimelineNode[]> {
+  async childrenOf(node?: TimelineNode): Promise<TimelineNode[]> {
     if (!node) return this.topRows();
     const session = this.sessions.get(node.root);
     const { root, id } = node;
@@ -64,7 +78,16 @@ export class Timeline implements vscode.TreeDataProvider<TimelineNode>, vscode.D
       case 'file': {
         const { turn, path, detail } = node;
         const hunks = await getHunks(session.ws, turn, node.change);
-        return this.paged(node, hunks, (content) => ({ kind: 'hunk', id: `${id}:${content.id}`, root, turn, path, hunk: content.id, detail, content }));
+        return this.paged(node, hunks, (content) => ({
+          kind: 'hunk',
+          id: `${id}:${content.id}`,
+          root,
+          turn,
+          path,
+          hunk: content.id,
+          detail,
+          content,
+        }));
       }
       case 'steps': {
         const steps = await getSteps(session.ws, node.turn);
@@ -75,14 +98,13 @@ export class Timeline implements vscode.TreeDataProvider<TimelineNode>, vscode.D
     }
   }
 
-  getTreeItem(node: TimelineNode): vscode.TreeItem {
+  itemOf(node: TimelineNode): vscode.TreeItem {
     return itemOf(node, this.sessions.get(node.root));
   }
 
-  async resolveTreeItem(item: vscode.TreeItem, node: TimelineNode): Promise<vscode.TreeItem> {
-    if (node.kind === 'turn') item.tooltip = turnMarkdown(await getTurn(this.sessions.get(node.root).ws, node.turn));
-    if (node.kind === 'hunk') item.tooltip = hunkMarkdown(node.content);
-    return item;
+  async tooltipOf(node: TimelineNode): Promise<vscode.MarkdownString | undefined> {
+    if (node.kind === 'turn') return turnMarkdown(await getTurn(this.sessions.get(node.root).ws, node.turn));
+    return node.kind === 'hunk' ? hunkMarkdown(node.content) : undefined;
   }
 
   dispose(): void {
@@ -91,13 +113,15 @@ export class Timeline implements vscode.TreeDataProvider<TimelineNode>, vscode.D
 
   private async topRows(): Promise<TimelineNode[]> {
     const { shown, declined } = this.sessions;
-    this.view.message = shown.length === 0 ? declined[0]?.reason : undefined;
+    this.view.message =
+      shown.length === 0 ? declined[0]?.reason : shown.map(({ problems }) => problems.get('reading')).find(Boolean);
     const [only] = shown;
     if (shown.length === 1 && only) return this.historyRows(only);
     return shown.map(({ root }) => ({ kind: 'workspace', id: root, root }));
   }
 
   private async historyRows(session: Session): Promise<TimelineNode[]> {
+    if (session.problems.has('reading')) return [];
     const { root, ws } = session;
     const limit = this.pagesOf(root) * TURNS_PER_PAGE;
     const found = await this.findTurns(session, limit + 1);
@@ -105,29 +129,50 @@ export class Timeline implements vscode.TreeDataProvider<TimelineNode>, vscode.D
     const hasMore = found.length > limit;
     const [marks, operations] = this.filter ? [[], []] : await Promise.all([listMarks(ws), listOperations(ws)]);
     const onPage = ({ at }: { at: number }): boolean => !hasMore || at >= (turns[0]?.startedAt ?? 0);
-    const rows = arrange({ root, turns, marks: marks.filter(onPage), operations: operations.filter(onPage) }, preference('timeline.groupBy'));
+    const rows = arrange(
+      { root, turns, marks: marks.filter(onPage), operations: operations.filter(onPage) },
+      preference('timeline.groupBy'),
+    );
     return hasMore ? [...rows, { kind: 'more', id: `${root}:more`, root, of: root, label: 'Show older turns' }] : rows;
   }
 
   /** Oldest first, and at least the newest `limit` of those that pass the filter. */
-  private async findTurns({ ws, root }: Session, limit: number): Promise<Turn[]> {
+  private async findTurns({ ws, root, revision }: Session, limit: number): Promise<Turn[]> {
     const { filter } = this;
     if (!filter || filter.by === 'agent') return listTurns(ws, { limit, agent: filter?.agent });
-    const found = filter.by === 'text' ? await searchTurns(ws, filter.text, { commands: true }) : filter.root === root ? await fileLog(ws, filter.path) : [];
-    return found.map(({ turn }) => turn).sort((a, b) => a.turn - b.turn);
+    if (filter.by === 'file' && filter.root !== root) return [];
+    let search = this.searches.get(root);
+    if (search?.revision !== revision) {
+      search = {
+        revision,
+        found: filter.by === 'text' ? searchTurns(ws, filter.text, { commands: true }) : fileLog(ws, filter.path),
+      };
+      this.searches.set(root, search);
+    }
+    return (await search.found).map(({ turn }) => turn).sort((a, b) => a.turn - b.turn);
   }
 
   private async turnRows(session: Session, node: NodeOf<'turn'>): Promise<TimelineNode[]> {
     const { id, root, turn } = node;
     const detail = await getTurn(session.ws, turn);
-    const files = this.paged(node, detail.changes, (change) => ({ kind: 'file', id: `${id}/${change.path}`, root, turn, path: change.path, detail, change }));
+    const files = this.paged(node, detail.changes, (change) => ({
+      kind: 'file',
+      id: `${id}/${change.path}`,
+      root,
+      turn,
+      path: change.path,
+      detail,
+      change,
+    }));
     return detail.steps === 0 ? files : [...files, { kind: 'steps', id: `${id}:steps`, root, turn, amount: detail.steps }];
   }
 
   private paged<T>({ id, root }: TimelineNode, all: T[], toNode: (item: T) => TimelineNode): TimelineNode[] {
     const rows = all.slice(0, this.pagesOf(id) * ROWS_PER_PAGE).map(toNode);
     const left = all.length - rows.length;
-    return left === 0 ? rows : [...rows, { kind: 'more', id: `${id}:more`, root, of: id, label: `Show more (${left.toLocaleString('en')} left)` }];
+    return left === 0
+      ? rows
+      : [...rows, { kind: 'more', id: `${id}:more`, root, of: id, label: `Show more (${left.toLocaleString('en')} left)` }];
   }
 
   private pagesOf(id: string): number {

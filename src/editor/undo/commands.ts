@@ -3,7 +3,19 @@ import { fileLog, getTurn, hunkState, isBlob, listTurns, UnturnError, type Point
 import { registerCommands } from '../feedback';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import { isTarget, pick, pickFile, pickPoint, pickSession, pickTurn, selectionOf, turnPickItem, type Target } from '../sessions/targets';
+import {
+  isTarget,
+  onRow,
+  pick,
+  pickFile,
+  pickPoint,
+  pickSession,
+  pickTurn,
+  selectedTargets,
+  selectionOf,
+  turnPickItem,
+} from '../sessions/targets';
+import type { Target } from '../sessions/targets';
 import { asLabel, turnLabel } from '../text';
 import type { NodeOf, TimelineNode } from '../timeline/nodes';
 import type { Operations } from './operations';
@@ -12,20 +24,20 @@ import type { Operations } from './operations';
 const SEARCHED_TURNS = 200;
 
 export function registerUndoCommands(sessions: Sessions, operations: Operations): vscode.Disposable {
-  async function undo(clicked?: Target, selected?: unknown[]): Promise<boolean> {
-    const target = await pickTurn(sessions, clicked, 'Undo a Turn', (turn) => turn.files > 0 && turn.state !== 'undone');
-    return operations.undo(sessions.get(target.root), requestOf(target, selected));
+  function undo(clicked: Target, selected?: unknown[]): Promise<boolean> {
+    return operations.undo(sessions.get(clicked.root), requestOf(clicked, selected));
   }
 
-  async function redo(clicked?: Target, selected?: unknown[]): Promise<boolean> {
-    return operations.redo(await pickSession(sessions, clicked), isTarget(clicked) ? requestOf(clicked, selected) : {});
+  function redo(clicked: Target, selected?: unknown[]): Promise<boolean> {
+    return operations.redo(sessions.get(clicked.root), requestOf(clicked, selected));
   }
 
   /** From the Explorer or an editor: what a turn did to this file or folder. */
   async function undoFile(clicked?: vscode.Uri): Promise<boolean> {
     const { session, path } = pickFile(sessions, clicked);
     const found = await undoableIn(session, path);
-    if (found.length === 0) throw new UnturnError('refused', 'nothing-to-do', `No turn has anything left to undo in ${path || session.name}.`);
+    if (found.length === 0)
+      throw new UnturnError('refused', 'nothing-to-do', `No turn has anything left to undo in ${path || session.name}.`);
     const items = found.map((entry) => ({ ...turnPickItem(entry.turn), chosen: [entry] }));
     const unreviewed = found.filter(({ turn, files }) => files.some((file) => session.queue.hasPending(turn.turn, file)));
     const all = unreviewed.length > 1 ? [{ label: `All ${unreviewed.length} unreviewed turns`, chosen: unreviewed }] : [];
@@ -36,7 +48,8 @@ export function registerUndoCommands(sessions: Sessions, operations: Operations)
   async function bringBack(clicked?: Target): Promise<void> {
     const session = await pickSession(sessions, clicked);
     const { turn, path = '' } = isTarget(clicked) ? clicked : await pickDeleted(session);
-    if (await operations.undo(session, { turns: [turn], files: [path] })) await vscode.commands.executeCommand('vscode.open', session.uriOf(path));
+    if (await operations.undo(session, { turns: [turn], files: [path] }))
+      await vscode.commands.executeCommand('vscode.open', session.uriOf(path));
   }
 
   async function restore(row?: TimelineNode): Promise<boolean> {
@@ -51,25 +64,27 @@ export function registerUndoCommands(sessions: Sessions, operations: Operations)
   }
 
   return registerCommands({
-    undo,
-    redo,
+    undo: onRow(undo),
+    redo: onRow(redo),
     undoFile,
     bringBack,
     restore,
-    undoTurn: () => undo(),
-    restoreHere: restore,
+    undoTurn: async () =>
+      undo(await pickTurn(sessions, undefined, 'Undo a Turn', (turn) => turn.files > 0 && turn.state !== 'undone')),
+    redoLast: async () => operations.redo(await pickSession(sessions), {}),
+    restoreHere: onRow(restore),
     undoLastTurn: async () => operations.undo(await pickSession(sessions), {}),
     restoreBefore: (clicked?: Target) => restoreTurn(clicked, 'before'),
     restoreAfter: (clicked?: Target) => restoreTurn(clicked, 'after'),
     restoreStaged: (clicked?: Target) => restoreTurn(clicked, 'before', true),
     oops: async () => operations.oops(await pickSession(sessions)),
-    takeBack: ({ root, operation }: NodeOf<'operation'>) => operations.oops(sessions.get(root), operation.id),
+    takeBack: onRow(({ root, operation }: NodeOf<'operation'>) => operations.oops(sessions.get(root), operation.id)),
   });
 }
 
-/** One request for all the selected rows, when the clicked one is among them. */
+/** One request for all the selected rows. */
 function requestOf(clicked: Target, selected: unknown[] | undefined): UndoRequest {
-  const rows = (Array.isArray(selected) && selected.includes(clicked) ? selected : [clicked]).filter(isTarget);
+  const rows = selectedTargets(clicked, selected);
   const turns = [...new Set(rows.map(({ turn }) => turn))];
   if (rows.some(({ root }) => root !== clicked.root) || (turns.length > 1 && rows.some(({ path }) => path !== undefined))) {
     throw new UnturnError('usage', 'bad-input', 'Select whole turns of one workspace, or parts of a single turn.');

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Plan } from '../../engine';
+import { personWillWrite, type Plan } from '../../engine';
 import type { Buffers } from '../authorship/buffers';
 import { inBackground } from '../feedback';
 import type { Session } from '../sessions/session';
@@ -23,7 +23,10 @@ export class OpenFiles implements vscode.Disposable {
   async saveFor(session: Session, plan: Plan): Promise<boolean> {
     let saved = false;
     for (const document of documentsIn(session, plan).filter(({ isDirty }) => isDirty)) {
-      if (sameLines(await textOnDisk(document), this.buffers.baseOf(document)) && (await saveAsItIs(document))) saved = true;
+      if (!sameLines(await textOnDisk(document), this.buffers.baseOf(document))) continue;
+      // Saving without formatting sends no will-save event, so nothing else says in time that this is the person's.
+      await personWillWrite(session.ws, [{ path: session.pathOf(document.uri) ?? '' }]);
+      if (await saveAsItIs(document)) saved = true;
     }
     return saved;
   }
@@ -50,7 +53,10 @@ export class OpenFiles implements vscode.Disposable {
     if (reason === undefined || !this.versions.get(document)?.has(document.getText())) return;
     const { version } = document;
     // The buffer is reported dirty a moment after its first edit.
-    inBackground('Saving after Ctrl+Z', setTimeout(100).then(() => document.version === version && document.isDirty && saveAsItIs(document)));
+    inBackground(
+      'Saving after Ctrl+Z',
+      setTimeout(100).then(() => document.version === version && document.isDirty && saveAsItIs(document)),
+    );
   }
 }
 
@@ -85,5 +91,6 @@ async function reloaded(document: vscode.TextDocument, text: string): Promise<vo
   const isBehind = (): boolean => !document.isDirty && !sameLines(document.getText(), text);
   for (let waited = 0; waited < RELOAD_MS && isBehind(); waited += 50) await setTimeout(50);
   // Opening with an encoding reads the file again and, unlike Revert File, refuses a buffer that has become dirty.
-  if (isBehind()) await vscode.workspace.openTextDocument(document.uri, { encoding: document.encoding }).then(undefined, () => undefined);
+  if (isBehind())
+    await vscode.workspace.openTextDocument(document.uri, { encoding: document.encoding }).then(undefined, () => undefined);
 }

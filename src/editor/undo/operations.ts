@@ -1,5 +1,15 @@
 import * as vscode from 'vscode';
-import { applyPlan, describePlan, isEmptyPlan, needsReview, planOops, planRedo, planRestore, planUndo, UnturnError } from '../../engine';
+import {
+  applyPlan,
+  describePlan,
+  isEmptyPlan,
+  needsReview,
+  planOops,
+  planRedo,
+  planRestore,
+  planUndo,
+  UnturnError,
+} from '../../engine';
 import type { Conflict, Plan, RestoreRequest, UndoRequest } from '../../engine';
 import { recordedUri } from '../diff/content';
 import { flash, notify, withSpinner } from '../feedback';
@@ -75,7 +85,8 @@ export class Operations implements vscode.Disposable {
     for (let tries = 1; ; tries++) {
       let plan = await makePlan(answers);
       let toMerge: Conflict[] = [];
-      if (isEmptyPlan(plan) && plan.skipped.length === 0) throw new UnturnError('refused', 'nothing-to-do', `${plan.title}: ${describePlan(plan).summary}.`);
+      if (isEmptyPlan(plan) && plan.skipped.length === 0)
+        throw new UnturnError('refused', 'nothing-to-do', `${plan.title}: ${describePlan(plan).summary}.`);
       if (page.wasShown || tries > SILENT_TRIES || mustBeShown(plan)) {
         const decision = await page.ask(plan, notice);
         if (!decision) return undefined;
@@ -85,14 +96,18 @@ export class Operations implements vscode.Disposable {
         notice = undefined;
         if (choice === 'cascade') continue;
         const shown = plan;
-        plan = await makePlan({ ...answers, onConflict: choice === 'apply' ? undefined : choice === 'merge-view' ? 'markers' : choice });
+        plan = await makePlan({
+          ...answers,
+          onConflict: choice === 'apply' ? undefined : choice === 'merge-view' ? 'markers' : choice,
+        });
         notice = CHANGED;
         if (!isCoveredBy(plan, shown)) continue;
         if (plan.conflicts.length > 0) {
           notice = 'Conflict markers cannot settle every one of these. Untick those files, or choose another way out.';
           continue;
         }
-        if (choice === 'merge-view') toMerge = shown.conflicts.filter((conflict) => hasMergeView(conflict) && !except.includes(conflict.path));
+        if (choice === 'merge-view')
+          toMerge = shown.conflicts.filter((conflict) => hasMergeView(conflict) && !except.includes(conflict.path));
       }
       try {
         await withSpinner(plan.title, () => this.openFiles.around(session, plan, () => applyPlan(session.ws, plan)));
@@ -131,7 +146,8 @@ function announce(plan: Plan): void {
 async function openMergeView(session: Session, plan: Plan, { path, base, current, wanted }: Conflict): Promise<void> {
   const output = session.uriOf(path);
   // The command is not part of the API, so an editor may lack it. The markers have lenses of their own there.
-  if (!(await vscode.commands.getCommands()).includes('_open.mergeEditor')) return void (await vscode.window.showTextDocument(output));
+  if (!(await vscode.commands.getCommands()).includes('_open.mergeEditor'))
+    return void (await vscode.window.showTextDocument(output));
   await vscode.commands.executeCommand('_open.mergeEditor', {
     base: recordedUri(session, path, base, 'base'),
     input1: { uri: recordedUri(session, path, wanted, 'planned'), title: asLabel(plan.title) },

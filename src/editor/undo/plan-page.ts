@@ -48,6 +48,7 @@ export class PlanPage implements vscode.Disposable {
     const asset = (...path: string[]): vscode.Uri => vscode.Uri.joinPath(this.extensionUri, ...path);
     const options = { enableScripts: true, retainContextWhenHidden: true, localResourceRoots: [asset('dist'), asset('media')] };
     const panel = vscode.window.createWebviewPanel('unturn.plan', 'Plan', vscode.ViewColumn.Active, options);
+    panel.iconPath = asset('media', 'icon.png');
     const { webview } = panel;
     const nonce = randomUUID();
     webview.html = `<!DOCTYPE html>
@@ -80,7 +81,8 @@ export class PlanPage implements vscode.Disposable {
     if (message?.type === 'preview') inBackground('Showing a file of the plan', this.preview(message.path));
     if (message?.type === 'choose') {
       const { choice, unticked } = message;
-      if (choice && PLAN_CHOICES.includes(choice) && Array.isArray(unticked)) this.shown?.decide({ choice, unticked: unticked.map(String) });
+      if (choice && PLAN_CHOICES.includes(choice) && Array.isArray(unticked))
+        this.shown?.decide({ choice, unticked: unticked.map(String) });
     }
   }
 
@@ -90,6 +92,8 @@ export class PlanPage implements vscode.Disposable {
     const [before, after] = action ? [action.expected, action.result] : [conflict?.current, conflict?.wanted];
     if (path === undefined || !hasContent({ before, after })) return;
     const sides = [recordedUri(this.session, path, before, 'now'), recordedUri(this.session, path, after, 'planned')];
-    await vscode.commands.executeCommand('vscode.diff', ...sides, `${inert(posix.basename(path))} (now ↔ planned)`, { preview: true });
+    await vscode.commands.executeCommand('vscode.diff', ...sides, `${inert(posix.basename(path))} (now ↔ planned)`, {
+      preview: true,
+    });
   }
 }

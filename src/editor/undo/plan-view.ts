@@ -25,9 +25,17 @@ function waysOut({ conflicts, kind }: Plan): PlanView['waysOut'] {
   const those = conflicts.length === 1 ? 'the file' : 'those files';
   const ways: (PlanView['waysOut'][number] | false)[] = [
     kind === 'undo' && turns.length > 0 && { choice: 'cascade', label: `Undo ${named} Too`, effect: 'Shows that plan first.' },
-    conflicts.some(hasMergeView) && { choice: 'merge-view', label: 'Open Merge View', effect: 'Does the rest, and lets you choose line by line.' },
+    conflicts.some(hasMergeView) && {
+      choice: 'merge-view',
+      label: 'Open Merge View',
+      effect: 'Does the rest, and lets you choose line by line.',
+    },
     { choice: 'skip', label: 'Skip Conflicts', effect: `Does the rest, and leaves ${those} alone.` },
-    conflicts.some(hasMergeView) && { choice: 'markers', label: 'Write Conflict Markers', effect: `Puts both versions in ${those}.` },
+    conflicts.some(hasMergeView) && {
+      choice: 'markers',
+      label: 'Write Conflict Markers',
+      effect: `Puts both versions in ${those}.`,
+    },
     { choice: 'overwrite', label: 'Overwrite', effect: `Drops the later edits to ${those}. Oops brings them back.` },
   ];
   return ways.filter((way) => way !== false);

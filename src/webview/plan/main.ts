@@ -28,7 +28,9 @@ function render(view: PlanView): void {
       '',
       element('h1', '', view.title),
       element('p', 'summary', view.summary),
-      ...view.warnings.map(({ message, command }) => element('p', 'warning', message, ...(command ? [element('code', '', command)] : []))),
+      ...view.warnings.map(({ message, command }) =>
+        element('p', 'warning', message, ...(command ? [element('code', '', command)] : [])),
+      ),
       ...view.sections.map((section) => sectionOf(section, section.writes ? toggle : undefined)),
     ),
     footer,
@@ -43,7 +45,13 @@ function sectionOf(section: PlanSection, toggle: ((path: string, ticked: boolean
     for (const row of section.rows.slice(FIRST_ROWS)) list.append(toItem(row));
     more.remove();
   });
-  return element('section', section.kind, element('h2', '', section.heading), list, ...(section.rows.length > FIRST_ROWS ? [more] : []));
+  return element(
+    'section',
+    section.kind,
+    element('h2', '', section.heading),
+    list,
+    ...(section.rows.length > FIRST_ROWS ? [more] : []),
+  );
 }
 
 function rowOf({ path, note, lines }: PlanRow, toggle?: (path: string, ticked: boolean) => void): HTMLElement {
@@ -87,7 +95,11 @@ function button(text: string, className: string, onClick: () => void): HTMLButto
 }
 
 /** Strings become text nodes, so nothing in a plan is ever read as markup. */
-function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, className = '', ...children: (Node | string)[]): HTMLElementTagNameMap[Tag] {
+function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  className = '',
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
   const made = document.createElement(tag);
   made.className = className;
   made.append(...children);
