@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import os from 'node:os';
 import { isatty } from 'node:tty';
-import { errnoOf } from '../engine';
+import { errnoOf, quotedForCmd } from '../engine';
 
 export interface Outcome {
   /** As a shell gives it: 127 for not found, 126 for not runnable, 128 plus a signal's number. */
@@ -52,8 +52,4 @@ export function dieOfTheSameSignal({ signal }: Outcome): void {
     process.removeAllListeners(signal);
     process.kill(process.pid, signal);
   });
-}
-
-function quotedForCmd(word: string): string {
-  return /^[\w@+=:,./\\-]+$/.test(word) ? word : `"${word.replaceAll('"', '""').replaceAll('%', '"^%"')}"`;
 }

@@ -53,6 +53,11 @@ export class Rig extends Project {
     return this.shadowed(`${prepare} git add -A; git commit-tree -m step $(git write-tree)`);
   }
 
+  /** So that neither first run pays for reading the files from the disk. */
+  readAll() {
+    this.sh('sync; find . -path ./.git -prune -o -type f -print0 | xargs -0 cat >/dev/null');
+  }
+
   firstAdd = () => this.shadowed('git add -A');
   keptIndex = () => this.peer('');
   copiedIndex = () => this.peer('export GIT_INDEX_FILE=../copied; cp -p "$GIT_DIR/index" ../copied;');

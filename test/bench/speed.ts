@@ -32,8 +32,10 @@ function target(what: string, value: number, bound: { atMost?: number; atLeast?:
 async function prepare(count: number) {
   const rig = new Rig(count, values.tree);
   rigs.push(rig);
+  rig.readAll();
   const firstAdd = rig.firstAdd();
   rig.makeRepository();
+  rig.readAll();
   const firstSnapshot = rig.cli('mark', 'start');
   rig.sh('sync');
   for (let turn = 1; turn < 5; turn++) rig.threeFileTurn();

@@ -34,7 +34,7 @@ describe('a turn by hand', () => {
       REWRITE a.txt
       \`unturn show 1\` shows it; \`unturn undo 1\` takes it back.
       $ unturn end
-      refusing: No turn was begun. Open one with \`unturn begin\`.
+      refusing: No begun turn is open. Open one with \`unturn begin\`.
       [exit 1]
       $ unturn status --fail-if-open
       Workspace  /my project on main

@@ -55,6 +55,17 @@ describe('what is captured', () => {
     expect(await box.uncovered()).toEqual({ 'b.txt': 'excluded', secret: 'excluded', 'x.tmp': 'excluded' });
   });
 
+  it('stores a first snapshot too large to compress, in packs that git accepts', async () => {
+    const box = project();
+    box.sh('for size in 0 1 65535 65536 131070 30000000 30000001 30000002; do mkdir d$size; head -c $size /dev/zero | tr "\\0" "\\377" >d$size/f; done; cp -r . ../copy; mv ../copy z; rm z/d3*/f; echo x >>z/d65535/f');
+    const sums = () => box.sh('find . -type f | sort | xargs cksum');
+    const before = sums();
+    await box.turn('rm -r ./*');
+    box.store('fsck --full');
+    await box.undo(1);
+    expect(sums()).toBe(before);
+  });
+
   it('never captures its own home', async () => {
     const box = project().repo();
     box.env.UNTURN_HOME = path.join(box.dir, 'state');

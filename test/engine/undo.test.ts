@@ -203,7 +203,7 @@ describe('restore and oops', () => {
     }
     box.sh('echo mine >notes');
     const now = box.state();
-    await box.restore(1);
+    expect((await box.restore(1)).actions.filter((action) => action.notByTurns)).toMatchObject([{ path: 'notes' }]);
     expect([box.state(), await box.states()]).toEqual([states[0], ['undone', 'undone']]);
     await box.restore(1, { to: { turn: 1, at: 'after' } });
     expect([box.state(), await box.states()]).toEqual([states[1], ['done', 'undone']]);

@@ -4,7 +4,7 @@ import ignore, { type Ignore } from 'ignore';
 import { realPath, type Location } from '../location';
 import { childPath, nameOf, onDisk, relativePath } from '../paths';
 import { MB, type Settings } from '../settings';
-import type { Entry, GapReason } from '../store/entry';
+import type { BlobEntry, Entry, GapReason } from '../store/entry';
 import { isGeneratedName } from './names';
 import { textIfFile, type Repository } from './repository';
 
@@ -112,6 +112,12 @@ export class Coverage {
       if (isFolder) return { ignored, leftOut };
     }
     return isFolder || this.fits(stat, ignored) ? { ignored } : { gap: 'too-large' };
+  }
+
+  /** For a captured file, where a few paths are checked with no stamps at hand: git is not asked again what it ignores. */
+  async judgeAgain(scope: Scope, path: string, stat: Stats, previous: BlobEntry): Promise<Verdict> {
+    const holds = stat.isFile() && this.fits(stat, previous.ignored) && !(await matches(scope.ownRules, path, false));
+    return holds ? { ignored: previous.ignored } : this.judge(scope, path, stat, previous);
   }
 
   fits(stat: Stats, ignored: boolean | undefined): boolean {

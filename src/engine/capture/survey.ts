@@ -223,6 +223,7 @@ async function surveyName(context: SurveyContext, visit: Visit, scope: Scope, dr
   let verdict: Verdict;
   if (sameRules && isBlob(was) && look.isFile() && context.coverage.fits(look, was.ignored)) verdict = { ignored: was.ignored };
   else if (sameRules && was?.kind === 'folder' && look.isDirectory() && inner?.standing === 'plain') verdict = {};
+  else if (visit.focus && !visit.known && isBlob(was)) verdict = await context.coverage.judgeAgain(scope, path, look, was);
   else verdict = await context.coverage.judge(scope, path, look, was);
 
   if (verdict.gap) return put(verdict.gap === 'too-large' ? { ...gap('too-large'), stamp: `${look.size} ${look.mtimeMs}` } : gap(verdict.gap));

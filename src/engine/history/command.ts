@@ -74,6 +74,6 @@ function stopProcess(child: ChildProcess, ownGroup: boolean): void {
   }
 }
 
-function quotedForCmd(word: string): string {
+export function quotedForCmd(word: string): string {
   return /^[\w@+=:,./\\-]+$/.test(word) ? word : `"${word.replaceAll('"', '""').replaceAll('%', '"^%"')}"`;
 }

@@ -1,6 +1,7 @@
 // Finding the turn that matters, and sharing one.
 export { bisect, type BisectRequest, type BisectResult } from './bisect';
 export { blameFile, type BlameLine } from './blame';
+export { quotedForCmd } from './command';
 export { comparePoints, parsePoint } from './compare';
 export { exportCommit } from './export-commit';
 export { exportPatch } from './export-patch';

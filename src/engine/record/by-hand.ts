@@ -52,7 +52,7 @@ export function beginTurn(ws: Workspace, options: { label?: string; source?: 'ma
 function turnToClose(state: State, turn: number | undefined): OpenTurn {
   const open = state.open.find(({ record }) => (turn === undefined ? record.source === 'manual' : record.turn === turn));
   if (open) return open;
-  throw new UnturnError('refused', 'no-open-turn', turn === undefined ? 'No turn was begun.' : `Turn ${turn} is not open.`, 'Open one with `unturn begin`.');
+  throw new UnturnError('refused', 'no-open-turn', turn === undefined ? 'No begun turn is open.' : `Turn ${turn} is not open.`, 'Open one with `unturn begin`.');
 }
 
 async function finishTurn(ws: Workspace, turn: number | undefined, aborted?: true): Promise<Turn> {

@@ -7,7 +7,7 @@ import type { Transaction } from '../transaction';
 import { appendLink, measuredWork, workOf, type LinkMeta } from './chain';
 import { captureGitState } from './git-state';
 import { totalsOf, visibleChanges } from './measure';
-import type { Turn } from './turn';
+import type { Change, Turn } from './turn';
 import { stateOf } from './marks';
 
 export interface NewTurn extends Pick<TurnRecord, 'agent' | 'source' | 'conversation' | 'promptId' | 'origin'> {
@@ -61,16 +61,18 @@ export async function openTurn(tx: Transaction, { prompt, reportsStarts = false,
   return resumeTurn(tx, record, reportsStarts);
 }
 
-function detectedLabel(paths: string[]): string {
+function detectedLabel(changes: Change[]): string {
+  const paths = changes.map(({ path }) => path);
+  const verb = changes.every(({ after }) => !after) ? 'Deleted' : changes.every(({ before }) => !before) ? 'Added' : 'Changed';
   const shown = paths.slice(0, 2).map((path) => path.slice(path.lastIndexOf('/') + 1));
-  return labelOf(paths.length ? `Changed ${shown.join(', ')}${paths.length > 2 ? ` and ${paths.length - 2} more` : ''}` : 'Changes from outside');
+  return labelOf(paths.length ? `${verb} ${shown.join(', ')}${paths.length > 2 ? ` and ${paths.length - 2} more` : ''}` : 'Changes from outside');
 }
 
 /** A turn's row as of its tip; an open turn's totals are worked out on demand, to keep steps quick. */
 export async function currentRecord(ws: Transaction['ws'], record: TurnRecord): Promise<TurnRecord> {
   if (record.state !== 'open') return record;
   const changes = visibleChanges((await measuredWork(ws, await workOf(ws.objects, record.tip))).changes);
-  const label = record.source === 'detected' ? detectedLabel(changes.map(({ path }) => path)) : record.label;
+  const label = record.source === 'detected' ? detectedLabel(changes) : record.label;
   return { ...record, ...totalsOf(changes), label };
 }
 

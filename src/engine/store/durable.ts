@@ -1,4 +1,4 @@
-import { closeSync, fsync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fsync, mkdirSync, openSync, renameSync, rmSync, writeFileSync, writev } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { errnoOf } from '../errors';
@@ -14,11 +14,19 @@ export function tempPath(storeDir: string): string {
   return join(storeDir, 'tmp', `${unique}-${counter++}`);
 }
 
+/** On another thread, and without joining them first. */
+async function writeParts(descriptor: number, parts: Buffer[]): Promise<void> {
+  const { bytesWritten } = await promisify(writev)(descriptor, parts);
+  // A short write is how a full disk shows here; writing the rest raises its error.
+  if (bytesWritten < parts.reduce((size, part) => size + part.length, 0)) writeFileSync(descriptor, Buffer.concat(parts).subarray(bytesWritten));
+}
+
 /** Creates a file, never through a link, and flushes it to the disk. */
 export async function writeFlushed(file: string | Buffer, bytes: Content): Promise<void> {
   const descriptor = openSync(file, 'wx', 0o600);
   try {
-    writeFileSync(descriptor, Array.isArray(bytes) ? Buffer.concat(bytes) : bytes);
+    if (Array.isArray(bytes)) await writeParts(descriptor, bytes);
+    else writeFileSync(descriptor, bytes);
     await flushDescriptor(descriptor);
   } catch (error) {
     rmSync(file, { force: true });

@@ -18,6 +18,25 @@ export function deflate(bytes: Buffer, level: number): Buffer {
   return deflateSync(bytes, { level, chunkSize: Math.min(bytes.length + 128, 1 << 20) });
 }
 
+function adler32(bytes: Buffer): number {
+  let [low, high] = [1, 0];
+  for (let at = 0; at < bytes.length; low %= 65521, high %= 65521) {
+    for (const end = Math.min(at + 3800, bytes.length); at < end; at++) high = (high + (low = (low + (bytes[at] as number)) | 0)) | 0;
+  }
+  return high * 65536 + low;
+}
+
+/** A zlib stream that only frames the bytes. zlib's own level 0 sets up and copies for each object, a fifth of a first snapshot. */
+function stored(bytes: Buffer): Buffer[] {
+  const parts: Buffer[] = [];
+  for (let at = 0; at < bytes.length; at += 0xffff) {
+    const block = bytes.subarray(at, at + 0xffff);
+    const frame = [at + 0xffff >= bytes.length ? 1 : 0, block.length, block.length >> 8, ~block.length, ~block.length >> 8];
+    parts.push(Buffer.from(at ? frame : [0x78, 0x01, ...frame]), block);
+  }
+  return [...parts, words([adler32(bytes)])];
+}
+
 function entryHeader({ type, bytes }: GitObject): Buffer {
   const header = [(TYPE_CODES[type] << 4) | (bytes.length & 15)];
   for (let rest = bytes.length >>> 4; rest > 0; rest >>>= 7) header.push(rest & 127);
@@ -56,10 +75,12 @@ export async function writePack(storeDir: string, objects: Map<Oid, GitObject>, 
   const parts = [words([0x5041434b, 2, objects.size])];
   let offset = 12;
   const entries = Array.from(objects, ([oid, object]) => {
-    const [header, body] = [entryHeader(object), deflate(object.bytes, level)];
-    const entry = { oid, offset, crc: crc32(body, crc32(header)) };
-    parts.push(header, body);
-    offset += header.length + body.length;
+    const entry = { oid, offset, crc: 0 };
+    for (const part of [entryHeader(object), ...(level || !object.bytes.length ? [deflate(object.bytes, level)] : stored(object.bytes))]) {
+      parts.push(part);
+      entry.crc = crc32(part, entry.crc);
+      offset += part.length;
+    }
     return entry;
   });
   const pack = withChecksum(parts);

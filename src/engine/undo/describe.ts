@@ -70,6 +70,7 @@ function rowOf(action: Action, hidePrivate: boolean): PlanRow {
     action.action === 'overwrite' && 'later changes are overwritten',
     action.close && 'close merge',
     action.renamedFrom && `renamed from ${action.renamedFrom}`,
+    action.notByTurns && 'has changes that no turn made',
     action.uncertain && "may be someone else's",
   ].filter(Boolean);
   const lines = hidePrivate && action.private ? undefined : action.close?.map(({ line, text }) => `${line}: ${text}`);

@@ -59,7 +59,8 @@ export class Draft {
   block(conflict: Conflict): void {
     const { onConflict } = this.request;
     const ignored = [conflict.current, conflict.base, conflict.wanted].some((entry) => isBlob(entry) && entry.ignored);
-    if (onConflict && onConflict !== 'skip') this.skipped.set(conflict.path, 'it conflicts, and cannot be settled that way');
+    if (onConflict === 'markers') this.skipped.set(conflict.path, 'it conflicts, and cannot hold markers; take it back with --overwrite');
+    else if (onConflict === 'overwrite') this.skipped.set(conflict.path, 'a folder or file that is not the turn\'s is in its way');
     else if (onConflict) this.skipped.set(conflict.path, 'it conflicts with later changes');
     else if (ignored) this.skipped.set(conflict.path, 'an ignored file that changed since; take it back with --overwrite');
     else this.conflicts.set(conflict.path, conflict);

@@ -8,7 +8,7 @@ import { markOf, sameMarks, stateOf, withFiles, type FileMark } from '../record/
 import { changesOf, markAfter } from '../record/reconcile';
 import type { TurnMarks } from '../record/turn';
 import { readCommitHeader } from '../store/commits';
-import { sameEntry, type Difference, type Snapshot } from '../store/entry';
+import { isBlob, sameEntry, type Difference, type Snapshot } from '../store/entry';
 import { readHistory } from '../store/history';
 import { bare, diffSnapshots, editSnapshot, listGaps, lookUp } from '../store/snapshots';
 import type { TurnRecord } from '../store/state';
@@ -17,6 +17,8 @@ import { Draft } from './draft';
 import type { Plan, RestoreRequest, Warning } from './plan';
 import { catchUp, finishPlan } from './planning';
 import { aboutBranch, aboutRunning, aboutSideEffects, gitStateOf } from './warnings';
+
+const MOST_TURNS_COMPARED = 200;
 
 /** An edits-only snapshot knows a file only from its first edit on. What that edit found is the best word on the time before. */
 async function withLaterKnowledge(ws: Workspace, snapshot: Snapshot, later: TurnRecord[]): Promise<Snapshot> {
@@ -57,6 +59,18 @@ async function marksAfter(draft: Draft, turns: TurnRecord[], moment: Moment, req
   return undone;
 }
 
+/** Flags the files whose present content is not what the latest turn to touch them left. */
+async function flagOthersChanges(draft: Draft, turns: TurnRecord[]): Promise<void> {
+  if (turns.length > MOST_TURNS_COMPARED) return;
+  const byTurns = new Map<string, boolean>();
+  for (const { tip, undone } of turns) {
+    for (const { path, after, merged } of (await workOf(draft.ws.objects, tip)).changes) {
+      byTurns.set(path, stateOf(undone) !== 'done' || (!merged && sameEntry(after, draft.actions.get(path)?.expected)));
+    }
+  }
+  for (const action of draft.actions.values()) if (isBlob(action.expected) && !byTurns.get(action.path)) action.notByTurns = true;
+}
+
 async function aboutStaged(ws: Workspace, moment: Moment): Promise<Warning> {
   const state = await gitStateOf(ws.objects, moment.commit);
   if (!state) throw new UnturnError('refused', 'nothing-to-do', `No staged state was recorded ${moment.name}.`, 'Restore without --staged.');
@@ -91,6 +105,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
     if (covers(path) && worthNaming && sameEntry(gap, await lookUp(ws.objects, target, path))) draft.skipped.set(path, `not captured: ${GAP_REASONS[gap.reason]}`);
   }
 
+  await flagOthersChanges(draft, turns.filter((record) => record.turn >= moment.nextTurn || record.turn === own?.turn || record.undoneAt));
   const undone = await marksAfter(draft, turns, moment, request, covers);
   const affected = turns.filter(({ turn }) => turn in undone);
   const isBefore = own && !('at' in request.to && request.to.at === 'after');

@@ -40,6 +40,8 @@ export interface Action {
   renamedFrom?: string;
   /** The resulting lines of a close merge. */
   close?: { line: number; text: string }[];
+  /** A restore takes away changes that no turn made, such as the person's own. */
+  notByTurns?: true;
   uncertain?: true;
   private?: true;
 }
