@@ -14,7 +14,6 @@ import { Session } from '../editor/support/session';
 import { installProbe, longestTask, timeKey } from './editor-probe';
 
 const RUNS = Number(process.env.RUNS ?? 5);
-const FREEZE_MS = 200;
 const SELECTORS = {
   timeline: '.sidebar .monaco-list-row[aria-label*="Change number"]',
   diff: '.piece table',
@@ -130,7 +129,9 @@ async function panel() {
   for (const { name, times, tasks } of cases) {
     const ratio = median(times) / median(cases[0].times);
     console.log(`${name}: first screen ${spread(times)}, ${ratio.toFixed(2)}x, at most 3x ${verdict(ratio <= 3)}`);
-    console.log(`  longest task ${spread(tasks)}, under ${FREEZE_MS} ms ${verdict(median(tasks) < FREEZE_MS)}`);
+    // Tasks under 50 ms are not reported at all.
+    const pause = median(tasks) / Math.max(50, median(cases[0].tasks));
+    console.log(`  longest task ${spread(tasks)}, ${pause.toFixed(2)}x, at most 3x ${verdict(pause <= 3)}`);
   }
 }
 
@@ -158,6 +159,8 @@ function countGitProcesses() {
   fs.mkdirSync(bin);
   fs.writeFileSync(path.join(bin, 'git'), `#!/bin/sh\necho "$*" >>'${gitLog}'\nexec '${findProgram('git')}' "$@"\n`, { mode: 0o755 });
   profile.env.PATH = bin + path.delimiter + profile.env.PATH;
+  // The editor takes its PATH from a login shell, which may have replaced it.
+  fs.writeFileSync(path.join(profile.box.home, '.bash_profile'), `export PATH='${profile.env.PATH}'\n`);
 }
 
 async function main(names) {
