@@ -4,8 +4,8 @@ import type { FileOutline, Line, Page, PageSize, Piece } from './view';
 import { counted, inertText } from './words';
 
 // A page is drawn in one go, so these bound the longest pause in the window.
-const PAGE_LINES = 60;
-const PAGE_CHARACTERS = 8000;
+const PAGE_LINES = 40;
+const PAGE_CHARACTERS = 6000;
 const LINE_CHARACTERS = 1000;
 const HEADING_LINES = 1.6;
 
