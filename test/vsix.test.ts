@@ -18,7 +18,10 @@ it('packs the bundles and the media into one small .vsix, and nothing else', asy
   expect(names.filter((name) => !allowed.test(name))).toEqual([]);
 
   const named = JSON.stringify(manifest).match(/(?<=["/])(dist|media)\/[\w/.-]+\.\w+(?=")/g);
-  const bundles = fs.readdirSync('dist').filter((name) => !name.endsWith('.map')).map((name) => `dist/${name}`);
+  const bundles = fs
+    .readdirSync('dist')
+    .filter((name) => !name.endsWith('.map'))
+    .map((name) => `dist/${name}`);
   expect(named).toEqual(expect.arrayContaining(['dist/extension.js', 'media/icon.png', 'media/unturn.svg']));
   expect(names).toEqual(expect.arrayContaining([...named, ...bundles, 'license.txt'].map((name) => name.toLowerCase())));
 });

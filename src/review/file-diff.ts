@@ -64,7 +64,8 @@ async function linkTarget(ws: Workspace, link: Entry): Promise<string> {
 function imagesOf(name: string, before?: Buffer, after?: Buffer): FileDiff['images'] {
   const type = IMAGE_TYPES.get(path.posix.extname(name).toLowerCase());
   if (!type || Math.max(before?.length ?? 0, after?.length ?? 0) > MAX_IMAGE_BYTES) return undefined;
-  const url = (bytes?: Buffer): string | undefined => (bytes?.length ? `data:image/${type};base64,${bytes.toString('base64')}` : undefined);
+  const url = (bytes?: Buffer): string | undefined =>
+    bytes?.length ? `data:image/${type};base64,${bytes.toString('base64')}` : undefined;
   return { before: url(before), after: url(after) };
 }
 

@@ -32,7 +32,9 @@ export class Review {
   async load(): Promise<ReviewView> {
     const { ws, subject } = this;
     const found =
-      'turn' in subject ? await getTurn(ws, subject.turn) : { ...subject, changes: await comparePoints(ws, subject.from, subject.to) };
+      'turn' in subject
+        ? await getTurn(ws, subject.turn)
+        : { ...subject, changes: await comparePoints(ws, subject.from, subject.to) };
     const isPrivatePath = await privacy(ws);
     this.isPrivate = (change) => isPrivatePath(change.path) || (change.from !== undefined && isPrivatePath(change.from));
     this.changes = new Map(found.changes.map((change) => [change.path, change]));
@@ -57,13 +59,19 @@ export class Review {
     if (target.hunk === undefined) return { files: [change.path] };
     const hunks = await getHunks(this.ws, this.turn, change);
     if (hunks.some(({ id }) => id === target.hunk)) return { files: [change.path], hunks: { [target.hunk]: true } };
-    throw new UnturnError('usage', 'no-such-hunk', 'The turn has changed that hunk since it was shown.', 'Look at it again first.');
+    throw new UnturnError(
+      'usage',
+      'no-such-hunk',
+      'The turn has changed that hunk since it was shown.',
+      'Look at it again first.',
+    );
   }
 
   changeAt(target: { key: string; path?: string }): Change {
     if (target.key !== this.key) throw overtaken();
     const change = this.changes.get(target.path ?? '');
-    if (!change) throw new UnturnError('usage', 'no-such-path', `${inert(target.path ?? 'That file')} is not among these changes.`);
+    if (!change)
+      throw new UnturnError('usage', 'no-such-path', `${inert(target.path ?? 'That file')} is not among these changes.`);
     return change;
   }
 

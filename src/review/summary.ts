@@ -31,8 +31,14 @@ export async function turnView(ws: Workspace, key: string, turn: TurnDetail, isP
       branch: turn.branch && inert(turn.branch),
     },
     notes: [
-      ...listing('Others changed these meanwhile, and an undo keeps their edits', turn.beside.map(({ path }) => path)),
-      ...listing('Changed but not captured, so out of an undo’s reach', turn.uncovered.map(({ path }) => path)),
+      ...listing(
+        'Others changed these meanwhile, and an undo keeps their edits',
+        turn.beside.map(({ path }) => path),
+      ),
+      ...listing(
+        'Changed but not captured, so out of an undo’s reach',
+        turn.uncovered.map(({ path }) => path),
+      ),
       ...listing('Edited outside the workspace, so out of an undo’s reach', turn.outside),
     ],
     ...withTotals(files),

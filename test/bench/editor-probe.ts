@@ -25,7 +25,8 @@ async function probes(page: Page) {
 }
 
 export async function resetProbes(page: Page) {
-  const reset = (frame: Frame) => frame.evaluate(() => void Object.assign(window.probe, { painted: {}, longestTask: 0 })).catch(() => undefined);
+  const reset = (frame: Frame) =>
+    frame.evaluate(() => void Object.assign(window.probe, { painted: {}, longestTask: 0 })).catch(() => undefined);
   await Promise.all(page.frames().map(reset));
 }
 

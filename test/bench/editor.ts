@@ -22,7 +22,10 @@ const TURNS = {
   'A small turn': { before: () => ({ 'small.js': code(60) }), after: () => ({ 'small.js': code(60, 30) }) },
   '2,000 files': { before: () => manyFiles(code(60)), after: () => manyFiles(code(60, 30)) },
   '50,000 new lines': { before: () => ({}), after: () => ({ 'new.js': code(50_000) }) },
-  '50,000 lines, every tenth changed': { before: () => ({ 'tenth.js': code(50_000) }), after: () => ({ 'tenth.js': code(50_000, 10) }) },
+  '50,000 lines, every tenth changed': {
+    before: () => ({ 'tenth.js': code(50_000) }),
+    after: () => ({ 'tenth.js': code(50_000, 10) }),
+  },
   '50,000 lines, all changed': { before: () => ({ 'all.js': code(50_000) }), after: () => ({ 'all.js': code(50_000, 1) }) },
 };
 
@@ -30,10 +33,13 @@ const profile = new Profile();
 const gitLog = path.join(profile.box.base, 'git.log');
 let session: Session;
 
-const code = (lines, changeEvery = Infinity) => numbered(lines, (n) => `export const value${n} = compute('${n % changeEvery ? 'old' : 'new'}', ${n});`);
-const manyFiles = (text) => Object.fromEntries(Array.from({ length: 2000 }, (_, n) => [`src/${n % 40}/file${n}.js`, `// ${n}\n${text}`]));
+const code = (lines, changeEvery = Infinity) =>
+  numbered(lines, (n) => `export const value${n} = compute('${n % changeEvery ? 'old' : 'new'}', ${n});`);
+const manyFiles = (text) =>
+  Object.fromEntries(Array.from({ length: 2000 }, (_, n) => [`src/${n % 40}/file${n}.js`, `// ${n}\n${text}`]));
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const spread = (values) => `${Math.round(median(values))} ms (${Math.round(Math.min(...values))} to ${Math.round(Math.max(...values))})`;
+const spread = (values) =>
+  `${Math.round(median(values))} ms (${Math.round(Math.min(...values))} to ${Math.round(Math.max(...values))})`;
 
 function verdict(holds) {
   if (!holds) process.exitCode = 1;
@@ -100,7 +106,9 @@ async function timeline() {
   }
   const ratio = median(sizes[1].opening) / median(sizes[0].opening);
   console.log(`Timeline, 5,000 turns against 50: ${ratio.toFixed(2)}x, at most 2x ${verdict(ratio <= 2)}`);
-  console.log(`Activation comes after start-up: ${verdict(sizes.every((size) => size.activation.every((each) => !each.duringStartup)))}`);
+  console.log(
+    `Activation comes after start-up: ${verdict(sizes.every((size) => size.activation.every((each) => !each.duringStartup)))}`,
+  );
 }
 
 async function panel() {
@@ -137,7 +145,9 @@ async function panel() {
 
 async function typing() {
   const box = session.newProject().repo();
-  record(box, 'Edit', () => write(box, { 'a.txt': box.read('a.txt').replace('line 5\n', 'five\n').replace('line 20', 'twenty') }));
+  record(box, 'Edit', () =>
+    write(box, { 'a.txt': box.read('a.txt').replace('line 5\n', 'five\n').replace('line 20', 'twenty') }),
+  );
   const started = () => fs.readFileSync(gitLog, 'utf8').split('\n').length - 1;
   fs.writeFileSync(gitLog, '');
   const window = await freshWindow(box);
@@ -150,14 +160,18 @@ async function typing() {
   await window.page.keyboard.type(keys, { delay: 60 });
   await window.page.waitForTimeout(3000);
   const count = started() - before;
-  console.log(`Typing ${keys.length} keys inside a hunk: ${count} git processes (${before} as the window opened), none ${verdict(count === 0)}`);
+  console.log(
+    `Typing ${keys.length} keys inside a hunk: ${count} git processes (${before} as the window opened), none ${verdict(count === 0)}`,
+  );
 }
 
 /** Puts a git on the editor's PATH that notes each start. */
 function countGitProcesses() {
   const bin = path.join(profile.box.base, 'bin');
   fs.mkdirSync(bin);
-  fs.writeFileSync(path.join(bin, 'git'), `#!/bin/sh\necho "$*" >>'${gitLog}'\nexec '${findProgram('git')}' "$@"\n`, { mode: 0o755 });
+  fs.writeFileSync(path.join(bin, 'git'), `#!/bin/sh\necho "$*" >>'${gitLog}'\nexec '${findProgram('git')}' "$@"\n`, {
+    mode: 0o755,
+  });
   profile.env.PATH = bin + path.delimiter + profile.env.PATH;
   // The editor takes its PATH from a login shell, which may have replaced it.
   fs.writeFileSync(path.join(profile.box.home, '.bash_profile'), `export PATH='${profile.env.PATH}'\n`);

@@ -11,7 +11,11 @@ import { Box, CLI, scratch } from '../support/box';
 let box, server, browser;
 
 async function serve(project) {
-  const child = spawn(process.execPath, [CLI, 'ui', '--json'], { cwd: project.dir, env: project.env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const child = spawn(process.execPath, [CLI, 'ui', '--json'], {
+    cwd: project.dir,
+    env: project.env,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   const exited = once(child, 'exit');
   const stop = async () => child.kill('SIGINT') && (await exited)[0];
   project.cleanups.push(stop);
@@ -76,7 +80,10 @@ describe('the server of `unturn ui`', () => {
   });
 
   it('says so when the port is taken or is no port', () => {
-    expect(box.unturn(['ui', '--port', server.url.port])).toMatchObject({ code: 3, stderr: expect.stringContaining('is in use') });
+    expect(box.unturn(['ui', '--port', server.url.port])).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining('is in use'),
+    });
     expect(box.unturn(['ui', '--port', '70000'])).toMatchObject({ code: 2, stderr: expect.stringContaining('65535') });
   });
 });
@@ -132,6 +139,25 @@ describe('the page of `unturn ui`', () => {
       return page.getByText('const line50000 = 50000;').isVisible();
     });
     expect(await page.locator('tr').count()).toBeLessThan(1000);
+  });
+
+  it('keeps its place when the layout changes, and folds a file away', async () => {
+    record(box, 'Long', () => write(box, { 'long.txt': numbered(2000, (n) => `row ${n}`) }));
+    const turn = record(box, 'Edit', () =>
+      write(box, { 'long.txt': numbered(2000, (n) => `${n % 20 ? 'row' : 'edited'} ${n}`) }),
+    );
+    const page = await visit(`${server.url}#${turn}`);
+    await page.getByText('edited 20', { exact: true }).waitFor();
+    await page.keyboard.type('j'.repeat(50));
+    const heading = page.locator('.hunk-heading:focus', { hasText: 'Line 1000' });
+    await heading.evaluate((element) => element.scrollIntoView({ block: 'center' }));
+    const before = (await heading.boundingBox()).y;
+    await page.keyboard.press('s');
+    await page.locator('.piece:has(:focus) table.split').waitFor();
+    expect(Math.abs((await heading.boundingBox()).y - before)).toBeLessThan(100);
+
+    await page.getByRole('button', { name: 'Changes in long.txt' }).click();
+    expect(await page.locator('table:visible').count()).toBe(0);
   });
 
   it('finds one of 2,000 files by its name while drawing only a few', async () => {

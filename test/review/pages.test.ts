@@ -10,19 +10,29 @@ const pagesOf = (before, after, hideWhitespace = false) =>
 const linesOf = ({ pages }) => pages.flat().flatMap((piece) => piece.lines);
 
 describe('cutting a diff into pages', () => {
-  const file = fc.array(fc.oneof(fc.constantFrom('a', ' a', 'b', 'b ', ''), fc.nat(400).map(String)), { maxLength: 400, size: 'max' });
+  const file = fc.array(fc.oneof(fc.constantFrom('a', ' a', 'b', 'b ', ''), fc.nat(400).map(String)), {
+    maxLength: 400,
+    size: 'max',
+  });
 
   it('shows every changed line once, in order and under its own number', () => {
     fc.assert(
       fc.property(file, file, (before, after) => {
         const hunks = diffHunks(text(before), text(after), '');
         const paged = pagesOf(before, after);
-        for (const [side, source, other] of [['before', before, 'added'], ['after', after, 'removed']] as const) {
+        for (const [side, source, other] of [
+          ['before', before, 'added'],
+          ['after', after, 'removed'],
+        ] as const) {
           const shown = linesOf(paged).filter((line) => line.kind !== other);
-          expect(shown.map((line) => line.text)).toEqual(hunks.flatMap((hunk) => hunk.lines.filter((line) => line.kind !== other)).map((line) => line.text));
+          expect(shown.map((line) => line.text)).toEqual(
+            hunks.flatMap((hunk) => hunk.lines.filter((line) => line.kind !== other)).map((line) => line.text),
+          );
           expect(shown.map((line) => source[line[side] - 1])).toEqual(shown.map((line) => line.text));
         }
-        expect(paged.hunks.map(({ id, page }) => paged.pages[page].find((piece) => piece.hunk === id && piece.heading)?.hunk)).toEqual(hunks.map(({ id }) => id));
+        expect(
+          paged.hunks.map(({ id, page }) => paged.pages[page].find((piece) => piece.hunk === id && piece.heading)?.hunk),
+        ).toEqual(hunks.map(({ id }) => id));
       }),
       { seed: 1, numRuns: 60 },
     );
@@ -41,7 +51,10 @@ describe('cutting a diff into pages', () => {
   });
 
   it('keeps old and new lines of a long replacement facing each other', () => {
-    const { pages } = pagesOf(range(1000, (n) => `old ${n}`), range(1000, (n) => `new ${n}`));
+    const { pages } = pagesOf(
+      range(1000, (n) => `old ${n}`),
+      range(1000, (n) => `new ${n}`),
+    );
     expect(pages.length).toBeGreaterThan(10);
     for (const lines of pages.map((page) => page.flatMap((piece) => piece.lines))) {
       expect(lines.flatMap((line) => line.before ?? [])).toEqual(lines.flatMap((line) => line.after ?? []));
@@ -49,8 +62,16 @@ describe('cutting a diff into pages', () => {
   });
 
   it('finds the one real change in a file that was indented anew', () => {
-    const paged = pagesOf(range(500, (n) => `line ${n}`), range(500, (n) => (n === 250 ? '  changed' : `  line ${n}`)), true);
-    expect(linesOf(paged).map((line) => line.kind[0]).join('')).toBe('cccraccc');
+    const paged = pagesOf(
+      range(500, (n) => `line ${n}`),
+      range(500, (n) => (n === 250 ? '  changed' : `  line ${n}`)),
+      true,
+    );
+    expect(
+      linesOf(paged)
+        .map((line) => line.kind[0])
+        .join(''),
+    ).toBe('cccraccc');
   });
 
   it('counts the hunks that change only whitespace', () => {

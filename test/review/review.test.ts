@@ -21,7 +21,8 @@ afterAll(async () => {
 async function open(subject) {
   const review = new Review(ws, subject);
   const view = await review.load();
-  const ask = (path, more = {}) => review.answer({ about: 'outline', key: view.key, path, hideWhitespace: false, showPrivate: false, ...more });
+  const ask = (path, more = {}) =>
+    review.answer({ about: 'outline', key: view.key, path, hideWhitespace: false, showPrivate: false, ...more });
   return { review, view, ask };
 }
 
@@ -87,7 +88,9 @@ describe('a review', () => {
   });
 
   it('knows which hunks were edited after the turn', async () => {
-    const turn = record(box, 'two edits', () => write(box, { 'a.txt': box.read('a.txt').replace('line 5\n', 'five\n').replace('line 50', 'fifty') }));
+    const turn = record(box, 'two edits', () =>
+      write(box, { 'a.txt': box.read('a.txt').replace('line 5\n', 'five\n').replace('line 50', 'fifty') }),
+    );
     write(box, { 'a.txt': box.read('a.txt').replace('fifty', 'mine') });
     const { ask } = await open({ turn });
     expect(await ask('a.txt', { about: 'changed-since' })).toEqual([(await ask('a.txt')).hunks[1].id]);
@@ -95,7 +98,10 @@ describe('a review', () => {
 
   it('takes a file named like a property of every object', async () => {
     const { view } = await open({ turn: record(box, 'odd', () => box.sh('echo a >constructor; echo b >__proto__')) });
-    expect(view.files.map(({ path, state }) => [path, state])).toEqual([['__proto__', 'unreviewed'], ['constructor', 'unreviewed']]);
+    expect(view.files.map(({ path, state }) => [path, state])).toEqual([
+      ['__proto__', 'unreviewed'],
+      ['constructor', 'unreviewed'],
+    ]);
   });
 
   it('compares two points, with nothing to undo', async () => {

@@ -26,7 +26,6 @@ const CATCH_UP_MS = 2000;
 export async function serve(folder: string, port: number): Promise<{ url: string; close(): Promise<void> }> {
   const token = randomBytes(24).toString('base64url');
   const ws = await openWorkspace(folder);
-  await refresh(ws);
   const history = new History(ws);
   const listeners = new Set<http.ServerResponse>();
 
@@ -67,7 +66,9 @@ export async function serve(folder: string, port: number): Promise<{ url: string
   const timer = setInterval(() => {
     if (listeners.size === 0 || !history.hasOpenTurn) return;
     // A busy store is tried again at the next tick.
-    catchingUp ??= refresh(ws).catch(() => undefined).finally(() => (catchingUp = undefined));
+    catchingUp ??= refresh(ws)
+      .catch(() => undefined)
+      .finally(() => (catchingUp = undefined));
   }, CATCH_UP_MS);
 
   return {

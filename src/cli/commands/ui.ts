@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { errnoOf, inert, UnturnError } from '../../engine';
+import { errnoOf, inert, refresh, UnturnError } from '../../engine';
 import { loadBundle } from '../bundle';
 import { defineCommand, inWorkspace } from '../command';
 import { badUsage } from '../failure';
@@ -19,13 +19,20 @@ export function addUiCommand(program: Command): void {
     .option('--port <port>', 'listen on this port (default: any free one)', portNumber)
     .action(
       inWorkspace(async (context, { port = 0 }: { port?: number }) => {
+        await refresh(context.ws);
         const { serve } = loadBundle<typeof import('./ui-server')>('ui');
         const server = await serve(context.ws.root, port).catch((error) => {
           const reason = { EADDRINUSE: 'is in use', EACCES: 'needs more rights than you have' }[errnoOf(error) ?? ''];
-          throw reason ? new UnturnError('failed', 'bad-input', `Port ${port} ${reason}.`, 'Leave out --port to get a free one.') : error;
+          throw reason
+            ? new UnturnError('failed', 'bad-input', `Port ${port} ${reason}.`, 'Leave out --port to get a free one.')
+            : error;
         });
         const stopped = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
-        context.report({ url: server.url }, () => [`The turns of ${inert(context.ws.root)} are at`, `  ${server.url}`, 'Press Ctrl+C to stop.']);
+        context.report({ url: server.url }, () => [
+          `The turns of ${inert(context.ws.root)} are at`,
+          `  ${server.url}`,
+          'Press Ctrl+C to stop.',
+        ]);
         await stopped;
         await server.close();
       }),

@@ -110,7 +110,9 @@ export class DiffPanel implements vscode.Disposable {
   /** Works out the first file's diff while the page is still starting. The page reports a failure when it asks. */
   private readAhead(path = ''): void {
     const hideWhitespace = this.preferences().hideWhitespace ?? false;
-    this.review?.answer({ about: 'outline', key: this.review.key, path, hideWhitespace, showPrivate: false }).catch(() => undefined);
+    this.review
+      ?.answer({ about: 'outline', key: this.review.key, path, hideWhitespace, showPrivate: false })
+      .catch(() => undefined);
   }
 
   private async receive(data: unknown): Promise<void> {

@@ -32,9 +32,15 @@ export class Actions {
       const label = `${VERBS[action]} ${noun}`;
       const act = async (): Promise<void> => {
         const before = this.state;
-        if ((await run?.({ action, ...target })) && this.state !== before) context.announce(`${STATE_NAMES[this.state!]}: ${name}`);
+        if ((await run?.({ action, ...target })) && this.state !== before)
+          context.announce(`${STATE_NAMES[this.state!]}: ${name}`);
       };
-      return button({ 'data-action': action, 'aria-label': `${label}: ${name}` }, () => void act(), icon(action), el('span', {}, label));
+      return button(
+        { 'data-action': action, 'aria-label': `${label}: ${name}` },
+        () => void act(),
+        icon(action),
+        el('span', {}, label),
+      );
     });
     this.element.append(this.badge, ...this.buttons);
   }

@@ -18,7 +18,11 @@ export function fill(element: Element, ...children: Child[]): void {
   element.replaceChildren(...children.filter((child) => child !== false && child !== undefined));
 }
 
-export function button(attributes: Record<string, string | undefined>, onClick: () => void, ...children: Child[]): HTMLButtonElement {
+export function button(
+  attributes: Record<string, string | undefined>,
+  onClick: () => void,
+  ...children: Child[]
+): HTMLButtonElement {
   const element = el('button', { type: 'button', ...attributes }, ...children);
   element.addEventListener('click', (event) => {
     // The second half of a double click would land on Redo, which has just taken Undo's place.
@@ -39,7 +43,10 @@ const ICONS = {
 };
 
 export function icon(name: keyof typeof ICONS): SVGElement {
-  const [svg, path] = ['svg', 'path'].map((tag) => document.createElementNS('http://www.w3.org/2000/svg', tag)) as [SVGElement, SVGElement];
+  const [svg, path] = ['svg', 'path'].map((tag) => document.createElementNS('http://www.w3.org/2000/svg', tag)) as [
+    SVGElement,
+    SVGElement,
+  ];
   svg.setAttribute('viewBox', '0 0 16 16');
   svg.setAttribute('class', 'icon');
   svg.setAttribute('aria-hidden', 'true');

@@ -75,12 +75,25 @@ export class FileBlock implements Block {
       if (scrolledInto) this.element.scrollIntoView();
       context.viewport.schedule();
     };
-    const fold = button({ class: 'plain fold', 'aria-expanded': 'true', 'aria-label': `Changes in ${name}` }, toggle, icon('fold'));
+    const fold = button(
+      { class: 'plain fold', 'aria-expanded': 'true', 'aria-label': `Changes in ${name}` },
+      toggle,
+      icon('fold'),
+    );
     const openFile = (): void => void context.run?.({ action: 'open', path });
-    const open = context.run && button({ class: 'plain', 'data-action': 'open', title: 'Open file', 'aria-label': `Open ${name}` }, openFile, icon('open'));
+    const open =
+      context.run &&
+      button({ class: 'plain', 'data-action': 'open', title: 'Open file', 'aria-label': `Open ${name}` }, openFile, icon('open'));
     const title = el('span', { class: 'file-title' });
     const actions = new Actions(context, { path }, 'file', name);
-    const heading = el('div', { class: 'file-heading', role: 'group', 'aria-label': name, tabindex: '-1' }, fold, title, open, actions.element);
+    const heading = el(
+      'div',
+      { class: 'file-heading', role: 'group', 'aria-label': name, tabindex: '-1' },
+      fold,
+      title,
+      open,
+      actions.element,
+    );
 
     this.element.style.height = '';
     this.element.append(el('div', { class: 'card' }, heading, body.element));

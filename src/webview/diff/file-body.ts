@@ -67,7 +67,12 @@ export class FileBody {
   }
 
   private question(): { key: string; path: string; hideWhitespace: boolean; showPrivate: boolean } {
-    return { key: this.context.key, path: this.file.path, hideWhitespace: this.context.hideWhitespace, showPrivate: this.showPrivate };
+    return {
+      key: this.context.key,
+      path: this.file.path,
+      hideWhitespace: this.context.hideWhitespace,
+      showPrivate: this.showPrivate,
+    };
   }
 
   private layout(): Layout {
@@ -87,7 +92,8 @@ export class FileBody {
       this.preface,
       ...outline.notes.map((note) => el('p', { class: 'note' }, note)),
       this.file.tags.includes('private') && this.privacyNote(),
-      outline.images && el('div', { class: 'images' }, this.figure('Before', outline.images.before), this.figure('After', outline.images.after)),
+      outline.images &&
+        el('div', { class: 'images' }, this.figure('Before', outline.images.before), this.figure('After', outline.images.after)),
     );
     if (hadFocus) this.preface.querySelector('button')?.focus({ preventScroll: true });
 
@@ -108,7 +114,13 @@ export class FileBody {
     };
     const text = this.showPrivate ? 'This file may hold secrets.' : 'This file may hold secrets, so its content is hidden.';
     const label = this.showPrivate ? 'Hide content' : 'Show content';
-    return el('p', { class: 'note private' }, icon('lock'), text, button({ 'aria-label': `${label}: ${this.file.name}` }, toggle, label));
+    return el(
+      'p',
+      { class: 'note private' },
+      icon('lock'),
+      text,
+      button({ 'aria-label': `${label}: ${this.file.name}` }, toggle, label),
+    );
   }
 
   private figure(side: string, src: string | undefined): HTMLElement | undefined {
@@ -121,7 +133,12 @@ export class FileBody {
 
   private drawPiece({ hunk, heading, afterGap, lines }: Piece): HTMLElement {
     const table = drawTable(lines, this.layout(), languageOf(this.file.path));
-    const piece = el('div', { class: afterGap ? 'piece after-gap' : 'piece', 'data-hunk': hunk }, heading && this.headingOf(hunk, heading), table);
+    const piece = el(
+      'div',
+      { class: afterGap ? 'piece after-gap' : 'piece', 'data-hunk': hunk },
+      heading && this.headingOf(hunk, heading),
+      table,
+    );
     this.showState(piece);
     return piece;
   }
@@ -133,7 +150,13 @@ export class FileBody {
     if (!own) {
       const actions = new Actions(this.context, { path: this.file.path, hunk }, 'hunk', name);
       const changedSince = el('span', { class: 'badge', title: 'These lines were edited after this turn.' }, 'Changed since');
-      const element = el('div', { class: 'hunk-heading', role: 'group', tabindex: '-1' }, el('span'), changedSince, actions.element);
+      const element = el(
+        'div',
+        { class: 'hunk-heading', role: 'group', tabindex: '-1' },
+        el('span'),
+        changedSince,
+        actions.element,
+      );
       this.headings.set(hunk, (own = { element, actions, changedSince }));
     }
     own.element.setAttribute('aria-label', name);

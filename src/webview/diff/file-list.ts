@@ -11,7 +11,11 @@ const FILTER_FROM = 12;
 export class FileList {
   private readonly filter = el('input', { type: 'search', placeholder: 'Filter files', 'aria-label': 'Filter files' });
   private readonly rows = el('div', { role: 'presentation' });
-  private readonly list = el('div', { class: 'file-rows', role: 'listbox', 'aria-label': 'Changed files', tabindex: '0' }, this.rows);
+  private readonly list = el(
+    'div',
+    { class: 'file-rows', role: 'listbox', 'aria-label': 'Changed files', tabindex: '0' },
+    this.rows,
+  );
   readonly element = el('nav', { class: 'file-list', 'aria-label': 'Files' }, this.filter, this.list);
   private files: FileView[] = [];
   private shown: FileView[] = [];
@@ -57,7 +61,15 @@ export class FileList {
   private press(event: KeyboardEvent): void {
     const at = this.currentIndex();
     const screen = Math.floor(this.list.clientHeight / ROW_HEIGHT);
-    const moves = { ArrowDown: at + 1, ArrowUp: at - 1, PageDown: at + screen, PageUp: at - screen, Home: 0, End: Infinity, Enter: at };
+    const moves = {
+      ArrowDown: at + 1,
+      ArrowUp: at - 1,
+      PageDown: at + screen,
+      PageUp: at - screen,
+      Home: 0,
+      End: Infinity,
+      Enter: at,
+    };
     const to = moves[event.key as keyof typeof moves] as number | undefined;
     const file = to === undefined ? undefined : this.shown[Math.max(0, Math.min(to, this.shown.length - 1))];
     if (!file) return;
@@ -89,7 +101,12 @@ export class FileList {
       'div',
       attributes,
       statusLetter(file),
-      el('span', { class: 'row-name' }, el('span', { class: 'base' }, base), el('span', { class: 'folder' }, folder.slice(0, -1))),
+      el(
+        'span',
+        { class: 'row-name' },
+        el('span', { class: 'base' }, base),
+        el('span', { class: 'folder' }, folder.slice(0, -1)),
+      ),
       file.state !== 'unreviewed' && el('span', state, icon(file.state === 'kept' ? 'keep' : 'undo')),
       counts(file),
     );

@@ -14,18 +14,35 @@ export class Header {
 
   constructor(context: Context, review: ReviewView) {
     this.actions = new Actions(context, {}, 'turn', review.title);
-    this.element.append(el('div', { class: 'summary-row' }, this.title, this.actions.element), this.prompt, this.more, this.notes);
+    this.element.append(
+      el('div', { class: 'summary-row' }, this.title, this.actions.element),
+      this.prompt,
+      this.more,
+      this.notes,
+    );
     new ResizeObserver(() => this.offerMore()).observe(this.prompt);
   }
 
   show({ title, turn, notes, files }: ReviewView): void {
-    const facts = turn && el('span', { class: 'facts' }, el('span', {}, turn.agent), time(turn.startedAt), turn.branch && el('span', {}, turn.branch));
+    const facts =
+      turn &&
+      el(
+        'span',
+        { class: 'facts' },
+        el('span', {}, turn.agent),
+        time(turn.startedAt),
+        turn.branch && el('span', {}, turn.branch),
+      );
     fill(this.title, el('h1', {}, title), turn?.open && el('span', { class: 'badge running' }, 'In progress'), facts);
     fill(this.notes, ...notes.map((note) => el('p', { class: 'caveat' }, note)));
     if (this.prompt.textContent !== turn?.prompt) this.prompt.textContent = turn?.prompt ?? '';
     this.prompt.hidden = !turn?.prompt;
     this.actions.element.hidden = !turn || files.length === 0;
-    if (turn) this.actions.show(turn.state, files.every((file) => file.reviewed));
+    if (turn)
+      this.actions.show(
+        turn.state,
+        files.every((file) => file.reviewed),
+      );
     this.offerMore();
   }
 

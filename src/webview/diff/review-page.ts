@@ -18,7 +18,9 @@ export class ReviewPage {
   readonly element = el('div', { class: 'review' });
   private readonly alert = el('div', { class: 'alert', role: 'alert' });
   private readonly speaker = el('div', { class: 'unseen', role: 'status' });
-  private readonly viewport = new Viewport(el('main', { class: 'diffs', tabindex: '0', 'aria-label': 'Changes' }), () => this.follow());
+  private readonly viewport = new Viewport(el('main', { class: 'diffs', tabindex: '0', 'aria-label': 'Changes' }), () =>
+    this.follow(),
+  );
   private readonly navigation = new Navigation(this.viewport, () => this.files);
   private readonly list = new FileList((path, enter) => this.reveal(path, enter));
   private readonly toolbar: Toolbar;
@@ -36,6 +38,7 @@ export class ReviewPage {
         this.arrange();
       },
     });
+    window.addEventListener('focus', () => this.takeIdleFocus());
     document.addEventListener('keydown', (event) => this.press(event));
     this.viewport.element.addEventListener('pointerdown', ({ target }) => {
       this.viewport.element.dataset.side = String((target as Element).closest('td')?.cellIndex);
@@ -106,9 +109,13 @@ export class ReviewPage {
     fill(this.alert);
     const columns = el('div', { class: 'columns' }, this.list.element, viewport.element);
     fill(this.element, header.element, this.toolbar.element, this.alert, columns, this.speaker);
-    // So that the arrow keys scroll, without taking the focus from anything else.
-    if (document.hasFocus() && document.activeElement === document.body) viewport.element.focus();
+    this.takeIdleFocus();
     return (this.shown = { context, header });
+  }
+
+  /** So that the arrow keys scroll, without taking the focus from anything else. */
+  private takeIdleFocus(): void {
+    if (document.hasFocus() && document.activeElement === document.body) this.viewport.element.focus({ preventScroll: true });
   }
 
   private async run(command: Command): Promise<boolean> {
@@ -117,7 +124,11 @@ export class ReviewPage {
       await this.host.run?.(command);
       return true;
     } catch (error) {
-      fill(this.alert, el('span', {}, (error as Error).message), button({}, () => fill(this.alert), 'Dismiss'));
+      fill(
+        this.alert,
+        el('span', {}, (error as Error).message),
+        button({}, () => fill(this.alert), 'Dismiss'),
+      );
       return false;
     }
   }

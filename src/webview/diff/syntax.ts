@@ -19,7 +19,8 @@ export function languageOf(path: string): string | undefined {
 export function tokenize(lines: string[], language: string | undefined): Token[][] {
   if (!language) return lines.map((text) => [{ text, classes: '' }]);
   // A hunk often starts inside a block comment, whose prose would otherwise be read as code.
-  const inComment = /^\s+\*(\s|\/|$)/.test(lines[0] ?? '') && hljs.highlight('/* a */', { language }).value.includes('hljs-comment');
+  const inComment =
+    /^\s+\*(\s|\/|$)/.test(lines[0] ?? '') && hljs.highlight('/* a */', { language }).value.includes('hljs-comment');
   const template = document.createElement('template');
   template.innerHTML = hljs.highlight([inComment ? '/*' : '', ...lines].join('\n'), { language, ignoreIllegals: true }).value;
 

@@ -15,7 +15,16 @@ const MOSTLY_CHANGED = 0.7;
 /** Lines as a diff2html table, with word highlights and syntax colours. */
 export function drawTable(lines: Line[], layout: Layout, language: string | undefined): HTMLTableElement {
   const block = { header: '', oldStartLine: 0, newStartLine: 0, lines: lines.map(toDiffLine) };
-  const file = { oldName: '', newName: '', language: '', addedLines: 0, deletedLines: 0, isCombined: false, isGitDiff: true, blocks: [block] };
+  const file = {
+    oldName: '',
+    newName: '',
+    language: '',
+    addedLines: 0,
+    deletedLines: 0,
+    isCombined: false,
+    isGitDiff: true,
+    blocks: [block],
+  };
   const template = document.createElement('template');
   // diff2html escapes the lines, and is given no other text.
   template.innerHTML = html([file], {
@@ -44,7 +53,10 @@ function toDiffLine({ kind, text, before, after, noNewline }: Line): DiffLine {
 function colour(table: HTMLTableElement, lines: Line[], language: string | undefined): void {
   const tokensByNumber = (side: 'before' | 'after'): Map<number | undefined, Token[] | undefined> => {
     const own = lines.filter((line) => line[side] !== undefined);
-    const tokens = tokenize(own.map((line) => line.text), language);
+    const tokens = tokenize(
+      own.map((line) => line.text),
+      language,
+    );
     return new Map(own.map((line, index) => [line[side], tokens[index]]));
   };
   const tokens = { before: tokensByNumber('before'), after: tokensByNumber('after') };
@@ -60,7 +72,8 @@ function colour(table: HTMLTableElement, lines: Line[], language: string | undef
     else if (content.textContent) content.replaceChildren(...merge(own, changedWords(content)));
 
     const prefix = content.previousElementSibling!;
-    if (added || removed) prefix.replaceWith(el('span', { class: prefix.className, role: 'img', 'aria-label': added ? 'added' : 'removed' }));
+    if (added || removed)
+      prefix.replaceWith(el('span', { class: prefix.className, role: 'img', 'aria-label': added ? 'added' : 'removed' }));
     else prefix.replaceChildren();
   }
 }
@@ -89,7 +102,7 @@ function merge(tokens: Token[], edges: number[]): Node[] {
   let mark: HTMLElement | undefined;
   let [offset, edge] = [0, 0];
   for (const { text, classes } of tokens) {
-    for (let from = 0; from < text.length; ) {
+    for (let from = 0; from < text.length;) {
       while (edges[edge] === offset + from) {
         mark = edge++ % 2 === 0 ? el('mark') : undefined;
         if (mark) nodes.push(mark);

@@ -51,11 +51,17 @@ export class Toolbar {
     const total = review.files.length;
     const reviewed = review.files.filter((file) => file.reviewed).length;
     const progress = reviewed === total ? 'All reviewed' : `${number(reviewed)} reviewed`;
-    fill(this.totals, el('span', {}, counted(total, 'file')), counts(review), reviewed > 0 && el('span', { class: 'progress' }, progress));
+    fill(
+      this.totals,
+      el('span', {}, counted(total, 'file')),
+      counts(review),
+      reviewed > 0 && el('span', { class: 'progress' }, progress),
+    );
   }
 
   showChoices(choices: { layout: Layout; hideWhitespace: boolean; files: boolean }): void {
-    for (const [layout, each] of Object.entries(this.layouts)) each.setAttribute('aria-pressed', String(layout === choices.layout));
+    for (const [layout, each] of Object.entries(this.layouts))
+      each.setAttribute('aria-pressed', String(layout === choices.layout));
     this.whitespace.checked = choices.hideWhitespace;
     this.files.setAttribute('aria-pressed', String(choices.files));
   }

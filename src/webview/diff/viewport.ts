@@ -79,7 +79,7 @@ export class Viewport {
     return firstIndex(blocks, (block) => block.element.getBoundingClientRect().bottom > top + 1);
   }
 
-  /** Makes a change without moving what is on screen or losing the focus. `rescales`: every line's place changes, as with the layout. */
+  /** Makes a change without moving what is on screen or losing the focus. `rescales`: every height changes, as with the layout. */
   keepPlace(change: () => void, rescales = false): void {
     if (this.changing) return change();
     const edge = (): number => this.element.getBoundingClientRect().top;

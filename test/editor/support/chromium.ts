@@ -3,7 +3,13 @@ import path from 'node:path';
 import { chromium } from 'playwright-core';
 import { findProgram, install, namedProgram, ROOT } from './programs';
 
-const QUIET = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update', '--disable-sync'];
+const QUIET = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
 
 export function launchChromium() {
   return chromium.launch({ executablePath: getChromium(), args: QUIET });
@@ -13,7 +19,9 @@ export function launchChromium() {
 export function getChromium() {
   const found = installedChromium() ?? (installWithApt() || installWithPlaywright() ? installedChromium() : undefined);
   if (found) return found;
-  throw new Error('No Chromium was found, and none could be installed. Install Chromium or Chrome, or name one in UNTURN_TEST_CHROMIUM.');
+  throw new Error(
+    'No Chromium was found, and none could be installed. Install Chromium or Chrome, or name one in UNTURN_TEST_CHROMIUM.',
+  );
 }
 
 function installedChromium() {
@@ -32,7 +40,10 @@ function installedChromium() {
 
 function installWithApt() {
   if (process.getuid?.() !== 0 || !findProgram('apt-get')) return false;
-  return install('apt-get', 'update') && install('apt-get', 'install', '-y', '--no-install-recommends', 'chromium', 'fonts-dejavu-core');
+  return (
+    install('apt-get', 'update') &&
+    install('apt-get', 'install', '-y', '--no-install-recommends', 'chromium', 'fonts-dejavu-core')
+  );
 }
 
 function installWithPlaywright() {

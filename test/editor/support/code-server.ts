@@ -44,7 +44,10 @@ export async function startCodeServer([program, ...prefix]: string[], profile: P
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
 
   return {
-    async open(target: string, options: { payload?: (remote: string) => string[][]; prepare?: (page: Page) => Promise<void> } = {}) {
+    async open(
+      target: string,
+      options: { payload?: (remote: string) => string[][]; prepare?: (page: Page) => Promise<void> } = {},
+    ) {
       const page = await context.newPage();
       await options.prepare?.(page);
       const query = new URLSearchParams({ [target.endsWith('.code-workspace') ? 'workspace' : 'folder']: target });

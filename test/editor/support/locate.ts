@@ -49,7 +49,9 @@ function codeServer(): Editor {
     if (onPath) return withBrowser([onPath]);
     const conda = findProgram('micromamba', 'mamba', 'conda');
     if (!conda) throw new Error('code-server is not on the PATH, and there is no micromamba, mamba or conda to install it.');
-    if (!install(conda, 'create', '-y', '-q', '-p', CODE_SERVER_PREFIX, '--override-channels', '-c', 'conda-forge', CODE_SERVER)) {
+    if (
+      !install(conda, 'create', '-y', '-q', '-p', CODE_SERVER_PREFIX, '--override-channels', '-c', 'conda-forge', CODE_SERVER)
+    ) {
       throw new Error(`${CODE_SERVER} could not be installed from conda-forge.`);
     }
   }

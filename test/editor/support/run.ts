@@ -9,7 +9,10 @@ import { buildProject, runApiTests, runUiTests, runUnitTests, type Counts } from
 import { packageExtension } from './vsix';
 
 const { values, positionals: filters } = parseArgs({
-  options: { suite: { type: 'string', multiple: true, default: ['unit', 'api', 'ui'] }, grep: { type: 'string', short: 'g', default: '' } },
+  options: {
+    suite: { type: 'string', multiple: true, default: ['unit', 'api', 'ui'] },
+    grep: { type: 'string', short: 'g', default: '' },
+  },
   allowPositionals: true,
 });
 

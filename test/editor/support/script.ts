@@ -7,7 +7,10 @@ import { packageExtension } from './vsix';
 
 async function main([file, ...args]: string[]) {
   await buildProject();
-  const env = { UNTURN_TEST_EDITOR: JSON.stringify(await getEditor()), UNTURN_TEST_VSIX: packageExtension(path.join(OUT, 'unturn.vsix')) };
+  const env = {
+    UNTURN_TEST_EDITOR: JSON.stringify(await getEditor()),
+    UNTURN_TEST_VSIX: packageExtension(path.join(OUT, 'unturn.vsix')),
+  };
   const script = await bundle('script', `require(${JSON.stringify(path.resolve(file))});`);
   process.exitCode = (await runNode(['--enable-source-maps', script, ...args], env)) ? 0 : 1;
 }

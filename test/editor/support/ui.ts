@@ -16,7 +16,10 @@ function session() {
  * Makes a scratch project and opens it in place of the last one, with fresh user settings. A window takes seconds to load,
  * so a file of tests calls this once, in `before`.
  */
-export async function openProject(prepare: (box: Box) => unknown, options: { settings?: object; target?: (box: Box) => string } = {}) {
+export async function openProject(
+  prepare: (box: Box) => unknown,
+  options: { settings?: object; target?: (box: Box) => string } = {},
+) {
   const editor = await session();
   await photographFailure();
   await editor.closeWindows();

@@ -25,7 +25,9 @@ describe('the diff panel', () => {
   });
 
   it('shows markup in a prompt, a name and a line as text', async () => {
-    await file(MARKUP_NAME).locator('.d2h-ins', { hasText: `</span></td>${MARKUP}<script>` }).waitFor();
+    await file(MARKUP_NAME)
+      .locator('.d2h-ins', { hasText: `</span></td>${MARKUP}<script>` })
+      .waitFor();
     assert.equal(await panel.locator('.prompt').textContent(), `Add a discount to the cart ${MARKUP}`);
     assert.equal(await panel.locator('.review img, .review script').count(), 0);
   });
@@ -44,7 +46,10 @@ describe('the diff panel', () => {
   });
 
   it('marks the changed words and colours the syntax, side by side and inline', async () => {
-    for (const [choice, layout] of [['Inline', 'inline'], ['Side by side', 'split']]) {
+    for (const [choice, layout] of [
+      ['Inline', 'inline'],
+      ['Side by side', 'split'],
+    ]) {
       await button(choice).click();
       const line = file('src/cart.ts').locator(`table.${layout} .d2h-ins`, { hasText: 'discount = 0' });
       assert.equal(await line.locator('mark').textContent(), ', discount = 0');
@@ -103,7 +108,9 @@ describe('the diff panel', () => {
     const grounds = { light: 'rgb(255, 255, 255)', contrast: 'rgb(0, 0, 0)', dark: 'rgb(31, 31, 31)' };
     for (const [theme, ground] of Object.entries(grounds)) {
       await window.theme(theme);
-      await eventually(async () => (await panel.locator('body').evaluate((body) => getComputedStyle(body).backgroundColor)) === ground);
+      await eventually(
+        async () => (await panel.locator('body').evaluate((body) => getComputedStyle(body).backgroundColor)) === ground,
+      );
       await window.screenshot(`panel-${theme}`);
     }
   });
@@ -126,7 +133,8 @@ describe('the diff panel', () => {
     for (const side of ['Before', 'After']) await file('logo.png').getByText(`${side}, 256 × 256`).waitFor();
     await window.screenshot('panel-kinds');
     await goTo('new-name.txt');
-    for (const note of ['Renamed from old-name.txt', 'Only the line endings changed', 'Mode changed']) await panel.getByText(note).waitFor();
+    for (const note of ['Renamed from old-name.txt', 'Only the line endings changed', 'Mode changed'])
+      await panel.getByText(note).waitFor();
   });
 
   it('hides changes to whitespace on request', async () => {
@@ -144,13 +152,19 @@ describe('the diff panel', () => {
     unturn(box, 'begin', 'Still working');
     write(box, { 'long.txt': numbered(900, (n) => (n % 20 ? `row ${n}` : `edited ${n}`)) });
     await review(4, 'Still working');
-    await file('long.txt').locator('.hunk-heading').first().click({ position: { x: 200, y: 10 } });
+    await file('long.txt')
+      .locator('.hunk-heading')
+      .first()
+      .click({ position: { x: 200, y: 10 } });
     await window.page.keyboard.type('j'.repeat(20));
     await eventually(async () => (await focused()) === 'long.txt, line 420');
     const top = () => panel.locator(':focus').evaluate((heading) => heading.getBoundingClientRect().top);
     const before = await top();
 
-    write(box, { 'above.txt': numbered(200, (n) => `new ${n}`), 'long.txt': box.read('long.txt').replace('row 890\n', 'late\n') });
+    write(box, {
+      'above.txt': numbered(200, (n) => `new ${n}`),
+      'long.txt': box.read('long.txt').replace('row 890\n', 'late\n'),
+    });
     unturn(box, 'end');
     await panel.getByText('2 files').waitFor();
     await panel.getByText('In progress').waitFor({ state: 'detached' });
