@@ -20,7 +20,7 @@ it('packs the bundles and the media into one small .vsix, and nothing else', asy
   const named = JSON.stringify(manifest).match(/(?<=["/])(dist|media)\/[\w/.-]+\.\w+(?=")/g);
   const bundles = fs
     .readdirSync('dist')
-    .filter((name) => !name.endsWith('.map'))
+    .filter((name) => /\.(js|css)$/.test(name))
     .map((name) => `dist/${name}`);
   expect(named).toEqual(expect.arrayContaining(['dist/extension.js', 'media/icon.png', 'media/unturn.svg']));
   expect(names).toEqual(expect.arrayContaining([...named, ...bundles, 'license.txt'].map((name) => name.toLowerCase())));
