@@ -13,7 +13,7 @@ export async function startCodeServer([program, ...prefix]: string[], profile: P
   fs.writeFileSync(config, 'auth: none\n');
   const args = [...prefix, `--config=${config}`, ...profile.args];
   // The idle timeout ends a server whose runner was killed outright.
-  const env = { ...profile.env, EXTENSIONS_GALLERY: '{}', CODE_SERVER_IDLE_TIMEOUT_SECONDS: '300' };
+  const env = { ...profile.env, EXTENSIONS_GALLERY: '{}', CODE_SERVER_IDLE_TIMEOUT_SECONDS: '3600' };
   if (vsix) execFileSync(program, [...args, '--install-extension', vsix], { env, stdio: 'pipe' });
 
   const quiet = ['--disable-telemetry', '--disable-update-check', '--disable-proxy', '--disable-getting-started-override'];
