@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { acquireLock } from '../../src/engine/store/lock';
 import type { Box } from '../support/box';
-import { conversation, DIST, hook, json, project, put, shell } from './support';
+import { conversation, DIST, hook, json, project, put, setting, shell } from './support';
 
 const HOOK = path.join(DIST, 'hook.js');
 const prompt = (box: Box, text: string) => JSON.stringify({ session_id: 's', cwd: box.dir, prompt: text });
@@ -74,6 +75,16 @@ test('a home that cannot be written, or no git, holds up no agent', () => {
   const box = project();
   expect(hook(box, 'claude', 'UserPromptSubmit', prompt(box, 'x'), { UNTURN_HOME: put(path.join(box.base, 'a-file'), '') })).toBeUndefined();
   expect(hook(box, 'claude', 'UserPromptSubmit', prompt(box, 'x'), { PATH: box.home })).toBeUndefined();
+});
+
+test('a held lock holds up the agent only until the timeout, and status shows the gap', async () => {
+  const box = project();
+  conversation(box, 's').turn('First', 'echo more >>a.txt');
+  const release = await acquireLock(json(box, 'status').store, 'lock', 30_000);
+  setting(box, { hookTimeoutSeconds: 1 });
+  expect(hook(box, 'claude', 'UserPromptSubmit', prompt(box, 'Locked out'))).toBeUndefined();
+  release();
+  expect(json(box, 'status').failures).toMatchObject([{ message: expect.stringContaining('not recorded') }]);
 });
 
 test('UNTURN_DISABLE switches hooks off for one process', () => {
