@@ -25,7 +25,7 @@ export function splitPaths(output: Buffer): string[] {
 /** A workspace path in the form that `fs` takes. */
 export function onDisk(root: string, path: string): string | Buffer {
   const absolute = path ? `${root}/${path}` : root;
-  return ESCAPED_BYTE.test(absolute) ? pathToBytes(absolute) : absolute;
+  return absolute.isWellFormed() || process.platform === 'win32' ? absolute : pathToBytes(absolute);
 }
 
 export function childPath(folder: string, name: string): string {

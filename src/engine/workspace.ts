@@ -3,7 +3,8 @@ import { errnoOf } from './errors';
 import { locateWorkspace, type Location } from './location';
 import { readSettings, type Settings } from './settings';
 import { followMove } from './store/create';
-import { gitVersion, storeGit } from './store/git';
+import { storeGit } from './store/git';
+import { checkGit } from './store/git-check';
 import { Objects } from './store/objects';
 import { transact } from './transaction';
 import { hasJournal } from './undo/journal';
@@ -52,7 +53,7 @@ export function workspaceAt(location: Location, options: WorkspaceOptions = {}):
 /** Creates no store; that waits until something is recorded. Finishes off an operation that a crash interrupted. */
 export async function openWorkspace(folder: string, options: WorkspaceOptions = {}): Promise<Workspace> {
   const location = locateWorkspace(folder, options.env);
-  await gitVersion(options.env);
+  await checkGit(location, options.env ?? process.env);
   followMove(location);
   const ws = workspaceAt(location, options);
   if (!hasJournal(ws)) return ws;

@@ -20,7 +20,7 @@ export class Rig extends Project {
   constructor(count: number, source?: string) {
     super();
     this.files = makeTree(this.dir, count, source);
-    this.edited = this.files.filter((name) => name.endsWith('.c')).slice(0, 300);
+    this.edited = this.files.filter((name) => /\.(c|h|ts|js|py)$/.test(name)).slice(0, 300);
     fs.writeFileSync(path.join(this.base, 'empty.js'), '');
     this.settings({ recorder: false, hookTimeoutSeconds: 55 });
     this.sh(`git config --global gc.auto 0; git init -q --bare '${this.shadow}'; sync`);

@@ -9,6 +9,7 @@ import { Coverage } from './coverage';
 import { statOf } from './disk';
 import { focusOn, type Focus } from './focus';
 import { Repository } from './repository';
+import { startSecondThread } from './second-thread';
 import { countReads, settle } from './settle';
 import { loadStamps, saveStamps, type StampCache } from './stamps';
 import { surveyFolder, type Budget } from './survey';
@@ -99,16 +100,19 @@ export class Scanner {
       this.distrustHints();
       return { snapshot: EMPTY_SNAPSHOT, newlyIgnored: [] };
     }
+    // With file events, a folder must be watched before it is looked at, so the looking cannot be shared out.
+    const secondThread = focus || this.cache || this.hints ? undefined : startSecondThread(storeDir);
     if (!focus) this.cache ??= loadStamps(storeDir);
+    if (this.cache) secondThread?.check(root, this.cache.root);
     const cache = editsOnly ? undefined : this.cache;
     const index = focus ? (cache?.index ?? '') : this.repository().indexStamp();
     const coverage = this.coverage(settings);
     const shared = { root, objects: this.objects, breathe: breather(request.signal) };
     const onFolder = editsOnly ? undefined : (path: string): void => this.hints?.watch(path);
     const { stamps, draft } = await surveyFolder(
-      { ...shared, coverage, settings, editsOnly: !!editsOnly, recheckGaps: index !== cache?.index, onFolder },
+      { ...shared, coverage, settings, editsOnly: !!editsOnly, recheckGaps: index !== cache?.index, onFolder, secondThread },
       { path: '', stat, previous: { kind: 'folder', mode: FOLDER_MODE, ...previous }, known: cache?.root, outer: coverage.outermost(), verdict: {}, focus, budgets: [{ ...request.limit }] },
-    );
+    ).finally(() => secondThread?.stop());
 
     const newlyIgnored: string[] = [];
     const progress = { files: 0, bytes: 0, total: draft ? countReads(draft) : 0 };

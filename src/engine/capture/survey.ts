@@ -9,6 +9,7 @@ import type { Coverage, Scope, Verdict } from './coverage';
 import { isGone, isUnreadable, listNames, modeOf, statOf } from './disk';
 import type { Focus } from './focus';
 import { isInvisible } from './names';
+import type { SecondThread } from './second-thread';
 import { clearStamp, contentMatches, listingStamp, setContent, setStamp, STAMP_SIZE, stampMatches, type FolderStamps } from './stamps';
 
 /** A folder that may have changed, with the files still to be read. */
@@ -36,6 +37,7 @@ export interface SurveyContext {
   settings: Settings;
   editsOnly: boolean;
   recheckGaps: boolean;
+  secondThread?: SecondThread;
   /** Called before a folder is looked at, so that no change falls between the look and the watch. */
   onFolder?: (path: string) => void;
   /** Lets other work run, and throws when the scan is cancelled. */
@@ -96,10 +98,9 @@ export async function surveyFolder(context: SurveyContext, visit: Visit): Promis
   const listed = listingStamp(visit.stat, now);
   const names = listed && known?.listed === listed ? known.names : listNames(onDisk(context.root, path));
   const scope = context.coverage.enter(visit.outer, path, visit.verdict, names);
-  const looks = names.map((name) => (isInvisible(name) ? undefined : statOf(onDisk(context.root, childPath(path, name)))));
   const surveyed = new Map<number, Surveyed>();
   const trusted = content && known?.names === names && known.signature === scope.signature && sameSnapshot(known.content, content);
-  if (trusted && !(known.hasGaps && context.recheckGaps) && (await isUnchanged(context, visit, scope, looks, surveyed))) {
+  if (trusted && !(known.hasGaps && context.recheckGaps) && (await isUnchanged(context, visit, scope, surveyed))) {
     return { stamps: known };
   }
   const entries = content ? await readFolder(context.objects, content) : new Map<string, Entry>();
@@ -107,7 +108,8 @@ export async function surveyFolder(context: SurveyContext, visit: Visit): Promis
   const knownAt = new Map(known?.names.map((name, index) => [name, index]));
   for (const [index, name] of names.entries()) {
     const was = entries.get(name) ?? undefined;
-    await surveyName(context, visit, scope, draft, { name, index, now, was, look: looks[index], knownAt: knownAt.get(name), surveyed: surveyed.get(index) });
+    const look = isInvisible(name) ? undefined : statOf(onDisk(context.root, childPath(path, name)));
+    await surveyName(context, visit, scope, draft, { name, index, now, was, look, knownAt: knownAt.get(name), surveyed: surveyed.get(index) });
   }
   return { stamps: draft.stamps, draft };
 }
@@ -130,12 +132,17 @@ function newDraft(visit: Visit, scope: Scope, entries: Folder, names: string[], 
 }
 
 /** The quick way through a folder: every stamp fits, and no object is read. What it learns of subfolders goes in `surveyed`. */
-async function isUnchanged(context: SurveyContext, visit: Visit, scope: Scope, looks: Look[], surveyed: Map<number, Surveyed>): Promise<boolean> {
+async function isUnchanged(context: SurveyContext, visit: Visit, scope: Scope, surveyed: Map<number, Surveyed>): Promise<boolean> {
   const known = visit.known as FolderStamps;
   let [files, bytes] = [known.files, known.bytes];
-  for (let index = 0; index < looks.length; index++) {
-    const look = looks[index];
-    if (typeof look === 'object' ? !stampMatches(known.stamps, index, look) : !isInvisible(known.names[index] as string)) return false;
+  const vouchedFor = context.secondThread?.vouchesFor(known);
+  const looks: Stats[] = [];
+  for (let index = 0; index < known.names.length; index++) {
+    const name = known.names[index] as string;
+    if ((vouchedFor && !known.folders[index]) || isInvisible(name)) continue;
+    const look = statOf(onDisk(context.root, childPath(visit.path, name)));
+    if (typeof look !== 'object' || !stampMatches(known.stamps, index, look)) return false;
+    if (known.folders[index]) looks[index] = look;
   }
   for (let index = 0; index < known.folders.length; index++) {
     const inner = known.folders[index];
