@@ -186,6 +186,7 @@ describe('the diff panel', () => {
   });
 
   it('compares two points, with nothing to keep or undo', async () => {
+    await window.openFile('b.txt');
     await window.palette('Unturn: Compare');
     await window.pick('Before turn 1');
     await window.pick('Now');
