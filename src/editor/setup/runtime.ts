@@ -1,6 +1,7 @@
 import { delimiter } from 'node:path';
 import * as vscode from 'vscode';
 import { checkAgent, installRuntime, mcpCommand } from '../../agents';
+import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 
 /** Cursor's own way to add an MCP server. */
@@ -20,27 +21,26 @@ export function provideRuntime(context: vscode.ExtensionContext, sessions: Sessi
   // Appended, so that a copy the person installed comes first.
   terminals.append('PATH', delimiter + binDir);
 
-  const serverFor = (root: string): { command: string; args: string[] } => {
-    const { command, args } = mcpCommand();
-    return { command, args: [...args, '-C', root] };
-  };
+  const { command, args } = mcpCommand();
   const nameOf = (name: string): string => (sessions.all.length > 1 ? `unturn-${name}` : 'unturn');
   const cursor = (vscode as CursorApi).cursor?.mcp;
   if (cursor?.registerServer) {
     // Connecting Cursor puts the server in its settings, and it must not be listed twice.
     if (checkAgent('cursor', {}).connected) return;
-    for (const { name, root } of sessions.all)
-      cursor.registerServer({ name: nameOf(name), server: { ...serverFor(root), env: {} } });
+    for (const { name, root } of sessions.all) {
+      // Cursor takes no folder to start in. On Windows the arguments pass through cmd, which reads some characters as syntax.
+      const folder = process.platform === 'win32' && /[&|<>^%!()]/.test(root) ? [] : ['-C', root];
+      cursor.registerServer({ name: nameOf(name), server: { command, args: [...args, ...folder], env: {} } });
+    }
   } else if (vscode.lm?.registerMcpServerDefinitionProvider) {
     const changed = new vscode.EventEmitter<void>();
+    const definitionOf = ({ name, root }: Session): vscode.McpStdioServerDefinition =>
+      Object.assign(new vscode.McpStdioServerDefinition(nameOf(name), command, args), { cwd: vscode.Uri.file(root) });
     context.subscriptions.push(
       sessions.onDidChangeHistory((session) => session ?? changed.fire()),
       vscode.lm.registerMcpServerDefinitionProvider('unturn', {
         onDidChangeMcpServerDefinitions: changed.event,
-        provideMcpServerDefinitions: () =>
-          sessions.all.map(
-            ({ name, root }) => new vscode.McpStdioServerDefinition(nameOf(name), serverFor(root).command, serverFor(root).args),
-          ),
+        provideMcpServerDefinitions: () => sessions.all.map(definitionOf),
       }),
     );
   }
