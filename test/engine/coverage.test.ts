@@ -47,6 +47,7 @@ describe('what is captured', () => {
 
   it.each([
     ['plain', 'secret/\n*.tmp\n!keep.tmp\n'],
+    ['with bare carriage returns', 'secret/\r*.tmp\r!keep.tmp\r'],
     ['with CRLF, a byte-order mark and comments', '\ufeffsecret/\r\n# scratch\r\n\r\n*.tmp  \r\n!keep.tmp'],
   ])('follows a .unturnignore saved %s, and the exclude setting', async (_, text) => {
     const box = project().settings({ exclude: ['/b.txt'] }).repo('mkdir secret; echo s >secret/s; touch x.tmp keep.tmp');
@@ -71,6 +72,12 @@ describe('what is captured', () => {
     box.sh('for d in $(seq 100 149); do mkdir $d; (cd $d; seq -f a-fairly-long-name-for-a-file-%g 400 | xargs touch); done; sleep 0.1');
     box.unturn(['run', '--', 'sh', '-c', 'for d in 100 125 148 149; do echo x >$d/a-fairly-long-name-for-a-file-7; done; chmod 600 147/*-1']);
     expect(JSON.parse(box.unturn(['list', '--json']).stdout)).toMatchObject([{ files: 5, added: 4 }]);
+  });
+
+  it('matches an accent however it is composed', async () => {
+    const box = project().settings({ exclude: ['e\u0301.txt'] }).repo('touch \u00e9.txt');
+    await box.turn('true');
+    expect(Object.values(await box.uncovered())).toEqual(['excluded']);
   });
 
   it('never captures its own home', async () => {

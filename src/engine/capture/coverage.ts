@@ -40,8 +40,8 @@ const below = (path: string, folder: string): string => (folder ? path.slice(fol
 
 async function matches(layers: Rules[], path: string, isFolder: boolean): Promise<boolean> {
   for (const rules of layers) {
-    rules.compiled ??= ignore({ ignorecase: process.platform !== 'linux', allowRelativePaths: true }).add(await rules.text());
-    const { ignored, unignored } = rules.compiled.test(below(path, rules.folder) + (isFolder ? '/' : ''));
+    rules.compiled ??= ignore({ ignorecase: process.platform !== 'linux', allowRelativePaths: true }).add((await rules.text()).normalize().replace(/\r\n?/g, '\n'));
+    const { ignored, unignored } = rules.compiled.test(below(path, rules.folder).normalize() + (isFolder ? '/' : ''));
     if (ignored || unignored) return ignored;
   }
   return false;

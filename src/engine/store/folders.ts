@@ -21,7 +21,8 @@ const SUBFOLDER = 'in-';
 const LINK_MODE = '120000';
 const EXECUTABLE_MODE = '100755';
 
-const parsed = new LRUCache<string, Folder>({ maxSize: 40_000, sizeCalculation: (folder) => folder.size + 1 });
+// A huge folder counts as less than it is: were it not kept, every look into it would parse it again.
+const parsed = new LRUCache<string, Folder>({ maxSize: 40_000, sizeCalculation: (folder) => Math.min(folder.size + 1, 8000) });
 const keyOf = (snapshot: Snapshot): string => snapshot.tree + (snapshot.notes ?? '');
 
 export function childOf(folder: ReadonlyMap<string, Entry | null>, name: string): Entry | undefined {
