@@ -66,6 +66,20 @@ describe('clean-up', () => {
     expect(fs.existsSync(storeDir)).toBe(false);
   });
 
+  it('keeps what a turn overwrote on going on after its stop', async () => {
+    const box = project().repo();
+    await box.prompt();
+    await box.tool('echo x >>a.txt');
+    await box.stop();
+    box.sh('echo mine >b.txt');
+    await box.event({ type: 'session-start' }, 'two');
+    box.sh('echo theirs >b.txt');
+    await box.event({ type: 'tool-end', call: box.call('late') });
+    await box.stop();
+    await engine.prune(await box.ws(), { keep: 20 });
+    await box.expectUndo(1, "echo mine >b.txt; sed -i '$d' a.txt");
+  });
+
   it('loses nothing that is recorded while it packs', async () => {
     const box = project().repo();
     const before = box.state();

@@ -58,7 +58,7 @@ async function turnFor(tx: Transaction, event: AgentEvent, named: string[] = [])
   // With no starts reported, a new prompt id is the only sign of a new turn.
   const isAnother = prompt !== undefined || (!event.reportsStarts && event.promptId !== record?.promptId);
   if (record && !isAnother && stateOf(record.undone) === 'done') {
-    const resumed = resumeTurn(tx, record, event.reportsStarts);
+    const resumed = await resumeTurn(tx, record, event.reportsStarts);
     if (resumed.record.kept === 'all') resumed.record.kept = {};
     return resumed;
   }

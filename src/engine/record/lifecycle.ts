@@ -34,9 +34,16 @@ function storedRow(record: TurnRecord): LinkMeta['turn'] {
   return { ...record, tip: undefined, before: undefined } as LinkMeta['turn'];
 }
 
-export function resumeTurn(tx: Transaction, record: TurnRecord, reportsStarts: boolean): OpenTurn {
+function track(tx: Transaction, record: TurnRecord, reportsStarts: boolean): OpenTurn {
   const open: OpenTurn = { record: { ...record, state: 'open', endedAt: undefined, paths: undefined }, reportsStarts, lastEventAt: Date.now(), calls: [], presumedEnded: [], ended: [] };
   tx.state.open.push(open);
+  return open;
+}
+
+/** The present snapshot joins the chain first: nothing else keeps what the turn is about to overwrite. */
+export async function resumeTurn(tx: Transaction, record: TurnRecord, reportsStarts: boolean): Promise<OpenTurn> {
+  const open = track(tx, record, reportsStarts);
+  appendLink(tx, open.record, { kind: 'link' }, await workOf(tx.ws.objects, record.tip));
   return open;
 }
 
@@ -58,7 +65,7 @@ export async function openTurn(tx: Transaction, { prompt, reportsStarts = false,
   const meta: LinkMeta = { kind: 'before', at: record.startedAt, prompt: prompt.slice(0, MAX_PROMPT), turn: storedRow(record) };
   record.before = record.tip = writeCommit(tx.ws.objects, { snapshot: tx.head, meta, attachments: await captureGitState(tx) });
   for (const end of ['before', 'after'] as const) tx.refs.set(turnRef(record.turn, end), record.before);
-  return resumeTurn(tx, record, reportsStarts);
+  return track(tx, record, reportsStarts);
 }
 
 function detectedLabel(changes: Change[]): string {
