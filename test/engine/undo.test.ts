@@ -185,6 +185,26 @@ describe('a conflict', () => {
     await box.expectUndo(1, 'git checkout -q .', { cascade: true });
   });
 
+  it.each([
+    ['a file where its folder was', 'mv d/x y; rmdir d', 'echo mine >>y; echo f >d'],
+    ['a full folder of its name', 'mv a.txt c.txt', 'mkdir a.txt; echo mine >a.txt/other'],
+  ])('that keeps a renamed file from its old name, %s, never deletes it', async (_, turn, later) => {
+    const box = project().repo('mkdir d; seq 30 >d/x');
+    await box.turn(turn);
+    box.sh(later);
+    for (const onConflict of ['skip', 'markers', 'overwrite'] as const) await box.expectUndo(1, 'true', { onConflict });
+    expect(await box.states()).toEqual(['done']);
+  });
+
+  it('that is skipped leaves the file as it is for every turn of the plan', async () => {
+    const box = project().repo();
+    await box.turn(edit('line 30', 'BAD'));
+    box.sh(edit('BAD', 'MINE'));
+    await box.turn('echo 2 >>a.txt; echo 2 >>b.txt');
+    await box.expectUndo([1, 2], 'echo b >b.txt', { onConflict: 'skip' });
+    expect(await box.states()).toEqual(['done', 'partly-undone']);
+  });
+
   it('in an ignored file is skipped, and does not block the rest', async () => {
     const box = project().repo('echo .env >.gitignore', 'echo K=1 >.env');
     await box.turn('echo K=2 >.env; echo x >>b.txt');

@@ -17,6 +17,8 @@ export class Draft {
   readonly conflicts = new Map<string, Conflict>();
   readonly skipped = new Map<string, string>();
   readonly startedAt = Date.now();
+  /** The two ends of each rename, which are written together or not at all. */
+  readonly renames: [string, string][] = [];
 
   constructor(
     readonly ws: Workspace,
@@ -70,8 +72,11 @@ export class Draft {
   async finish(): Promise<Pick<Plan, 'actions' | 'folders' | 'conflicts' | 'skipped'>> {
     for (const [path, { expected, result }] of this.actions) if (sameEntry(expected, result)) this.actions.delete(path);
     const deepestFirst = (): Action[] => [...this.actions.values()].sort(byPath).reverse();
-    for (const action of deepestFirst()) if (action.expected?.kind === 'folder' && action.result?.kind !== 'folder') this.keepIfFilled(action);
-    for (const action of deepestFirst().reverse()) if (action.result) await this.provideParents(action);
+    this.dropBlocked();
+    do {
+      for (const action of deepestFirst()) if (action.expected?.kind === 'folder' && action.result?.kind !== 'folder') this.keepIfFilled(action);
+      for (const action of deepestFirst().reverse()) if (action.result) await this.provideParents(action);
+    } while (this.dropBlocked());
     const all = deepestFirst().reverse();
     const isIncidental = incidentalFolders(all);
     const isFolder = (action: Action): boolean => isIncidental({ path: action.path, before: action.expected, after: action.result });
@@ -81,6 +86,26 @@ export class Draft {
       conflicts: [...this.conflicts.values()].sort(byPath),
       skipped: Array.from(this.skipped, ([path, reason]) => ({ path, reason })).sort(byPath),
     };
+  }
+
+  /** A blocked file stays as it is, under the name it has, whatever was drafted for it before. Says whether an action went. */
+  private dropBlocked(): boolean {
+    const size = this.actions.size;
+    for (let spreading = true; spreading; ) {
+      spreading = false;
+      for (const [from, to] of this.renames) {
+        if (this.isBlocked(from) === this.isBlocked(to)) continue;
+        const [blocked, other] = this.isBlocked(from) ? [from, to] : [to, from];
+        this.skipped.set(other, `it is renamed to or from ${blocked}, which stays as it is`);
+        spreading = true;
+      }
+    }
+    for (const path of [...this.conflicts.keys(), ...this.skipped.keys()]) {
+      const { expected, result } = this.actions.get(path) ?? {};
+      // A new folder replaces nothing, and other files may need it.
+      if (expected || result?.kind !== 'folder') this.actions.delete(path);
+    }
+    return this.actions.size < size;
   }
 
   /** A folder goes only with all that is in it. The disk is asked, since it knows of `.git` and of gaps too. */

@@ -32,6 +32,8 @@ interface Part {
   selected: Selected[];
   /** The folders that came or went with the selected files. */
   folders: Change[];
+  /** For each selected change that the draft has taken up: the path it ends at, or nothing if it was blocked. */
+  drafted: Map<Selected, string | undefined>;
 }
 
 export function titleOf(verb: string, turns: number[]): string {
@@ -45,7 +47,7 @@ async function partOf(ws: Workspace, record: TurnRecord, selector: Selector, dir
   const selected = await selector.select(record.turn, changes, record.undone, direction === 'undo');
   const above = new Set(selected.flatMap(({ change }) => [change.path, change.from ?? ''].flatMap(ancestorsOf)));
   const folders = allChanges(own).filter(incidentalFolders(own)).filter(({ path }) => above.has(path));
-  return { record, own, changes, selected, folders };
+  return { record, own, changes, selected, folders, drafted: new Map() };
 }
 
 async function partsOf(ws: Workspace, history: History, direction: Direction, request: UndoRequest, turns: number[], whole: number[]): Promise<Part[]> {
@@ -59,22 +61,20 @@ async function partsOf(ws: Workspace, history: History, direction: Direction, re
   return parts;
 }
 
-/** Returns the marks of the files that it could take to where they are wanted. */
-async function draftPart(draft: Draft, part: Part, direction: Direction, laterTurns: () => Promise<TurnRecord[]>): Promise<Map<string, FileMark>> {
+async function draftPart(draft: Draft, part: Part, direction: Direction, laterTurns: () => Promise<TurnRecord[]>): Promise<void> {
   const { turn, tip, before } = part.record;
   const label = `${direction === 'undo' ? 'before' : 'after'} turn ${turn}`;
   const findRenamed = renameFinder(draft, direction === 'undo' ? tip : before, laterTurns);
-  const marks = new Map<string, FileMark>();
-  for (const { change, from, to } of part.selected) {
+  for (const item of part.selected) {
+    const { change, from, to } = item;
     const [base, wanted] = [await versionOf(draft.ws, turn, change, from), await versionOf(draft.ws, turn, change, to)];
-    if (await shift(draft, { base, wanted, label, uncertain: change.uncertain, findRenamed: () => findRenamed(base.path) })) marks.set(change.path, to);
+    part.drafted.set(item, await shift(draft, { base, wanted, label, uncertain: change.uncertain, findRenamed: () => findRenamed(base.path) }));
   }
   for (const { path, before, after } of part.folders) {
     const [base, wanted] = direction === 'undo' ? [after, before] : [before, after];
     const current = await draft.current(path);
     if (!current || current.kind === 'folder') await shift(draft, { base: { path, entry: base }, wanted: { path, entry: wanted }, label });
   }
-  return marks;
 }
 
 function nameUncovered(draft: Draft, { own }: Part, request: UndoRequest): void {
@@ -97,10 +97,9 @@ async function planTurns(ws: Workspace, direction: Direction, request: UndoReque
   const laterThan = async (turn: number): Promise<TurnRecord[]> =>
     (await (others ??= history.ledger.allTurns())).filter((record) => record.turn > turn && !record.aborted && !planned.includes(record.turn));
   const draft = new Draft(ws, history.head, request);
-  const marks = new Map<Part, Map<string, FileMark>>();
   for (const part of parts) {
     const known = new Set(draft.conflicts.keys());
-    marks.set(part, await draftPart(draft, part, direction, () => laterThan(part.record.turn)));
+    await draftPart(draft, part, direction, () => laterThan(part.record.turn));
     nameUncovered(draft, part, request);
     for (const conflict of draft.conflicts.values()) {
       if (!known.has(conflict.path)) conflict.turns = await turnsInTheWay(ws, conflict, await laterThan(part.record.turn));
@@ -119,8 +118,9 @@ async function planTurns(ws: Workspace, direction: Direction, request: UndoReque
     warnings: [...aboutRunning(history, planned), ...aboutBranch(history, records), ...(direction === 'undo' && whole ? await aboutSideEffects(ws.objects, history, records) : [])],
     effects: { undone: {}, closes: records.filter(({ state }) => state === 'open').map(({ turn }) => turn) },
   });
-  for (const [{ record, changes, selected }, files] of marks) {
-    for (const { change } of selected) if (draft.isBlocked(change.path) || draft.isBlocked(change.from ?? change.path)) files.delete(change.path);
+  for (const { record, changes, drafted } of parts) {
+    const files = new Map<string, FileMark>();
+    for (const [{ change, to }, path] of drafted) if (path !== undefined && !draft.isBlocked(path)) files.set(change.path, to);
     if (files.size) plan.effects.undone[record.turn] = withFiles(record.undone, changes, files);
   }
   return plan;

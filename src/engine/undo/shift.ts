@@ -42,8 +42,8 @@ async function resolve(draft: Draft, base: Entry | undefined, current: Entry | u
   return mergeFiles(draft, base, current, wanted, label);
 }
 
-/** Returns whether the file is, or will be, as wanted. */
-export async function shift(draft: Draft, { base, wanted, label, uncertain, findRenamed }: Shift): Promise<boolean> {
+/** Returns the path at which the file is, or will be, as wanted; nothing if it is blocked. */
+export async function shift(draft: Draft, { base, wanted, label, uncertain, findRenamed }: Shift): Promise<string | undefined> {
   let [source, target] = [base.path, wanted.path];
   let renamedFrom: string | undefined;
   if (base.entry?.kind === 'file' && !(await draft.current(source))) {
@@ -52,8 +52,8 @@ export async function shift(draft: Draft, { base, wanted, label, uncertain, find
   }
   const current = await draft.current(source);
   const inTheWay = source === target ? undefined : await draft.current(target);
-  if (draft.isBlocked(source) || draft.isBlocked(target)) return false;
-  if (draft.skipIfProtected(source, current, base.entry, wanted.entry) || draft.skipIfProtected(target, inTheWay)) return false;
+  if (draft.isBlocked(source) || draft.isBlocked(target)) return undefined;
+  if (draft.skipIfProtected(source, current, base.entry, wanted.entry) || draft.skipIfProtected(target, inTheWay)) return undefined;
 
   let outcome = await resolve(draft, base.entry, current, wanted.entry, label);
   const taken = inTheWay && !('result' in outcome && sameEntry(inTheWay, outcome.result));
@@ -64,11 +64,14 @@ export async function shift(draft: Draft, { base, wanted, label, uncertain, find
     else if (onConflict === 'markers' && outcome.marked) outcome = { result: outcome.marked, details: { action: current ? 'markers' : 'restore' } };
     else {
       draft.block({ path: taken ? target : source, turns: [], reason: outcome.conflict, base: base.entry, current: inTheWay ?? current, wanted: wanted.entry });
-      return false;
+      return undefined;
     }
   }
   const changedSince = renamedFrom || !sameEntry(current, base.entry) ? true : undefined;
-  if (source !== target) await draft.put(source, undefined, { changedSince, uncertain });
+  if (source !== target) {
+    draft.renames.push([source, target]);
+    await draft.put(source, undefined, { changedSince, uncertain });
+  }
   await draft.put(target, outcome.result, { ...outcome.details, changedSince, renamedFrom, uncertain });
-  return true;
+  return target;
 }
