@@ -10,6 +10,7 @@ import { bare, lookUp } from '../store/snapshots';
 import type { Workspace } from '../workspace';
 import type { Action, Conflict, Plan, UndoRequest } from './plan';
 
+const DATABASE_LOG = /(-wal|-shm|-journal|\.wal)$/i;
 const SEVERITY: Action['action'][] = ['restore', 'remove', 'merge', 'overwrite', 'markers'];
 
 export class Draft {
@@ -51,7 +52,10 @@ export class Draft {
   /** Skips a path that must not be written, and says whether it did. */
   skipIfProtected(path: string, current: Entry | undefined, ...others: (Entry | undefined)[]): boolean {
     const gap = [current, ...others].find((entry): entry is GapEntry => entry?.kind === 'gap');
-    const inUse = isBlob(current) && current.ignored && isDatabase(path) && !this.request.files?.includes(path);
+    // A stale log that comes back beside a newer database is replayed into it.
+    const exists = isDatabase(path) && (current ?? statOf(onDisk(this.ws.root, path.replace(DATABASE_LOG, ''))));
+    const ignored = (current ? [current] : others).some((entry) => isBlob(entry) && entry.ignored);
+    const inUse = exists && ignored && (current || DATABASE_LOG.test(path)) && !this.request.files?.includes(path);
     if (gap) this.skipped.set(path, `not captured: ${GAP_REASONS[gap.reason]}`);
     else if (inUse) this.skipped.set(path, 'an ignored database, which may be in use; name it with --file to take it back');
     return !!(gap || inUse);
