@@ -11,6 +11,7 @@ import { measuredWork, workOf } from './chain';
 import { markOf, sameMarks, stateOf, withFiles, withHunks, type FileMark } from './marks';
 import { visibleChanges } from './measure';
 import type { Change, TurnMarks } from './turn';
+import type { Work } from './work';
 
 // Every change that is nobody's turn passes through here, so only recent turns are looked at. Plans check the rest.
 const RECENT_TURNS = 64;
@@ -18,6 +19,19 @@ const TURNS_PER_PATH = 4;
 
 export async function changesOf(ws: Workspace, record: TurnRecord): Promise<Change[]> {
   return visibleChanges((await measuredWork(ws, await workOf(ws.objects, record.tip))).changes);
+}
+
+const indexes = new WeakMap<Work, Map<string, Change>>();
+
+/** The turn's change of a path, at either end of a rename. Asking for each of many paths costs no more than listing them. */
+export async function changeAt(ws: Workspace, record: TurnRecord, path: string): Promise<Change | undefined> {
+  if (record.paths?.includes(path) === false) return undefined;
+  const work = await workOf(ws.objects, record.tip);
+  if (!indexes.has(work)) {
+    const changes = await changesOf(ws, record);
+    indexes.set(work, new Map(changes.flatMap((change) => [[change.from ?? change.path, change], [change.path, change]])));
+  }
+  return indexes.get(work)?.get(path);
 }
 
 /** The file's mark after a move: a hunk whose old lines came back is undone, and one that came back whole is not. */

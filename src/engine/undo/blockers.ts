@@ -1,7 +1,6 @@
 // Which later turns are in the way of a conflict.
 import { markOf } from '../record/marks';
-import { changesOf } from '../record/reconcile';
-import type { Change } from '../record/turn';
+import { changeAt } from '../record/reconcile';
 import { sameEntry, type Entry } from '../store/entry';
 import type { TurnRecord } from '../store/state';
 import { mergeInProcess } from '../text';
@@ -34,10 +33,9 @@ async function tryShift(ws: Workspace, from: Trial, base: Entry | undefined, wan
 async function laterChanges(ws: Workspace, conflict: Conflict, turns: TurnRecord[]): Promise<Later[]> {
   const found: Later[] = [];
   let path = conflict.path;
-  const touches = (change: Change): boolean => change.path === path || change.from === path;
   for (const record of turns.toReversed()) {
-    if (record.undone === 'all' || record.paths?.includes(path) === false) continue;
-    const change = (await changesOf(ws, record)).find(touches);
+    if (record.undone === 'all') continue;
+    const change = await changeAt(ws, record, path);
     const mark = change && markOf(record.undone, change.path);
     if (!change || mark === true) continue;
     const left = change.path === path ? (await versionOf(ws, record.turn, change, mark)).entry : undefined;

@@ -1,4 +1,4 @@
-import { changesOf } from '../record/reconcile';
+import { changeAt } from '../record/reconcile';
 import { readCommitHeader } from '../store/commits';
 import type { Entry, FileEntry, Oid } from '../store/entry';
 import { diffSnapshots } from '../store/snapshots';
@@ -24,8 +24,7 @@ export function renameFinder(draft: Draft, commit: Oid, laterTurns: () => Promis
   const throughTurns = async (start: string): Promise<string> => {
     let path = start;
     for (const record of await laterTurns()) {
-      if (record.undone === 'all' || record.paths?.includes(path) === false) continue;
-      path = (await changesOf(ws, record)).find((change) => change.from === path)?.path ?? path;
+      if (record.undone !== 'all') path = (await changeAt(ws, record, path))?.path ?? path;
     }
     return path;
   };
