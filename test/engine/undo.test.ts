@@ -184,6 +184,24 @@ describe('a conflict', () => {
     expect((await box.plan(1, { cascade: true })).conflicts).toMatchObject([{ turns: [] }]);
   });
 
+  it('names an older turn that wrote last, and undoes turns that overlapped in the order of their writes', async () => {
+    const box = project().repo('echo c >c.txt');
+    const before = box.state();
+    await box.prompt('first', 'one');
+    await box.prompt('second', 'two');
+    await box.tool(edit('line 30', 'ONE'), undefined, 'one');
+    await box.tool(`${edit('ONE', 'TWO')}; echo two >b.txt; echo two >c.txt`, undefined, 'two');
+    await box.tool('echo one >b.txt; echo c >c.txt', undefined, 'one');
+    await box.stop('one');
+    await box.stop('two');
+    const after = box.state();
+    expect((await box.plan(2)).conflicts).toMatchObject([{ path: 'b.txt', turns: [1] }]);
+    await box.undo(2, { cascade: true });
+    expect(box.state()).toEqual(before);
+    await box.redo([1, 2]);
+    expect(box.state()).toEqual(after);
+  });
+
   it('names the turn that deleted the file', async () => {
     const box = project().repo();
     await box.turn(edit('line 30', 'BAD'));

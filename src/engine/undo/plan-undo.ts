@@ -19,7 +19,7 @@ import type { Plan, UndoRequest, Warning } from './plan';
 import { catchUp, catchUpFor, finishPlan } from './planning';
 import { renameFinder } from './renames';
 import { Selector, type Selected } from './selection';
-import { shift } from './shift';
+import { misfit, shift, type Shift } from './shift';
 import { aboutBranch, aboutRunning, aboutSideEffects } from './warnings';
 
 type Direction = 'undo' | 'redo';
@@ -61,14 +61,43 @@ async function partsOf(ws: Workspace, history: History, direction: Direction, re
   return parts;
 }
 
-async function draftPart(draft: Draft, part: Part, direction: Direction, laterTurns: () => Promise<TurnRecord[]>): Promise<void> {
-  const { turn, tip, before } = part.record;
-  const label = `${direction === 'undo' ? 'before' : 'after'} turn ${turn}`;
-  const findRenamed = renameFinder(draft, direction === 'undo' ? tip : before, laterTurns);
-  for (const item of part.selected) {
-    const { change, from, to } = item;
-    const [base, wanted] = [await versionOf(draft.ws, turn, change, from), await versionOf(draft.ws, turn, change, to)];
-    part.drafted.set(item, await shift(draft, { base, wanted, label, uncertain: change.uncertain, findRenamed: () => findRenamed(base.path) }));
+const labelOf = ({ record }: Part, direction: Direction): string => `${direction === 'undo' ? 'before' : 'after'} turn ${record.turn}`;
+const overlap = (a: TurnRecord, b: TurnRecord): boolean => a.startedAt < (b.endedAt ?? Infinity) && b.startedAt < (a.endedAt ?? Infinity);
+
+async function shiftOf(ws: Workspace, part: Part, { change, from, to }: Selected, direction: Direction): Promise<Shift> {
+  const { turn } = part.record;
+  const [base, wanted] = [await versionOf(ws, turn, change, from), await versionOf(ws, turn, change, to)];
+  return { base, wanted, label: labelOf(part, direction), uncertain: change.uncertain };
+}
+
+/** Where turns ran side by side, their numbers do not say who wrote a file last. Those that suit it better than `own` go first. */
+async function draftRivals(draft: Draft, own: Shift, rivals: [Part, Selected][], direction: Direction): Promise<void> {
+  for (;;) {
+    const waiting = rivals.filter(([part, item]) => !part.drafted.has(item));
+    if (!waiting.length) return;
+    let best: { misfit: number; next?: [Part, Selected, Shift] } = { misfit: await misfit(draft, own) };
+    for (const [part, item] of waiting) {
+      const rival = await shiftOf(draft.ws, part, item, direction);
+      const candidate = await misfit(draft, rival);
+      if (candidate < best.misfit) best = { misfit: candidate, next: [part, item, rival] };
+    }
+    if (!best.next) return;
+    const [part, item, rival] = best.next;
+    part.drafted.set(item, await shift(draft, rival));
+  }
+}
+
+async function draftPart(draft: Draft, part: Part, parts: Part[], direction: Direction, laterTurns: () => Promise<TurnRecord[]>): Promise<void> {
+  const label = labelOf(part, direction);
+  const findRenamed = renameFinder(draft, direction === 'undo' ? part.record.tip : part.record.before, laterTurns);
+  const rivals = new Map<string, [Part, Selected][]>();
+  for (const other of parts.filter((other) => other !== part && overlap(other.record, part.record))) {
+    for (const item of other.selected) rivals.set(item.change.path, [...(rivals.get(item.change.path) ?? []), [other, item]]);
+  }
+  for (const item of part.selected.filter((item) => !part.drafted.has(item))) {
+    const own = await shiftOf(draft.ws, part, item, direction);
+    await draftRivals(draft, own, rivals.get(item.change.path) ?? [], direction);
+    part.drafted.set(item, await shift(draft, { ...own, findRenamed: () => findRenamed(own.base.path) }));
   }
   for (const { path, before, after } of part.folders) {
     const [base, wanted] = direction === 'undo' ? [after, before] : [before, after];
@@ -94,15 +123,17 @@ async function planTurns(ws: Workspace, direction: Direction, request: UndoReque
 
   const planned = parts.map(({ record }) => record.turn);
   let others: Promise<TurnRecord[]> | undefined;
-  const laterThan = async (turn: number): Promise<TurnRecord[]> =>
-    (await (others ??= history.ledger.allTurns())).filter((record) => record.turn > turn && !record.aborted && !planned.includes(record.turn));
+  const unplanned = async (test: (record: TurnRecord) => boolean): Promise<TurnRecord[]> =>
+    (await (others ??= history.ledger.allTurns())).filter((record) => test(record) && !record.aborted && !planned.includes(record.turn));
   const draft = new Draft(ws, history.head, request);
   for (const part of parts) {
     const known = new Set(draft.conflicts.keys());
-    await draftPart(draft, part, direction, () => laterThan(part.record.turn));
+    const isLater = ({ turn }: TurnRecord): boolean => turn > part.record.turn;
+    await draftPart(draft, part, parts, direction, () => unplanned(isLater));
     nameUncovered(draft, part, request);
     for (const conflict of draft.conflicts.values()) {
-      if (!known.has(conflict.path)) conflict.turns = await turnsInTheWay(ws, conflict, await laterThan(part.record.turn));
+      if (known.has(conflict.path)) continue;
+      conflict.turns = await turnsInTheWay(ws, conflict, await unplanned((record) => isLater(record) || overlap(record, part.record)));
     }
   }
   const inTheWay = [...draft.conflicts.values()].flatMap((conflict) => conflict.turns);

@@ -42,6 +42,12 @@ async function resolve(draft: Draft, base: Entry | undefined, current: Entry | u
   return mergeFiles(draft, base, current, wanted, label);
 }
 
+/** How the file as drafted so far suits a shift: 0 if it is the base itself, 1 if it merges, 2 if it conflicts. */
+export async function misfit(draft: Draft, { base, wanted, label }: Shift): Promise<number> {
+  const current = await draft.current(base.path);
+  return sameEntry(current, base.entry) ? 0 : 'result' in (await resolve(draft, base.entry, current, wanted.entry, label)) ? 1 : 2;
+}
+
 /** Returns the path at which the file is, or will be, as wanted; nothing if it is blocked. */
 export async function shift(draft: Draft, { base, wanted, label, uncertain, findRenamed }: Shift): Promise<string | undefined> {
   let [source, target] = [base.path, wanted.path];
