@@ -113,6 +113,41 @@ describe('undo and redo', () => {
     expect(await box.states()).toEqual(['done', 'done']);
   });
 
+  it('does not call a turn undone when the file it added was renamed', async () => {
+    const box = project().repo();
+    await box.turn('seq 40 >new.txt');
+    box.sh('mkdir lib; mv new.txt lib/mine.txt');
+    expect(await box.states()).toEqual(['done']);
+    await box.expectUndo(1, 'rm lib/mine.txt');
+  });
+
+  it('does not call a turn undone when a later one that overwrote it comes back', async () => {
+    const box = project().repo();
+    await box.turn('seq 40 >new.txt');
+    await box.turn('rm new.txt; echo x >>b.txt');
+    for (const comeBack of [() => box.redo(2), () => box.oops()]) {
+      await box.undo(2);
+      await comeBack();
+      expect(await box.states()).toEqual(['done', 'done']);
+    }
+    await box.restore(1);
+    await box.restore(2, { to: { turn: 2, at: 'after' } });
+    expect(await box.states()).toEqual(['done', 'done']);
+  });
+
+  it('can redo a turn after a restore to a time when it was undone', async () => {
+    const box = project().repo();
+    await box.turn('echo 1 >>a.txt');
+    await box.undo(1);
+    await box.turn('echo 2 >>b.txt');
+    await box.redo(1);
+    await box.restore(2);
+    expect(await box.states()).toEqual(['undone', 'undone']);
+    const wanted = box.stateAfter('echo 1 >>a.txt');
+    await box.redo(1);
+    expect(box.state()).toEqual(wanted);
+  });
+
   it('skips an ignored database that still exists, unless it is named', async () => {
     const box = project().repo("echo '*.db' >.gitignore", 'echo old >app.db');
     await box.turn('echo new >app.db; echo x >>b.txt');

@@ -99,6 +99,9 @@ export async function advance(tx: Transaction, request: AdvanceRequest): Promise
   const { scan, arrivals } = await scanWithHead(tx, request);
   await rememberPrivate(tx, scan.newlyIgnored);
   const differences = state.captured ? await diffSnapshots(ws.objects, tx.head, scan.snapshot) : [];
+  // A file that is gone may have been renamed to anywhere, and both ends must be seen together. The editor names both.
+  const mayBeRenamed = differences.some(({ before, after }) => before?.kind === 'file' && !after);
+  if (mayBeRenamed && Array.isArray(request.extent) && !request.claims && !state.editsOnly && !arrivals) return advance(tx, { ...request, extent: 'whole' });
   state.captured = true;
   const moves = await attribute(tx, differences, arrivals, request.claims);
   if (request.suspect) for (const move of moves.filter(isUnowned)) Object.assign(move, { by: [request.suspect], uncertain: true });

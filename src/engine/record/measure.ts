@@ -16,7 +16,7 @@ const counted = new LRUCache<string, Counts>({ max: 20_000 });
 
 export const isCaptured = ({ before, after }: Pick<OwnChange, 'before' | 'after'>): boolean => before?.kind !== 'gap' && after?.kind !== 'gap';
 
-async function renamesIn(ws: Workspace, changes: OwnChange[]): Promise<Map<string, OwnChange>> {
+export async function renamesIn(ws: Workspace, changes: OwnChange[]): Promise<Map<string, OwnChange>> {
   const candidates = (side: 'before' | 'after', other: 'before' | 'after'): (OwnChange & { oid: string })[] =>
     changes.filter((change) => change[side]?.kind === 'file' && !change[other]).map((change) => ({ ...change, oid: (change[side] as BlobEntry).oid }));
   const [removed, added] = [candidates('before', 'after'), candidates('after', 'before')];

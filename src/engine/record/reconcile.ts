@@ -9,7 +9,7 @@ import { getHunks, placeHunks, readEntry, textsOf, versionOf } from '../undo/hun
 import type { Workspace } from '../workspace';
 import { measuredWork, workOf } from './chain';
 import { markOf, sameMarks, stateOf, withFiles, withHunks, type FileMark } from './marks';
-import { visibleChanges } from './measure';
+import { renamesIn, visibleChanges } from './measure';
 import type { Change, TurnMarks } from './turn';
 import type { Work } from './work';
 
@@ -64,12 +64,16 @@ export interface Reconciliation {
   explained: Set<string>;
 }
 
-export async function reconcile(ws: Workspace, history: History, moves: Difference[]): Promise<Reconciliation> {
+/** Only turns from number `first` on are looked at. */
+export async function reconcile(ws: Workspace, history: History, moves: Difference[], first = 0): Promise<Reconciliation> {
   const result: Reconciliation = { undone: new Map(), explained: new Set() };
   const movesByPath = new Map(moves.filter(({ before, after }) => before?.kind !== 'gap' && after?.kind !== 'gap').map((move) => [move.path, move]));
   const visits = new Map<string, number>();
+  let renamed: Set<string> | undefined;
+  const wasRenamed = async (path: string): Promise<boolean> =>
+    (renamed ??= new Set(Array.from((await renamesIn(ws, moves)).values(), (source) => source.path))).has(path);
   for (const record of movesByPath.size ? await history.ledger.newest(RECENT_TURNS) : []) {
-    if (record.state === 'open' || record.paths?.every((path) => !movesByPath.has(path))) continue;
+    if (record.turn < first || record.state === 'open' || record.paths?.every((path) => !movesByPath.has(path))) continue;
     const changes = await changesOf(ws, record);
     const files = new Map<string, FileMark>();
     for (const change of changes) {
@@ -77,6 +81,8 @@ export async function reconcile(ws: Workspace, history: History, moves: Differen
       const visit = visits.get(change.path) ?? 0;
       if (!move || visit >= TURNS_PER_PATH) continue;
       visits.set(change.path, visit + 1);
+      // A file that the turn added still stands under another name.
+      if (!change.before && !move.after && (await wasRenamed(change.path))) continue;
       const mark = markOf(record.undone, change.path);
       const renamedBack = change.from && !move.after && sameEntry(movesByPath.get(change.from)?.after, change.before);
       const next = renamedBack ? true : await markAfter(ws, record.turn, change, mark, move);

@@ -75,7 +75,9 @@ async function recordOperation(tx: Transaction, plan: Plan, actions: Action[], i
   const moves = actions.map(({ path, expected, result }) => ({ path, before: expected, after: result, by: ['unturn' as const] }));
   await recordMoves(tx, await editSnapshot(objects, tx.head, actions.map(({ path, result }) => [path, result])), moves);
 
-  const marks = plan.kind === 'restore' ? new Map<number, TurnMarks>() : (await reconcile(tx.ws, tx, moves)).undone;
+  // A turn that comes back overwrites earlier ones as it did the first time, which does not undo them.
+  const first = plan.kind === 'undo' ? 0 : plan.turns[0];
+  const marks = plan.kind === 'restore' ? new Map<number, TurnMarks>() : (await reconcile(tx.ws, tx, moves, first)).undone;
   for (const [turn, undone] of Object.entries(plan.effects.undone)) marks.set(Number(turn), undone);
   const operation: Operation = { id, kind: plan.kind, title: plan.title, turns: plan.turns, at, files: plan.actions.length };
   const meta: OperationMeta = { kind: 'operation', at, operation, undoneBefore: await setUndone(tx, marks), staged: plan.effects.staged ? true : undefined };

@@ -9,10 +9,11 @@ import { changesOf, markAfter } from '../record/reconcile';
 import type { TurnMarks } from '../record/turn';
 import { readCommitHeader } from '../store/commits';
 import { isBlob, sameEntry, type Difference, type Snapshot } from '../store/entry';
-import { readHistory } from '../store/history';
+import { readHistory, type History } from '../store/history';
 import { bare, diffSnapshots, editSnapshot, listGaps, lookUp } from '../store/snapshots';
 import type { TurnRecord } from '../store/state';
 import type { Workspace } from '../workspace';
+import type { OperationMeta } from './apply';
 import { Draft } from './draft';
 import type { Plan, RestoreRequest, Warning } from './plan';
 import { catchUp, finishPlan } from './planning';
@@ -33,14 +34,26 @@ async function withLaterKnowledge(ws: Workspace, snapshot: Snapshot, later: Turn
   return edits.size ? editSnapshot(ws.objects, snapshot, edits) : snapshot;
 }
 
+/** The marks that turns had at time `at`, for those whose marks an operation has changed since. */
+async function marksAt(ws: Workspace, { ledger }: History, at: number): Promise<Record<number, TurnMarks>> {
+  const marks: Record<number, TurnMarks> = {};
+  for (const { commit } of (await ledger.list('operations')).filter((operation) => operation.at >= at).reverse()) {
+    Object.assign(marks, (await readCommitHeader<OperationMeta>(ws.objects, commit)).meta.undoneBefore);
+  }
+  return marks;
+}
+
 /** Later turns are undone in the files that go back. Earlier ones are as they stood at that moment. */
-async function marksAfter(draft: Draft, turns: TurnRecord[], moment: Moment, request: RestoreRequest, covers: (path: string) => boolean): Promise<Record<number, TurnMarks>> {
+async function marksAfter(draft: Draft, history: History, turns: TurnRecord[], moment: Moment, request: RestoreRequest, covers: (path: string) => boolean): Promise<Record<number, TurnMarks>> {
   const undone: Record<number, TurnMarks> = {};
   const partial = request.files?.length || request.except?.length;
-  const within = 'beforeStep' in request.to ? request.to.turn : undefined;
+  const { at } = (await readCommitHeader<{ at: number }>(draft.ws.objects, moment.commit)).meta;
+  const earlierMarks = await marksAt(draft.ws, history, at);
   for (const record of turns) {
     const isLater = record.turn >= moment.nextTurn;
-    if (!isLater && record.turn !== within && record.state !== 'open' && stateOf(record.undone) === 'done') continue;
+    const hadEnded = (record.endedAt ?? Infinity) <= at && !('beforeStep' in request.to && request.to.turn === record.turn);
+    const then = hadEnded ? earlierMarks[record.turn] : undefined;
+    if (!isLater && hadEnded && !then && stateOf(record.undone) === 'done') continue;
     if (isLater && !partial && record.state !== 'open') {
       if (record.files && record.undone !== 'all') undone[record.turn] = 'all';
       continue;
@@ -51,6 +64,7 @@ async function marksAfter(draft: Draft, turns: TurnRecord[], moment: Moment, req
       const action = draft.actions.get(change.path);
       const move = action && { path: change.path, before: action.expected, after: action.result };
       if (isLater && covers(change.path)) files.set(change.path, true);
+      else if (then && covers(change.path) && !(move && sameEntry(move.after, change.after))) files.set(change.path, markOf(then, change.path));
       else if (move) files.set(change.path, await markAfter(draft.ws, record.turn, change, markOf(record.undone, change.path), move));
     }
     const marks = withFiles(record.undone, changes, files);
@@ -106,7 +120,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
   }
 
   await flagOthersChanges(draft, turns.filter((record) => record.turn >= moment.nextTurn || record.turn === own?.turn || record.undoneAt));
-  const undone = await marksAfter(draft, turns, moment, request, covers);
+  const undone = await marksAfter(draft, history, turns, moment, request, covers);
   const affected = turns.filter(({ turn }) => turn in undone);
   const isBefore = own && !('at' in request.to && request.to.at === 'after');
   return finishPlan(draft, history, {
