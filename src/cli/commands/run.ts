@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
-import { abortTurn, beginTurn, endTurn, inert, runIsolated } from '../../engine';
+import { abortTurn, beginTurn, endTurn, inert, listTurns, runIsolated, UnturnError, type Turn, type Workspace } from '../../engine';
 import { dieOfTheSameSignal, runChild, type Outcome } from '../child';
 import { defineCommand, inFolder, usingWorkspace, type Context } from '../command';
 import { badUsage, EXIT, reportFailure } from '../failure';
@@ -53,13 +53,25 @@ async function runHere({ folder, json }: Context, command: string[], label: stri
       await abortTurn(ws, number);
       return neverStarted(outcome, json);
     }
-    const turn = await endTurn(ws, number);
+    const turn = await endUnlessClosed(ws, number);
     if (json) printJson({ ...turn, exitCode: outcome.exitCode });
     else printToStderr(recordedLines(turn, stderrStyle));
     maintainIfDue(ws);
     dieOfTheSameSignal(outcome);
     return outcome.exitCode;
   });
+}
+
+/** An undo or `disable` may have closed the turn while the command ran. Its exit code must be passed on all the same. */
+async function endUnlessClosed(ws: Workspace, number: number): Promise<Turn> {
+  try {
+    return await endTurn(ws, number);
+  } catch (error) {
+    const wasClosed = error instanceof UnturnError && error.code === 'no-open-turn';
+    const [turn] = wasClosed ? await listTurns(ws, { before: number + 1, limit: 1 }) : [];
+    if (turn?.turn !== number) throw error;
+    return turn;
+  }
 }
 
 function runApart({ folder, json }: Context, command: string[], label: string): Promise<number> {

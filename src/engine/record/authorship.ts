@@ -2,6 +2,7 @@
 import { statOf } from '../capture/disk';
 import { ancestorsOf, onDisk, withinAny } from '../paths';
 import { isBlob, sameEntry, type Difference, type Entry } from '../store/entry';
+import { livenessOf } from '../store/process-id';
 import type { OpenTurn } from '../store/state';
 import type { Transaction } from '../transaction';
 import { dropClaim, readClaims, type Claim } from './claims';
@@ -36,6 +37,8 @@ function turnRules(tx: Transaction): { editor(difference: Difference): Owner | u
     .map((turn) => ({
       turn,
       silent: silentSince(tx, turn),
+      // A `run` that was killed never said when its command ended.
+      orphaned: !!turn.process && livenessOf(turn.process) === 'dead',
       edits: naming(turn.calls.flatMap((call) => call.paths)),
       editedLast: naming(turn.late?.paths ?? []),
     }));
@@ -44,7 +47,7 @@ function turnRules(tx: Transaction): { editor(difference: Difference): Owner | u
     const found = turns.filter((c) => test(c) && (now <= c.silent || (changedAt(tx, difference.path) ?? 0) <= c.silent));
     if (!found.length) return undefined;
     // A deletion has no time, so after a long silence it may be anyone's.
-    const uncertain = found.length > 1 || (!difference.after && found.some((c) => now > c.silent));
+    const uncertain = found.length > 1 || found.some((c) => c.orphaned || (!difference.after && now > c.silent));
     return { by: found.map((c) => c.turn.record.turn), ...(uncertain && { uncertain }) };
   };
   const editor = (difference: Difference): Owner | undefined =>
