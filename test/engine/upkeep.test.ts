@@ -125,6 +125,17 @@ describe('forget', () => {
     await box.expectUndo(1, 'echo b >b.txt');
   });
 
+  it.each([0, 20])('erases a prompt from the turns that continued it after an undo, with %i more words', async (words) => {
+    const box = project().repo();
+    await box.prompt(`Use the token hush${' and more'.repeat(words)}`);
+    for (const turn of [1, 2, 3]) {
+      await box.tool('echo x >>b.txt');
+      await box.undo(turn);
+    }
+    await engine.forgetTurn(await box.ws(), 1);
+    expect(box.everythingStored()).not.toContain('hush');
+  });
+
   it('removes the store, after which recording starts afresh', async () => {
     const box = project().repo();
     await box.turn('echo x >>b.txt');

@@ -6,13 +6,17 @@ import { UnturnError } from '../errors';
 import { clearFailures } from '../failures';
 import { hasStore } from '../location';
 import { isWithin, onDisk } from '../paths';
+import type { LinkMeta } from '../record/chain';
 import { claimsFolder } from '../record/claims';
 import { GIT_STATE, gitStateItems } from '../record/git-state';
 import { latePromptsFolder } from '../record/late-prompt';
+import { labelOf } from '../record/lifecycle';
 import type { GitState } from '../record/turn';
 import { WORK, workItems, type Work } from '../record/work';
+import { readCommitHeader } from '../store/commits';
 import { gap, type Entry, type Snapshot } from '../store/entry';
 import { editSnapshot, lookUp } from '../store/snapshots';
+import type { TurnRecord } from '../store/state';
 import { transact, withLock, type Transaction } from '../transaction';
 import type { Workspace } from '../workspace';
 import { collectGarbage } from './collect';
@@ -77,7 +81,13 @@ export function forgetTurn(ws: Workspace, turn: number): Promise<void> {
       return { ...commit, meta: { ...commit.meta, prompt: prompt && FORGOTTEN, turn: row && { ...row, label: FORGOTTEN }, starts: blankStart, ends: blankEnd } };
     };
     // Work that went on after an undo carries the prompt in its label.
-    const continued = (await tx.ledger.allTurns()).filter(({ label }) => record.label && label.startsWith(`${record.label} (continued)`));
+    const continued: TurnRecord[] = [];
+    for (const later of await tx.ledger.allTurns()) {
+      const continues = ({ label }: TurnRecord): boolean => later.label === labelOf(`${label} (continued)`);
+      if (later.turn <= turn || ![record, ...continued].some(continues)) continue;
+      // A long label is cut before the word that marks it.
+      if ((await readCommitHeader<LinkMeta>(ws.objects, later.before)).meta.prompt?.endsWith(' (continued)')) continued.push(later);
+    }
     for (const old of [record, ...continued]) await tx.ledger.putTurn({ ...old, label: FORGOTTEN, ...(await rewriteChain(ws, old.tip, editFor(old === record))) });
     for (const open of tx.state.open) if (open.record.turn === turn) open.promptDigest = undefined;
   });
