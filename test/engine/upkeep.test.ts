@@ -37,6 +37,18 @@ describe('clean-up', () => {
     expect(box.state()).toEqual(marked);
   });
 
+  it('drops nothing while a limit may be mistyped', async () => {
+    const box = project().repo();
+    for (const script of ['echo 1 >one', 'echo 2 >two']) await box.turn(script);
+    const turnsLeft = async (mistake: object) => {
+      await engine.maintain(await box.settings({ retentionTurns: 1, retentionDays: 0, ...mistake }).ws());
+      return numbers(box);
+    };
+    expect(await turnsLeft({ maxStoreMB: '20000' })).toEqual([1, 2]);
+    expect(await turnsLeft({ retention_days: 365 })).toEqual([1, 2]);
+    expect(await turnsLeft({ recorder: 'no' })).toEqual([2]);
+  });
+
   it('the size cap warns first, then drops the oldest turns and says so', async () => {
     const box = project().settings({ maxStoreMB: 1 }).repo();
     const ws = await box.ws();

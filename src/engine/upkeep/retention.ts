@@ -5,7 +5,7 @@ import { UnturnError } from '../errors';
 import { clearFailures, logFailure } from '../failures';
 import { hasStore, type Location } from '../location';
 import { routesFolder } from '../recorder/routes';
-import { MB } from '../settings';
+import { MB, readSettings, SETTINGS } from '../settings';
 import { storeGit } from '../store/git';
 import { readHistory, type History } from '../store/history';
 import { acquireLock } from '../store/lock';
@@ -20,6 +20,7 @@ const DAY_MS = 24 * 3600_000;
 const UPKEEP_TIMEOUT_MS = 30 * 60_000;
 /** The size cap never takes the newest turns: they are what people come for. */
 const KEPT_PAST_CAP = 5;
+const LIMITS = ['retentionDays', 'retentionTurns', 'maxStoreMB', 'goneWorkspaceDays'];
 
 /** One clean-up at a time for a store. */
 export async function withUpkeepLock<T>(ws: Workspace, work: () => Promise<T>, timeoutMs = UPKEEP_TIMEOUT_MS): Promise<T> {
@@ -123,11 +124,19 @@ async function sweepHome(ws: Workspace): Promise<void> {
   for (const name of namesIn(routes)) if (ageOf(join(routes, name)) > 30 * DAY_MS) rmSync(join(routes, name), { force: true });
 }
 
+/** A mistake in the settings may be an attempt to keep more, and what the defaults drop does not come back. */
+function limitsAreInDoubt(ws: Workspace): boolean {
+  const unrelated = Object.keys(SETTINGS).filter((key) => !LIMITS.includes(key));
+  return readSettings(ws.home).problems.some((problem) => !unrelated.some((key) => problem.toLowerCase().includes(`"${key.toLowerCase()}" must`)));
+}
+
 /** Automatic clean-up. It does nothing while another is under way. */
 export async function maintain(ws: Workspace): Promise<void> {
   if (!hasStore(ws)) return;
+  const mayDrop = !limitsAreInDoubt(ws);
   const work = async (): Promise<void> => {
     writeFileSync(maintenanceStamp(ws.storeDir), '');
+    if (!mayDrop) return collectGarbage(ws);
     await applyRetention(ws);
     await applySizeCap(ws);
   };
@@ -137,5 +146,5 @@ export async function maintain(ws: Workspace): Promise<void> {
     if (error instanceof UnturnError && error.code === 'locked') return;
     throw error;
   }
-  await sweepHome(ws);
+  if (mayDrop) await sweepHome(ws);
 }
