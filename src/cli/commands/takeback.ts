@@ -77,10 +77,10 @@ export function addTakeBackCommands(program: Command): void {
     group: 'Take back',
     summary: 'Reverse the last undo, redo or restore',
     details: 'Run it again for the one before that. Edits made since are kept. Needs --yes without a terminal.',
-  });
+  }).option('--operation <id>', 'reverse this one, even an oops, or what an oops skipped of it', wholeNumber('--operation', 1));
   withConflictFlags(withPlanFlags(oops)).action(
-    inWorkspace(async (context, flags: PlanFlags) => {
-      return carryOut(context, await planOops(context.ws, { onConflict: onConflict(flags) }), flags);
+    inWorkspace(async (context, flags: PlanFlags & { operation?: number }) => {
+      return carryOut(context, await planOops(context.ws, { operation: flags.operation, onConflict: onConflict(flags) }), flags);
     }),
   );
 }

@@ -49,7 +49,7 @@ export async function carryOut(context: WorkspaceContext, plan: Plan, flags: Pla
     return EXIT.refused;
   }
   const operation = await applyPlan(context.ws, plan);
-  context.report({ ...json, applied: true, operation: operation.id }, () => doneLines(plan));
+  context.report({ ...json, applied: true, operation: operation.id }, () => doneLines(plan, operation.id));
   return EXIT.done;
 }
 
@@ -69,12 +69,22 @@ function refusalLines({ message, paths, waysForward }: Refusal, { dryRun }: Plan
   ];
 }
 
-function doneLines(plan: Plan): string[] {
+/** A bare `oops` moves on to the operation before, so what this one skipped or overwrote needs a number. */
+function afterOops({ skipped, actions, effects }: Plan, id: number): string[] {
+  const overwrote = actions.some(({ action }) => action === 'overwrite' || action === 'markers');
+  return [
+    ...(skipped.length ? [`\`unturn oops --operation ${effects.reverses} --overwrite\` tries the skipped files again.`] : []),
+    ...(overwrote ? [`\`unturn oops --operation ${id}\` reverses this.`] : []),
+  ];
+}
+
+function doneLines(plan: Plan, id: number): string[] {
   const markers = plan.actions.some((action) => action.action === 'markers');
   const next = plan.kind === 'oops' ? 'Another `unturn oops` reverses the operation before that one.' : '`unturn oops` reverses this.';
   const remarks = [
     ...plan.effects.closes.map((turn) => `Turn ${turn} was still open, and is now closed.`),
     ...(markers ? ['Settle the conflict markers (<<<<<<<) by hand.'] : []),
+    ...(plan.kind === 'oops' ? afterOops(plan, id) : []),
   ];
   const lines = [[style.green('Done.'), ...remarks, style.dim(next)].join(' ')];
   if (!plan.prompt?.trim()) return lines;

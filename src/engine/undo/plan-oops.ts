@@ -21,6 +21,7 @@ export interface OopsRequest extends Pick<UndoRequest, 'onConflict'>, Pick<Selec
 export async function planOops(ws: Workspace, request: OopsRequest = {}): Promise<Plan> {
   const operations = await (await readHistory(ws)).ledger.list('operations');
   const operation = operations.findLast(({ id, kind, reversed }) => (request.operation === undefined ? kind !== 'oops' && !reversed : id === request.operation));
+  if (!operation && request.operation !== undefined) throw new UnturnError('usage', 'bad-input', `There is no operation ${request.operation}, or it was pruned.`);
   if (!operation) throw new UnturnError('refused', 'nothing-to-do', 'There is no undo, redo or restore to reverse.');
   const after = await readCommitHeader<OperationMeta>(ws.objects, operation.commit);
   const safety = after.parent as Oid;
