@@ -131,6 +131,22 @@ export class EditorWindow {
     return this.page.locator('.notification-toast', { hasText: text });
   }
 
+  /** Clicks a notification's button in the notification centre, where it stays after its toast has faded. */
+  async answerNotice(text: Text, button: string) {
+    const centre = this.page.locator('.notifications-center.visible');
+    const notice = centre.locator('.notification-list-item', { hasText: text }).first();
+    await eventually(async () => {
+      if ((await centre.count()) === 0) await this.page.locator('[id="status.notifications"]').click({ timeout: 5000 });
+      await notice.getByRole('button', { name: button, exact: true }).click({ timeout: 5000 });
+    }, 90_000);
+    await centre.locator('.codicon-notifications-hide').click({ timeout: 1000 }).catch(() => undefined);
+  }
+
+  /** Waits until Unturn has opened the window's workspace. */
+  started() {
+    return this.statusItem().waitFor({ timeout: 120_000 });
+  }
+
   /** The page inside the webview that is showing. */
   get webview() {
     return this.page.locator('iframe.webview.ready:visible').contentFrame().locator('#active-frame').contentFrame();

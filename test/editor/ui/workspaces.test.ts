@@ -1,0 +1,101 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, it } from 'mocha';
+import { detectAgents } from '../../../src/agents';
+import { writeSetting } from '../../../src/engine';
+import { pathsOf, turnsOf, unturn } from '../support/agent';
+import { eventually, openProject, openWindow } from '../support/ui';
+
+describe('windows and workspaces', () => {
+  it('keeps one history for a window on a subfolder and a second window, and one for each root', async () => {
+    const { box, window } = await openProject(
+      (project) => {
+        project.repo('mkdir one two; echo 1 >one/1.txt; echo 2 >two/2.txt');
+        project.sh('mkdir ../other; cd ../other; git init -q');
+        const folders = ['my project/one', 'my project/two', 'other'].map((folder) => ({ path: folder }));
+        fs.writeFileSync(path.join(project.base, 'all.code-workspace'), JSON.stringify({ folders }));
+      },
+      { target: (project) => path.join(project.dir, 'one') },
+    );
+    await window.started();
+    await unturn(box, ['mark', 'start']);
+    const second = await openWindow(path.join(box.base, 'all.code-workspace'));
+    await second.started();
+    await second.openSidebar();
+    await eventually(async () =>
+      assert.deepEqual(await second.page.locator('.sidebar [aria-level="1"] .label-name').allTextContents(), [
+        'my project',
+        'other',
+      ]),
+    );
+
+    await second.openFile('2.txt');
+    await second.line('2').click();
+    await second.page.keyboard.type(' typed');
+    await second.page.keyboard.press('ControlOrMeta+s');
+    await eventually(() => box.read('two/2.txt') === '2 typed\n');
+    box.sh('echo outside >b.txt');
+    for (const each of [window, second]) await each.statusItem('Turn 1').waitFor();
+    assert.deepEqual([(await turnsOf(box)).length, await pathsOf(box, 1)], [1, ['b.txt']]);
+
+    await window.close();
+    await eventually(async () => {
+      box.sh('echo again >>after.txt');
+      await second.row(/\+([2-9]|\d\d+) −1/).waitFor({ timeout: 3000 });
+    }, 120_000);
+  });
+
+  it('asks before copying a large folder without git, and before connecting an agent', async () => {
+    let offeredEarlier = false;
+    const { box, window } = await openProject((project) => {
+      // Where Gemini CLI is on the PATH, the first window has had the one offer.
+      offeredEarlier = detectAgents(project.env).some(({ id, present }) => id === 'gemini' && present);
+      writeSetting(project.unturnHome, 'plainFolderFiles', 10);
+      project.sh('for i in $(seq 20); do echo $i >$i.txt; done; mkdir -p ~/.gemini; echo {} >~/.gemini/settings.json');
+    });
+    const status = async () => JSON.parse(await unturn(box, ['status', '--json']));
+    const settings = path.join(box.home, '.gemini', 'settings.json');
+    try {
+      await window.started();
+      await eventually(async () => (await status()).mode === 'edits-only');
+      await window.answerNotice('is large', 'Record Everything');
+      await eventually(async () => (await status()).mode === 'full');
+
+      assert.equal(fs.readFileSync(settings, 'utf8'), '{}\n');
+      if (offeredEarlier) {
+        await window.palette('Unturn: Connect Agents…');
+        await window.quickRows('Gemini').first().waitFor();
+        await window.quickInput.press('Enter');
+      } else {
+        await window.answerNotice('Connect Unturn to', 'Connect');
+      }
+      await eventually(() => assert.match(fs.readFileSync(settings, 'utf8'), /unturn.*gemini/));
+    } finally {
+      // Every UI test shares this home.
+      writeSetting(box.unturnHome, 'plainFolderFiles', undefined);
+      await unturn(box, ['uninstall', 'all']);
+    }
+  });
+
+  it("offers to import another tool's turns, and has a walkthrough", async () => {
+    const { window } = await openProject((project) =>
+      project.repo(
+        '',
+        `git update-ref refs/turnguard/0001-before HEAD; echo x >b.txt; git commit -qam 'turn'; git update-ref refs/turnguard/0001-after HEAD`,
+      ),
+    );
+    await window.started();
+    await window.answerNotice('recorded by another tool', 'Import');
+    await window.statusItem('Turn 1').waitFor();
+    await window.palette('Welcome: Open Walkthrough...');
+    await window.pick('Get Started with Unturn');
+    await window.page.getByText('Keep or undo each hunk').first().waitFor();
+  });
+
+  it('declines the home folder, and says why', async () => {
+    const { window } = await openProject(() => undefined, { target: (project) => project.home });
+    await window.openSidebar();
+    await window.page.locator('.sidebar .message', { hasText: /home folder/ }).waitFor({ timeout: 120_000 });
+  });
+});
