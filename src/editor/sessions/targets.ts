@@ -13,6 +13,8 @@ export interface Target {
 }
 
 const PICKED_TURNS = 500;
+/** After one question the editor hands the focus back to a webview late, which would close the next. */
+const STAYS_OPEN = { ignoreFocusOut: true };
 
 export function isTarget(value: unknown): value is Target {
   return typeof (value as Target | undefined)?.root === 'string' && typeof (value as Target).turn === 'number';
@@ -122,11 +124,13 @@ export function turnPickItem(turn: Turn): vscode.QuickPickItem & { turn: number 
 }
 
 export async function pick<Item extends vscode.QuickPickItem>(items: Item[], title: string): Promise<Item> {
-  return answered(await vscode.window.showQuickPick(items, { title, matchOnDescription: true, matchOnDetail: true }));
+  return answered(
+    await vscode.window.showQuickPick(items, { title, matchOnDescription: true, matchOnDetail: true, ...STAYS_OPEN }),
+  );
 }
 
 export async function ask(options: vscode.InputBoxOptions): Promise<string> {
-  return answered(await vscode.window.showInputBox(options));
+  return answered(await vscode.window.showInputBox({ ...options, ...STAYS_OPEN }));
 }
 
 /** Escape ends the command, silently. */

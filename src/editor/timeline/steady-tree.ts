@@ -29,6 +29,7 @@ export class SteadyTree<Node extends { id: string }> implements vscode.TreeDataP
     this.lists.set(node?.id ?? ROOT, children);
     // The editor asks again for those below that it still shows.
     for (const { id } of children) this.lists.delete(id);
+    for (const child of children) this.getTreeItem(child);
     // An update that ran meanwhile did not see this list, which may be older than its news.
     if (this.updates !== updates) void this.update();
     return children;
@@ -48,7 +49,11 @@ export class SteadyTree<Node extends { id: string }> implements vscode.TreeDataP
   readonly update = coalesced(async () => {
     this.updates++;
     const stale = await this.staleBelow(undefined).catch(() => undefined);
-    if (stale?.length !== 0) this.changed.fire(stale);
+    if (stale?.length === 0) return;
+    // The editor takes a moment to ask again. Until then there is nothing to compare with, or it would redraw twice.
+    for (const id of stale?.map((node) => node.id) ?? [ROOT]) this.lists.delete(id);
+    for (const node of stale ?? []) this.getTreeItem(node);
+    this.changed.fire(stale);
   });
 
   /** The topmost rows that look different now, or undefined if the list itself has other rows. */

@@ -90,7 +90,12 @@ async function saveAsItIs(document: vscode.TextDocument): Promise<boolean> {
 async function reloaded(document: vscode.TextDocument, text: string): Promise<void> {
   const isBehind = (): boolean => !document.isDirty && !sameLines(document.getText(), text);
   for (let waited = 0; waited < RELOAD_MS && isBehind(); waited += 50) await setTimeout(50);
-  // Opening with an encoding reads the file again and, unlike Revert File, refuses a buffer that has become dirty.
-  if (isBehind())
-    await vscode.workspace.openTextDocument(document.uri, { encoding: document.encoding }).then(undefined, () => undefined);
+  const isInFront = (): boolean => {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    return tab?.input instanceof vscode.TabInputText && tab.input.uri.toString() === document.uri.toString() && !tab.isDirty;
+  };
+  if (!isBehind() || !isInFront()) return;
+  // Revert File is the only reload there is. It acts on whatever has the focus, so that must be this clean buffer.
+  await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+  if (isBehind() && isInFront()) await vscode.commands.executeCommand('workbench.action.files.revert');
 }
