@@ -118,6 +118,7 @@ describe('reviewing in the file', () => {
     await moveTo(editor, 29);
     await run('undoHunk');
     await eventually(() => editor.document.lineAt(29).text === 'line 30');
+    assert.equal(editor.document.isDirty, false);
   });
 
   it('walks a whole turn from the keyboard, deleted files too', async () => {

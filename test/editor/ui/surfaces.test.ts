@@ -17,6 +17,14 @@ describe('the six surfaces', () => {
       .match(/agent \d+/g)
       ?.join() ?? '';
 
+  /** A click while the editor redraws that row is refused, and a person clicks again. */
+  function clickUntil(lines: string, click: () => Promise<unknown>) {
+    return eventually(async () => {
+      if (agentLines() !== lines) await click();
+      await eventually(() => agentLines() === lines, 15_000);
+    }, 90_000);
+  }
+
   before(async () => {
     ({ box, window } = await openProject((project) => project.repo(`cp a.txt '${FILE}'`)));
     original = box.state();
@@ -50,11 +58,13 @@ describe('the six surfaces', () => {
     await window.expand(FILE);
     await window.row('agent 43').click();
     await window.page.locator('.monaco-diff-editor .view-line', { hasText: 'agent 43' }).first().waitFor();
-    await window.rowAction('agent 43', 'Undo');
-    await eventually(() => agentLines() === 'agent 3,agent 13,agent 23,agent 33');
-    await window.rowAction(/agent 43.*undone/, 'Redo');
-    await eventually(() => agentLines().endsWith('agent 43'));
-    await window.rowAction(FILE, 'Open File');
+    await clickUntil('agent 3,agent 13,agent 23,agent 33', () => window.rowAction('agent 43', 'Undo'));
+    await clickUntil('agent 3,agent 13,agent 23,agent 33,agent 43', () => window.rowAction(/agent 43.*undone/, 'Redo'));
+    await window.row(/agent 43.*undone/).waitFor({ state: 'hidden' });
+    await eventually(async () => {
+      await window.rowAction(FILE, 'Open File');
+      await window.lenses('Undo hunk').first().waitFor({ timeout: 15_000 });
+    });
   });
 
   it('undoes a hunk by its lens, and Ctrl+Z takes that back', async () => {
@@ -84,8 +94,7 @@ describe('the six surfaces', () => {
     await window.contextMenu(window.line('agent 13'), 'Undo Hunk at Cursor');
     await eventually(() => agentLines() === 'agent 23,agent 33,agent 43');
     await window.row(/agent 13.*undone/).waitFor();
-    await window.contextMenu(window.row('agent 23'), /^Undo$/);
-    await eventually(() => agentLines() === 'agent 33,agent 43');
+    await clickUntil('agent 33,agent 43', () => window.contextMenu(window.row('agent 23'), /^Undo$/));
     await window.openSidebar('Explorer');
     await window.row('b.txt').locator('.monaco-icon-label[aria-label*="To review"]').waitFor();
     await window.contextMenu(window.row('b.txt'), 'Undo a Turn Here');
