@@ -1,3 +1,4 @@
+import os from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -6,6 +7,7 @@ export default defineConfig({
     // These need a real editor or real agents, and have runners of their own.
     exclude: ['test/editor/**', 'test/live/**'],
     globalSetup: ['test/support/build.ts'],
+    maxWorkers: Math.max(2, os.availableParallelism() - 1),
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -5,5 +5,13 @@ import { buildSync } from 'esbuild';
 
 const [script = '', ...args] = process.argv.slice(2);
 const outfile = join('out', 'scripts', `${parse(script).name}.mjs`);
-buildSync({ entryPoints: [script], outfile, bundle: true, platform: 'node', format: 'esm', packages: 'external', logLevel: 'warning' });
+buildSync({
+  entryPoints: [script],
+  outfile,
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  packages: 'external',
+  logLevel: 'warning',
+});
 process.exit(spawnSync(process.execPath, [outfile, ...args], { stdio: 'inherit' }).status ?? 1);

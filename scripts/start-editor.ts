@@ -23,14 +23,20 @@ export function findEditor(env: NodeJS.ProcessEnv): Editor | undefined {
   for (const { name, program, app } of EDITORS) {
     const folders = (env.PATH ?? '').split(path.delimiter).filter(Boolean);
     if (process.platform === 'darwin') folders.push(`/Applications/${app}.app/Contents/Resources/app/bin`);
-    const command = folders.map((folder) => path.join(folder, WINDOWS ? `${program}.cmd` : program)).find((file) => fs.existsSync(file));
+    const command = folders
+      .map((folder) => path.join(folder, WINDOWS ? `${program}.cmd` : program))
+      .find((file) => fs.existsSync(file));
     if (command) return { name, command };
   }
   return undefined;
 }
 
 /** Opens a window with a profile of its own, so that it gets `env` even while the person's editor runs. */
-export function openEditor(editor: Editor, at: { extension: string; scratch: string; open: string[] }, env: NodeJS.ProcessEnv): boolean {
+export function openEditor(
+  editor: Editor,
+  at: { extension: string; scratch: string; open: string[] },
+  env: NodeJS.ProcessEnv,
+): boolean {
   const args = [
     `--extensionDevelopmentPath=${at.extension}`,
     `--user-data-dir=${path.join(at.scratch, 'editor')}`,

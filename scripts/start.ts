@@ -38,7 +38,8 @@ function removeCommand(paths: string[]): string[] {
 function recordTurns(): void {
   fs.mkdirSync(home);
   for (const [file, to] of Object.entries(FILES)) write(project, { file, to });
-  if (spawnSync('git', ['--version']).error) throw new Error('git was not found. Install git 2.30 or newer, and run `npm start` again.');
+  if (spawnSync('git', ['--version']).error)
+    throw new Error('git was not found. Install git 2.30 or newer, and run `npm start` again.');
   const identity = ['-c', 'user.name=Unturn', '-c', 'user.email=demo@example.invalid'];
   for (const args of [['init'], ['add', 'src', 'README.md', '.gitignore'], ['commit', '-m', 'Start']]) {
     execFileSync('git', [...identity, ...args], { cwd: project, env, stdio: 'pipe' });
@@ -77,7 +78,9 @@ function main(): void {
   const wanted = !process.argv.includes('--terminal');
   const editor = wanted ? findEditor(process.env) : undefined;
   if (editor && openEditor(editor, { extension, scratch, open: [project, path.join(project, 'src', 'fare.js')] }, env)) {
-    console.log(`Opened it in ${editor.name}. In the Unturn view, undo "Clean up unused files" to get back what \`rm -rf\` took.`);
+    console.log(
+      `Opened it in ${editor.name}. In the Unturn view, undo "Clean up unused files" to get back what \`rm -rf\` took.`,
+    );
     console.log('`npm start -- --terminal` walks through the same turns here.');
     return;
   }

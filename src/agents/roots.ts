@@ -10,7 +10,10 @@ export function eachWorkspace(
   const folders = roots.filter((root) => text(root)).map((root) => folder('workspace', root));
   const distinct = folders.length > 1 ? [...new Set(folders.flatMap((root) => workspaceOf(root, env)))] : folders;
   // A conversation stays in one workspace, so the others get a name of their own for it.
-  return distinct.map((cwd, index) => ({ cwd, conversation: index === 0 ? conversation : `${conversation}@${fingerprint(cwd)}` }));
+  return distinct.map((cwd, index) => ({
+    cwd,
+    conversation: index === 0 ? conversation : `${conversation}@${fingerprint(cwd)}`,
+  }));
 }
 
 function workspaceOf(root: string, env: NodeJS.ProcessEnv): string[] {

@@ -60,7 +60,9 @@ function toolInput(input: unknown): Payload {
 }
 
 function namedPaths(input: Payload): string[] {
-  const fields = [input, ...list(input.replacements).map(object)].flatMap((edit) => PATH_FIELDS.map((field) => text(edit[field])));
+  const fields = [input, ...list(input.replacements).map(object)].flatMap((edit) =>
+    PATH_FIELDS.map((field) => text(edit[field])),
+  );
   const patches = PATCH_FIELDS.flatMap((field) => [...(text(input[field]) ?? '').matchAll(PATCH_HEADER)]);
   return [...fields, ...patches.map((match) => match[1]?.trim())].filter((name) => name !== undefined);
 }

@@ -105,7 +105,12 @@ export async function usingWorkspace<Result>(folder: string, work: (ws: Workspac
 function workspacePath(ws: Workspace, folder: string, typed: string): string {
   const found = relativePath(ws, path.resolve(folder, typed));
   if (found !== undefined) return found;
-  throw new UnturnError('usage', 'no-such-path', `${typed} is outside the workspace ${ws.root}.`, 'Name its own workspace with -C DIR.');
+  throw new UnturnError(
+    'usage',
+    'no-such-path',
+    `${typed} is outside the workspace ${ws.root}.`,
+    'Name its own workspace with -C DIR.',
+  );
 }
 
 /** Where an agent deleted the shell's folder, the shell still knows its name. */

@@ -3,7 +3,11 @@ import { existsSync } from 'node:fs';
 import { join, parse } from 'node:path';
 
 /** Runs a command of the CLI beside this bundle, without waiting for it. Outside a bundle it does nothing. */
-export function startBackground(command: 'warm' | 'maintain' | string[], root: string, env: NodeJS.ProcessEnv = process.env): void {
+export function startBackground(
+  command: 'warm' | 'maintain' | string[],
+  root: string,
+  env: NodeJS.ProcessEnv = process.env,
+): void {
   const cli = typeof __dirname === 'string' ? join(__dirname, 'cli.js') : '';
   if (!existsSync(cli)) return;
   const child = process.getBuiltinModule('node:child_process').spawn(process.execPath, [cli, ...[command].flat(), '-C', root], {

@@ -26,7 +26,9 @@ const DEFAULT_TIMEOUT_MS = 15_000;
 const standalone = (): Standalone => require(join(__dirname, 'record.js')) as Standalone;
 
 function timeoutOf(location: Location): number {
-  return existsSync(join(location.home, 'config.json')) ? standalone().readSettings(location.home).settings.hookTimeoutSeconds * 1000 : DEFAULT_TIMEOUT_MS;
+  return existsSync(join(location.home, 'config.json'))
+    ? standalone().readSettings(location.home).settings.hookTimeoutSeconds * 1000
+    : DEFAULT_TIMEOUT_MS;
 }
 
 async function deliverTo(location: Location, event: AgentEvent, env: NodeJS.ProcessEnv): Promise<EventReply> {
@@ -45,7 +47,10 @@ async function deliverTo(location: Location, event: AgentEvent, env: NodeJS.Proc
   const reply = await Promise.race([attempt(), late]).finally(() => clearTimeout(timer));
   if (reply !== 'late') return reply;
   if (event.type === 'session-start') return {};
-  logFailure(location, `A ${event.type} event of ${event.agent} was not recorded within ${timeoutOf(location) / 1000} s, so the history has a gap there.`);
+  logFailure(
+    location,
+    `A ${event.type} event of ${event.agent} was not recorded within ${timeoutOf(location) / 1000} s, so the history has a gap there.`,
+  );
   leaveLatePrompt(location, event);
   startBackground('warm', location.root, env);
   return {};

@@ -35,7 +35,9 @@ export function realPath(path: string): string {
 }
 
 export function locationOf(root: string, home: string): Location {
-  const name = basename(root).replace(/[^\w.-]+/g, '_').slice(0, 32);
+  const name = basename(root)
+    .replace(/[^\w.-]+/g, '_')
+    .slice(0, 32);
   return { root, home, storeDir: join(home, 'workspaces', `${name}-${shortHash(root)}`) };
 }
 

@@ -19,7 +19,12 @@ export function pathToBytes(path: string): Buffer {
 export function splitPaths(output: Buffer): string[] {
   if (isUtf8(output)) return output.toString().split('\0').slice(0, -1);
   const paths = output.toString('latin1').split('\0').slice(0, -1);
-  return paths.map((path) => path.split('/').map((name) => nameFromBytes(Buffer.from(name, 'latin1'))).join('/'));
+  return paths.map((path) =>
+    path
+      .split('/')
+      .map((name) => nameFromBytes(Buffer.from(name, 'latin1')))
+      .join('/'),
+  );
 }
 
 /** A workspace path in the form that `fs` takes. */

@@ -46,21 +46,59 @@ export const SETTINGS: { [Key in keyof Settings]: SettingSpec<Settings[Key]> } =
   maxIgnoredFileMB: { default: 5, min: 0, max: 1024, description: 'Larger files that git ignores are not captured.' },
   ignoredFolderFiles: { default: 1000, min: 0, description: 'An ignored folder with more files is not captured.' },
   ignoredFolderMB: { default: 50, min: 0, description: 'An ignored folder with more megabytes is not captured.' },
-  plainFolderFiles: { default: 5000, min: 0, description: 'A folder without git and with more files is edits-only until enabled.' },
-  plainFolderMB: { default: 200, min: 0, description: 'A folder without git and with more megabytes is edits-only until enabled.' },
+  plainFolderFiles: {
+    default: 5000,
+    min: 0,
+    description: 'A folder without git and with more files is edits-only until enabled.',
+  },
+  plainFolderMB: {
+    default: 200,
+    min: 0,
+    description: 'A folder without git and with more megabytes is edits-only until enabled.',
+  },
   maxFiles: { default: 500_000, min: 1, description: 'A workspace with more files to capture is edits-only.' },
   maxWorkspaceMB: { default: 10_240, min: 1, description: 'A workspace with more megabytes to capture is edits-only.' },
-  maxDiffMB: { default: 10, min: 0, max: 200, description: 'Larger files have no hunks and are not merged; they are undone whole.' },
-  hookTimeoutSeconds: { default: 15, min: 0.1, max: 55, description: 'How long a hook may keep the agent waiting before it reports a gap.' },
+  maxDiffMB: {
+    default: 10,
+    min: 0,
+    max: 200,
+    description: 'Larger files have no hunks and are not merged; they are undone whole.',
+  },
+  hookTimeoutSeconds: {
+    default: 15,
+    min: 0.1,
+    max: 55,
+    description: 'How long a hook may keep the agent waiting before it reports a gap.',
+  },
   silenceMinutes: { default: 30, min: 0, description: 'A turn closes after its agent has been silent for this long.' },
   retentionDays: { default: 90, min: 0, description: 'Turns newer than this many days are kept.' },
-  retentionTurns: { default: 50, min: 1, description: 'This many of the newest turns that changed something are kept, however old.' },
+  retentionTurns: {
+    default: 50,
+    min: 1,
+    description: 'This many of the newest turns that changed something are kept, however old.',
+  },
   maxStoreMB: { default: 5120, min: 1, description: 'Past this size, a store drops its oldest turns. A warning shows from 80%.' },
-  goneWorkspaceDays: { default: 90, min: 1, description: 'The store of a folder that has been gone for this many days is removed.' },
+  goneWorkspaceDays: {
+    default: 90,
+    min: 1,
+    description: 'The store of a folder that has been gone for this many days is removed.',
+  },
   recorder: { default: true, description: 'Let a hook start a background recorder in a large workspace.' },
-  recorderMinFiles: { default: 2000, min: 0, description: 'A hook starts the recorder in a workspace of at least this many files.' },
-  recorderIdleMinutes: { default: 20, min: 0.01, max: 10_080, description: 'A recorder that a hook started exits after this long without an event.' },
-  projectRefs: { default: false, description: "After each turn, write it as hidden refs in the project's repository, without private files." },
+  recorderMinFiles: {
+    default: 2000,
+    min: 0,
+    description: 'A hook starts the recorder in a workspace of at least this many files.',
+  },
+  recorderIdleMinutes: {
+    default: 20,
+    min: 0.01,
+    max: 10_080,
+    description: 'A recorder that a hook started exits after this long without an event.',
+  },
+  projectRefs: {
+    default: false,
+    description: "After each turn, write it as hidden refs in the project's repository, without private files.",
+  },
   mcpUndo: {
     default: 'own',
     choices: ['own', 'any', 'restore'],
@@ -93,8 +131,11 @@ function expectation(spec: SettingSpec, value: unknown): string | undefined {
 function parseSettings(text: string): { values: unknown; problem?: string } {
   const errors: ParseError[] = [];
   const values: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
-  if (errors[0]) return { values, problem: `line ${text.slice(0, errors[0].offset).split('\n').length} is not valid JSON in UTF-8` };
-  return typeof values === 'object' && !Array.isArray(values) ? { values } : { values: {}, problem: 'it must hold one { … } object' };
+  if (errors[0])
+    return { values, problem: `line ${text.slice(0, errors[0].offset).split('\n').length} is not valid JSON in UTF-8` };
+  return typeof values === 'object' && !Array.isArray(values)
+    ? { values }
+    : { values: {}, problem: 'it must hold one { … } object' };
 }
 
 function keyFor(name: string): keyof Settings | undefined {
@@ -115,7 +156,8 @@ export function readSettings(home: string): { settings: Settings; problems: stri
       const given: unknown = spec?.choices && typeof value === 'string' ? value.toLowerCase() : value;
       const expected = spec && expectation(spec, given);
       if (!key) problems.push(`${file}: "${name}" is not a setting.`);
-      else if (expected) problems.push(`${file}: "${name}" must be ${expected}, not ${JSON.stringify(value)}. The default is in use.`);
+      else if (expected)
+        problems.push(`${file}: "${name}" must be ${expected}, not ${JSON.stringify(value)}. The default is in use.`);
       else Object.assign(settings, { [key]: given });
     }
   } catch (error) {
@@ -134,5 +176,8 @@ export function writeSetting<Key extends keyof Settings>(home: string, key: Key,
   if (expected) throw new UnturnError('usage', 'bad-input', `"${key}" must be ${expected}.`);
   const spelled = Object.keys(values as object).find((name) => keyFor(name) === key) ?? key;
   mkdirSync(home, { recursive: true, mode: 0o700 });
-  writeFileSync(file, applyEdits(text, modify(text, [spelled], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } })));
+  writeFileSync(
+    file,
+    applyEdits(text, modify(text, [spelled], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } })),
+  );
 }

@@ -21,7 +21,11 @@ export interface Transaction extends History {
 
 const LOCK_TIMEOUT_MS = 120_000;
 
-export function withLock<T>(ws: Workspace, work: () => Promise<T>, timeoutMs = ws.options.lockTimeoutMs ?? LOCK_TIMEOUT_MS): Promise<T> {
+export function withLock<T>(
+  ws: Workspace,
+  work: () => Promise<T>,
+  timeoutMs = ws.options.lockTimeoutMs ?? LOCK_TIMEOUT_MS,
+): Promise<T> {
   const result = ws.queue.then(async () => {
     followMove(ws);
     if (!hasStore(ws)) {

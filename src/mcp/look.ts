@@ -1,7 +1,18 @@
 import { z } from 'zod';
 import {
-  addMark, blameFile, getStatus, getSteps, getTurn, inert, lastingPrivacy, listMarks, listTurns, refresh, searchTurns,
-  UnturnError, type Change,
+  addMark,
+  blameFile,
+  getStatus,
+  getSteps,
+  getTurn,
+  inert,
+  lastingPrivacy,
+  listMarks,
+  listTurns,
+  refresh,
+  searchTurns,
+  UnturnError,
+  type Change,
 } from '../engine';
 import { belongsTo, findCaller } from './caller';
 import { paged, pageInput } from './paging';
@@ -26,16 +37,31 @@ export function addLookTools(session: Session): void {
       const [status, marks] = [await getStatus(ws), await listMarks(ws)];
       const caller = await findCaller(ws, session.clientName, 'status');
       const allowed = { own: "undo this conversation's turns", any: 'undo any turn', restore: 'undo any turn, and restore' };
-      return paged([
-        `Workspace: ${inert(status.workspace)}`,
-        `Recording: ${status.enabled ? status.mode : 'off'}${status.modeReason ? `. ${status.modeReason}` : ''}`,
-        `You may ${allowed[ws.settings.mcpUndo]}.`,
-        ...section('Open turns', status.open.map((turn) => turnLine(turn, belongsTo(turn, caller)))),
-        ...section('Latest turn', status.last ? [turnLine(status.last, belongsTo(status.last, caller))] : []),
-        ...section('Marks', marks.map((mark) => inert(mark.label))),
-        ...section('Failures', status.failures.map((failure) => inert(failure.message))),
-        ...section('Not recorded', status.uncovered.map((gap) => `${inert(gap.path)}: ${gap.reason}`)),
-      ], page);
+      return paged(
+        [
+          `Workspace: ${inert(status.workspace)}`,
+          `Recording: ${status.enabled ? status.mode : 'off'}${status.modeReason ? `. ${status.modeReason}` : ''}`,
+          `You may ${allowed[ws.settings.mcpUndo]}.`,
+          ...section(
+            'Open turns',
+            status.open.map((turn) => turnLine(turn, belongsTo(turn, caller))),
+          ),
+          ...section('Latest turn', status.last ? [turnLine(status.last, belongsTo(status.last, caller))] : []),
+          ...section(
+            'Marks',
+            marks.map((mark) => inert(mark.label)),
+          ),
+          ...section(
+            'Failures',
+            status.failures.map((failure) => inert(failure.message)),
+          ),
+          ...section(
+            'Not recorded',
+            status.uncovered.map((gap) => `${inert(gap.path)}: ${gap.reason}`),
+          ),
+        ],
+        page,
+      );
     },
   );
 
@@ -75,7 +101,10 @@ export function addLookTools(session: Session): void {
       const only = file === undefined ? '' : pathIn(ws, file);
       const names = (change: Change): string[] => (change.from ? [change.path, change.from] : [change.path]);
       const changes = detail.changes.filter((change) => !only || names(change).some((name) => `${name}/`.startsWith(`${only}/`)));
-      const lines = [[turnLine(detail)], detail.prompt.trim() === detail.label ? [] : section('Prompt', detail.prompt.split('\n'))];
+      const lines = [
+        [turnLine(detail)],
+        detail.prompt.trim() === detail.label ? [] : section('Prompt', detail.prompt.split('\n')),
+      ];
       for (const change of changes) lines.push(await changeLines(ws, detail, change, names(change).some(isPrivate), !stat));
       if (changes.length === 0) lines.push([only ? `It did not change ${inert(only)}.` : 'It changed nothing.']);
       return paged(lines.flat(), page);
@@ -132,7 +161,10 @@ export function addLookTools(session: Session): void {
       const rows = (await blameFile(ws, path)).filter((row) => row.turn !== null);
       const authors = new Set(rows.map((row) => row.turn));
       const turns = (await listTurns(ws)).filter((turn) => authors.has(turn.turn));
-      const lines = [...turns.map((turn) => turnLine(turn)), ...rows.map((row) => `line ${row.line}, turn ${row.turn}: ${row.text}`)];
+      const lines = [
+        ...turns.map((turn) => turnLine(turn)),
+        ...rows.map((row) => `line ${row.line}, turn ${row.turn}: ${row.text}`),
+      ];
       return rows.length > 0 ? paged(lines, page) : `No turn wrote any line that is in ${inert(path)} now.`;
     },
   );

@@ -9,7 +9,13 @@ export function turnLine(turn: Turn, yours = false): string {
 }
 
 /** A change as a unified diff, with the ids that `undo` takes. A private file shows no more than its name. */
-export async function changeLines(ws: Workspace, turn: TurnDetail, change: Change, hide: boolean, diff: boolean): Promise<string[]> {
+export async function changeLines(
+  ws: Workspace,
+  turn: TurnDetail,
+  change: Change,
+  hide: boolean,
+  diff: boolean,
+): Promise<string[]> {
   const name = inert(change.from ? `${change.from} -> ${change.path}` : change.path);
   const undone = { all: ', undone', some: ', partly undone', none: '' }[hunkState(turn.undone, change.path)];
   const size = hide ? 'private, content withheld' : change.binary ? 'binary' : `+${change.added} -${change.deleted}`;

@@ -3,8 +3,18 @@ import { z } from 'zod';
 import type { Ticket } from '../agents/tickets';
 import { turnsAskedFor } from '../agents/tools';
 import {
-  applyPlan, getTurn, isEmptyPlan, lastingPrivacy, planRestore, planToText, planUndo, UnturnError,
-  type Plan, type RestoreRequest, type UndoRequest, type Workspace,
+  applyPlan,
+  getTurn,
+  isEmptyPlan,
+  lastingPrivacy,
+  planRestore,
+  planToText,
+  planUndo,
+  UnturnError,
+  type Plan,
+  type RestoreRequest,
+  type UndoRequest,
+  type Workspace,
 } from '../engine';
 import { belongsTo, findCaller } from './caller';
 import { turnInput } from './look';
@@ -74,7 +84,7 @@ export function addTakeBackTools(session: Session): void {
     {
       title: 'Plan a restore',
       description:
-        'Plans putting the whole workspace back to before a turn or to a mark, discarding all work since, also the user\'s. ' +
+        "Plans putting the whole workspace back to before a turn or to a mark, discarding all work since, also the user's. " +
         'Writes nothing: it returns the plan and a token for `apply`. Refused unless the user has allowed it.',
       input: {
         turn: turnInput.optional().describe('Go to before this turn.'),
@@ -88,7 +98,11 @@ export function addTakeBackTools(session: Session): void {
     },
     async (ws, args) => {
       await checkAllowed(ws, { kind: 'restore', turns: [] });
-      return offer(ws, await planRestore(ws, { to: pointOf(args), files: args.files?.map((file) => pathIn(ws, file)) }), args.page);
+      return offer(
+        ws,
+        await planRestore(ws, { to: pointOf(args), files: args.files?.map((file) => pathIn(ws, file)) }),
+        args.page,
+      );
     },
   );
 
@@ -96,7 +110,8 @@ export function addTakeBackTools(session: Session): void {
     'apply',
     {
       title: 'Apply a plan',
-      description: 'Carries out a plan from `undo` or `restore`, provided that its files have not changed since. A token works once.',
+      description:
+        'Carries out a plan from `undo` or `restore`, provided that its files have not changed since. A token works once.',
       input: { token: z.string().min(1) },
       annotations: { readOnlyHint: false, destructiveHint: true },
     },
@@ -128,7 +143,8 @@ async function publicText(ws: Workspace, plan: Plan): Promise<string> {
 async function checkAllowed(ws: Workspace, { kind, turns }: Pick<Plan, 'kind' | 'turns'>, caller?: Ticket): Promise<void> {
   const refusal = (message: string, command: string, setting: string): UnturnError =>
     new UnturnError('refused', 'declined', message, `Ask the user to run \`unturn ${command}\` or set mcpUndo to "${setting}".`);
-  if (kind === 'restore' && ws.settings.mcpUndo !== 'restore') throw refusal('Agents may not restore here.', 'restore', 'restore');
+  if (kind === 'restore' && ws.settings.mcpUndo !== 'restore')
+    throw refusal('Agents may not restore here.', 'restore', 'restore');
   if (ws.settings.mcpUndo !== 'own') return;
 
   const command = `undo ${turns.join(' ')}`;

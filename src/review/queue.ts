@@ -135,7 +135,9 @@ export function lastLine(placed: PlacedHunk): number {
 }
 
 function isUnreviewed({ turn, change, hunk, place }: PlacedHunk): boolean {
-  return place.status === 'standing' && [turn.kept, turn.undone].every((marks) => hunkState(marks, change.path, hunk.id) !== 'all');
+  return (
+    place.status === 'standing' && [turn.kept, turn.undone].every((marks) => hunkState(marks, change.path, hunk.id) !== 'all')
+  );
 }
 
 function byCurrentPath(turns: TurnDetail[]): Map<string, TurnChange[]> {

@@ -29,7 +29,12 @@ export class Rig extends Project {
   /** The wall time of a whole process, in milliseconds. */
   time(command: string[], input = '') {
     const started = performance.now();
-    const { status, stdout, stderr } = spawnSync(command[0], command.slice(1), { cwd: this.dir, env: this.env, input, maxBuffer: Infinity });
+    const { status, stdout, stderr } = spawnSync(command[0], command.slice(1), {
+      cwd: this.dir,
+      env: this.env,
+      input,
+      maxBuffer: Infinity,
+    });
     const ms = performance.now() - started;
     if (status !== 0) throw new Error(`${command.join(' ')}: ${stdout}${stderr}`);
     return ms;
@@ -65,14 +70,21 @@ export class Rig extends Project {
 
   /** The project's own repository borrows the shadow's objects, which spares a second `git add`. */
   makeRepository() {
-    this.sh(`git init -q; echo '${this.shadow}/objects' >.git/objects/info/alternates; cp -p '${this.shadow}/index' .git; git commit -qm base; sync`);
+    this.sh(
+      `git init -q; echo '${this.shadow}/objects' >.git/objects/info/alternates; cp -p '${this.shadow}/index' .git; git commit -qm base; sync`,
+    );
     this.cli('install', 'claude');
-    this.hookCommand = JSON.parse(fs.readFileSync(path.join(this.home, '.claude/settings.json'), 'utf8')).hooks.PostToolUse[0].hooks[0].command;
+    this.hookCommand = JSON.parse(
+      fs.readFileSync(path.join(this.home, '.claude/settings.json'), 'utf8'),
+    ).hooks.PostToolUse[0].hooks[0].command;
   }
 
   /** The command that `install` wrote, run as the agent runs it. */
   hook(event: string, fields = {}) {
-    return this.time(['sh', '-c', this.hookCommand], JSON.stringify({ session_id: 's', cwd: this.dir, hook_event_name: event, ...fields }));
+    return this.time(
+      ['sh', '-c', this.hookCommand],
+      JSON.stringify({ session_id: 's', cwd: this.dir, hook_event_name: event, ...fields }),
+    );
   }
 
   /** Times the hook that records a shell call's one changed file. */
@@ -99,7 +111,11 @@ export class Rig extends Project {
     for (let done = 0; done < count; done += 250) {
       await transact(ws, async (tx) => {
         for (let index = done; index < Math.min(count, done + 250); index++) {
-          const open = await openTurn(tx, { agent: 'claude', source: 'manual', prompt: `Make change number ${index} to the driver` });
+          const open = await openTurn(tx, {
+            agent: 'claude',
+            source: 'manual',
+            prompt: `Make change number ${index} to the driver`,
+          });
           await advance(tx, { extent: [this.edit()] });
           await closeTurn(tx, open);
         }

@@ -12,7 +12,12 @@ function listFiles(root: string, folder = ''): string[] {
 
 function generate(target: string, count: number) {
   const random = randomFrom(1);
-  const words = Array.from({ length: 3000 }, () => random.next().toString(36).slice(2, 4 + random.below(8)));
+  const words = Array.from({ length: 3000 }, () =>
+    random
+      .next()
+      .toString(36)
+      .slice(2, 4 + random.below(8)),
+  );
   const lines = Array.from({ length: 20_000 }, () => `\t${Array.from({ length: 5 }, () => random.pick(words)).join(' ')};\n`);
   return Array.from({ length: count }, (_, index) => {
     const name = `part${Math.floor(index / 4000)}/module${Math.floor(index / 250) % 16}/unit${Math.floor(index / 16) % 16}/file${index}.c`;

@@ -18,7 +18,10 @@ const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length
 function sideBySide<Name extends string>(contenders: Record<Name, () => number>, runs = RUNS) {
   const entries = Object.entries<() => number>(contenders);
   const rounds = Array.from({ length: runs + 1 }, () => entries.map(([, run]) => run())).slice(1);
-  return Object.fromEntries(entries.map(([name], index) => [name, median(rounds.map((round) => round[index]))])) as Record<Name, number>;
+  return Object.fromEntries(entries.map(([name], index) => [name, median(rounds.map((round) => round[index]))])) as Record<
+    Name,
+    number
+  >;
 }
 
 const targets: Record<string, string>[] = [];
@@ -40,18 +43,36 @@ async function prepare(count: number) {
   rig.sh('sync');
   for (let turn = 1; turn < 5; turn++) rig.threeFileTurn();
   rig.hook('UserPromptSubmit', { prompt: 'Turn 5' });
-  const alone = sideBySide({ 'no recorder': rig.step, 'kept index': rig.keptIndex, 'copied index': rig.copiedIndex }, Math.min(RUNS, 11));
-  const times: Record<string, number> = { 'first add': firstAdd, 'first snapshot': firstSnapshot, ...alone, 'fresh index': rig.freshIndex() };
+  const alone = sideBySide(
+    { 'no recorder': rig.step, 'kept index': rig.keptIndex, 'copied index': rig.copiedIndex },
+    Math.min(RUNS, 11),
+  );
+  const times: Record<string, number> = {
+    'first add': firstAdd,
+    'first snapshot': firstSnapshot,
+    ...alone,
+    'fresh index': rig.freshIndex(),
+  };
   return { rig, times, recorder: await rig.startRecorder() };
 }
 
 async function measureRecorder(pid?: number) {
-  const ticks = () => fs.readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ').slice(13, 15).reduce((sum, field) => sum + Number(field), 0);
+  const ticks = () =>
+    fs
+      .readFileSync(`/proc/${pid}/stat`, 'utf8')
+      .split(' ')
+      .slice(13, 15)
+      .reduce((sum, field) => sum + Number(field), 0);
   await setTimeout(12_000);
   const before = ticks();
   await setTimeout(10_000);
   target('Recorder: processor time in 10 idle seconds', (ticks() - before) * 10, { atMost: 0 }, ' ms');
-  target('Recorder: resident memory', Number(/VmRSS:\s+(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024, { atMost: 200 }, ' MB');
+  target(
+    'Recorder: resident memory',
+    Number(/VmRSS:\s+(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024,
+    { atMost: 200 },
+    ' MB',
+  );
 }
 
 async function measureGrowth(rig: Rig) {
@@ -80,13 +101,18 @@ function measureJujutsu(rig: Rig) {
 async function main() {
   const [small, medium, large] = [await prepare(1000), await prepare(10_000), await prepare(80_000)];
   const steps = sideBySide({ small: small.rig.step, medium: medium.rig.step, large: large.rig.step, node: large.rig.emptyNode });
-  for (const [size, { times }] of Object.entries({ small, medium, large })) Object.assign(times, { recorder: steps[size as 'small'], 'empty Node': steps.node });
+  for (const [size, { times }] of Object.entries({ small, medium, large }))
+    Object.assign(times, { recorder: steps[size as 'small'], 'empty Node': steps.node });
   const againstKept = sideBySide({ step: large.rig.step, kept: large.rig.keptIndex }, 11);
   target('A step, against an empty Node process', steps.large / steps.node, { atMost: 1.6 });
   target('The kept shadow index, against a step', againstKept.kept / againstKept.step, { atLeast: 6 });
   target('A step, largest tree against smallest', steps.large / steps.small, { atMost: 1.2 });
-  target('A step with no recorder, against the kept shadow index', large.times['no recorder'] / large.times['kept index'], { atMost: 1.3 });
-  target('A first `git add -A`, against the first snapshot', large.times['first add'] / large.times['first snapshot'], { atLeast: 2 });
+  target('A step with no recorder, against the kept shadow index', large.times['no recorder'] / large.times['kept index'], {
+    atMost: 1.3,
+  });
+  target('A first `git add -A`, against the first snapshot', large.times['first add'] / large.times['first snapshot'], {
+    atLeast: 2,
+  });
   if (process.platform === 'linux') await measureRecorder(large.recorder.pid);
 
   large.rig.hook('Stop');
@@ -96,16 +122,29 @@ async function main() {
   target('A step at turn 5,000, against turn 5', late.large / late.small / (steps.large / steps.small), { atMost: 1.2 });
   for (const { rig, recorder } of [small, medium, large]) await (rig.hook('Stop'), recorder.stop());
   const { rig } = large;
-  const commands = sideBySide({ undo: () => (rig.threeFileTurn(), rig.cli('undo')), list: () => rig.cli('list'), json: () => rig.cli('list', '--json'), node: rig.emptyNode }, 11);
+  const commands = sideBySide(
+    {
+      undo: () => (rig.threeFileTurn(), rig.cli('undo')),
+      list: () => rig.cli('list'),
+      json: () => rig.cli('list', '--json'),
+      node: rig.emptyNode,
+    },
+    11,
+  );
   target('Undo of a three-file turn, against an empty Node process', commands.undo / commands.node, { atMost: 4 });
   target('`list`, against an empty Node process', commands.list / commands.node, { atMost: 4 });
   target('`list --json`, against an empty Node process', commands.json / commands.node, { atMost: 4 });
   await measureGrowth(small.rig);
   for (const { rig, times } of [small, medium, large]) times.jj = measureJujutsu(rig);
 
-  console.log(`${os.cpus().length} × ${os.cpus()[0].model}, Node ${process.version}, git ${await engine.gitVersion()}. Milliseconds; NaN where jj is not installed:`);
-  const rounded = (times: Record<string, number>) => Object.fromEntries(Object.entries(times).map(([name, ms]) => [name, Math.round(ms)]));
-  console.table(Object.fromEntries([small, medium, large].map(({ rig, times }) => [`${rig.files.length} files`, rounded(times)])));
+  console.log(
+    `${os.cpus().length} × ${os.cpus()[0].model}, Node ${process.version}, git ${await engine.gitVersion()}. Milliseconds; NaN where jj is not installed:`,
+  );
+  const rounded = (times: Record<string, number>) =>
+    Object.fromEntries(Object.entries(times).map(([name, ms]) => [name, Math.round(ms)]));
+  console.table(
+    Object.fromEntries([small, medium, large].map(({ rig, times }) => [`${rig.files.length} files`, rounded(times)])),
+  );
   console.table(targets);
   if (targets.some(({ verdict }) => verdict !== 'holds')) process.exitCode = 1;
 }

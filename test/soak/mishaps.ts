@@ -10,7 +10,8 @@ import { Project } from '../support/project';
 import { randomFrom } from './random';
 
 const FILES = 'for d in a b c; do mkdir $d; for n in $(seq 40); do seq -f "$d $n %g" 30 >$d/$n; done; done; chmod 700 c';
-const TURN = 'sed -i 5d a/*; rm -r c; mkdir -p new/deep; for n in $(seq 40); do echo $n >new/deep/$n; done; rm b/1; ln -s 2 b/1; rm b.txt; mkdir b.txt';
+const TURN =
+  'sed -i 5d a/*; rm -r c; mkdir -p new/deep; for n in $(seq 40); do echo $n >new/deep/$n; done; rm b/1; ln -s 2 b/1; rm b.txt; mkdir b.txt';
 
 function ok(box: Project, ...args: (string | number)[]) {
   const result = box.unturn(args);
@@ -19,7 +20,12 @@ function ok(box: Project, ...args: (string | number)[]) {
 }
 
 function start(box: Project, args: string[], input = '') {
-  const child = spawn(process.execPath, [CLI, ...args], { cwd: box.dir, env: box.env, detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
+  const child = spawn(process.execPath, [CLI, ...args], {
+    cwd: box.dir,
+    env: box.env,
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
   child.stdin.on('error', () => {}).end(input);
   return { child, exit: once(child, 'exit') };
 }
@@ -47,7 +53,8 @@ async function killAfter(box: Project, args: string[], delay: number) {
   const watcher = fs.watch(path.dirname(lock), () => {
     if (lockedAt) return;
     lockedAt = performance.now();
-    if (delay < Infinity) timer = setTimeout(() => child.exitCode === null && process.kill(-(child.pid as number), 'SIGKILL'), delay);
+    if (delay < Infinity)
+      timer = setTimeout(() => child.exitCode === null && process.kill(-(child.pid as number), 'SIGKILL'), delay);
   });
   const [, signal] = await exit;
   clearTimeout(timer);
@@ -64,7 +71,11 @@ export async function killAtRandom(kills: number, seed: number) {
     let state = 'done';
     for (let round = 0; counts.capture + counts.undo + counts.prune < kills; round++) {
       const kind = (['undo', 'capture', 'undo', 'prune'] as const)[round % 4];
-      const args = { capture: ['mark', `m${round}`], undo: [state === 'done' ? 'undo' : 'redo', '1', '--yes'], prune: ['prune', '--keep', '5'] }[kind];
+      const args = {
+        capture: ['mark', `m${round}`],
+        undo: [state === 'done' ? 'undo' : 'redo', '1', '--yes'],
+        prune: ['prune', '--keep', '5'],
+      }[kind];
       if (kind === 'capture') box.sh(`mkdir extra; for n in $(seq 90); do echo "${round} $n" >extra/$n; done`);
       const { killed, ms } = await killAfter(box, args, durations[kind] * random.next());
       durations[kind] = killed ? durations[kind] * 1.05 : ms;
@@ -88,7 +99,8 @@ export async function fillTheDisk(rounds: number) {
   const counts = { refused: 0, succeeded: 0, hooks: 0 };
   fs.mkdirSync(disk);
   const mount = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=24m', 'tmpfs', disk], { encoding: 'utf8' });
-  if (mount.status !== 0) throw new Error(`The full-disk part needs Linux and root, to mount a small tmpfs: ${mount.stderr ?? mount.error}`);
+  if (mount.status !== 0)
+    throw new Error(`The full-disk part needs Linux and root, to mount a small tmpfs: ${mount.stderr ?? mount.error}`);
   box.cleanups.push(() => spawnSync('umount', ['-l', disk]));
   try {
     [box.dir, box.env.UNTURN_HOME] = [path.join(disk, 'project'), path.join(disk, 'unturn')];
@@ -101,9 +113,14 @@ export async function fillTheDisk(rounds: number) {
       const { code, stderr } = box.unturn([state === 'done' ? 'undo' : 'redo', 1, '--yes']);
       assert.ok(code === 0 || (code === 3 && !/\n\s+at /.test(stderr)), `exit ${code}: ${stderr}`);
       counts[code ? 'refused' : 'succeeded']++;
-      assert.ok([states.before, states.after].some((whole) => isDeepStrictEqual(box.state(), whole)), 'the workspace is half written');
+      assert.ok(
+        [states.before, states.after].some((whole) => isDeepStrictEqual(box.state(), whole)),
+        'the workspace is half written',
+      );
       if (round === 0) {
-        const hook = box.unturn(['hook', 'claude'], { input: JSON.stringify({ session_id: 's', cwd: box.dir, hook_event_name: 'UserPromptSubmit', prompt: 'x' }) });
+        const hook = box.unturn(['hook', 'claude'], {
+          input: JSON.stringify({ session_id: 's', cwd: box.dir, hook_event_name: 'UserPromptSubmit', prompt: 'x' }),
+        });
         assert.deepEqual([hook.code, hook.stderr], [0, '']);
         assert.equal(JSON.parse(ok(box, 'status', '--json')).failures.length, 1);
         counts.hooks++;
@@ -122,7 +139,8 @@ export async function raceWriters(steps: number) {
   const box = new Project().repo().settings({ hookTimeoutSeconds: 55 });
   const before = box.state();
   const agent = async (name: string) => {
-    const hook = (event: string, fields = {}) => start(box, ['hook', 'claude'], JSON.stringify({ session_id: name, cwd: box.dir, hook_event_name: event, ...fields })).exit;
+    const hook = (event: string, fields = {}) =>
+      start(box, ['hook', 'claude'], JSON.stringify({ session_id: name, cwd: box.dir, hook_event_name: event, ...fields })).exit;
     await hook('UserPromptSubmit', { prompt: name });
     for (let step = 0; step < steps; step++) {
       const call = { tool_name: 'Write', tool_use_id: `${name}-${step}`, tool_input: { file_path: path.join(box.dir, name) } };
@@ -135,7 +153,10 @@ export async function raceWriters(steps: number) {
   try {
     await Promise.all(Array.from({ length: 8 }, (_, index) => agent(`agent-${index}`)));
     const turns = await box.turns();
-    assert.deepEqual(turns.map(({ turn, files, added, steps }) => [turn, files, added, steps]), turns.map((_, index) => [index + 1, 1, steps, steps]));
+    assert.deepEqual(
+      turns.map(({ turn, files, added, steps }) => [turn, files, added, steps]),
+      turns.map((_, index) => [index + 1, 1, steps, steps]),
+    );
     for (const { turn, label } of turns) assert.deepEqual(await box.paths(turn), [label]);
     box.store('fsck --no-dangling');
     await box.undo(turns.map(({ turn }) => turn));

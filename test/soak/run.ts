@@ -4,7 +4,9 @@ import { fillTheDisk, killAtRandom, raceWriters } from './mishaps';
 import { runSequence } from './sequence';
 
 const defaults = { sequences: 10_000, kills: 500, disk: 40, steps: 20, seed: 1 };
-const { values } = parseArgs({ options: Object.fromEntries(Object.keys(defaults).map((name) => [name, { type: 'string' as const }])) });
+const { values } = parseArgs({
+  options: Object.fromEntries(Object.keys(defaults).map((name) => [name, { type: 'string' as const }])),
+});
 const options = { ...defaults, ...Object.fromEntries(Object.entries(values).map(([name, value]) => [name, Number(value)])) };
 
 async function main() {

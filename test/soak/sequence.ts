@@ -20,11 +20,15 @@ const CELLS = [...Object.keys(TEXT_FILES).flatMap((file) => LINES.map((line) => 
 function filesOf(cells: Cells) {
   const files: Record<string, string> = {};
   for (const [file, end] of Object.entries(TEXT_FILES)) {
-    files[file] = `644 ${Array.from({ length: 24 }, (_, line) => (cells[`${file}#${line}`] ?? `${file}:${line}`) + end).join('')}`;
+    files[file] =
+      `644 ${Array.from({ length: 24 }, (_, line) => (cells[`${file}#${line}`] ?? `${file}:${line}`) + end).join('')}`;
   }
   for (const file of WHOLE_FILES) {
     const value = cells[file];
-    if (value) files[file] = file.endsWith('link') ? `link ${value}` : `${file === 'key' ? 600 : 644} ${file.endsWith('binary') ? '\0\xff' : ''}${value}\n`;
+    if (value)
+      files[file] = file.endsWith('link')
+        ? `link ${value}`
+        : `${file === 'key' ? 600 : 644} ${file.endsWith('binary') ? '\0\xff' : ''}${value}\n`;
   }
   return files;
 }
@@ -59,7 +63,18 @@ class Sequence {
 
   async run() {
     for (const file of Object.keys(filesOf(this.cells))) this.writeFile(file);
-    const actions = [this.handTurn, this.handTurn, this.agents, this.person, this.undo, this.undo, this.undo, this.redo, this.restore, this.oops];
+    const actions = [
+      this.handTurn,
+      this.handTurn,
+      this.agents,
+      this.person,
+      this.undo,
+      this.undo,
+      this.undo,
+      this.redo,
+      this.restore,
+      this.oops,
+    ];
     await this.handTurn();
     for (let left = 4 + this.random.below(8); left > 0; left--) await this.random.pick(actions).call(this);
     const reachable = this.overwritten.size ? this.box.store('rev-list --objects --all') : '';
@@ -117,7 +132,9 @@ class Sequence {
       owners.set(cell, name);
       const call = this.box.call('a command', this.random.next() < 0.5 ? file : undefined);
       this.log.push(` ${name} by ${call.kind}`);
-      await (name === 'person' ? engine.personWillWrite(ws, [{ path: file }]) : this.box.event({ type: 'tool-start', call }, name));
+      await (name === 'person'
+        ? engine.personWillWrite(ws, [{ path: file }])
+        : this.box.event({ type: 'tool-start', call }, name));
       this.change(cell, own[name]);
       await (name === 'person' ? engine.personWrote(ws, [file]) : this.box.event({ type: 'tool-end', call }, name));
     }
@@ -147,7 +164,8 @@ class Sequence {
     assert.deepEqual(after, filesOf(wanted));
     for (const [file, value] of Object.entries(before)) {
       const bytes = Buffer.from(value.replace(/^\S+ /, ''), 'latin1');
-      if (after[file] !== value) this.overwritten.add(createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex'));
+      if (after[file] !== value)
+        this.overwritten.add(createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex'));
     }
     if (plan.kind === 'oops') this.operations.pop();
     else this.operations.push(deltaOf(this.cells, wanted));
@@ -156,12 +174,17 @@ class Sequence {
   }
 
   private async shiftTurn(state: 'done' | 'undone') {
-    const row = this.random.pick((await engine.listTurns(await this.box.ws())).filter((turn) => turn.state === state && turn.files));
+    const row = this.random.pick(
+      (await engine.listTurns(await this.box.ws())).filter((turn) => turn.state === state && turn.files),
+    );
     const own = this.turns.get(row?.turn)?.own;
     if (!own?.size) return;
     const file = this.random.next() < 0.15 ? this.random.pick([...own.keys()]).split('#')[0] : undefined;
     const delta = new Map([...own].filter(([cell]) => !file || cell.split('#')[0] === file));
-    const plan = await (state === 'done' ? engine.planUndo : engine.planRedo)(await this.box.ws(), { turns: [row.turn], files: file ? [file] : undefined });
+    const plan = await (state === 'done' ? engine.planUndo : engine.planRedo)(await this.box.ws(), {
+      turns: [row.turn],
+      files: file ? [file] : undefined,
+    });
     await this.operate(plan, shifted(this.cells, delta, state === 'done'));
   }
 

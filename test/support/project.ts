@@ -124,7 +124,9 @@ export class Project extends Box {
   /** An edit of the file `edits`, else a shell command. */
   call(summary: string, edits?: string): engine.ToolCall {
     const id = `call-${++this.calls}`;
-    return edits ? { id, tool: 'Edit', kind: 'edit', paths: [path.resolve(this.dir, edits)] } : { id, tool: 'Bash', kind: 'shell', paths: [], summary };
+    return edits
+      ? { id, tool: 'Edit', kind: 'edit', paths: [path.resolve(this.dir, edits)] }
+      : { id, tool: 'Bash', kind: 'shell', paths: [], summary };
   }
 
   async tool(script: string, edits?: string, conversation = 'one', fields = {}) {
@@ -145,6 +147,8 @@ export class Project extends Box {
 
   /** Every object in the store, reachable or not, and every other file there. */
   everythingStored() {
-    return this.store('cat-file --batch-all-objects --batch') + this.sh(`find '${this.unturnHome}' -type f -exec cat {} +`, this.base);
+    return (
+      this.store('cat-file --batch-all-objects --batch') + this.sh(`find '${this.unturnHome}' -type f -exec cat {} +`, this.base)
+    );
   }
 }

@@ -13,8 +13,18 @@ const TRANSCRIPT_TAIL_BYTES = 256 * 1024;
 const TOOLS: Toolset = {
   edits: ['write_to_file', 'replace_file_content', 'multi_replace_file_content'],
   passive: [
-    'view_file', 'view_file_outline', 'view_code_item', 'list_dir', 'find_by_name', 'grep_search', 'search_web',
-    'read_url_content', 'command_status', 'ask_question', 'invoke_subagent', 'send_message',
+    'view_file',
+    'view_file_outline',
+    'view_code_item',
+    'list_dir',
+    'find_by_name',
+    'grep_search',
+    'search_web',
+    'read_url_content',
+    'command_status',
+    'ask_question',
+    'invoke_subagent',
+    'send_message',
   ],
 };
 
@@ -52,13 +62,16 @@ function transcriptTail(file: string | undefined): Payload[] {
   const descriptor = fs.openSync(file, 'r');
   fs.readSync(descriptor, tail, 0, tail.length, stat.size - tail.length);
   fs.closeSync(descriptor);
-  return tail.toString().split('\n').flatMap((line) => {
-    try {
-      return [object(JSON.parse(line))];
-    } catch {
-      return []; // Cut off by the start of the tail, or still being written.
-    }
-  });
+  return tail
+    .toString()
+    .split('\n')
+    .flatMap((line) => {
+      try {
+        return [object(JSON.parse(line))];
+      } catch {
+        return []; // Cut off by the start of the tail, or still being written.
+      }
+    });
 }
 
 function reply({ event }: HookCall, note?: string): object | undefined {
@@ -87,7 +100,10 @@ export const antigravity: Adapter = {
       file: path.join(configFolder(site), 'hooks.json'),
       at: 'unturn',
       entries: forEvents(EVENTS, (event) => {
-        const handler = { command: site.hook(event, site.windows ? 'cmd' : 'sh', configFolder(site)), timeout: HOOK_TIMEOUT_SECONDS };
+        const handler = {
+          command: site.hook(event, site.windows ? 'cmd' : 'sh', configFolder(site)),
+          timeout: HOOK_TIMEOUT_SECONDS,
+        };
         return event === 'PostToolUse' ? { matcher: '*', hooks: [handler] } : handler;
       }),
     },

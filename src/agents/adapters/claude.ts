@@ -5,16 +5,54 @@ import { folder, list, object, required, text, type Payload } from '../payload';
 import { toolCall, type Toolset } from '../tools';
 
 const EVENTS = [
-  'SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'Stop', 'StopFailure', 'SessionEnd',
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'Stop',
+  'StopFailure',
+  'SessionEnd',
 ];
 
 const TOOLS: Toolset = {
   edits: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'],
   passive: [
-    'Read', 'Glob', 'Grep', 'LS', 'LSP', 'WebFetch', 'WebSearch', 'ToolSearch', 'Skill', 'AskUserQuestion', 'Agent', 'Task',
-    'Workflow', 'SendMessage', 'TodoWrite', 'TaskCreate', 'TaskGet', 'TaskList', 'TaskUpdate', 'TaskOutput', 'TaskStop',
-    'BashOutput', 'KillShell', 'EnterPlanMode', 'ExitPlanMode', 'CronCreate', 'CronDelete', 'CronList', 'ScheduleWakeup',
-    'ListMcpResourcesTool', 'ReadMcpResourceTool', 'PushNotification', 'ReadNotifications', 'ListAgents', 'ReportFindings',
+    'Read',
+    'Glob',
+    'Grep',
+    'LS',
+    'LSP',
+    'WebFetch',
+    'WebSearch',
+    'ToolSearch',
+    'Skill',
+    'AskUserQuestion',
+    'Agent',
+    'Task',
+    'Workflow',
+    'SendMessage',
+    'TodoWrite',
+    'TaskCreate',
+    'TaskGet',
+    'TaskList',
+    'TaskUpdate',
+    'TaskOutput',
+    'TaskStop',
+    'BashOutput',
+    'KillShell',
+    'EnterPlanMode',
+    'ExitPlanMode',
+    'CronCreate',
+    'CronDelete',
+    'CronList',
+    'ScheduleWakeup',
+    'ListMcpResourcesTool',
+    'ReadMcpResourceTool',
+    'PushNotification',
+    'ReadNotifications',
+    'ListAgents',
+    'ReportFindings',
   ],
 };
 
@@ -64,7 +102,9 @@ function projectFolder(cwd: string, env: NodeJS.ProcessEnv): string {
 }
 
 function stillRunning(payload: Payload): 'shell' | 'subagent' | undefined {
-  const running = list(payload.background_tasks).map(object).filter((task) => task.status === 'running' || task.status === 'pending');
+  const running = list(payload.background_tasks)
+    .map(object)
+    .filter((task) => task.status === 'running' || task.status === 'pending');
   if (running.length === 0) return undefined;
   return running.some((task) => task.type === 'shell' || task.type === 'monitor') ? 'shell' : 'subagent';
 }
@@ -100,7 +140,9 @@ export const claude: Adapter = {
     },
     {
       kind: 'server',
-      file: site.project ? path.join(site.project, '.mcp.json') : path.join(site.env.CLAUDE_CONFIG_DIR || site.home, '.claude.json'),
+      file: site.project
+        ? path.join(site.project, '.mcp.json')
+        : path.join(site.env.CLAUDE_CONFIG_DIR || site.home, '.claude.json'),
       at: 'mcpServers',
       entry: { type: 'stdio', ...site.mcp },
     },

@@ -11,7 +11,17 @@ const EVENTS = ['sessionStart', 'beforeSubmitPrompt', 'postToolUse', 'postToolUs
 const TOOLS: Toolset = {
   edits: ['Write', 'StrReplace', 'Edit', 'Delete', 'EditNotebook', 'ApplyPatch'],
   passive: [
-    'Read', 'ReadLints', 'Grep', 'Glob', 'List', 'SemanticSearch', 'WebFetch', 'WebSearch', 'Task', 'TodoWrite', 'AskQuestion',
+    'Read',
+    'ReadLints',
+    'Grep',
+    'Glob',
+    'List',
+    'SemanticSearch',
+    'WebFetch',
+    'WebSearch',
+    'Task',
+    'TodoWrite',
+    'AskQuestion',
   ],
 };
 

@@ -8,8 +8,23 @@ import { toolCall, type Toolset } from '../tools';
 const TOOLS: Toolset = {
   edits: ['write', 'edit', 'multiedit', 'patch', 'apply_patch'],
   passive: [
-    'read', 'glob', 'grep', 'list', 'lsp', 'webfetch', 'websearch', 'codesearch', 'task', 'skill', 'question', 'todowrite',
-    'todoread', 'plan_enter', 'plan_exit', 'batch', 'invalid',
+    'read',
+    'glob',
+    'grep',
+    'list',
+    'lsp',
+    'webfetch',
+    'websearch',
+    'codesearch',
+    'task',
+    'skill',
+    'question',
+    'todowrite',
+    'todoread',
+    'plan_enter',
+    'plan_exit',
+    'batch',
+    'invalid',
   ],
 };
 
@@ -136,7 +151,12 @@ export const opencode: Adapter = {
       file: path.join(site.project ? path.join(site.project, '.opencode') : userFolder(site), 'plugins', 'unturn.js'),
       text: pluginSource(site),
     },
-    { kind: 'server', file: configFile(site), at: 'mcp', entry: { type: 'local', command: [site.mcp.command, ...site.mcp.args] } },
+    {
+      kind: 'server',
+      file: configFile(site),
+      at: 'mcp',
+      entry: { type: 'local', command: [site.mcp.command, ...site.mcp.args] },
+    },
   ],
   next: () => ['Restart OpenCode if it is running.'],
 };

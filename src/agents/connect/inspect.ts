@@ -42,7 +42,9 @@ export function checkAgent(id: string, options: SiteOptions = {}): AgentHealth {
       const text = readText(fitting.file);
       if (withFitting(text, fitting) === text || !connected) continue;
       const part = fitting.kind === 'server' ? 'MCP server' : fitting.kind;
-      problems.add(`${fitting.file} ${hasFitting(text, fitting) ? 'is out of date for' : 'lacks'} Unturn's ${part}. Run ${remedy}.`);
+      problems.add(
+        `${fitting.file} ${hasFitting(text, fitting) ? 'is out of date for' : 'lacks'} Unturn's ${part}. Run ${remedy}.`,
+      );
     } catch (error) {
       problems.add(`${fitting.file} cannot be used: ${(error as Error).message}. Mend it, then run ${remedy}.`);
     }
@@ -55,7 +57,11 @@ export function checkAgent(id: string, options: SiteOptions = {}): AgentHealth {
 export function probeRuntime(env: NodeJS.ProcessEnv = process.env): string | undefined {
   const { mcp, unturnHome } = siteFor('', { env });
   if (!fs.existsSync(path.join(unturnHome, 'bin', HOOK_LAUNCHER))) return undefined;
-  const run = spawnSync(mcp.command, [...mcp.args.slice(0, -1), '--version'], { env, encoding: 'utf8', timeout: PROBE_TIMEOUT_MS });
+  const run = spawnSync(mcp.command, [...mcp.args.slice(0, -1), '--version'], {
+    env,
+    encoding: 'utf8',
+    timeout: PROBE_TIMEOUT_MS,
+  });
   return run.status === 0 ? run.stdout.trim() : undefined;
 }
 

@@ -43,7 +43,14 @@ function editFiles(adapter: Adapter, site: Site, edit: (site: Site, file: string
   const fittings = adapter.fittings(site);
   for (const file of new Set(fittings.map((fitting) => fitting.file))) {
     try {
-      connection.files.push({ path: file, changed: edit(site, file, fittings.filter((fitting) => fitting.file === file)) });
+      connection.files.push({
+        path: file,
+        changed: edit(
+          site,
+          file,
+          fittings.filter((fitting) => fitting.file === file),
+        ),
+      });
     } catch (error) {
       connection.problems.push(leftAlone(file, error));
     }

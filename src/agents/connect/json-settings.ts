@@ -58,7 +58,12 @@ function addHook(json: JsonText, at: string, event: string, entry: object): void
   const [ours] = ourHandlers(json, [at, event]);
   if (!ours) return json.add([at, event], entry);
   const wanted = object(list(object(entry).hooks)[0] ?? entry);
-  setKeys(json, ours, wanted, COMMAND_KEYS.filter((key) => key in wanted));
+  setKeys(
+    json,
+    ours,
+    wanted,
+    COMMAND_KEYS.filter((key) => key in wanted),
+  );
 }
 
 function addServer(json: JsonText, fitting: ServerFitting): void {

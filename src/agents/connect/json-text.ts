@@ -123,7 +123,9 @@ function parseRoot(text: string): Node {
   const [error] = errors;
   if (error) {
     const line = text.slice(0, error.offset).split('\n').length;
-    const reason = printParseErrorCode(error.error).replace(/\B(?=[A-Z])/g, ' ').toLowerCase();
+    const reason = printParseErrorCode(error.error)
+      .replace(/\B(?=[A-Z])/g, ' ')
+      .toLowerCase();
     throw new Untouchable(`it is not valid JSON (line ${line}: ${reason})`);
   }
   if (root?.type !== 'object') throw new Untouchable('it does not hold a JSON object');

@@ -42,7 +42,9 @@ export function hasFitting(text: Text, fitting: Fitting): boolean {
 export function placesFound(text: Text, fitting: Fitting): string[] {
   if (fitting.kind === 'plugin' || isToml(fitting.file)) return [];
   const json = openJson(text);
-  return scaffolding(fitting).filter((path) => json.get(path) !== undefined).map((path) => path.join('.'));
+  return scaffolding(fitting)
+    .filter((path) => json.get(path) !== undefined)
+    .map((path) => path.join('.'));
 }
 
 export function isBlank(text: Text): boolean {

@@ -18,7 +18,13 @@ export const PORTABLE_HOME = '${UNTURN_HOME:-$HOME/.unturn}';
 
 export function siteFor(agent: string, { project, env = process.env, platform = process.platform }: SiteOptions): Site {
   const windows = platform === 'win32';
-  const place = { env, project, windows, home: (windows ? env.USERPROFILE : env.HOME) || os.homedir(), unturnHome: unturnHome(env) };
+  const place = {
+    env,
+    project,
+    windows,
+    home: (windows ? env.USERPROFILE : env.HOME) || os.homedir(),
+    unturnHome: unturnHome(env),
+  };
   const hook: Site['hook'] = (event, shell, from) => HOOK_COMMANDS[shell](place, `${agent} ${event}`, from);
   return { ...place, hook, mcp: serverCommand(place) };
 }
@@ -52,7 +58,8 @@ const HOOK_COMMANDS: Record<Shell, (place: Place, args: string, from?: string) =
 };
 
 function serverCommand({ project, windows, unturnHome: home }: Place): Command {
-  if (windows) return { command: 'cmd', args: ['/d', '/c', project ? 'unturn' : path.win32.join(home, 'bin', 'unturn.cmd'), 'mcp'] };
+  if (windows)
+    return { command: 'cmd', args: ['/d', '/c', project ? 'unturn' : path.win32.join(home, 'bin', 'unturn.cmd'), 'mcp'] };
   const launch = project ? ['-c', `exec /bin/sh "${PORTABLE_HOME}/bin/unturn" mcp`] : [path.join(home, 'bin', 'unturn'), 'mcp'];
   return { command: '/bin/sh', args: launch };
 }

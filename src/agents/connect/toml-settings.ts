@@ -27,7 +27,9 @@ export function addToToml(text: string, fitting: ServerFitting): string {
   const entry = present ? { ...present, ...Object.fromEntries(stale.map((key) => [key, fitting.entry[key]])) } : fitting.entry;
   const rest = removeFromToml(text, fitting);
   const eol = lineEnding(text);
-  const table = stringify({ [fitting.at]: { [SERVER_NAME]: entry } }).trim().replaceAll('\n', eol);
+  const table = stringify({ [fitting.at]: { [SERVER_NAME]: entry } })
+    .trim()
+    .replaceAll('\n', eol);
   // A file that lacks a final line break goes on lacking one, so that removing the table gives back the same bytes.
   const added = rest === '' ? table + eol : rest.endsWith('\n') ? rest + eol + table + eol : rest + eol + eol + table;
   return checked(text, added, fitting);

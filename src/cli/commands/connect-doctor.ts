@@ -1,7 +1,15 @@
 import type { Command } from 'commander';
 import { version } from '../../../package.json';
 import {
-  checkStore, getStatus, gitVersion, inert, locateWorkspace, messageOf, openWorkspace, readSettings, unturnHome,
+  checkStore,
+  getStatus,
+  gitVersion,
+  inert,
+  locateWorkspace,
+  messageOf,
+  openWorkspace,
+  readSettings,
+  unturnHome,
 } from '../../engine';
 import { loadBundle } from '../bundle';
 import { defineCommand, inFolder, type Context } from '../command';
@@ -118,8 +126,10 @@ function checkAgents(folder: string): Check[] {
 
 function checkLauncher(agents: Agents): Check {
   const running = agents.probeRuntime();
-  if (!running) return check('Launcher', 'does not run', ['Agents work on, but nothing is recorded. `unturn install` puts it back.']);
-  if (agents.isNewer(version, running)) return note('Launcher', `runs Unturn ${running}. \`unturn install\` brings it to ${version}.`);
+  if (!running)
+    return check('Launcher', 'does not run', ['Agents work on, but nothing is recorded. `unturn install` puts it back.']);
+  if (agents.isNewer(version, running))
+    return note('Launcher', `runs Unturn ${running}. \`unturn install\` brings it to ${version}.`);
   return check('Launcher', `runs Unturn ${running}`);
 }
 

@@ -79,7 +79,11 @@ export function addConnectCommands(program: Command): void {
 
 async function install(context: Context, names: string[], options: { project?: boolean }): Promise<number> {
   const agents = loadBundle<Agents>('connect');
-  const found = (): string[] => agents.detectAgents().filter((agent) => agent.present).map((agent) => agent.id);
+  const found = (): string[] =>
+    agents
+      .detectAgents()
+      .filter((agent) => agent.present)
+      .map((agent) => agent.id);
   const ids = names.length > 0 ? chosen(names) : found();
   if (ids.length === 0) throw badUsage('No agent was found on this machine.', `Name one of ${AGENT_IDS.join(', ')}, or all.`);
   const project = options.project ? locateWorkspace(context.folder).root : undefined;

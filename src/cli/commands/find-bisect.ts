@@ -16,7 +16,10 @@ export function addBisectCommand(program: Command): void {
     group: 'Look',
     summary: 'Find the first turn after which a command fails',
     details: 'The command runs on a scratch copy, with a copy of the installed dependencies.',
-    examples: [['bisect -- npm test', 'The turn that broke the tests'], ['bisect -- sh -c "make && ./check"', 'Several commands']],
+    examples: [
+      ['bisect -- npm test', 'The turn that broke the tests'],
+      ['bisect -- sh -c "make && ./check"', 'Several commands'],
+    ],
   })
     .option('--verbose', "show the command's output as it runs")
     .passThroughOptions()

@@ -50,7 +50,10 @@ export function addFindCommands(program: Command): void {
     group: 'Look',
     summary: 'The difference between two points',
     details: 'A point is a turn (its end), N:before, a mark, or now, which is the default for the second.',
-    examples: [['compare 3 7', 'From the end of turn 3 to the end of turn 7'], ['compare 3:before', 'Everything since turn 3 began']],
+    examples: [
+      ['compare 3 7', 'From the end of turn 3 to the end of turn 7'],
+      ['compare 3:before', 'Everything since turn 3 began'],
+    ],
   })
     .option('--stat', 'only the files and their counts')
     .action(inWorkspace(compare));
@@ -60,7 +63,10 @@ export function addFindCommands(program: Command): void {
     group: 'Look',
     summary: 'A conversation as Markdown, for a pull request',
     details: 'Without turns, the latest conversation. Private files are left out.',
-    examples: [['report > summary.md', 'The latest conversation'], ['report 4 5 6', 'These turns']],
+    examples: [
+      ['report > summary.md', 'The latest conversation'],
+      ['report 4 5 6', 'These turns'],
+    ],
   })
     .option('--conversation <id>', 'this conversation')
     .option('--commands', "include the steps' commands, which can hold secrets")
@@ -79,22 +85,31 @@ export function addFindCommands(program: Command): void {
 async function log(context: WorkspaceContext, typed: string | undefined): Promise<void> {
   await refresh(context.ws);
   const entries = await fileLog(context.ws, typed === undefined ? undefined : context.path(typed));
-  context.report(entries.map(({ turn, change }) => ({ ...turn, change })), () => {
-    if (entries.length === 0) return typed === undefined ? 'No turn has changed anything yet.' : `No turn changed ${inert(typed)}.`;
-    return turnRows(entries.map(({ turn }) => turn)).flatMap((row, index) => {
-      const { change } = entries[index]!;
-      return change ? [row, ...statLines([change])] : row;
-    });
-  }, { paged: true });
+  context.report(
+    entries.map(({ turn, change }) => ({ ...turn, change })),
+    () => {
+      if (entries.length === 0)
+        return typed === undefined ? 'No turn has changed anything yet.' : `No turn changed ${inert(typed)}.`;
+      return turnRows(entries.map(({ turn }) => turn)).flatMap((row, index) => {
+        const { change } = entries[index]!;
+        return change ? [row, ...statLines([change])] : row;
+      });
+    },
+    { paged: true },
+  );
 }
 
 async function search(context: WorkspaceContext, text: string, options: { commands?: boolean }): Promise<void> {
   await refresh(context.ws);
   const found = await searchTurns(context.ws, text, options);
-  context.report(found.map(({ turn, matches }) => ({ ...turn, matches })), () => {
-    if (found.length === 0) return `No turn matches "${inert(text)}".`;
-    return turnRows(found.map(({ turn }) => turn)).flatMap((row, index) => [row, ...found[index]!.matches.map(matchLine)]);
-  }, { paged: true });
+  context.report(
+    found.map(({ turn, matches }) => ({ ...turn, matches })),
+    () => {
+      if (found.length === 0) return `No turn matches "${inert(text)}".`;
+      return turnRows(found.map(({ turn }) => turn)).flatMap((row, index) => [row, ...found[index]!.matches.map(matchLine)]);
+    },
+    { paged: true },
+  );
 }
 
 function matchLine({ where, path, text }: SearchMatch): string {
@@ -107,16 +122,27 @@ async function compare(context: WorkspaceContext, a: string, b: string | undefin
   for (const change of await comparePoints(context.ws, parsePoint(a), parsePoint(b ?? 'now'))) {
     files.push({ change, hunks: options.stat ? [] : await getHunks(context.ws, 0, change) });
   }
-  context.report({ changes: files.map(({ change, hunks }) => (options.stat ? change : { ...change, hunks })) }, () => {
-    if (files.length === 0) return 'No difference.';
-    if (options.stat) return [...statLines(files.map(({ change }) => change)), `${count(files.length, 'file')} changed`];
-    return files.flatMap(({ change, hunks }, index) => [...(index > 0 ? [''] : []), ...diffLines(change, hunks)]);
-  }, { paged: true });
+  context.report(
+    { changes: files.map(({ change, hunks }) => (options.stat ? change : { ...change, hunks })) },
+    () => {
+      if (files.length === 0) return 'No difference.';
+      if (options.stat) return [...statLines(files.map(({ change }) => change)), `${count(files.length, 'file')} changed`];
+      return files.flatMap(({ change, hunks }, index) => [...(index > 0 ? [''] : []), ...diffLines(change, hunks)]);
+    },
+    { paged: true },
+  );
 }
 
-async function report(context: WorkspaceContext, typed: string[], options: { conversation?: string; commands?: boolean }): Promise<void> {
+async function report(
+  context: WorkspaceContext,
+  typed: string[],
+  options: { conversation?: string; commands?: boolean },
+): Promise<void> {
   await refresh(context.ws);
-  const markdown = await conversationReport(context.ws, { ...options, turns: typed.length > 0 ? typed.map(turnNumber) : undefined });
+  const markdown = await conversationReport(context.ws, {
+    ...options,
+    turns: typed.length > 0 ? typed.map(turnNumber) : undefined,
+  });
   context.report({ markdown }, () => markdown.trimEnd());
 }
 

@@ -37,7 +37,9 @@ export function addListCommand(program: Command): void {
     .option('-n, --limit <count>', 'only the newest turns', wholeNumber('--limit', 1))
     .option('--all', 'leave nothing out')
     .addOption(new Option('--marks', 'list the marks instead').conflicts(['agent', 'conversation', 'limit']))
-    .action(inWorkspace((context, options: ListOptions) => (options.marks ? reportMarks(context) : reportTurns(context, options))));
+    .action(
+      inWorkspace((context, options: ListOptions) => (options.marks ? reportMarks(context) : reportTurns(context, options))),
+    );
 }
 
 async function reportMarks({ ws, report }: WorkspaceContext): Promise<void> {
@@ -55,7 +57,9 @@ async function reportTurns({ ws, json, report }: WorkspaceContext, options: List
   const marks = json || filtered || limit ? [] : await listMarks(ws);
   const toImport = json || filtered || turns.length ? 0 : await importable(ws);
   const lines = (): string[] =>
-    turns.length ? timeline(turns, marks, options, found.length > turns.length) : [...marks.map(markRow), noTurns(filtered, toImport)];
+    turns.length
+      ? timeline(turns, marks, options, found.length > turns.length)
+      : [...marks.map(markRow), noTurns(filtered, toImport)];
   report(turns, lines, { paged: true });
 }
 

@@ -1,5 +1,15 @@
 import type { Command } from 'commander';
-import { abortTurn, addMark, beginTurn, endTurn, inert, maintenanceDue, startBackground, type Turn, type Workspace } from '../../engine';
+import {
+  abortTurn,
+  addMark,
+  beginTurn,
+  endTurn,
+  inert,
+  maintenanceDue,
+  startBackground,
+  type Turn,
+  type Workspace,
+} from '../../engine';
 import { defineCommand, inWorkspace } from '../command';
 import { turnName, turnSize } from '../render/turns';
 import { shellWord, someOf } from '../render/words';

@@ -1,6 +1,16 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
-import { abortTurn, beginTurn, endTurn, inert, listTurns, runIsolated, UnturnError, type Turn, type Workspace } from '../../engine';
+import {
+  abortTurn,
+  beginTurn,
+  endTurn,
+  inert,
+  listTurns,
+  runIsolated,
+  UnturnError,
+  type Turn,
+  type Workspace,
+} from '../../engine';
 import { dieOfTheSameSignal, runChild, type Outcome } from '../child';
 import { defineCommand, inFolder, usingWorkspace, type Context } from '../command';
 import { badUsage, EXIT, reportFailure } from '../failure';
@@ -14,7 +24,8 @@ export function addRunCommand(program: Command): void {
     usage: 'run <command...>',
     group: 'Record',
     summary: 'Record any command as one turn',
-    details: "Its exit code and signals are passed on. Standard output is the command's alone; with --json it moves to standard error.",
+    details:
+      "Its exit code and signals are passed on. Standard output is the command's alone; with --json it moves to standard error.",
     examples: [
       ['run -- npx prettier --write .', 'Make a formatter undoable'],
       ['run --label "Upgrade" -- ./upgrade.sh', 'Name the turn'],
@@ -27,7 +38,8 @@ export function addRunCommand(program: Command): void {
     .action(
       inFolder((context, command: string[], { label = labelFor(command), isolate }: { label?: string; isolate?: true }) => {
         if (!command[0]) throw badUsage('The command is empty.', 'Name one, as in `unturn run -- npm test`.');
-        if (!fs.existsSync(context.folder)) throw badUsage(`${context.folder} does not exist.`, 'Name another folder with -C DIR.');
+        if (!fs.existsSync(context.folder))
+          throw badUsage(`${context.folder} does not exist.`, 'Name another folder with -C DIR.');
         return isolate ? runApart(context, command, label) : runHere(context, command, label);
       }),
     );

@@ -74,7 +74,9 @@ async function show(context: WorkspaceContext, typed: string | undefined, option
     const hunks = options.stat && !context.json ? [] : await getHunks(ws, turn.turn, change);
     const hidden = hunks.length > 0 && [change.path, change.from ?? change.path].some(isPrivate) && !named?.includes(change.path);
     const target = change.after?.kind === 'link' ? (await readEntry(ws, change.after)).toString() : undefined;
-    changes.push(hidden ? { ...change, hidden, hunks: hunks.map((hunk) => ({ ...hunk, lines: [] })) } : { ...change, hunks, target });
+    changes.push(
+      hidden ? { ...change, hidden, hunks: hunks.map((hunk) => ({ ...hunk, lines: [] })) } : { ...change, hunks, target },
+    );
   }
   context.report(
     { ...turn, changes },
@@ -116,8 +118,14 @@ function footnotes({ beside, uncovered, outside }: TurnDetail): string[] {
   const note = (title: string, paths: string[]): string[] =>
     paths.length ? [`${style.yellow(title)} ${someOf([...new Set(paths)].map(inert), 10)}`] : [];
   return [
-    ...note('Changed meanwhile by others, and left out:', beside.map(({ path }) => path)),
-    ...note('Changed, but not covered:', uncovered.map(({ path }) => path)),
+    ...note(
+      'Changed meanwhile by others, and left out:',
+      beside.map(({ path }) => path),
+    ),
+    ...note(
+      'Changed, but not covered:',
+      uncovered.map(({ path }) => path),
+    ),
     ...note('Edited outside the workspace:', outside),
   ];
 }
@@ -128,7 +136,11 @@ function stepRows(turn: number, steps: Step[]): string[] {
   const room = process.stdout.isTTY ? Math.max(30, (process.stdout.columns || 80) - numberWidth - toolWidth - 16) : Infinity;
   const rows = steps.map(({ step, tool, summary, paths }) => {
     const cells = [style.yellow(String(step).padStart(numberWidth)), style.blue(inert(tool).padEnd(toolWidth))];
-    return [...cells, shorten(inert(summary), room), ...(paths.length ? [style.dim(`(${count(paths.length, 'file')})`)] : [])].join('  ');
+    return [
+      ...cells,
+      shorten(inert(summary), room),
+      ...(paths.length ? [style.dim(`(${count(paths.length, 'file')})`)] : []),
+    ].join('  ');
   });
   return [...rows, style.dim(`\`unturn restore ${turn} --before-step K\` goes back to just before step K.`)];
 }

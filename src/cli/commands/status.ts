@@ -28,7 +28,10 @@ export function addStatusCommand(program: Command): void {
         const open = json ? [] : await openTurnBlocks(ws, status, most);
         report(status, () => {
           const blocks = [overview(status), ...open, uncovered(status, most), failures(status, most), warnings(status)];
-          return blocks.filter((block) => block.length).map((block) => block.join('\n')).join('\n\n');
+          return blocks
+            .filter((block) => block.length)
+            .map((block) => block.join('\n'))
+            .join('\n\n');
         });
         return options.failIfOpen && status.open.length ? EXIT.refused : EXIT.done;
       }),
@@ -82,7 +85,9 @@ function uncovered({ uncovered: gaps }: Status, most: number): string[] {
 
 function failures(status: Status, most: number): string[] {
   if (!status.failures.length) return [];
-  const rows = status.failures.toSorted((a, b) => b.at - a.at).map(({ at, message }) => `  ${style.dim(ago(at))}  ${inert(message)}`);
+  const rows = status.failures
+    .toSorted((a, b) => b.at - a.at)
+    .map(({ at, message }) => `  ${style.dim(ago(at))}  ${inert(message)}`);
   return [
     style.bold(style.red('Recording failed:')),
     ...firstOf(rows, most),

@@ -49,7 +49,8 @@ export function addTakeBackCommands(program: Command): void {
     usage: 'restore <turn|mark>',
     group: 'Take back',
     summary: 'Put the whole workspace back as it was before a turn',
-    details: 'Everything since goes, your own edits too; `oops` brings it back. HEAD does not move. Needs --yes without a terminal.',
+    details:
+      'Everything since goes, your own edits too; `oops` brings it back. HEAD does not move. Needs --yes without a terminal.',
     examples: [
       ['restore 9', 'As it was before turn 9'],
       ['restore 9 --before-step 3', 'Just before its third tool call'],
@@ -93,7 +94,9 @@ function withPartFlags(command: Command): Command {
 }
 
 function withPlanFlags(command: Command): Command {
-  return command.option('--dry-run', 'print the plan and write nothing; exits as the real thing would').option('-y, --yes', 'do not ask');
+  return command
+    .option('--dry-run', 'print the plan and write nothing; exits as the real thing would')
+    .option('-y, --yes', 'do not ask');
 }
 
 function withConflictFlags(command: Command): Command {
@@ -104,7 +107,9 @@ function withConflictFlags(command: Command): Command {
 }
 
 function withRestoreFlags(command: Command): Command {
-  command.option('--staged', "put back git's staged state too").option('--file <path>', 'only this file or folder (repeats)', repeated);
+  command
+    .option('--staged', "put back git's staged state too")
+    .option('--file <path>', 'only this file or folder (repeats)', repeated);
   return withPlanFlags(command).option('--force', 'the same as --yes, since a restore has no conflicts');
 }
 
@@ -112,7 +117,12 @@ function onConflict({ overwrite, skipConflicts, force }: PlanFlags): UndoRequest
   return (overwrite && 'overwrite') ?? (skipConflicts && 'skip') ?? (force && 'markers');
 }
 
-async function replay(context: WorkspaceContext, kind: 'undo' | 'redo', typed: string[], options: TakeBackOptions): Promise<number> {
+async function replay(
+  context: WorkspaceContext,
+  kind: 'undo' | 'redo',
+  typed: string[],
+  options: TakeBackOptions,
+): Promise<number> {
   const planFor = kind === 'undo' ? planUndo : planRedo;
   const turns = typed.length ? typed.map(turnNumber) : undefined;
   const part = { files: options.file?.map(context.path), hunks: wholeHunks(options.hunk) };

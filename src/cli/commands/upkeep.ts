@@ -44,11 +44,16 @@ export function addUpkeepCommands(program: Command): void {
     );
 }
 
-async function pruneTurns(context: WorkspaceContext, { keep, dryRun, yes }: { keep: number; dryRun?: true; yes?: true }): Promise<number> {
+async function pruneTurns(
+  context: WorkspaceContext,
+  { keep, dryRun, yes }: { keep: number; dryRun?: true; yes?: true },
+): Promise<number> {
   const { ws, report } = context;
   const { dropped } = await prune(ws, { keep, dryRun: true });
   if (dryRun) {
-    report({ dropped, dryRun }, () => (dropped.length ? `Would drop ${someTurns(dropped)}.` : `No turn is older than the newest ${keep}.`));
+    report({ dropped, dryRun }, () =>
+      dropped.length ? `Would drop ${someTurns(dropped)}.` : `No turn is older than the newest ${keep}.`,
+    );
     return EXIT.done;
   }
   const asks = dropped.length > 0 && !yes && canAsk(context);
@@ -66,7 +71,8 @@ function someTurns(turns: number[]): string {
 
 async function forgetOnePath(context: WorkspaceContext, typed: string, yes?: true): Promise<number> {
   const path = context.path(typed);
-  if (path === '') throw badUsage(`"${typed}" is the whole workspace.`, 'Run `unturn forget` with no path to erase all of its history.');
+  if (path === '')
+    throw badUsage(`"${typed}" is the whole workspace.`, 'Run `unturn forget` with no path to erase all of its history.');
   if (!(await agreed(context, `every recorded version of ${path}`, yes))) return declined();
   const { stillOnDisk } = await forgetPath(context.ws, path);
   const again = stillOnDisk ? ['It is still on disk. Add it to .unturnignore, or the next snapshot records it again.'] : [];
@@ -75,9 +81,13 @@ async function forgetOnePath(context: WorkspaceContext, typed: string, yes?: tru
 }
 
 async function forgetPrompt(context: WorkspaceContext, turn: number, yes?: true): Promise<number> {
-  if (!(await agreed(context, `the prompt and commands of turn ${turnName(await getTurn(context.ws, turn))}`, yes))) return declined();
+  if (!(await agreed(context, `the prompt and commands of turn ${turnName(await getTurn(context.ws, turn))}`, yes)))
+    return declined();
   await forgetTurn(context.ws, turn);
-  context.report({ forgotten: 'turn', turn }, () => `Erased the prompt and commands of turn ${turn}. Its changes can still be undone.`);
+  context.report(
+    { forgotten: 'turn', turn },
+    () => `Erased the prompt and commands of turn ${turn}. Its changes can still be undone.`,
+  );
   return EXIT.done;
 }
 
@@ -88,10 +98,16 @@ async function forgetEverything(context: WorkspaceContext, yes?: true): Promise<
     return EXIT.done;
   }
   // A damaged store must still be erasable, so the count is only a courtesy.
-  const size = await listTurns(ws).then((turns) => ` (${count(turns.length, 'turn')})`, () => '');
+  const size = await listTurns(ws).then(
+    (turns) => ` (${count(turns.length, 'turn')})`,
+    () => '',
+  );
   if (!(await agreed(context, `the whole history of ${ws.root}${size}`, yes))) return declined();
   await forgetStore(ws);
-  report({ forgotten: 'store', store: ws.storeDir }, () => `Erased the history of ${inert(ws.root)}. Your files are as they were.`);
+  report(
+    { forgotten: 'store', store: ws.storeDir },
+    () => `Erased the history of ${inert(ws.root)}. Your files are as they were.`,
+  );
   return EXIT.done;
 }
 

@@ -18,8 +18,12 @@ export function addWatchCommands(program: Command): void {
 
   // The engine starts these two in the background.
   const background = { group: 'Record', json: false, hidden: true } as const;
-  defineCommand(program, { ...background, usage: 'warm', summary: 'Take a snapshot now' }).action(inWorkspace(({ ws }) => warm(ws)));
-  defineCommand(program, { ...background, usage: 'maintain', summary: 'Clean up the store' }).action(inWorkspace(({ ws }) => maintain(ws)));
+  defineCommand(program, { ...background, usage: 'warm', summary: 'Take a snapshot now' }).action(
+    inWorkspace(({ ws }) => warm(ws)),
+  );
+  defineCommand(program, { ...background, usage: 'maintain', summary: 'Clean up the store' }).action(
+    inWorkspace(({ ws }) => maintain(ws)),
+  );
 }
 
 async function watch({ ws, report }: WorkspaceContext, { untilIdle }: { untilIdle?: true }): Promise<void> {

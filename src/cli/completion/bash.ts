@@ -36,7 +36,11 @@ _unturn() {
     esac
   done
   case $command in
-${branch(["''"], flags, commands.flatMap((command) => command.names))}
+${branch(
+  ["''"],
+  flags,
+  commands.flatMap((command) => command.names),
+)}
 ${commands.map((command) => branch(command.names, command.flags, command.values)).join('\n')}
   esac
 }

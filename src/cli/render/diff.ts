@@ -39,12 +39,17 @@ function remarks(change: Change, undone?: TurnMarks): string[] {
 
 /** One row a file, with a bar for its size. */
 export function statLines(changes: Change[], undone?: TurnMarks): string[] {
-  const widest = (measure: (change: Change) => number): number => changes.reduce((most, change) => Math.max(most, measure(change)), 0);
-  const nameWidth = Math.min(MOST_NAME_WIDTH, widest((change) => changeName(change).length));
+  const widest = (measure: (change: Change) => number): number =>
+    changes.reduce((most, change) => Math.max(most, measure(change)), 0);
+  const nameWidth = Math.min(
+    MOST_NAME_WIDTH,
+    widest((change) => changeName(change).length),
+  );
   const countWidth = widest((change) => `+${change.added} -${change.deleted}`.length);
   const scale = Math.min(1, BAR_WIDTH / (widest((change) => change.added + change.deleted) || 1));
   return changes.map((change) => {
-    const bar = style.green('+'.repeat(Math.ceil(change.added * scale))) + style.red('-'.repeat(Math.ceil(change.deleted * scale)));
+    const bar =
+      style.green('+'.repeat(Math.ceil(change.added * scale))) + style.red('-'.repeat(Math.ceil(change.deleted * scale)));
     const padding = ' '.repeat(countWidth - `+${change.added} -${change.deleted}`.length);
     const size = change.added + change.deleted ? [lineCounts(change) + padding, bar] : [];
     const cells = [style.dim(change.status.padEnd(8)), changeName(change).padEnd(nameWidth), ...size, ...remarks(change, undone)];

@@ -26,7 +26,8 @@ export async function carryOut(context: WorkspaceContext, plan: Plan, flags: Pla
   const agreed = flags.yes ?? flags.force ?? false;
   const used = [...(flags.cascade ? ['--cascade'] : []), ...(flags.force ? ['--force'] : [])];
   const empty = isEmptyPlan(plan);
-  const refusal = conflictRefusal(plan, used) ?? (agreed || empty || canAsk(context) ? undefined : unattendedRefusal(plan, asked));
+  const refusal =
+    conflictRefusal(plan, used) ?? (agreed || empty || canAsk(context) ? undefined : unattendedRefusal(plan, asked));
   const json = { ...planJson(plan), dryRun: flags.dryRun ?? false, applied: false };
   const turns = context.json ? [] : await rowsOf(context.ws, plan);
   const lines = (): string[] => planLines(plan, { whole: flags.dryRun ?? false, turns });
@@ -80,7 +81,8 @@ function afterOops({ skipped, actions, effects }: Plan, id: number): string[] {
 
 function doneLines(plan: Plan, id: number): string[] {
   const markers = plan.actions.some((action) => action.action === 'markers');
-  const next = plan.kind === 'oops' ? 'Another `unturn oops` reverses the operation before that one.' : '`unturn oops` reverses this.';
+  const next =
+    plan.kind === 'oops' ? 'Another `unturn oops` reverses the operation before that one.' : '`unturn oops` reverses this.';
   const remarks = [
     ...plan.effects.closes.map((turn) => `Turn ${turn} was still open, and is now closed.`),
     ...(markers ? ['Settle the conflict markers (<<<<<<<) by hand.'] : []),
@@ -89,6 +91,9 @@ function doneLines(plan: Plan, id: number): string[] {
   const lines = [[style.green('Done.'), ...remarks, style.dim(next)].join(' ')];
   if (!plan.prompt?.trim()) return lines;
   // Flush left and uncoloured, so that it can be copied as it is.
-  const prompt = plan.prompt.trim().split(/\r?\n/).map((line) => sourceLine(line, Infinity));
+  const prompt = plan.prompt
+    .trim()
+    .split(/\r?\n/)
+    .map((line) => sourceLine(line, Infinity));
   return [...lines, '', style.dim("The agent's chat is not rewound. This was the prompt, to reword and try again:"), ...prompt];
 }

@@ -15,14 +15,21 @@ interface Piece {
 }
 
 /** Asks about each piece that `kind` could still act on. Undefined when none is chosen. */
-export async function pick(context: WorkspaceContext, kind: Way, turn: number, within: Selection): Promise<Selection | undefined> {
+export async function pick(
+  context: WorkspaceContext,
+  kind: Way,
+  turn: number,
+  within: Selection,
+): Promise<Selection | undefined> {
   const pieces = await piecesOf(context.ws, kind, turn, within);
   const show = context.json ? printToStderr : print;
   const chosen: Piece[] = [];
   for (const [index, piece] of pieces.entries()) {
     const place = `(${index + 1}/${pieces.length})`;
     show([changeHeading(piece.change), ...(piece.hunk ? hunkLines(piece.hunk, style.dim(`hunk ${piece.hunk.id}`)) : [])]);
-    const answer = await yesNoQuit(`${place} ${kind === 'undo' ? 'Undo' : 'Redo'} this ${piece.hunk ? 'hunk' : 'change'}? [y/n/q]`);
+    const answer = await yesNoQuit(
+      `${place} ${kind === 'undo' ? 'Undo' : 'Redo'} this ${piece.hunk ? 'hunk' : 'change'}? [y/n/q]`,
+    );
     show('');
     if (answer === 'q') break;
     if (answer === 'y') chosen.push(piece);

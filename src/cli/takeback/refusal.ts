@@ -11,7 +11,10 @@ export interface Refusal {
 
 /** An undo or redo with nothing to do is most likely a wrong number, so it says why and does not pass for done. */
 export async function refuseIfPointless(ws: Workspace, plan: Plan): Promise<void> {
-  const { kind, turns: [first, ...others] } = plan;
+  const {
+    kind,
+    turns: [first, ...others],
+  } = plan;
   if ((kind !== 'undo' && kind !== 'redo') || first === undefined || !isEmptyPlan(plan) || plan.skipped.length) return;
   const refusal = (message: string, hint: string): UnturnError => new UnturnError('refused', 'nothing-to-do', message, hint);
   const seeTurns = 'See the turns with `unturn list`.';
@@ -55,7 +58,8 @@ export function unattendedRefusal(plan: Plan, asked: number): Refusal | undefine
   if (plan.turns.length > asked) return refusal('This takes later turns with it, and there is no terminal to ask on.');
   if (isUntouched(plan)) return undefined;
   const changed = plan.actions.filter((action) => action.changedSince).map((action) => action.path);
-  if (changed.length) return refusal(`${count(changed.length, 'file')} changed since, and there is no terminal to ask on.`, changed);
+  if (changed.length)
+    return refusal(`${count(changed.length, 'file')} changed since, and there is no terminal to ask on.`, changed);
   const uncertain = plan.actions.filter((action) => action.uncertain).map((action) => action.path);
   return refusal('This plan needs a look first, and there is no terminal to ask on.', uncertain);
 }

@@ -15,7 +15,13 @@ interface Address {
 }
 
 /** A read-only file with the recorded bytes of `entry`. An absent one is empty. */
-export function recordedUri(session: Session, path: string, entry: Entry | undefined, version: string, turn?: number): vscode.Uri {
+export function recordedUri(
+  session: Session,
+  path: string,
+  entry: Entry | undefined,
+  version: string,
+  turn?: number,
+): vscode.Uri {
   const address: Address = { root: session.root, entry, turn, version };
   return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query: JSON.stringify(address) });
 }

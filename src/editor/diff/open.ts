@@ -59,5 +59,11 @@ export async function openFile(session: Session, target: Target & { path: string
 }
 
 function side(session: Session, turn: number, change: Change, at: 'before' | 'after'): vscode.Uri {
-  return recordedUri(session, at === 'before' ? (change.from ?? change.path) : change.path, change[at], `${at} turn ${turn}`, turn);
+  return recordedUri(
+    session,
+    at === 'before' ? (change.from ?? change.path) : change.path,
+    change[at],
+    `${at} turn ${turn}`,
+    turn,
+  );
 }

@@ -37,7 +37,8 @@ export function registerReviewCommands(sessions: Sessions, placement: Placement,
     const byTurn = new Map<string, Target[]>();
     for (const target of targets)
       byTurn.set(`${target.turn}:${target.root}`, [...(byTurn.get(`${target.turn}:${target.root}`) ?? []), target]);
-    for (const same of byTurn.values()) if (same[0]) await setKept(sessions.get(same[0].root).ws, same[0].turn, selectionOf(same));
+    for (const same of byTurn.values())
+      if (same[0]) await setKept(sessions.get(same[0].root).ws, same[0].turn, selectionOf(same));
     await Promise.all([...new Set(targets.map(({ root }) => root))].map((root) => sessions.get(root).settle()));
     return true;
   }
@@ -46,7 +47,9 @@ export function registerReviewCommands(sessions: Sessions, placement: Placement,
     const { session, path } = pickFile(sessions, clicked);
     const inside = [...session.queue.pending].filter(([file]) => file === path || path === '' || file.startsWith(`${path}/`));
     await keep(
-      inside.flatMap(([, items]) => items.map(({ turn, change }) => ({ root: session.root, turn: turn.turn, path: change.path }))),
+      inside.flatMap(([, items]) =>
+        items.map(({ turn, change }) => ({ root: session.root, turn: turn.turn, path: change.path })),
+      ),
     );
   }
 

@@ -8,7 +8,9 @@ export function turnMarkdown(turn: TurnDetail): vscode.MarkdownString {
   const facts = [agentName(turn.agent), when(turn.startedAt), count(turn.files, 'file'), lineCounts(turn), turn.branch].filter(
     Boolean,
   );
-  const markdown = new vscode.MarkdownString(`**Turn ${turn.turn}** · ${asMarkdown(facts.join(' · '))}\n\n${promptMarkdown(turn)}`);
+  const markdown = new vscode.MarkdownString(
+    `**Turn ${turn.turn}** · ${asMarkdown(facts.join(' · '))}\n\n${promptMarkdown(turn)}`,
+  );
   if (turn.rewrites.length > 0) markdown.appendMarkdown(`\n\n**Rewrote** ${asMarkdown(shorten(turn.rewrites.join(', '), 200))}`);
   return markdown;
 }

@@ -40,7 +40,9 @@ export function showMarks(sessions: Sessions, placement: Placement, extensionUri
       .map(({ line, removedLines }) => ({
         range: document.lineAt(Math.min(line, document.lineCount - 1)).range,
         renderOptions: {
-          after: { contentText: `${count(removedLines.length, 'line')} removed ${line < document.lineCount ? 'above' : 'below'}` },
+          after: {
+            contentText: `${count(removedLines.length, 'line')} removed ${line < document.lineCount ? 'above' : 'below'}`,
+          },
         },
       }));
     editor.setDecorations(written, ranges);

@@ -55,7 +55,9 @@ export class Navigation {
   }
 
   private async stopInDocument(document: vscode.TextDocument, direction: 1 | -1, from: number): Promise<boolean> {
-    const lines = (await this.placement.unreviewed(document)).map((placed) => Math.min(firstLine(placed), document.lineCount - 1));
+    const lines = (await this.placement.unreviewed(document)).map((placed) =>
+      Math.min(firstLine(placed), document.lineCount - 1),
+    );
     const line = direction === 1 ? lines.find((candidate) => candidate > from) : lines.findLast((candidate) => candidate < from);
     if (line === undefined) return false;
     const selection = new vscode.Range(line, 0, line, 0);

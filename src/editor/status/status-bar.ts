@@ -88,7 +88,11 @@ function faceOf({ status, failures, recent }: Session): Face {
     };
   }
   if (!status.enabled)
-    return { text: '$(circle-slash) Unturn is off', tooltip: ['Click to record this workspace again.'], command: 'unturn.enable' };
+    return {
+      text: '$(circle-slash) Unturn is off',
+      tooltip: ['Click to record this workspace again.'],
+      command: 'unturn.enable',
+    };
   const command = 'unturn.timeline.focus';
   const notes = [
     ...(status.mode === 'edits-only' ? [status.modeReason ?? 'Only direct edits are recorded here.'] : []),

@@ -143,7 +143,8 @@ function stepItem({ step, root, turn }: NodeOf<'step'>): vscode.TreeItem {
     tooltip: shorten([step.summary, '', ...step.paths.slice(0, 20)].join('\n').trim(), 2000),
     iconPath: icon(step.paths.includes(step.summary) ? 'edit' : 'terminal'),
     contextValue: 'step',
-    command: path === undefined ? undefined : { command: 'unturn.reviewTurn', title: 'Review', arguments: [{ root, turn, path }] },
+    command:
+      path === undefined ? undefined : { command: 'unturn.reviewTurn', title: 'Review', arguments: [{ root, turn, path }] },
   };
 }
 
@@ -159,7 +160,9 @@ function operationItem({ operation }: NodeOf<'operation'>): vscode.TreeItem {
 }
 
 function abilities(undone: 'all' | 'some' | 'none', unreviewed: boolean): string[] {
-  return [undone === 'all' ? '' : 'undoable', undone === 'none' ? '' : 'redoable', unreviewed ? 'unreviewed' : ''].filter(Boolean);
+  return [undone === 'all' ? '' : 'undoable', undone === 'none' ? '' : 'redoable', unreviewed ? 'unreviewed' : ''].filter(
+    Boolean,
+  );
 }
 
 function openDiff(node: NodeOf<'file' | 'hunk'>): vscode.Command {

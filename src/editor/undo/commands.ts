@@ -1,5 +1,15 @@
 import * as vscode from 'vscode';
-import { fileLog, getTurn, hunkState, isBlob, listTurns, UnturnError, type Point, type Turn, type UndoRequest } from '../../engine';
+import {
+  fileLog,
+  getTurn,
+  hunkState,
+  isBlob,
+  listTurns,
+  UnturnError,
+  type Point,
+  type Turn,
+  type UndoRequest,
+} from '../../engine';
 import { registerCommands } from '../feedback';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';

@@ -92,7 +92,11 @@ export class Operations implements vscode.Disposable {
         if (!decision) return undefined;
         const { choice, unticked } = decision;
         const except = [...(answers.except ?? []), ...unticked];
-        answers = { ...answers, except: except.length > 0 ? except : undefined, cascade: answers.cascade || choice === 'cascade' };
+        answers = {
+          ...answers,
+          except: except.length > 0 ? except : undefined,
+          cascade: answers.cascade || choice === 'cascade',
+        };
         notice = undefined;
         if (choice === 'cascade') continue;
         const shown = plan;

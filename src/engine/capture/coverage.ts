@@ -40,7 +40,9 @@ const below = (path: string, folder: string): string => (folder ? path.slice(fol
 
 async function matches(layers: Rules[], path: string, isFolder: boolean): Promise<boolean> {
   for (const rules of layers) {
-    rules.compiled ??= ignore({ ignorecase: process.platform !== 'linux', allowRelativePaths: true }).add((await rules.text()).normalize().replace(/\r\n?/g, '\n'));
+    rules.compiled ??= ignore({ ignorecase: process.platform !== 'linux', allowRelativePaths: true }).add(
+      (await rules.text()).normalize().replace(/\r\n?/g, '\n'),
+    );
     const { ignored, unignored } = rules.compiled.test(below(path, rules.folder).normalize() + (isFolder ? '/' : ''));
     if (ignored || unignored) return ignored;
   }
@@ -121,7 +123,9 @@ export class Coverage {
   }
 
   fits(stat: Stats, ignored: boolean | undefined): boolean {
-    return stat.size <= (ignored ? Math.min(this.settings.maxIgnoredFileMB, this.settings.maxFileMB) : this.settings.maxFileMB) * MB;
+    return (
+      stat.size <= (ignored ? Math.min(this.settings.maxIgnoredFileMB, this.settings.maxFileMB) : this.settings.maxFileMB) * MB
+    );
   }
 
   async isTracked(scope: Scope, path: string): Promise<boolean | undefined> {

@@ -61,7 +61,11 @@ export class Repository {
   }
 
   async globalExcludes(): Promise<string> {
-    const fallback = join(this.env.XDG_CONFIG_HOME || join(this.env.HOME ?? this.env.USERPROFILE ?? '', '.config'), 'git', 'ignore');
+    const fallback = join(
+      this.env.XDG_CONFIG_HOME || join(this.env.HOME ?? this.env.USERPROFILE ?? '', '.config'),
+      'git',
+      'ignore',
+    );
     this.excludesFile ??= askGit(this.git, ['config', '--path', '--get', 'core.excludesFile']).then(
       (output) => output?.toString().trim() || fallback,
     );

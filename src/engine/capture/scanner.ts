@@ -92,7 +92,13 @@ export class Scanner {
     const named = Array.isArray(extent) ? extent : undefined;
     const hinted = named || editsOnly ? undefined : await this.hints?.take();
     if (extent === 'hinted' && hinted?.size === 0) return { snapshot: previous, newlyIgnored: [], hinted: true };
-    const focus = editsOnly ? focusOn([...editsOnly, ...(named ?? [])].filter(Boolean)) : named ? focusOn(named) : extent === 'hinted' ? hinted : undefined;
+    const focus = editsOnly
+      ? focusOn([...editsOnly, ...(named ?? [])].filter(Boolean))
+      : named
+        ? focusOn(named)
+        : extent === 'hinted'
+          ? hinted
+          : undefined;
 
     const stat = statOf(root);
     if (stat === 'unreadable') throw new UnturnError('failed', 'bad-input', `${root} cannot be read.`, 'Check its permissions.');
@@ -111,28 +117,42 @@ export class Scanner {
     const onFolder = editsOnly ? undefined : (path: string): void => this.hints?.watch(path);
     const { stamps, draft } = await surveyFolder(
       { ...shared, coverage, settings, editsOnly: !!editsOnly, recheckGaps: index !== cache?.index, onFolder, secondThread },
-      { path: '', stat, previous: { kind: 'folder', mode: FOLDER_MODE, ...previous }, known: cache?.root, outer: coverage.outermost(), verdict: {}, focus, budgets: [{ ...request.limit }] },
+      {
+        path: '',
+        stat,
+        previous: { kind: 'folder', mode: FOLDER_MODE, ...previous },
+        known: cache?.root,
+        outer: coverage.outermost(),
+        verdict: {},
+        focus,
+        budgets: [{ ...request.limit }],
+      },
     ).finally(() => secondThread?.stop());
 
     const newlyIgnored: string[] = [];
     const progress = { files: 0, bytes: 0, total: draft ? countReads(draft) : 0 };
     let reportAt = Date.now() + PROGRESS_AFTER_MS;
-    const snapshot = !draft ? previous : await settle(
-      {
-        ...shared,
-        onRead(path, entry, was, bytes) {
-          if (isBlob(entry) && entry.ignored && !(isBlob(was) && was.ignored)) newlyIgnored.push(path);
-          progress.files++;
-          progress.bytes += bytes;
-          if (!request.onProgress || Date.now() < reportAt) return;
-          reportAt = Date.now() + 100;
-          request.onProgress({ ...progress });
-        },
-      },
-      draft,
-    );
+    const snapshot = !draft
+      ? previous
+      : await settle(
+          {
+            ...shared,
+            onRead(path, entry, was, bytes) {
+              if (isBlob(entry) && entry.ignored && !(isBlob(was) && was.ignored)) newlyIgnored.push(path);
+              progress.files++;
+              progress.bytes += bytes;
+              if (!request.onProgress || Date.now() < reportAt) return;
+              reportAt = Date.now() + 100;
+              request.onProgress({ ...progress });
+            },
+          },
+          draft,
+        );
     if (editsOnly || (focus && !cache)) return { snapshot, newlyIgnored, hinted: !!hinted && focus === hinted };
-    this.unsaved = { files: this.unsaved.files + progress.files + (index === cache?.index ? 0 : Infinity), bytes: this.unsaved.bytes + progress.bytes };
+    this.unsaved = {
+      files: this.unsaved.files + progress.files + (index === cache?.index ? 0 : Infinity),
+      bytes: this.unsaved.bytes + progress.bytes,
+    };
     this.cache = { root: stamps, index };
     if (!focus && draft) this.saveIfWorthIt();
     return { snapshot, size: { files: stamps.files, bytes: stamps.bytes }, newlyIgnored, hinted: !!hinted && focus === hinted };
@@ -140,7 +160,11 @@ export class Scanner {
 
   private saveIfWorthIt(): void {
     if (!this.cache) return;
-    if (this.unsaved.files < Math.floor(this.cache.root.files / FILES_PER_UNSAVED_READ) && this.unsaved.bytes < MOST_UNSAVED_BYTES) return;
+    if (
+      this.unsaved.files < Math.floor(this.cache.root.files / FILES_PER_UNSAVED_READ) &&
+      this.unsaved.bytes < MOST_UNSAVED_BYTES
+    )
+      return;
     saveStamps(this.location.storeDir, this.cache);
     this.unsaved = { files: 0, bytes: 0 };
   }

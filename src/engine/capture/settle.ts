@@ -18,7 +18,12 @@ export function countReads(draft: Draft): number {
   return draft.drafts.reduce((sum, inner) => sum + countReads(inner.draft), draft.reads.length);
 }
 
-function readEntry(context: SettleContext, path: string, { stat, ignored }: Draft['reads'][number], was: Entry | undefined): Entry | undefined {
+function readEntry(
+  context: SettleContext,
+  path: string,
+  { stat, ignored }: Draft['reads'][number],
+  was: Entry | undefined,
+): Entry | undefined {
   try {
     const bytes = readBytes(onDisk(context.root, path), stat.isSymbolicLink());
     const oid = hashObject('blob', bytes);
@@ -32,7 +37,8 @@ function readEntry(context: SettleContext, path: string, { stat, ignored }: Draf
   }
 }
 
-const fieldsOf = (entry: Entry | null | undefined): string | undefined => JSON.stringify(entry, entry ? Object.keys(entry).sort() : []);
+const fieldsOf = (entry: Entry | null | undefined): string | undefined =>
+  JSON.stringify(entry, entry ? Object.keys(entry).sort() : []);
 
 export async function settle(context: SettleContext, draft: Draft): Promise<Snapshot> {
   const { entries, stamps, previous } = draft;
@@ -49,11 +55,15 @@ export async function settle(context: SettleContext, draft: Draft): Promise<Snap
     await context.objects.drain();
     await context.breathe();
   }
-  for (const inner of draft.drafts) entries.set(inner.name, { kind: 'folder', mode: inner.mode, ...(await settle(context, inner.draft)) });
+  for (const inner of draft.drafts)
+    entries.set(inner.name, { kind: 'folder', mode: inner.mode, ...(await settle(context, inner.draft)) });
 
-  const isSame = ([name, entry]: [string, Entry | null]): boolean => before?.get(name) === entry || fieldsOf(before?.get(name)) === fieldsOf(entry);
+  const isSame = ([name, entry]: [string, Entry | null]): boolean =>
+    before?.get(name) === entry || fieldsOf(before?.get(name)) === fieldsOf(entry);
   const unchanged = previous && before?.size === entries.size && [...entries].every(isSame);
-  const snapshot = unchanged ? { tree: previous.tree, ...(previous.notes && { notes: previous.notes }) } : writeFolder(context.objects, entries);
+  const snapshot = unchanged
+    ? { tree: previous.tree, ...(previous.notes && { notes: previous.notes }) }
+    : writeFolder(context.objects, entries);
   if (draft.exact) stamps.content = snapshot;
   return snapshot;
 }

@@ -46,7 +46,9 @@ export function listingStamp(stat: Stats, now: number): number {
 
 export function stampMatches(stamps: Float64Array, index: number, stat: Stats): boolean {
   const at = index * STAMP_SIZE;
-  return stamps[at] === stat.ctimeMs && stamps[at + 1] === stat.mtimeMs && stamps[at + 2] === stat.size && stamps[at + 3] === stat.ino;
+  return (
+    stamps[at] === stat.ctimeMs && stamps[at + 1] === stat.mtimeMs && stamps[at + 2] === stat.size && stamps[at + 3] === stat.ino
+  );
 }
 
 export function setStamp(stamps: Float64Array, index: number, stat: Stats, now: number): void {

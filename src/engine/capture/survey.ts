@@ -10,7 +10,16 @@ import { isGone, isUnreadable, listNames, modeOf, statOf } from './disk';
 import type { Focus } from './focus';
 import { isInvisible } from './names';
 import type { SecondThread } from './second-thread';
-import { clearStamp, contentMatches, listingStamp, setContent, setStamp, STAMP_SIZE, stampMatches, type FolderStamps } from './stamps';
+import {
+  clearStamp,
+  contentMatches,
+  listingStamp,
+  setContent,
+  setStamp,
+  STAMP_SIZE,
+  stampMatches,
+  type FolderStamps,
+} from './stamps';
 
 /** A folder that may have changed, with the files still to be read. */
 export interface Draft {
@@ -86,12 +95,15 @@ export async function surveyFolder(context: SurveyContext, visit: Visit): Promis
   context.onFolder?.(path);
   const content = previous?.kind === 'folder' ? previous : undefined;
   if (visit.focus || context.editsOnly) {
-    const entries = content ? await readFolder(context.objects, content) : new Map(previous?.kind === 'gap' ? [[OTHERS, previous]] : []);
+    const entries = content
+      ? await readFolder(context.objects, content)
+      : new Map(previous?.kind === 'gap' ? [[OTHERS, previous]] : []);
     const scope = context.coverage.enter(visit.outer, path, visit.verdict);
     const partial = context.editsOnly && entries.get(OTHERS)?.kind === 'gap';
     if (partial) return surveySome(context, visit, scope, entries, new Map([...knownNames(entries), ...(visit.focus ?? [])]));
     const rulesHold = !known || known.signature === scope.signature;
-    if (visit.focus && content && rulesHold && !entries.has(OTHERS)) return surveySome(context, visit, scope, entries, visit.focus);
+    if (visit.focus && content && rulesHold && !entries.has(OTHERS))
+      return surveySome(context, visit, scope, entries, visit.focus);
   }
 
   const now = Date.now();
@@ -99,7 +111,8 @@ export async function surveyFolder(context: SurveyContext, visit: Visit): Promis
   const names = listed && known?.listed === listed ? known.names : listNames(onDisk(context.root, path));
   const scope = context.coverage.enter(visit.outer, path, visit.verdict, names);
   const surveyed = new Map<number, Surveyed>();
-  const trusted = content && known?.names === names && known.signature === scope.signature && sameSnapshot(known.content, content);
+  const trusted =
+    content && known?.names === names && known.signature === scope.signature && sameSnapshot(known.content, content);
   if (trusted && !(known.hasGaps && context.recheckGaps) && (await isUnchanged(context, visit, scope, surveyed))) {
     return { stamps: known };
   }
@@ -109,7 +122,15 @@ export async function surveyFolder(context: SurveyContext, visit: Visit): Promis
   for (const [index, name] of names.entries()) {
     const was = entries.get(name) ?? undefined;
     const look = isInvisible(name) ? undefined : statOf(onDisk(context.root, childPath(path, name)));
-    await surveyName(context, visit, scope, draft, { name, index, now, was, look, knownAt: knownAt.get(name), surveyed: surveyed.get(index) });
+    await surveyName(context, visit, scope, draft, {
+      name,
+      index,
+      now,
+      was,
+      look,
+      knownAt: knownAt.get(name),
+      surveyed: surveyed.get(index),
+    });
   }
   return { stamps: draft.stamps, draft };
 }
@@ -127,12 +148,27 @@ function newDraft(visit: Visit, scope: Scope, entries: Folder, names: string[], 
     reads: [],
     drafts: [],
     exact: true,
-    stamps: { signature: scope.signature, standing: standingOf(scope), listed, names, stamps, folders: [], hasGaps: false, files: 0, bytes: 0 },
+    stamps: {
+      signature: scope.signature,
+      standing: standingOf(scope),
+      listed,
+      names,
+      stamps,
+      folders: [],
+      hasGaps: false,
+      files: 0,
+      bytes: 0,
+    },
   };
 }
 
 /** The quick way through a folder: every stamp fits, and no object is read. What it learns of subfolders goes in `surveyed`. */
-async function isUnchanged(context: SurveyContext, visit: Visit, scope: Scope, surveyed: Map<number, Surveyed>): Promise<boolean> {
+async function isUnchanged(
+  context: SurveyContext,
+  visit: Visit,
+  scope: Scope,
+  surveyed: Map<number, Surveyed>,
+): Promise<boolean> {
   const known = visit.known as FolderStamps;
   let [files, bytes] = [known.files, known.bytes];
   const vouchedFor = context.secondThread?.vouchesFor(known);
@@ -151,9 +187,15 @@ async function isUnchanged(context: SurveyContext, visit: Visit, scope: Scope, s
     if (!inner.content || inner.standing !== known.standing || scope.leftOut) return false;
     const [path, stat] = [childPath(visit.path, known.names[index] as string), looks[index] as Stats];
     const previous: Entry = { kind: 'folder', mode: modeOf(stat), ...inner.content };
-    const result = await surveyFolder(context, { path, stat, previous, known: inner, outer: scope, verdict: { ignored: scope.ignored }, budgets: visit.budgets }).catch(
-      (error: unknown) => (isUnreadable(error) ? undefined : Promise.reject(error)),
-    );
+    const result = await surveyFolder(context, {
+      path,
+      stat,
+      previous,
+      known: inner,
+      outer: scope,
+      verdict: { ignored: scope.ignored },
+      budgets: visit.budgets,
+    }).catch((error: unknown) => (isUnreadable(error) ? undefined : Promise.reject(error)));
     if (!result) return false;
     surveyed.set(index, result);
     if (result.draft) return false;
@@ -165,10 +207,22 @@ async function isUnchanged(context: SurveyContext, visit: Visit, scope: Scope, s
 }
 
 /** Looks at the names in `focus` only, and takes the rest as they were. */
-async function surveySome(context: SurveyContext, visit: Visit, scope: Scope, entries: ReadonlyMap<string, Entry | null>, focus: Focus): Promise<Surveyed> {
+async function surveySome(
+  context: SurveyContext,
+  visit: Visit,
+  scope: Scope,
+  entries: ReadonlyMap<string, Entry | null>,
+  focus: Focus,
+): Promise<Surveyed> {
   const { known } = visit;
   const now = Date.now();
-  const draft = newDraft(visit, scope, new Map(entries), [...new Set([...(known?.names ?? []), ...focus.keys()])], known?.listed ?? 0);
+  const draft = newDraft(
+    visit,
+    scope,
+    new Map(entries),
+    [...new Set([...(known?.names ?? []), ...focus.keys()])],
+    known?.listed ?? 0,
+  );
   const { stamps } = draft;
   draft.exact = !!known && sameSnapshot(known.content, draft.previous);
   if (known) {
@@ -223,8 +277,20 @@ async function surveyName(context: SurveyContext, visit: Visit, scope: Scope, dr
   const path = childPath(visit.path, name);
   const known = knownAt === undefined ? undefined : visit.known;
   const sameRules = known?.signature === scope.signature;
-  const untouched = !!known && !!was && stampMatches(known.stamps, knownAt as number, look) && contentMatches(known.stamps, knownAt as number, was);
-  if (untouched && sameRules && was.kind === 'gap' && !known.folders[knownAt as number] && !context.recheckGaps && was.reason !== 'forgotten') return put(was);
+  const untouched =
+    !!known &&
+    !!was &&
+    stampMatches(known.stamps, knownAt as number, look) &&
+    contentMatches(known.stamps, knownAt as number, was);
+  if (
+    untouched &&
+    sameRules &&
+    was.kind === 'gap' &&
+    !known.folders[knownAt as number] &&
+    !context.recheckGaps &&
+    was.reason !== 'forgotten'
+  )
+    return put(was);
 
   const inner = known?.folders[knownAt as number];
   let verdict: Verdict;
@@ -233,7 +299,8 @@ async function surveyName(context: SurveyContext, visit: Visit, scope: Scope, dr
   else if (visit.focus && !visit.known && isBlob(was)) verdict = await context.coverage.judgeAgain(scope, path, look, was);
   else verdict = await context.coverage.judge(scope, path, look, was);
 
-  if (verdict.gap) return put(verdict.gap === 'too-large' ? { ...gap('too-large'), stamp: `${look.size} ${look.mtimeMs}` } : gap(verdict.gap));
+  if (verdict.gap)
+    return put(verdict.gap === 'too-large' ? { ...gap('too-large'), stamp: `${look.size} ${look.mtimeMs}` } : gap(verdict.gap));
   if (!look.isDirectory()) {
     spend(visit.budgets, 1, look.size);
     stamps.files++;
@@ -242,7 +309,16 @@ async function surveyName(context: SurveyContext, visit: Visit, scope: Scope, dr
     return void draft.reads.push({ name, index, stat: look, ignored: verdict.ignored });
   }
   const previous = was?.kind === 'gap' && was.reason !== 'edits-only' ? undefined : was;
-  const subfolder: Visit = { path, stat: look, previous, known: inner, outer: scope, verdict, focus: item.focus, budgets: visit.budgets };
+  const subfolder: Visit = {
+    path,
+    stat: look,
+    previous,
+    known: inner,
+    outer: scope,
+    verdict,
+    focus: item.focus,
+    budgets: visit.budgets,
+  };
   const result = item.surveyed ?? (await surveySubfolder(context, subfolder));
   if (!result || 'kind' in result) return put(result);
   stamps.folders[index] = result.stamps;

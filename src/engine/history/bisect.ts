@@ -36,7 +36,8 @@ const KEPT_OUTPUT = 8000;
 /** Finds the turn since which a command has failed. It runs on a scratch copy, and the workspace is only read. */
 export async function bisect(ws: Workspace, request: BisectRequest): Promise<BisectResult> {
   checkCommand(request.command);
-  if (!(await listTurns(ws, { limit: 1 })).length) throw new UnturnError('usage', 'no-such-turn', 'No turn has been recorded here.');
+  if (!(await listTurns(ws, { limit: 1 })).length)
+    throw new UnturnError('usage', 'no-such-turn', 'No turn has been recorded here.');
   const now = await snapshotAt(ws, 'now');
   const turns = (await listTurns(ws)).filter(({ files }) => files > 0).sort((a, b) => endOf(a) - endOf(b));
   const total = Math.ceil(Math.log2(turns.length + 1)) * 2 + 2;
@@ -59,7 +60,11 @@ function probeWith(ws: Workspace, scratch: Scratch, now: Snapshot, request: Bise
     const files = await withChanges(ws, now, await diffSnapshots(ws.objects, now, snapshot));
     const key = files.tree + (files.notes ?? '');
     if (runs.has(key)) return runs.get(key)!;
-    request.onProgress?.({ message: `Trying the files as they were ${name}`, done: runs.size, total: Math.max(total, runs.size + 1) });
+    request.onProgress?.({
+      message: `Trying the files as they were ${name}`,
+      done: runs.size,
+      total: Math.max(total, runs.size + 1),
+    });
     await scratch.show(files);
     request.signal?.throwIfAborted();
     let output = '';
@@ -100,14 +105,18 @@ async function search(ws: Workspace, turns: Turn[], now: Snapshot, probe: Probe)
   const { output } = await runAt(good + 1);
   const beside = turns.slice(good + 1).filter(({ startedAt }) => startedAt < endOf(suspect));
   const culprit = await culpritAmong(ws, [suspect, ...beside], passing, probe);
-  const sinceUndo = culprit?.state === 'undone' ? await search(ws, await startedAfterUndoOf(ws, culprit, turns), now, probe) : undefined;
+  const sinceUndo =
+    culprit?.state === 'undone' ? await search(ws, await startedAfterUndoOf(ws, culprit, turns), now, probe) : undefined;
   if (sinceUndo && sinceUndo.outcome !== 'failed-from-start') return sinceUndo;
   if (culprit) {
     const label = culprit.label ? ` "${culprit.label}"` : '';
     const message = `Turn ${culprit.turn}${label} broke it: the command passed before and fails after.`;
     return { turn: culprit.turn, outcome: 'found', message, output };
   }
-  return notATurn(`The command passed ${name} and failed after turn ${suspect.turn}, but a change outside that turn broke it.`, output);
+  return notATurn(
+    `The command passed ${name} and failed after turn ${suspect.turn}, but a change outside that turn broke it.`,
+    output,
+  );
 }
 
 function notATurn(message: string, output: string): BisectResult {
@@ -158,7 +167,11 @@ async function startedAfterUndoOf(ws: Workspace, { turn, startedAt }: Turn, turn
 }
 
 function withChanges(ws: Workspace, snapshot: Snapshot, changes: Difference[]): Promise<Snapshot> {
-  return editSnapshot(ws.objects, snapshot, changes.filter(isCaptured).map(({ path, after }) => [path, after]));
+  return editSnapshot(
+    ws.objects,
+    snapshot,
+    changes.filter(isCaptured).map(({ path, after }) => [path, after]),
+  );
 }
 
 function endOf(turn: Turn): number {

@@ -72,7 +72,8 @@ async function copyOne(relative: string, move: Move): Promise<string[]> {
     await fs.symlink(movedTarget(relative, await fs.readlink(source), move), copy, isFolder ? 'junction' : 'file');
   } else if (stat.isFile()) {
     const bytes = NAMES_THE_ROOT.test(relative) && stat.size <= MAX_LAUNCHER_BYTES ? await fs.readFile(source) : undefined;
-    if (bytes?.includes(move.from) && !isBinary(bytes)) await fs.writeFile(copy, moved(bytes.toString(), move), { mode: stat.mode });
+    if (bytes?.includes(move.from) && !isBinary(bytes))
+      await fs.writeFile(copy, moved(bytes.toString(), move), { mode: stat.mode });
     else await fs.copyFile(source, copy, constants.COPYFILE_FICLONE);
   }
   return [];

@@ -41,7 +41,11 @@ export async function exportCommit(
     ancestorsOf(path).some((folder) => staged.get(folder)?.mode === SUBMODULE || existsSync(join(ws.root, folder, '.git')));
   const nested = new Set(shared.changes.filter(({ path, from }) => isNested(path) || isNested(from ?? path)));
   const withheld = [...shared.withheld, ...Array.from(nested, ({ path }) => path)];
-  const changes = await convert(ws, git, shared.changes.filter((change) => !nested.has(change)));
+  const changes = await convert(
+    ws,
+    git,
+    shared.changes.filter((change) => !nested.has(change)),
+  );
 
   const { edits, conflicts } = await mergeInto(ws, git, committed, changes);
   if (conflicts.length > 0) {
@@ -67,9 +71,16 @@ export async function exportCommit(
   return { commit, withheld };
 }
 
-async function checkReady(ws: Workspace, git: GitTarget, turn: number, state: string, message: string | undefined): Promise<void> {
+async function checkReady(
+  ws: Workspace,
+  git: GitTarget,
+  turn: number,
+  state: string,
+  message: string | undefined,
+): Promise<void> {
   if (message?.trim() === '') throw new UnturnError('usage', 'bad-input', 'The commit message is empty.');
-  if (state === 'open') throw new UnturnError('refused', 'turn-open', `Turn ${turn} is still open.`, 'Commit it once it has ended.');
+  if (state === 'open')
+    throw new UnturnError('refused', 'turn-open', `Turn ${turn} is still open.`, 'Commit it once it has ended.');
   if (state !== 'done') {
     const hint = `Bring it back with \`unturn redo ${turn}\`, or commit what is left with git.`;
     const reason = `Turn ${turn} is ${state.replace('-', ' ')}, so the commit would not match your files.`;
@@ -116,14 +127,24 @@ async function mergeInto(
   return { edits, conflicts };
 }
 
-async function mergeItem(ws: Workspace, git: GitTarget, base?: Item, ours?: Item, theirs?: Item): Promise<Item | undefined | 'conflict'> {
+async function mergeItem(
+  ws: Workspace,
+  git: GitTarget,
+  base?: Item,
+  ours?: Item,
+  theirs?: Item,
+): Promise<Item | undefined | 'conflict'> {
   // Where the disk has no executable bit, git's mode is the true one; only a change of it is the turn's.
   const mode = (ours && base?.mode === theirs?.mode ? ours : theirs)?.mode ?? '';
   if (ours?.oid === base?.oid || ours?.oid === theirs?.oid) return theirs && { mode, oid: theirs.oid };
   if (!base || !ours || !theirs || [base, ours, theirs].some((item) => [LINK, SUBMODULE].includes(item.mode))) return 'conflict';
   const read = (item: Item): Promise<Buffer> => runGit(git, ['cat-file', 'blob', item.oid]);
   const texts = await Promise.all([read(base), read(ours), read(theirs)]);
-  const merged = await mergeTexts(...texts, { scratch: join(ws.storeDir, 'tmp'), env: ws.objects.git.env, labels: ['HEAD', 'turn'] });
+  const merged = await mergeTexts(...texts, {
+    scratch: join(ws.storeDir, 'tmp'),
+    env: ws.objects.git.env,
+    labels: ['HEAD', 'turn'],
+  });
   if (merged.kind === 'conflict') return 'conflict';
   return { mode, oid: await gitLine(git, ['hash-object', '-w', '--no-filters', '--stdin'], merged.bytes) };
 }

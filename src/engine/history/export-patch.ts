@@ -13,7 +13,13 @@ export async function exportPatch(ws: Workspace, turn: number): Promise<{ patch:
   const { changes, withheld } = await shareable(ws, turn);
   if (changes.length === 0) throw nothingToShare(turn, withheld);
   const treeOf = async (files: [string, Entry | undefined][]): Promise<Oid> =>
-    (await editSnapshot(ws.objects, EMPTY_SNAPSHOT, files.filter(([, entry]) => entry))).tree;
+    (
+      await editSnapshot(
+        ws.objects,
+        EMPTY_SNAPSHOT,
+        files.filter(([, entry]) => entry),
+      )
+    ).tree;
   // No ref holds these two trees, so the lock keeps clean-up away from them.
   const patch = await withLock(ws, async () => {
     const found = await treeOf(changes.map(({ path, from, before }) => [from ?? path, before]));

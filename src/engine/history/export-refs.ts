@@ -17,7 +17,11 @@ export async function exportRefs(ws: Workspace, number: number): Promise<{ refs:
   const git = plumbing(ws);
   const { turn, changes, withheld, isPrivate } = await shareable(ws, number);
   const before: Files = new Map();
-  for (const { path, after } of await diffSnapshots(ws.objects, EMPTY_SNAPSHOT, await snapshotAt(ws, { turn: number, at: 'before' }))) {
+  for (const { path, after } of await diffSnapshots(
+    ws.objects,
+    EMPTY_SNAPSHOT,
+    await snapshotAt(ws, { turn: number, at: 'before' }),
+  )) {
     if (isBlob(after) && !after.ignored && !isPrivate(path)) before.set(path, after);
   }
   for (const path of withheld) before.delete(path);
@@ -31,9 +35,15 @@ export async function exportRefs(ws: Workspace, number: number): Promise<{ refs:
   for (const { path, from } of changes) if (filtered.has(from ?? path)) filtered.add(path);
   for (const path of filtered) for (const files of [before, after]) files.delete(path);
 
-  const ids = await idsInProject(ws, git, [...before.values(), ...after.values()].map(({ oid }) => oid));
+  const ids = await idsInProject(
+    ws,
+    git,
+    [...before.values(), ...after.values()].map(({ oid }) => oid),
+  );
   const commit = async (files: Files, end: string, at: number, parents: string[]): Promise<string> => {
-    const items = new Map<string, Item>(Array.from(files, ([path, entry]) => [path, { mode: gitModeOf(entry), oid: ids.get(entry.oid)! }]));
+    const items = new Map<string, Item>(
+      Array.from(files, ([path, entry]) => [path, { mode: gitModeOf(entry), oid: ids.get(entry.oid)! }]),
+    );
     const who = `Unturn <unturn@localhost> ${Math.floor(at / 1000)} +0000`;
     const tree = await buildTree(ws, git, undefined, items);
     const header = [`tree ${tree}`, ...parents.map((id) => `parent ${id}`), `author ${who}`, `committer ${who}`];
@@ -54,7 +64,11 @@ function set(files: Files, path: string, entry: BlobEntry | undefined): void {
 /** Only what the project's index does not hold already is copied. */
 async function idsInProject(ws: Workspace, git: GitTarget, oids: Oid[]): Promise<Map<Oid, string>> {
   const present = new Set(Array.from((await listIndex(git)).values(), ({ oid }) => oid));
-  const ids = await copyBlobs(ws, git, oids.filter((oid) => !present.has(oid)));
+  const ids = await copyBlobs(
+    ws,
+    git,
+    oids.filter((oid) => !present.has(oid)),
+  );
   for (const oid of oids) if (present.has(oid)) ids.set(oid, oid);
   return ids;
 }

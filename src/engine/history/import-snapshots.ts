@@ -71,7 +71,10 @@ export class SnapshotImporter {
   private async copyBlob(id: string): Promise<string | undefined> {
     if (!this.blobs.has(id)) {
       const bytes = await this.reader.read(id);
-      this.blobs.set(id, bytes && bytes.length <= this.ws.settings.maxFileMB * MB ? this.ws.objects.write('blob', bytes) : undefined);
+      this.blobs.set(
+        id,
+        bytes && bytes.length <= this.ws.settings.maxFileMB * MB ? this.ws.objects.write('blob', bytes) : undefined,
+      );
       await this.ws.objects.drain();
     }
     return this.blobs.get(id);
@@ -81,7 +84,8 @@ export class SnapshotImporter {
     const { objects } = this.ws;
     const folders = await Promise.all(views.map((view) => readFolder(objects, view)));
     const rulesFile = folders[0]!.get('.gitignore');
-    const patterns = rulesFile?.kind === 'file' && ignore({ allowRelativePaths: true }).add((await objects.read(rulesFile.oid)).toString());
+    const patterns =
+      rulesFile?.kind === 'file' && ignore({ allowRelativePaths: true }).add((await objects.read(rulesFile.oid)).toString());
     const rules = patterns ? [...outerRules, { folder: path, patterns }] : outerRules;
     const folder: Folder = new Map([[OTHERS, UNKNOWN]]);
     for (const name of new Set(folders.flatMap((view) => [...view.keys()]))) {

@@ -67,7 +67,9 @@ async function unknownAmong(found: ForeignTurn[], { ledger }: History): Promise<
 async function foreignTurns(ws: Workspace): Promise<ForeignTurn[]> {
   if (!hasProject(ws)) return [];
   const format = '--format=%(refname) %(objectname) %(committerdate:unix) %(subject)';
-  const listed = await (await ordinaryGit(ws)).raw('for-each-ref', '--sort=version:refname', format, 'refs/turnguard/', 'refs/turns/');
+  const listed = await (
+    await ordinaryGit(ws)
+  ).raw('for-each-ref', '--sort=version:refname', format, 'refs/turnguard/', 'refs/turns/');
   const ends = new Map<string, End>();
   for (const [, ref, commit, seconds, subject = ''] of listed.matchAll(/^(\S+) (\w+) (\d+)(?: (.*))?$/gm)) {
     ends.set(ref!, { commit: commit!, at: Number(seconds) * 1000, subject });
@@ -95,7 +97,9 @@ function sessionsElsewhere(ws: Workspace): Set<string> {
   const { gitDir, commonDir } = ws.scanner.repository();
   const linked = join(commonDir, 'worktrees');
   const gitDirs = [commonDir, ...(existsSync(linked) ? readdirSync(linked) : []).map((name) => join(linked, name))];
-  return new Set(gitDirs.filter((dir) => resolve(dir) !== resolve(gitDir)).map((dir) => textIfFile(join(dir, 'turns-session')).trim()));
+  return new Set(
+    gitDirs.filter((dir) => resolve(dir) !== resolve(gitDir)).map((dir) => textIfFile(join(dir, 'turns-session')).trim()),
+  );
 }
 
 /** Not through `openTurn`: this turn has its own times, no staged state, and no part in the turns that are open now. */

@@ -43,7 +43,12 @@ export interface IsolatedResult {
 export async function runIsolated(ws: Workspace, request: IsolatedRequest): Promise<IsolatedResult> {
   checkCommand(request.command);
   if ((await readHistory(ws)).state.enabled === false) {
-    throw new UnturnError('refused', 'disabled', 'Recording is switched off in this workspace.', 'Switch it on with `unturn enable`.');
+    throw new UnturnError(
+      'refused',
+      'disabled',
+      'Recording is switched off in this workspace.',
+      'Switch it on with `unturn enable`.',
+    );
   }
   const start = await snapshotAt(ws, 'now');
   const scratch = await Scratch.create(ws);
@@ -96,7 +101,10 @@ async function bringIn(tx: Transaction, work: Work, exitCode: number): Promise<I
   const start = writeCommit(tx.ws.objects, { snapshot: work.start, meta: { at: 0 }, attachments: [] });
   const findRenamed = renameFinder(draft, start, async () => []);
   for (const { path, before, after } of work.changes) {
-    const [base, wanted] = [{ path, entry: before }, { path, entry: after }];
+    const [base, wanted] = [
+      { path, entry: before },
+      { path, entry: after },
+    ];
     await shift(draft, { base, wanted, label: 'isolated run', findRenamed: () => findRenamed(path) });
   }
   const { actions, folders, conflicts, skipped } = await draft.finish();
@@ -122,7 +130,11 @@ async function saveAsMark(tx: Transaction, { start, changes }: Work): Promise<st
   let number = 1;
   while (marks.some(({ label }) => label === `isolated-${number}`)) number++;
   const meta = { kind: 'mark', at: Date.now(), label: `isolated-${number}`, nextTurn: tx.state.nextTurn };
-  const snapshot = await editSnapshot(objects, start, changes.map(({ path, after }) => [path, after]));
+  const snapshot = await editSnapshot(
+    objects,
+    start,
+    changes.map(({ path, after }) => [path, after]),
+  );
   const commit = writeCommit(objects, { snapshot, meta, attachments: [] });
   tx.ledger.setList('marks', [...marks, { label: meta.label, at: meta.at, commit }]);
   tx.refs.set(markRef(commit), commit);
@@ -135,7 +147,15 @@ async function writeAsTurn(tx: Transaction, actions: Action[], prompt: string): 
   await closeDetected(tx);
   const open = await openTurn(tx, { agent: 'run', source: 'run', prompt });
   const moves = actions.map(({ path, expected, result }) => ({ path, before: expected, after: result, by: [open.record.turn] }));
-  await recordMoves(tx, await editSnapshot(ws.objects, tx.head, actions.map(({ path, result }) => [path, result])), moves);
+  await recordMoves(
+    tx,
+    await editSnapshot(
+      ws.objects,
+      tx.head,
+      actions.map(({ path, result }) => [path, result]),
+    ),
+    moves,
+  );
   const id = tx.state.nextOperation++;
   tx.afterCommit.push(async () => {
     await flushFolder(dirname(refFile(ws.storeDir, STATE_REF)));

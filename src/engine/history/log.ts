@@ -21,7 +21,11 @@ export interface LogEntry {
 
 /** The turns that changed a file or a folder, newest first, following renames. */
 export async function fileLog(ws: Workspace, path = ''): Promise<LogEntry[]> {
-  if (!path) return (await listTurns(ws)).filter(({ files }) => files > 0).reverse().map((turn) => ({ turn }));
+  if (!path)
+    return (await listTurns(ws))
+      .filter(({ files }) => files > 0)
+      .reverse()
+      .map((turn) => ({ turn }));
   const entries: LogEntry[] = [];
   let turns = await (await readHistory(ws)).ledger.newest(Infinity);
   let name = path;
@@ -68,7 +72,10 @@ async function renamedBetweenTurns(
   const firstWith = turns[low - 1]?.tip ?? since;
   const later = firstWith ? await snapshotOf(ws, firstWith) : await latestWith(ws, name);
   const differences = await diffSnapshots(ws.objects, await snapshotOf(ws, lastWithout.tip), later);
-  const [pair] = await renamesIn(ws, differences.filter(({ path, after }) => !after || path === name));
+  const [pair] = await renamesIn(
+    ws,
+    differences.filter(({ path, after }) => !after || path === name),
+  );
   return pair && { turns: turns.slice(low), name: pair[0], since: lastWithout.tip };
 }
 

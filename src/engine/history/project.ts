@@ -21,7 +21,13 @@ export interface Item {
 }
 
 const BATCH_BYTES = 32 * MB;
-const GIT_SETTINGS = ['GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTEM', 'GIT_CONFIG_NOSYSTEM', 'GIT_EXEC_PATH', 'GIT_CEILING_DIRECTORIES'];
+const GIT_SETTINGS = [
+  'GIT_CONFIG_GLOBAL',
+  'GIT_CONFIG_SYSTEM',
+  'GIT_CONFIG_NOSYSTEM',
+  'GIT_EXEC_PATH',
+  'GIT_CEILING_DIRECTORIES',
+];
 const PASSED_ON = [...GIT_SETTINGS, 'PATH', 'HOME', 'USERPROFILE', 'XDG_CONFIG_HOME', 'SYSTEMROOT', 'LC_ALL'];
 
 export function hasProject(ws: Workspace): boolean {
@@ -37,7 +43,8 @@ export async function ordinaryGit(ws: Workspace, baseDir = ws.root): Promise<Sim
 
 /** For plumbing that takes or gives raw bytes. No hook of the project runs. */
 export function plumbing(ws: Workspace): GitTarget {
-  if (!hasProject(ws)) throw new UnturnError('refused', 'bad-input', `${ws.root} has no git repository.`, 'Make one with `git init`.');
+  if (!hasProject(ws))
+    throw new UnturnError('refused', 'bad-input', `${ws.root} has no git repository.`, 'Make one with `git init`.');
   const { args, env } = ws.scanner.repository().git;
   return { args: [...args, '-c', `core.hooksPath=${ws.storeDir}/no-hooks`], env };
 }
@@ -113,7 +120,7 @@ export async function copyBlobs(ws: Workspace, git: GitTarget, oids: Oid[]): Pro
   const waiting = [...new Set(oids)];
   while (waiting.length > 0) {
     const [batch, input]: [Oid[], Buffer[]] = [[], []];
-    for (let size = 0; size < BATCH_BYTES && waiting.length > 0; ) {
+    for (let size = 0; size < BATCH_BYTES && waiting.length > 0;) {
       const mark = batch.push(waiting.pop()!);
       const bytes = await ws.objects.read(batch.at(-1)!);
       input.push(Buffer.from(`blob\nmark :${mark}\ndata ${bytes.length}\n`), bytes, Buffer.from(`\nget-mark :${mark}\n`));

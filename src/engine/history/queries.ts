@@ -31,24 +31,32 @@ export async function listTurns(ws: Workspace, filter: TurnFilter = {}): Promise
   const { ledger } = await readHistory(ws);
   const { agent, conversation, limit, before } = filter;
   const wanted = (record: TurnRecord): boolean =>
-    (!agent || record.agent === agent.toLowerCase() || record.agent === agent) && (!conversation || record.conversation === conversation);
+    (!agent || record.agent === agent.toLowerCase() || record.agent === agent) &&
+    (!conversation || record.conversation === conversation);
   // Reading all pages at once spares a round trip to git for each.
   if (limit === undefined) await ledger.allTurns();
   const rows: Turn[] = [];
-  for (const record of await ledger.newest(limit ?? Infinity, wanted, before)) rows.push(rowOf(record.state === 'open' ? await currentRecord(ws, record) : record));
+  for (const record of await ledger.newest(limit ?? Infinity, wanted, before))
+    rows.push(rowOf(record.state === 'open' ? await currentRecord(ws, record) : record));
   return rows.reverse();
 }
 
 export async function getTurn(ws: Workspace, turn: number): Promise<TurnDetail> {
   const record = await currentRecord(ws, await (await readHistory(ws)).ledger.turn(turn));
-  const [work, { meta }] = await Promise.all([measuredWork(ws, await workOf(ws.objects, record.tip)), readCommitHeader<LinkMeta>(ws.objects, record.before)]);
-  const gapOf = ({ before, after }: Pick<Change, 'before' | 'after'>): GapEntry => (before?.kind === 'gap' ? before : after) as GapEntry;
+  const [work, { meta }] = await Promise.all([
+    measuredWork(ws, await workOf(ws.objects, record.tip)),
+    readCommitHeader<LinkMeta>(ws.objects, record.before),
+  ]);
+  const gapOf = ({ before, after }: Pick<Change, 'before' | 'after'>): GapEntry =>
+    (before?.kind === 'gap' ? before : after) as GapEntry;
   return {
     ...rowOf(record),
     prompt: meta.prompt || record.label,
     changes: visibleChanges(work.changes),
     beside: work.beside.map(({ path, by }) => ({ path, by })),
-    uncovered: work.changes.filter((change) => !isCaptured(change)).map((change) => ({ path: change.path, reason: GAP_REASONS[gapOf(change).reason] })),
+    uncovered: work.changes
+      .filter((change) => !isCaptured(change))
+      .map((change) => ({ path: change.path, reason: GAP_REASONS[gapOf(change).reason] })),
     outside: work.outside,
     undone: record.undone,
     kept: record.kept,
@@ -83,7 +91,9 @@ export async function listOperations(ws: Workspace): Promise<Operation[]> {
 }
 
 export async function snapshotAt(ws: Workspace, point: Point): Promise<Snapshot> {
-  return point === 'now' ? (await catchUp(ws, 'whole')).head : (await momentAt(ws.objects, await readHistory(ws), point)).snapshot;
+  return point === 'now'
+    ? (await catchUp(ws, 'whole')).head
+    : (await momentAt(ws.objects, await readHistory(ws), point)).snapshot;
 }
 
 export function entryAt(ws: Workspace, snapshot: Snapshot, path: string): Promise<Entry | undefined> {

@@ -14,7 +14,12 @@ export interface ReportRequest {
 }
 
 const MOST_FILES = 50;
-const STATES: Record<Turn['state'], string> = { open: ' (still open)', done: '', 'partly-undone': ' (partly undone)', undone: ' (undone)' };
+const STATES: Record<Turn['state'], string> = {
+  open: ' (still open)',
+  done: '',
+  'partly-undone': ' (partly undone)',
+  undone: ' (undone)',
+};
 
 /** Each turn's prompt and files as Markdown, for a pull request. */
 export async function conversationReport(ws: Workspace, request: ReportRequest = {}): Promise<string> {
@@ -65,7 +70,11 @@ function fileTable(changes: Change[]): string {
 }
 
 function quoted(text: string): string {
-  return text.trim().split(/\r?\n/).map((line) => `> ${literal(line)}`.trimEnd()).join('\n');
+  return text
+    .trim()
+    .split(/\r?\n/)
+    .map((line) => `> ${literal(line)}`.trimEnd())
+    .join('\n');
 }
 
 /** Text that Markdown shows as it is: no markup, HTML, link or image. */

@@ -30,7 +30,8 @@ export class Scratch {
 
   static async create(ws: Workspace): Promise<Scratch> {
     const { editsOnly } = (await readHistory(ws)).state;
-    if (editsOnly) throw new UnturnError('refused', 'too-large', `${editsOnly.reason} Only edits are recorded, so it cannot be copied.`);
+    if (editsOnly)
+      throw new UnturnError('refused', 'too-large', `${editsOnly.reason} Only edits are recorded, so it cannot be copied.`);
     return new Scratch(ws, await fs.realpath(await fs.mkdtemp(path.join(tmpdir(), 'unturn-scratch-'))));
   }
 

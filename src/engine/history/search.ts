@@ -36,7 +36,8 @@ const EXCERPT_MARGIN = 100;
 
 /** Turns whose prompt, paths or changed lines hold `text`, in any letter case. Newest first. */
 export async function searchTurns(ws: Workspace, text: string, options: SearchOptions = {}): Promise<SearchHit[]> {
-  if (!text.trim() || /[\r\n]/.test(text)) throw new UnturnError('usage', 'bad-input', 'Search needs some text, all on one line.');
+  if (!text.trim() || /[\r\n]/.test(text))
+    throw new UnturnError('usage', 'bad-input', 'Search needs some text, all on one line.');
   const find = finderOf(text);
   const isHidden = options.hidePrivate ? await lastingPrivacy(ws) : (): boolean => false;
   const found: SearchHit[] = [];
@@ -47,7 +48,8 @@ export async function searchTurns(ws: Workspace, text: string, options: SearchOp
       if (isHidden(change.path) || isHidden(change.from ?? change.path)) continue;
       matches = matches.concat(await inChange(ws, record.turn, change, find));
     }
-    if (matches.length > 0) found.push({ turn: rowOf(await currentRecord(ws, record)), matches: matches.slice(0, MATCHES_PER_TURN) });
+    if (matches.length > 0)
+      found.push({ turn: rowOf(await currentRecord(ws, record)), matches: matches.slice(0, MATCHES_PER_TURN) });
   }
   return found;
 }

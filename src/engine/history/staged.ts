@@ -8,14 +8,20 @@ import { copyBlobs, DELETED, editIndex, emptyTreeOf, plumbing, SUBMODULE, type I
 export async function writeStaged(ws: Workspace, state: GitState): Promise<void> {
   const git = plumbing(ws);
   const edits = await editsBackTo(git, await baseOf(git, state));
-  const blobs = await copyBlobs(ws, git, state.staged.flatMap(({ mode, oid }) => (oid && mode !== SUBMODULE ? [oid] : [])));
+  const blobs = await copyBlobs(
+    ws,
+    git,
+    state.staged.flatMap(({ mode, oid }) => (oid && mode !== SUBMODULE ? [oid] : [])),
+  );
   for (const { path, mode, oid } of state.staged) {
     if (mode === DELETED) edits.set(path, undefined);
     else if (oid) edits.set(path, { mode, oid: blobs.get(oid) ?? oid });
     // Its content was not captured, so it stays as it is.
     else edits.delete(path);
   }
-  const sparse = splitPaths(await runGit(git, ['ls-files', '-t', '-z'])).flatMap((row) => (row.startsWith('S ') ? row.slice(2) : []));
+  const sparse = splitPaths(await runGit(git, ['ls-files', '-t', '-z'])).flatMap((row) =>
+    row.startsWith('S ') ? row.slice(2) : [],
+  );
   await editIndex(git, edits);
   // A new entry outside a sparse checkout would read as deleted.
   const hidden = sparse.filter((path) => edits.get(path)).map((path) => `${path}\0`);

@@ -36,7 +36,10 @@ export async function getStatus(ws: Workspace): Promise<Status> {
   const { state, head, ledger } = await readHistory(ws);
   const closed = await ledger.newest(50, (record) => record.state !== 'open');
   const last = closed.find(({ files }) => files) ?? closed[0];
-  const gaps = [...(state.editsOnly ? [{ path: '.', gap: { reason: 'edits-only' as const } }] : []), ...(await listGaps(ws.objects, head))];
+  const gaps = [
+    ...(state.editsOnly ? [{ path: '.', gap: { reason: 'edits-only' as const } }] : []),
+    ...(await listGaps(ws.objects, head)),
+  ];
   return {
     workspace: ws.root,
     store: ws.storeDir,

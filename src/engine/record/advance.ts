@@ -40,7 +40,10 @@ async function scanWithHead(tx: Transaction, request: SnapshotRequest): Promise<
     const stamp = positionStamp(repository);
     const { seen, arrivals } = await followHead(repository, tx.state.git, stamp);
     // git's files must all be seen with its move, or a later scan would give the rest to someone else.
-    const scan = await takeSnapshot(tx, attempt > 1 || (arrivals && Array.isArray(request.extent)) ? { ...request, extent: 'whole' } : request);
+    const scan = await takeSnapshot(
+      tx,
+      attempt > 1 || (arrivals && Array.isArray(request.extent)) ? { ...request, extent: 'whole' } : request,
+    );
     if (attempt === SCANS_WHILE_HEAD_MOVES || positionStamp(repository) === stamp) {
       tx.state.git = seen;
       return { scan, arrivals };
@@ -64,7 +67,15 @@ export async function recordMoves(tx: Transaction, snapshot: Snapshot, moves: Mo
     if (!moves.length && !starts && !ends) continue;
     const { record } = open;
     const work = await workOf(tx.ws.objects, record.tip);
-    const next = moves.length ? await addMoves(tx.ws, work, record.turn, moves, open.presumedEnded.map(({ id }) => id)) : work;
+    const next = moves.length
+      ? await addMoves(
+          tx.ws,
+          work,
+          record.turn,
+          moves,
+          open.presumedEnded.map(({ id }) => id),
+        )
+      : work;
     appendLink(tx, record, { kind: 'link', ...owners, starts, ends }, next);
   }
 }
@@ -101,17 +112,29 @@ export async function advance(tx: Transaction, request: AdvanceRequest): Promise
   const differences = state.captured ? await diffSnapshots(ws.objects, tx.head, scan.snapshot) : [];
   // A file that is gone may have been renamed to anywhere, and both ends must be seen together. The editor names both.
   const mayBeRenamed = differences.some(({ before, after }) => before?.kind === 'file' && !after);
-  if (mayBeRenamed && Array.isArray(request.extent) && !request.claims && !state.editsOnly && !arrivals) return advance(tx, { ...request, extent: 'whole' });
+  if (mayBeRenamed && Array.isArray(request.extent) && !request.claims && !state.editsOnly && !arrivals)
+    return advance(tx, { ...request, extent: 'whole' });
   state.captured = true;
   const moves = await attribute(tx, differences, arrivals, request.claims);
-  if (request.suspect) for (const move of moves.filter(isUnowned)) Object.assign(move, { by: [request.suspect], uncertain: true });
+  if (request.suspect)
+    for (const move of moves.filter(isUnowned)) Object.assign(move, { by: [request.suspect], uncertain: true });
 
   const watching = !!ws.options.detect && !request.unwatched && state.open.every(({ record }) => record.source === 'detected');
   if (watching && arrivals) await giveToGitTurn(tx, moves, arrivals);
-  const reconciled = await reconcile(ws, tx, moves.filter((move) => isUnowned(move) || move.by[0] === 'person'));
+  const reconciled = await reconcile(
+    ws,
+    tx,
+    moves.filter((move) => isUnowned(move) || move.by[0] === 'person'),
+  );
   const isNews = moves.some((move) => isUnowned(move) && isNotable(move) && !reconciled.explained.has(move.path));
   await detect(tx, moves, watching && isNews);
-  const marks = detectedTurn(tx) ? await reconcile(ws, tx, moves.filter(({ by }) => by[0] === 'person')) : reconciled;
+  const marks = detectedTurn(tx)
+    ? await reconcile(
+        ws,
+        tx,
+        moves.filter(({ by }) => by[0] === 'person'),
+      )
+    : reconciled;
   await setUndone(tx, marks.undone);
 
   await recordMoves(tx, scan.snapshot, moves, request.step);

@@ -37,13 +37,15 @@ function belongsTo(event: AgentEvent): (record: TurnRecord) => boolean {
 async function recordFor(tx: Transaction, event: AgentEvent): Promise<TurnRecord | undefined> {
   const open = tx.state.open.map(({ record }) => record).filter(belongsTo(event));
   const isPrompts = (record: TurnRecord): boolean => !!event.promptId && record.promptId === event.promptId;
-  const sure = open.find(isPrompts) ?? (event.subagent && event.promptId ? undefined : open.sort((a, b) => a.turn - b.turn).at(-1));
+  const sure =
+    open.find(isPrompts) ?? (event.subagent && event.promptId ? undefined : open.sort((a, b) => a.turn - b.turn).at(-1));
   if (sure) return sure;
   const recent = (await tx.ledger.newest(SEARCHED_TURNS)).filter(belongsTo(event));
   return recent.find(isPrompts) ?? recent[0];
 }
 
-const openOf = (tx: Transaction, record: TurnRecord | undefined): OpenTurn | undefined => tx.state.open.find((open) => open.record.turn === record?.turn);
+const openOf = (tx: Transaction, record: TurnRecord | undefined): OpenTurn | undefined =>
+  tx.state.open.find((open) => open.record.turn === record?.turn);
 
 /** The event's turn, opened again or anew where work goes on after its stop or comes without a prompt. */
 async function turnFor(tx: Transaction, event: AgentEvent, named: string[] = []): Promise<OpenTurn> {
@@ -104,7 +106,9 @@ async function onPrompt(tx: Transaction, event: Event<'prompt'>): Promise<void> 
   const promptDigest = shortHash(event.prompt.slice(0, 4096));
   const isRepeat = (open: OpenTurn): boolean =>
     open.promptDigest === promptDigest &&
-    (event.promptId ? open.record.promptId === event.promptId : !open.record.steps && Date.now() - open.lastEventAt < SAME_PROMPT_MS);
+    (event.promptId
+      ? open.record.promptId === event.promptId
+      : !open.record.steps && Date.now() - open.lastEventAt < SAME_PROMPT_MS);
   if (tx.state.open.some((open) => belongsTo(event)(open.record) && isRepeat(open))) return;
   takeLatePrompt(tx.ws, event);
   await advanceAtEvent(tx, undefined, { extent: 'whole' });
@@ -147,7 +151,8 @@ async function onToolEnd(tx: Transaction, event: Event<'tool-end'>): Promise<voi
   const named = withinAny(paths);
   const above = new Set(paths.flatMap(ancestorsOf));
   let next = presumed ? await adopt(tx.ws, work, id, (path) => kind === 'shell' || named(path) || above.has(path)) : work;
-  if (outside.some((path) => !work.outside.includes(path))) next = { ...next, outside: [...new Set([...work.outside, ...outside])] };
+  if (outside.some((path) => !work.outside.includes(path)))
+    next = { ...next, outside: [...new Set([...work.outside, ...outside])] };
   if (next !== work) appendLink(tx, turn.record, { kind: 'link' }, next);
 
   await advanceAtEvent(tx, turn, { extent: 'hinted', step: { turn, ends: { step: call.step, ...meta } } });
@@ -199,7 +204,10 @@ function handle(tx: Transaction, event: AgentEvent): Promise<unknown> | undefine
 async function canSkip(ws: Workspace, event: AgentEvent): Promise<boolean> {
   if (!hasStore(ws) && ['stop', 'session-end', 'note'].includes(event.type)) return true;
   if (!('call' in event) || event.call.kind !== 'passive') return false;
-  return event.type === 'tool-end' || !(await readHistory(ws)).state.open.some(({ record, calls }) => belongsTo(event)(record) && calls.length);
+  return (
+    event.type === 'tool-end' ||
+    !(await readHistory(ws)).state.open.some(({ record, calls }) => belongsTo(event)(record) && calls.length)
+  );
 }
 
 export async function recordEvent(ws: Workspace, event: AgentEvent, delivery?: Delivery): Promise<EventReply> {
@@ -207,7 +215,8 @@ export async function recordEvent(ws: Workspace, event: AgentEvent, delivery?: D
   return transact(ws, async (tx) => {
     const { state } = tx;
     if (state.enabled === false) return {};
-    if (delivery && Date.now() > delivery.startedAt + ws.settings.hookTimeoutSeconds * 1000) throw new Error('The hook had stopped waiting.');
+    if (delivery && Date.now() > delivery.startedAt + ws.settings.hookTimeoutSeconds * 1000)
+      throw new Error('The hook had stopped waiting.');
     if (!delivery || !state.deliveries.includes(delivery.id)) await handle(tx, event);
     if (delivery) state.deliveries = [...state.deliveries, delivery.id].slice(-REMEMBERED);
     if (event.type === 'prompt') state.lastHookAt = Date.now();

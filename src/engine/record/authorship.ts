@@ -15,7 +15,8 @@ export function silentSince(tx: Transaction, turn: OpenTurn): number {
   return turn.record.source === 'hook' ? turn.lastEventAt + tx.ws.settings.silenceMinutes * 60_000 : Infinity;
 }
 
-const isFolderChange = ({ before, after }: Difference): boolean => (before ?? after)?.kind === 'folder' && (after ?? before)?.kind === 'folder';
+const isFolderChange = ({ before, after }: Difference): boolean =>
+  (before ?? after)?.kind === 'folder' && (after ?? before)?.kind === 'folder';
 
 /** A path is named by itself or a folder above it; a folder is also named by a file that it was made or removed for. */
 function naming(paths: string[]): (difference: Difference) => boolean {
@@ -65,7 +66,11 @@ function turnRules(tx: Transaction): { editor(difference: Difference): Owner | u
 function claimFinder(claims: Claim[]): (difference: Difference) => Claim[] {
   const byPath = new Map<string, Claim[]>();
   for (const claim of claims) byPath.set(claim.path, [...(byPath.get(claim.path) ?? []), claim]);
-  const below = new Map(claims.flatMap((claim) => ancestorsOf(claim.path).map((folder) => [folder, { path: folder, until: claim.until, yields: claim.yields }])));
+  const below = new Map(
+    claims.flatMap((claim) =>
+      ancestorsOf(claim.path).map((folder) => [folder, { path: folder, until: claim.until, yields: claim.yields }]),
+    ),
+  );
   return (difference) => {
     if (!claims.length) return [];
     const own = [difference.path, ...ancestorsOf(difference.path)].flatMap((path) => byPath.get(path) ?? []);
@@ -74,7 +79,12 @@ function claimFinder(claims: Claim[]): (difference: Difference) => Claim[] {
   };
 }
 
-export async function attribute(tx: Transaction, differences: Difference[], arrivals: Arrivals | undefined, extraClaims: Claim[] = []): Promise<Move[]> {
+export async function attribute(
+  tx: Transaction,
+  differences: Difference[],
+  arrivals: Arrivals | undefined,
+  extraClaims: Claim[] = [],
+): Promise<Move[]> {
   if (!differences.length) return [];
   const { objects } = tx.ws;
   const rules = turnRules(tx);
@@ -102,13 +112,20 @@ export async function attribute(tx: Transaction, differences: Difference[], arri
       if (gitsPart === 'unclear') owner.uncertain = true;
       else moveTo(gitsPart, { by: ['git'] });
 
-      const claims = claimsOn(difference).filter((claim) => (changedAt(tx, path) ?? Date.now()) <= claim.until && !(claim.yields && rules.editor(difference)));
+      const claims = claimsOn(difference).filter(
+        (claim) => (changedAt(tx, path) ?? Date.now()) <= claim.until && !(claim.yields && rules.editor(difference)),
+      );
       for (const [index, claim] of claims.entries()) {
         const known = claim.path === path && after?.kind !== 'gap' && at?.kind !== 'gap';
         // What the disk held before the first save is someone else's; between two saves it is the first save's.
-        if (known && claim.found) moveTo(fileWith(claim.found.bytes, claim.found.mode), index && claims[index - 1]?.typed === undefined ? { by: ['person'] } : owner);
+        if (known && claim.found)
+          moveTo(
+            fileWith(claim.found.bytes, claim.found.mode),
+            index && claims[index - 1]?.typed === undefined ? { by: ['person'] } : owner,
+          );
         if (sameEntry(at, after)) break;
-        if (known && claim.typed !== undefined && after?.kind === 'file') moveTo(fileWith(claim.typed, after.mode), { by: ['person'] });
+        if (known && claim.typed !== undefined && after?.kind === 'file')
+          moveTo(fileWith(claim.typed, after.mode), { by: ['person'] });
         else if (index === claims.length - 1) moveTo(after, { by: ['person'] });
         if (claim.found) tx.afterCommit.push(() => dropClaim(claim.file));
       }

@@ -19,10 +19,18 @@ const REFRESH_WAIT_MS = 3000;
 
 /** A snapshot of everything, or the reason why there is none. */
 async function advanceWhole(tx: Transaction): Promise<UnturnError | undefined> {
-  if (tx.state.enabled === false) return new UnturnError('refused', 'disabled', 'Recording is switched off in this workspace.', 'Switch it on with `unturn enable`.');
+  if (tx.state.enabled === false)
+    return new UnturnError(
+      'refused',
+      'disabled',
+      'Recording is switched off in this workspace.',
+      'Switch it on with `unturn enable`.',
+    );
   await advance(tx, { extent: 'whole' });
   const { editsOnly } = tx.state;
-  const hint = editsOnly?.canEnable ? 'Run `unturn enable` to copy it all the same.' : 'Leave some of it out in .unturnignore, or raise the limit in the settings.';
+  const hint = editsOnly?.canEnable
+    ? 'Run `unturn enable` to copy it all the same.'
+    : 'Leave some of it out in .unturnignore, or raise the limit in the settings.';
   return editsOnly && new UnturnError('refused', 'too-large', editsOnly.reason, hint);
 }
 
@@ -33,12 +41,21 @@ async function orRefuse<T>(result: Promise<T | UnturnError>): Promise<T> {
   return value;
 }
 
-export function beginTurn(ws: Workspace, options: { label?: string; source?: 'manual' | 'run'; agent?: string } = {}): Promise<Turn> {
+export function beginTurn(
+  ws: Workspace,
+  options: { label?: string; source?: 'manual' | 'run'; agent?: string } = {},
+): Promise<Turn> {
   const { label = '', source = 'manual', agent = source } = options;
   return orRefuse(
     transact(ws, async (tx) => {
       const other = source === 'manual' && tx.state.open.find(({ record }) => record.source === 'manual');
-      if (other) return new UnturnError('refused', 'turn-open', `Turn ${other.record.turn} is still open.`, 'Close it with `unturn end`, or drop it with `unturn abort`.');
+      if (other)
+        return new UnturnError(
+          'refused',
+          'turn-open',
+          `Turn ${other.record.turn} is still open.`,
+          'Close it with `unturn end`, or drop it with `unturn abort`.',
+        );
       const refusal = await advanceWhole(tx);
       if (refusal) return refusal;
       await closeDetected(tx);
@@ -52,7 +69,12 @@ export function beginTurn(ws: Workspace, options: { label?: string; source?: 'ma
 function turnToClose(state: State, turn: number | undefined): OpenTurn {
   const open = state.open.find(({ record }) => (turn === undefined ? record.source === 'manual' : record.turn === turn));
   if (open) return open;
-  throw new UnturnError('refused', 'no-open-turn', turn === undefined ? 'No begun turn is open.' : `Turn ${turn} is not open.`, 'Open one with `unturn begin`.');
+  throw new UnturnError(
+    'refused',
+    'no-open-turn',
+    turn === undefined ? 'No begun turn is open.' : `Turn ${turn} is not open.`,
+    'Open one with `unturn begin`.',
+  );
 }
 
 async function finishTurn(ws: Workspace, turn: number | undefined, aborted?: true): Promise<Turn> {
@@ -76,13 +98,18 @@ export function abortTurn(ws: Workspace, turn?: number): Promise<Turn> {
 
 export async function addMark(ws: Workspace, text: string): Promise<Mark> {
   const label = labelOf(text);
-  if (!label || /^\d+$/.test(label)) throw new UnturnError('usage', 'bad-input', 'A mark needs a name that is not a number, since numbers name turns.');
+  if (!label || /^\d+$/.test(label))
+    throw new UnturnError('usage', 'bad-input', 'A mark needs a name that is not a number, since numbers name turns.');
   return orRefuse(
     transact(ws, async (tx) => {
       const refusal = await advanceWhole(tx);
       if (refusal) return refusal;
       const meta = { kind: 'mark', at: Date.now(), label, nextTurn: tx.state.nextTurn };
-      const mark = { label, at: meta.at, commit: writeCommit(ws.objects, { snapshot: tx.head, meta, attachments: await captureGitState(tx) }) };
+      const mark = {
+        label,
+        at: meta.at,
+        commit: writeCommit(ws.objects, { snapshot: tx.head, meta, attachments: await captureGitState(tx) }),
+      };
       tx.ledger.setList('marks', [...(await tx.ledger.list('marks')), mark]);
       tx.refs.set(markRef(mark.commit), mark.commit);
       return mark;
@@ -112,8 +139,10 @@ export async function refresh(ws: Workspace): Promise<void> {
   const { state, ledger } = await readHistory(ws);
   const paths = (await ledger.newest(REFRESHED_TURNS)).flatMap((record) => record.paths ?? []).slice(0, REFRESHED_PATHS);
   if (state.enabled === false || (!state.open.length && !paths.length)) return;
-  await transact(ws, (tx) => advance(tx, { extent: state.open.length ? 'hinted' : paths }), REFRESH_WAIT_MS).catch((error: unknown) => {
-    // Looking must work on a full disk, in a sandbox that may not write to the store, and while another process is busy.
-    if (!['locked', 'ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM'].includes(errnoOf(error) ?? '')) throw error;
-  });
+  await transact(ws, (tx) => advance(tx, { extent: state.open.length ? 'hinted' : paths }), REFRESH_WAIT_MS).catch(
+    (error: unknown) => {
+      // Looking must work on a full disk, in a sandbox that may not write to the store, and while another process is busy.
+      if (!['locked', 'ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM'].includes(errnoOf(error) ?? '')) throw error;
+    },
+  );
 }

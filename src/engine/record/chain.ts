@@ -60,7 +60,10 @@ export function ownedBy({ by, owners = {} }: LinkMeta, turn: number): (path: str
   return (path) => (listed.has(path) ? own.has(path) : isTurn(by));
 }
 
-const works = new LRUCache<Oid, Work>({ maxSize: 200_000, sizeCalculation: (work) => work.changes.length + work.beside.length + 20 });
+const works = new LRUCache<Oid, Work>({
+  maxSize: 200_000,
+  sizeCalculation: (work) => work.changes.length + work.beside.length + 20,
+});
 const measuredWorks = new WeakMap<Work, Work>();
 
 export async function attachmentOf(objects: Objects, commit: Oid, name: string): Promise<Oid | undefined> {
@@ -87,7 +90,13 @@ export async function measuredWork(ws: Workspace, work: Work): Promise<Work> {
 }
 
 /** Adds the latest snapshot to a turn's chain. */
-export function appendLink(tx: Transaction, record: TurnRecord, meta: Omit<LinkMeta, 'at'>, work: Work, attachments: TreeItem[] = []): void {
+export function appendLink(
+  tx: Transaction,
+  record: TurnRecord,
+  meta: Omit<LinkMeta, 'at'>,
+  work: Work,
+  attachments: TreeItem[] = [],
+): void {
   record.tip = writeCommit<LinkMeta>(tx.ws.objects, {
     snapshot: tx.head,
     parent: record.tip,
@@ -101,7 +110,7 @@ export function appendLink(tx: Transaction, record: TurnRecord, meta: Omit<LinkM
 /** From `before` to the tip. */
 export async function readChain(objects: Objects, tip: Oid): Promise<Link[]> {
   const links: Link[] = [];
-  for (let oid: Oid | undefined = tip; oid; ) {
+  for (let oid: Oid | undefined = tip; oid;) {
     const commit: { snapshot: Snapshot; meta: LinkMeta; parent?: Oid } = await readCommitHeader<LinkMeta>(objects, oid);
     links.push({ oid, snapshot: commit.snapshot, meta: commit.meta });
     oid = commit.parent;

@@ -45,7 +45,13 @@ function fileBeforeSave(ws: Workspace, path: string): Claim['found'] {
 /** Returns the claim's file. */
 export function putClaim(ws: Workspace, { path, typed, yields }: PersonWrite): string | undefined {
   if (!hasStore(ws)) return undefined;
-  const claim: Claim = { path, yields, until: Date.now() + VALID_FOR_MS, found: fileBeforeSave(ws, path), typed: typed?.toString('base64') };
+  const claim: Claim = {
+    path,
+    yields,
+    until: Date.now() + VALID_FOR_MS,
+    found: fileBeforeSave(ws, path),
+    typed: typed?.toString('base64'),
+  };
   const file = join(claimsFolder(ws.storeDir), `${Date.now()}-${String(process.hrtime.bigint()).padStart(20, '0')}`);
   mkdirSync(claimsFolder(ws.storeDir), { recursive: true });
   replaceQuickly(ws.storeDir, file, JSON.stringify(claim));

@@ -34,7 +34,8 @@ export async function detect(tx: Transaction, moves: Move[], mayOpen: boolean): 
   const unowned = moves.filter(isUnowned);
   const notable = unowned.some(isNotable);
   let turn = detectedTurn(tx);
-  if (!turn && mayOpen && notable) turn = (await turnStillThinking(tx)) ?? (await openTurn(tx, { agent: 'detected', source: 'detected', prompt: '' }));
+  if (!turn && mayOpen && notable)
+    turn = (await turnStillThinking(tx)) ?? (await openTurn(tx, { agent: 'detected', source: 'detected', prompt: '' }));
   if (!turn) return;
   if (notable) turn.lastEventAt = Date.now();
   for (const move of unowned) move.by = [turn.record.turn];

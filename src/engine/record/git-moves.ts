@@ -28,7 +28,15 @@ const BRINGS_OTHERS_WORK = /^(checkout: moving|pull\b|merge\b|rebase\b|commit \(
 const REFLOG_LINES = 500;
 
 async function readReflog(repository: Repository): Promise<string[]> {
-  const output = await askGit(repository.git, ['log', '-g', `-${REFLOG_LINES}`, '--date=unix', '--format=%H %gd %gs', 'HEAD', '--']);
+  const output = await askGit(repository.git, [
+    'log',
+    '-g',
+    `-${REFLOG_LINES}`,
+    '--date=unix',
+    '--format=%H %gd %gs',
+    'HEAD',
+    '--',
+  ]);
   return output?.toString().split('\n').filter(Boolean) ?? [];
 }
 
@@ -36,7 +44,8 @@ async function readReflog(repository: Repository): Promise<string[]> {
 function stretchesSince(seen: SeenGit, now: SeenGit, reflog: string[]): { from: string; to: string; reason: string }[] {
   if (!seen.head || !now.head) return [];
   const last = seen.reflog ? reflog.indexOf(seen.reflog) : -1;
-  if (last < 0) return seen.branch === now.branch ? [] : [{ from: seen.head, to: now.head, reason: `switch to ${now.branch ?? 'a commit'}` }];
+  if (last < 0)
+    return seen.branch === now.branch ? [] : [{ from: seen.head, to: now.head, reason: `switch to ${now.branch ?? 'a commit'}` }];
   const stretches: { from: string; to: string; reason: string }[] = [];
   let [from, running] = [seen.head, false];
   for (const line of reflog.slice(0, last).reverse()) {
@@ -49,14 +58,28 @@ function stretchesSince(seen: SeenGit, now: SeenGit, reflog: string[]): { from: 
 }
 
 /** Where HEAD is now, and what came with it since it was last seen. */
-export async function followHead(repository: Repository, seen: SeenGit | undefined, stamp: string): Promise<{ seen: SeenGit; arrivals?: Arrivals }> {
+export async function followHead(
+  repository: Repository,
+  seen: SeenGit | undefined,
+  stamp: string,
+): Promise<{ seen: SeenGit; arrivals?: Arrivals }> {
   if (seen?.stamp === stamp) return { seen };
   if (!hasRepository(repository)) return { seen: { stamp } };
   const [position, reflog] = await Promise.all([readPosition(repository), readReflog(repository)]);
   const now: SeenGit = { ...position, stamp, reflog: reflog[0] };
   const arrivals: Arrivals = { reason: '', paths: new Map() };
   for (const { from, to, reason } of seen ? stretchesSince(seen, now, reflog) : []) {
-    const output = await askGit(repository.git, ['diff-tree', '-r', '--raw', '-z', '--no-renames', '--no-abbrev', from, to, '--']);
+    const output = await askGit(repository.git, [
+      'diff-tree',
+      '-r',
+      '--raw',
+      '-z',
+      '--no-renames',
+      '--no-abbrev',
+      from,
+      to,
+      '--',
+    ]);
     const fields = output ? splitPaths(output) : [];
     for (let at = 0; at < fields.length; at += 2) {
       const [oldMode = '', newMode = '', oldOid = '', newOid = ''] = (fields[at] as string).slice(1).split(' ');
@@ -69,7 +92,8 @@ export async function followHead(repository: Repository, seen: SeenGit | undefin
   return { seen: now, arrivals: arrivals.paths.size ? arrivals : undefined };
 }
 
-const holds = (entry: Entry | undefined, side: Side | undefined): boolean => (side ? isBlob(entry) && entry.oid === side.oid : !entry);
+const holds = (entry: Entry | undefined, side: Side | undefined): boolean =>
+  side ? isBlob(entry) && entry.oid === side.oid : !entry;
 
 /** Works out what a path would hold had only git acted on it. */
 export class GitShare {
@@ -97,7 +121,12 @@ export class GitShare {
     return sameEntry(entry, after) || (!entry && after?.kind === 'folder') ? after : entry;
   }
 
-  private async apply(entry: Entry | undefined, from: Side | undefined, to: Side | undefined, after: Entry | undefined): Promise<Entry | undefined | 'unclear'> {
+  private async apply(
+    entry: Entry | undefined,
+    from: Side | undefined,
+    to: Side | undefined,
+    after: Entry | undefined,
+  ): Promise<Entry | undefined | 'unclear'> {
     if (holds(entry, from) && holds(after, to)) return after;
     if (!to) return !entry || (await this.isCheckedOut(entry, from)) ? undefined : 'unclear';
     const like = isBlob(entry) ? entry : isBlob(after) ? after : undefined;

@@ -24,7 +24,9 @@ export function hasRepository(repository: Repository): boolean {
 export function positionStamp(repository: Repository): string {
   const { gitDir, commonDir } = repository;
   const log = join(gitDir, 'logs', 'HEAD');
-  const shared = existsSync(log) ? [] : [join(gitDir, 'index'), join(commonDir, 'refs', 'heads'), join(commonDir, 'reftable', 'tables.list')];
+  const shared = existsSync(log)
+    ? []
+    : [join(gitDir, 'index'), join(commonDir, 'refs', 'heads'), join(commonDir, 'reftable', 'tables.list')];
   return stampOf(join(gitDir, 'HEAD'), log, join(gitDir, 'reftable', 'tables.list'), ...shared);
 }
 
@@ -34,18 +36,38 @@ export async function readPosition(repository: Repository): Promise<GitPosition>
     askGit(repository.git, ['rev-parse', '-q', '--verify', 'HEAD']),
     askGit(repository.git, ['symbolic-ref', '-q', 'HEAD']),
   ]);
-  return { head: head?.toString().trim(), branch: branch?.toString().trim().replace(/^refs\/heads\//, '') };
+  return {
+    head: head?.toString().trim(),
+    branch: branch
+      ?.toString()
+      .trim()
+      .replace(/^refs\/heads\//, ''),
+  };
 }
 
 async function readBranches(repository: Repository): Promise<Record<string, string>> {
   const output = await askGit(repository.git, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads']);
-  return Object.fromEntries(Array.from(output?.toString().matchAll(/^(\w+) refs\/heads\/(.+)$/gm) ?? [], ([, oid, name]) => [name, oid]));
+  return Object.fromEntries(
+    Array.from(output?.toString().matchAll(/^(\w+) refs\/heads\/(.+)$/gm) ?? [], ([, oid, name]) => [name, oid]),
+  );
 }
 
 /** Copies each staged blob into the store, unless the snapshot has the same bytes already. */
 async function readStaged(tx: Transaction, repository: Repository, head: string | undefined): Promise<StagedEntry[]> {
   const base = head ?? (await runGit(repository.git, ['hash-object', '-t', 'tree', '--stdin']).catch(() => '')).toString().trim();
-  const output = base && (await askGit(repository.git, ['diff-index', '--cached', '--raw', '-z', '--no-renames', '--no-abbrev', '--ita-invisible-in-index', base, '--']));
+  const output =
+    base &&
+    (await askGit(repository.git, [
+      'diff-index',
+      '--cached',
+      '--raw',
+      '-z',
+      '--no-renames',
+      '--no-abbrev',
+      '--ita-invisible-in-index',
+      base,
+      '--',
+    ]));
   const fields = output ? splitPaths(output) : [];
   const blobs = new BatchReader(repository.git);
   const staged: StagedEntry[] = [];
@@ -59,7 +81,11 @@ async function readStaged(tx: Transaction, repository: Repository, head: string 
       else if (mode === SUBMODULE || (isBlob(onDisk) && onDisk.oid === oid)) staged.push({ path, mode, oid });
       else {
         const bytes = await blobs.read(oid);
-        staged.push({ path, mode, oid: bytes && bytes.length <= tx.ws.settings.maxFileMB * MB ? tx.ws.objects.write('blob', bytes) : undefined });
+        staged.push({
+          path,
+          mode,
+          oid: bytes && bytes.length <= tx.ws.settings.maxFileMB * MB ? tx.ws.objects.write('blob', bytes) : undefined,
+        });
         await tx.ws.objects.drain();
       }
     }
@@ -79,6 +105,9 @@ export async function captureGitState(tx: Transaction): Promise<TreeItem[]> {
   const repository = tx.ws.scanner.repository();
   if (!hasRepository(repository)) return [];
   const { head, branch } = tx.state.git ?? {};
-  const [branches, staged] = await Promise.all([readBranches(repository), tx.state.editsOnly ? [] : readStaged(tx, repository, head)]);
+  const [branches, staged] = await Promise.all([
+    readBranches(repository),
+    tx.state.editsOnly ? [] : readStaged(tx, repository, head),
+  ]);
   return gitStateItems(tx, { head, branch, branches, staged });
 }

@@ -26,8 +26,40 @@ export function labelOf(prompt: string): string {
 
 /** The public part of a record. */
 export function rowOf(record: TurnRecord): Turn {
-  const { turn, label, agent, source, conversation, state, startedAt, endedAt, files, added, deleted, rewrites, steps, branch, tip } = record;
-  return { turn, label, agent, source, conversation, state, startedAt, endedAt, files, added, deleted, rewrites, steps, branch, tip };
+  const {
+    turn,
+    label,
+    agent,
+    source,
+    conversation,
+    state,
+    startedAt,
+    endedAt,
+    files,
+    added,
+    deleted,
+    rewrites,
+    steps,
+    branch,
+    tip,
+  } = record;
+  return {
+    turn,
+    label,
+    agent,
+    source,
+    conversation,
+    state,
+    startedAt,
+    endedAt,
+    files,
+    added,
+    deleted,
+    rewrites,
+    steps,
+    branch,
+    tip,
+  };
 }
 
 function storedRow(record: TurnRecord): LinkMeta['turn'] {
@@ -35,7 +67,14 @@ function storedRow(record: TurnRecord): LinkMeta['turn'] {
 }
 
 function track(tx: Transaction, record: TurnRecord, reportsStarts: boolean): OpenTurn {
-  const open: OpenTurn = { record: { ...record, state: 'open', endedAt: undefined, paths: undefined }, reportsStarts, lastEventAt: Date.now(), calls: [], presumedEnded: [], ended: [] };
+  const open: OpenTurn = {
+    record: { ...record, state: 'open', endedAt: undefined, paths: undefined },
+    reportsStarts,
+    lastEventAt: Date.now(),
+    calls: [],
+    presumedEnded: [],
+    ended: [],
+  };
   tx.state.open.push(open);
   return open;
 }
@@ -72,7 +111,11 @@ function detectedLabel(changes: Change[]): string {
   const paths = changes.map(({ path }) => path);
   const verb = changes.every(({ after }) => !after) ? 'Deleted' : changes.every(({ before }) => !before) ? 'Added' : 'Changed';
   const shown = paths.slice(0, 2).map((path) => path.slice(path.lastIndexOf('/') + 1));
-  return labelOf(paths.length ? `${verb} ${shown.join(', ')}${paths.length > 2 ? ` and ${paths.length - 2} more` : ''}` : 'Changes from outside');
+  return labelOf(
+    paths.length
+      ? `${verb} ${shown.join(', ')}${paths.length > 2 ? ` and ${paths.length - 2} more` : ''}`
+      : 'Changes from outside',
+  );
 }
 
 /** A turn's row as of its tip; an open turn's totals are worked out on demand, to keep steps quick. */

@@ -22,7 +22,12 @@ const changedLines = (hunk: Hunk): number[] => hunk.lines.flatMap((line, index) 
 
 /** Its hunks are all there is to the change: no rename, no new mode, and the same kind of thing at both ends. */
 function isOnlyHunks({ from, before, after }: Change): boolean {
-  return !from && (!before || !after ? (before ?? after)?.kind === 'file' : before.kind === 'file' && after.kind === 'file' && before.mode === after.mode);
+  return (
+    !from &&
+    (!before || !after
+      ? (before ?? after)?.kind === 'file'
+      : before.kind === 'file' && after.kind === 'file' && before.mode === after.mode)
+  );
 }
 
 /** A file's mark with the selected hunks or lines set, or cleared. */

@@ -14,11 +14,14 @@ type Counts = { added: number; deleted: number; beforeLines: number; binary?: tr
 const COUNTED_BYTES = 128 * MB;
 const counted = new LRUCache<string, Counts>({ max: 20_000 });
 
-export const isCaptured = ({ before, after }: Pick<OwnChange, 'before' | 'after'>): boolean => before?.kind !== 'gap' && after?.kind !== 'gap';
+export const isCaptured = ({ before, after }: Pick<OwnChange, 'before' | 'after'>): boolean =>
+  before?.kind !== 'gap' && after?.kind !== 'gap';
 
 export async function renamesIn(ws: Workspace, changes: OwnChange[]): Promise<Map<string, OwnChange>> {
   const candidates = (side: 'before' | 'after', other: 'before' | 'after'): (OwnChange & { oid: string })[] =>
-    changes.filter((change) => change[side]?.kind === 'file' && !change[other]).map((change) => ({ ...change, oid: (change[side] as BlobEntry).oid }));
+    changes
+      .filter((change) => change[side]?.kind === 'file' && !change[other])
+      .map((change) => ({ ...change, oid: (change[side] as BlobEntry).oid }));
   const [removed, added] = [candidates('before', 'after'), candidates('after', 'before')];
   if (!removed.length || !added.length) return new Map();
   return new Map((await pairRenames(removed, added, ({ oid }) => ws.objects.read(oid))).map(([from, to]) => [to.path, from]));
@@ -56,9 +59,12 @@ export async function measure(ws: Workspace, changes: OwnChange[]): Promise<OwnC
 }
 
 /** Whether a change is of a folder that only came or went with something in it. */
-export function incidentalFolders(changes: { path: string }[]): (change: Pick<OwnChange, 'path' | 'before' | 'after'>) => boolean {
+export function incidentalFolders(
+  changes: { path: string }[],
+): (change: Pick<OwnChange, 'path' | 'before' | 'after'>) => boolean {
   const parents = new Set<string>();
-  for (const { path } of changes) if (!parents.has(path.slice(0, path.lastIndexOf('/')))) for (const folder of ancestorsOf(path)) parents.add(folder);
+  for (const { path } of changes)
+    if (!parents.has(path.slice(0, path.lastIndexOf('/')))) for (const folder of ancestorsOf(path)) parents.add(folder);
   return ({ path, before, after }) => !(before && after) && (before ?? after)?.kind === 'folder' && parents.has(path);
 }
 

@@ -5,11 +5,16 @@ const MOST_CONVERSATIONS = 20;
 const MOST_NOTES = 8;
 const MOST_PATHS = 20;
 
-export const conversationKey = ({ agent, conversation }: Pick<TurnRecord, 'agent' | 'conversation'>): string => `${agent} ${conversation}`;
+export const conversationKey = ({ agent, conversation }: Pick<TurnRecord, 'agent' | 'conversation'>): string =>
+  `${agent} ${conversation}`;
 
 export function leaveNote(state: State, turns: TurnRecord[], title: string, paths: string[]): void {
   const more = paths.length > MOST_PATHS ? ` and ${paths.length - MOST_PATHS} more` : '';
-  const files = paths.slice(0, MOST_PATHS).map((path) => JSON.stringify(path.slice(-200))).join(', ') + more;
+  const files =
+    paths
+      .slice(0, MOST_PATHS)
+      .map((path) => JSON.stringify(path.slice(-200)))
+      .join(', ') + more;
   const notes = new Map(Object.entries(state.untold));
   for (const key of new Set(turns.filter(({ conversation }) => conversation).map(conversationKey))) {
     const earlier = notes.get(key) ?? [];

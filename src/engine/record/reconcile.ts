@@ -29,13 +29,27 @@ export async function changeAt(ws: Workspace, record: TurnRecord, path: string):
   const work = await workOf(ws.objects, record.tip);
   if (!indexes.has(work)) {
     const changes = await changesOf(ws, record);
-    indexes.set(work, new Map(changes.flatMap((change) => [[change.from ?? change.path, change], [change.path, change]])));
+    indexes.set(
+      work,
+      new Map(
+        changes.flatMap((change) => [
+          [change.from ?? change.path, change],
+          [change.path, change],
+        ]),
+      ),
+    );
   }
   return indexes.get(work)?.get(path);
 }
 
 /** The file's mark after a move: a hunk whose old lines came back is undone, and one that came back whole is not. */
-export async function markAfter(ws: Workspace, turn: number, change: Change, mark: FileMark, move: Difference): Promise<FileMark> {
+export async function markAfter(
+  ws: Workspace,
+  turn: number,
+  change: Change,
+  mark: FileMark,
+  move: Difference,
+): Promise<FileMark> {
   if (sameEntry(move.after, change.after)) return undefined;
   if (change.from ? !move.after : sameEntry(move.after, change.before)) return change.from ? mark : true;
   const texts = move.after && (await textsOf(ws, move.before, move.after));
@@ -51,7 +65,13 @@ export async function markAfter(ws: Workspace, turn: number, change: Change, mar
 }
 
 /** Whether the move did nothing but take the file from one mark to the other. */
-async function isOnlyThat(ws: Workspace, turn: number, change: Change, marks: [FileMark, FileMark], move: Difference): Promise<boolean> {
+async function isOnlyThat(
+  ws: Workspace,
+  turn: number,
+  change: Change,
+  marks: [FileMark, FileMark],
+  move: Difference,
+): Promise<boolean> {
   const [from, to] = await Promise.all(marks.map((mark) => versionOf(ws, turn, change, mark)));
   if (sameEntry(from?.entry, move.before)) return sameEntry(to?.entry, move.after);
   const texts = await textsOf(ws, from?.entry, move.before, to?.entry);
@@ -67,7 +87,9 @@ export interface Reconciliation {
 /** Only turns from number `first` on are looked at. */
 export async function reconcile(ws: Workspace, history: History, moves: Difference[], first = 0): Promise<Reconciliation> {
   const result: Reconciliation = { undone: new Map(), explained: new Set() };
-  const movesByPath = new Map(moves.filter(({ before, after }) => before?.kind !== 'gap' && after?.kind !== 'gap').map((move) => [move.path, move]));
+  const movesByPath = new Map(
+    moves.filter(({ before, after }) => before?.kind !== 'gap' && after?.kind !== 'gap').map((move) => [move.path, move]),
+  );
   const visits = new Map<string, number>();
   let renamed: Set<string> | undefined;
   const wasRenamed = async (path: string): Promise<boolean> =>

@@ -41,7 +41,13 @@ export async function takeSnapshot(tx: Transaction, { extent, signal, named = []
       const { files, megabytes, plain, under } = limits ?? limitsOf(tx);
       const size = error.budget.files < 0 ? `${files} files` : `${megabytes} MB`;
       if (!state.editsOnly) request.previous = partialSnapshot(ws.objects, gap('edits-only'));
-      state.editsOnly = { reason: plain ? `This folder has no git repository and holds more than ${size}.` : `This workspace holds more than ${size}.`, canEnable: plain, under };
+      state.editsOnly = {
+        reason: plain
+          ? `This folder has no git repository and holds more than ${size}.`
+          : `This workspace holds more than ${size}.`,
+        canEnable: plain,
+        under,
+      };
       state.files = 0;
       ws.scanner.distrustHints();
     }

@@ -106,8 +106,4 @@ export interface Mark {
 }
 
 /** A moment in the history. */
-export type Point =
-  | { turn: number; at: 'before' | 'after' }
-  | { turn: number; beforeStep: number }
-  | { mark: string }
-  | 'now';
+export type Point = { turn: number; at: 'before' | 'after' } | { turn: number; beforeStep: number } | { mark: string } | 'now';

@@ -9,7 +9,8 @@ import type { Workspace } from '../workspace';
 import type { Move } from './move';
 import type { Author, Change } from './turn';
 
-export interface OwnChange extends Difference, Partial<Pick<Change, 'from' | 'added' | 'deleted' | 'binary' | 'rewrite' | 'uncertain'>> {
+export interface OwnChange
+  extends Difference, Partial<Pick<Change, 'from' | 'added' | 'deleted' | 'binary' | 'rewrite' | 'uncertain'>> {
   /** `before` is in no snapshot: it was made by merging others' edits into what the turn found. */
   merged?: true;
 }
@@ -36,13 +37,20 @@ export const NO_WORK: Work = { changes: [], beside: [], outside: [] };
 export function workItems(ws: Pick<Workspace, 'objects'>, work: Work): TreeItem[] {
   // Blobs that no snapshot of the chain may hold: merged ones, and those between two moves of one path.
   const shared = new Set(work.beside.map(({ path }) => path));
-  const entries = [...work.changes.filter(({ path, merged }) => merged || shared.has(path)), ...work.beside].flatMap(({ before, after }) => [before, after]);
+  const entries = [...work.changes.filter(({ path, merged }) => merged || shared.has(path)), ...work.beside].flatMap(
+    ({ before, after }) => [before, after],
+  );
   const blobs = new Set(entries.filter(isBlob).map(({ oid }) => oid));
   return [blobItem(WORK, ws.objects.writeJson(work)), ...Array.from(blobs, (oid) => blobItem(`blob-${oid}`, oid))];
 }
 
 /** `ours`, with the change from `base` to `theirs` made in it as far as that is possible. */
-async function carryOver(ws: Workspace, base: Entry | undefined, ours: Entry | undefined, theirs: Entry | undefined): Promise<Entry | undefined> {
+async function carryOver(
+  ws: Workspace,
+  base: Entry | undefined,
+  ours: Entry | undefined,
+  theirs: Entry | undefined,
+): Promise<Entry | undefined> {
   if (sameEntry(base, ours)) return theirs;
   if (ours?.kind !== 'file' || base?.kind !== 'file' || (theirs && theirs.kind !== 'file')) return ours;
   const mode = theirs && ours.mode === base.mode ? theirs.mode : ours.mode;
@@ -70,14 +78,21 @@ export async function addMoves(ws: Workspace, work: Work, turn: number, moves: M
       const earlier = beside.get(`${author} ${path}`);
       const adoptable = author === 'outside' && during.length > 0;
       const continues = earlier?.during && sameEntry(earlier.after, before);
-      if (adoptable) beside.set(`${author} ${path}`, { path, by: author, before: continues ? earlier.before : before, after, during });
+      if (adoptable)
+        beside.set(`${author} ${path}`, { path, by: author, before: continues ? earlier.before : before, after, during });
       else if (!earlier) beside.set(`${author} ${path}`, { path, by: author });
       continue;
     }
     const own = changes.get(path);
     const interrupted = own && !sameEntry(own.after, before);
     const found = own ? (interrupted ? await carryOver(ws, own.after, before, own.before) : own.before) : before;
-    withChange(changes, { path, before: found, after, uncertain: uncertain ?? own?.uncertain, merged: interrupted ? true : own?.merged });
+    withChange(changes, {
+      path,
+      before: found,
+      after,
+      uncertain: uncertain ?? own?.uncertain,
+      merged: interrupted ? true : own?.merged,
+    });
   }
   return { changes: [...changes.values()].sort(byPath), beside: [...beside.values()], outside: work.outside };
 }
@@ -93,5 +108,9 @@ export async function adopt(ws: Workspace, work: Work, callId: string, owns: (pa
     else if (sameEntry(own.after, before)) withChange(changes, { ...own, after, merged: true });
     else withChange(changes, { ...own, before: await carryOver(ws, after, own.before, before), merged: true });
   }
-  return { changes: [...changes.values()].sort(byPath), beside: work.beside.filter((item) => !adopted.has(item)), outside: work.outside };
+  return {
+    changes: [...changes.values()].sort(byPath),
+    beside: work.beside.filter((item) => !adopted.has(item)),
+    outside: work.outside,
+  };
 }

@@ -27,7 +27,11 @@ export function isRecorderRunning(location: Location): Promise<boolean> {
 }
 
 /** `absent` where nobody listens, `failed` where the recorder did not record the event. */
-export function askRecorder(location: Location, event: AgentEvent, delivery: Delivery): Promise<EventReply | 'absent' | 'failed'> {
+export function askRecorder(
+  location: Location,
+  event: AgentEvent,
+  delivery: Delivery,
+): Promise<EventReply | 'absent' | 'failed'> {
   const socket = connectToRecorder(location);
   if (!socket) return Promise.resolve('absent');
   let timer: NodeJS.Timeout | undefined;

@@ -30,7 +30,9 @@ export function socketPath({ storeDir }: Location): string | undefined {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const stat = lstatSync(folder);
-    return stat.isDirectory() && stat.uid === process.getuid?.() && !(stat.mode & 0o077) ? join(folder, shortHash(storeDir)) : undefined;
+    return stat.isDirectory() && stat.uid === process.getuid?.() && !(stat.mode & 0o077)
+      ? join(folder, shortHash(storeDir))
+      : undefined;
   } catch {
     return undefined;
   }

@@ -25,7 +25,12 @@ function serve(socket: Socket, handlers: Handlers): void {
       clearInterval(working);
     }
   };
-  socket.on('error', () => {}).on('data', lineReader((line) => void answer(line)));
+  socket
+    .on('error', () => {})
+    .on(
+      'data',
+      lineReader((line) => void answer(line)),
+    );
 }
 
 /** Only the holder of the recorder's lock may call it. Where no socket can be had, hooks do their own work. */
@@ -38,7 +43,9 @@ export async function listen(location: Location, handlers: Handlers): Promise<{ 
   });
   if (path) {
     rmSync(path, { force: true });
-    const listening = await new Promise<boolean>((resolve) => server.on('error', () => resolve(false)).listen(path, () => resolve(true)));
+    const listening = await new Promise<boolean>((resolve) =>
+      server.on('error', () => resolve(false)).listen(path, () => resolve(true)),
+    );
     if (listening) chmodSync(path, 0o600);
   }
   return {

@@ -15,7 +15,13 @@ async function wantsRecorder(ws: Workspace): Promise<boolean> {
   return state.enabled !== false && state.captured && state.files >= ws.settings.recorderMinFiles;
 }
 
-export async function recordHere(location: Location, event: AgentEvent, delivery: Delivery, env: NodeJS.ProcessEnv, mayStartRecorder: boolean): Promise<EventReply> {
+export async function recordHere(
+  location: Location,
+  event: AgentEvent,
+  delivery: Delivery,
+  env: NodeJS.ProcessEnv,
+  mayStartRecorder: boolean,
+): Promise<EventReply> {
   const ws = workspaceAt(location, { env });
   try {
     const reply = event.type === 'session-start' ? {} : await recordEvent(ws, event, delivery);

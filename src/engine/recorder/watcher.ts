@@ -146,7 +146,10 @@ class FolderWatcher implements Watcher {
 
   private watchBarrier(folder: string): FSWatcher {
     mkdirSync(folder, { recursive: true });
-    return watch(folder, { persistent: false }, (_, name) => name === this.barrier?.name && this.barrier.passed()).on('error', () => {});
+    return watch(folder, { persistent: false }, (_, name) => name === this.barrier?.name && this.barrier.passed()).on(
+      'error',
+      () => {},
+    );
   }
 }
 

@@ -37,7 +37,10 @@ export class BatchReader {
     const child = spawnGit(this.git, ['cat-file', '--batch']);
     const waiting: Request[] = [];
     child.stderr.resume();
-    child.stdout.on('data', answerParser((bytes) => waiting.shift()?.resolve(bytes)));
+    child.stdout.on(
+      'data',
+      answerParser((bytes) => waiting.shift()?.resolve(bytes)),
+    );
     child.on('error', (error) => waiting.splice(0).forEach((request) => request.reject(spawnFailure(error))));
     const ended = new Promise<void>((resolve) =>
       child.on('close', () => {
@@ -56,7 +59,7 @@ function answerParser(onAnswer: (bytes: Buffer | undefined) => void): (chunk: Bu
   let body: Buffer | undefined;
   let filled = 0;
   return (chunk) => {
-    for (let at = 0; at < chunk.length; ) {
+    for (let at = 0; at < chunk.length;) {
       if (body) {
         const copied = chunk.copy(body, filled, at);
         at += copied;

@@ -7,7 +7,15 @@ import { emptyHistory, writeHistory } from './history';
 import { Objects } from './objects';
 
 // Snapshots hold whatever people have, so fsck must not judge names and files that a checkout would refuse.
-const TOLERATED = ['hasDotgit', 'gitmodulesSymlink', 'gitmodulesBlob', 'gitmodulesName', 'gitmodulesPath', 'gitmodulesUrl', 'gitmodulesUpdate'];
+const TOLERATED = [
+  'hasDotgit',
+  'gitmodulesSymlink',
+  'gitmodulesBlob',
+  'gitmodulesName',
+  'gitmodulesPath',
+  'gitmodulesUrl',
+  'gitmodulesUpdate',
+];
 
 /** Written by hand, not by `git init`, whose result depends on the version and the machine's templates. */
 export const REPOSITORY_FILES: Record<string, string> = {

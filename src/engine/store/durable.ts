@@ -18,7 +18,8 @@ export function tempPath(storeDir: string): string {
 async function writeParts(descriptor: number, parts: Buffer[]): Promise<void> {
   const { bytesWritten } = await promisify(writev)(descriptor, parts);
   // A short write is how a full disk shows here; writing the rest raises its error.
-  if (bytesWritten < parts.reduce((size, part) => size + part.length, 0)) writeFileSync(descriptor, Buffer.concat(parts).subarray(bytesWritten));
+  if (bytesWritten < parts.reduce((size, part) => size + part.length, 0))
+    writeFileSync(descriptor, Buffer.concat(parts).subarray(bytesWritten));
 }
 
 /** Creates a file, never through a link, and flushes it to the disk. */

@@ -7,7 +7,9 @@ import { gitVersion } from './git';
 /** Throws where git is missing or too old. Asking it takes a tenth of a `list`, so a program that passed is remembered. */
 export async function checkGit({ storeDir }: Location, env: NodeJS.ProcessEnv): Promise<void> {
   const name = process.platform === 'win32' ? 'git.exe' : 'git';
-  const program = env.PATH?.split(delimiter).map((folder) => join(folder, name)).find(existsSync);
+  const program = env.PATH?.split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
   const [file, stamp] = [join(storeDir, 'git.cache'), program && stampOf(program)];
   if (stamp && textIfFile(file) === stamp) return;
   await gitVersion(env);

@@ -39,20 +39,35 @@ export function storeGit(storeDir: string, env: NodeJS.ProcessEnv): GitTarget {
 export function projectGit(folder: string, env: NodeJS.ProcessEnv): GitTarget {
   return {
     args: ['-C', folder, '-c', 'core.fsmonitor=', '-c', 'protocol.allow=never', '-c', 'log.showSignature=false'],
-    env: { ...withoutRedirects(env), GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none', GIT_LITERAL_PATHSPECS: '1' },
+    env: {
+      ...withoutRedirects(env),
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_NO_LAZY_FETCH: '1',
+      GIT_ALLOW_PROTOCOL: 'none',
+      GIT_LITERAL_PATHSPECS: '1',
+    },
   };
 }
 
 export function spawnGit(target: GitTarget, args: string[]): ChildProcessWithoutNullStreams {
   // Our own folder may have been deleted, and on Windows git would keep it from being deleted.
-  const child = spawn('git', [...target.args, ...args], { env: target.env, cwd: process.platform === 'win32' ? tmpdir() : '/', windowsHide: true });
+  const child = spawn('git', [...target.args, ...args], {
+    env: target.env,
+    cwd: process.platform === 'win32' ? tmpdir() : '/',
+    windowsHide: true,
+  });
   child.stdin.on('error', () => {});
   return child;
 }
 
 export function spawnFailure(error: Error): Error {
   if (errnoOf(error) !== 'ENOENT') return error;
-  return new UnturnError('failed', 'git-missing', 'git was not found.', `Install git ${OLDEST_GIT.join('.')} or newer and put it on the PATH.`);
+  return new UnturnError(
+    'failed',
+    'git-missing',
+    'git was not found.',
+    `Install git ${OLDEST_GIT.join('.')} or newer and put it on the PATH.`,
+  );
 }
 
 export function runGit(target: GitTarget, args: string[], input: string | Buffer | Buffer[] = ''): Promise<Buffer> {
@@ -65,7 +80,14 @@ export function runGit(target: GitTarget, args: string[], input: string | Buffer
     child.on('error', (error) => reject(spawnFailure(error)));
     child.on('close', (code) => {
       if (code === 0) resolve(Buffer.concat(output));
-      else reject(new UnturnError('failed', 'git-failed', `git ${args[0]} failed: ${errors.trim().replace(/\s+/g, ' ').slice(0, 400) || `exit ${code}`}`));
+      else
+        reject(
+          new UnturnError(
+            'failed',
+            'git-failed',
+            `git ${args[0]} failed: ${errors.trim().replace(/\s+/g, ' ').slice(0, 400) || `exit ${code}`}`,
+          ),
+        );
     });
     for (const part of [input].flat()) child.stdin.write(part);
     child.stdin.end();
@@ -86,7 +108,8 @@ const versionByPath = new Map<string | undefined, string>();
 
 /** git's version; throws where it is missing or too old. */
 export async function gitVersion(env: NodeJS.ProcessEnv = process.env): Promise<string> {
-  const output = versionByPath.get(env.PATH) ?? (await runGit({ args: [], env: withoutRedirects(env) }, ['--version'])).toString();
+  const output =
+    versionByPath.get(env.PATH) ?? (await runGit({ args: [], env: withoutRedirects(env) }, ['--version'])).toString();
   const [version = 'unknown', major = 0, minor = 0] = /(\d+)\.(\d+)\S*/.exec(output) ?? [];
   if (Number(major) * 1000 + Number(minor) >= OLDEST_GIT[0] * 1000 + OLDEST_GIT[1]) {
     versionByPath.set(env.PATH, output);

@@ -53,7 +53,10 @@ export class Ledger {
   async turn(turn: number): Promise<TurnRecord> {
     const record = await this.findTurn(turn);
     if (record) return record;
-    const why = Number.isInteger(turn) && turn >= 1 && turn < this.state.nextTurn ? `Turn ${turn} has been pruned.` : `There is no turn ${turn}.`;
+    const why =
+      Number.isInteger(turn) && turn >= 1 && turn < this.state.nextTurn
+        ? `Turn ${turn} has been pruned.`
+        : `There is no turn ${turn}.`;
     throw new UnturnError('usage', 'no-such-turn', why, 'See the turns with `unturn list`.');
   }
 
@@ -111,7 +114,10 @@ export class Ledger {
 
   private async editPage(turn: number, replacement: TurnRecord[]): Promise<void> {
     const others = (await this.page(pageOf(turn))).filter((record) => record.turn !== turn);
-    this.changed.set(pageName(pageOf(turn)), [...others, ...replacement].sort((a, b) => a.turn - b.turn));
+    this.changed.set(
+      pageName(pageOf(turn)),
+      [...others, ...replacement].sort((a, b) => a.turn - b.turn),
+    );
   }
 
   private page(page: number): Promise<TurnRecord[]> {

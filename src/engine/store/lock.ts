@@ -1,6 +1,17 @@
 // A lock is a folder that holds one file named after its owner. Taking it is one rename, and breaking it removes that
 // very file, so two waiters cannot both break it. Libraries go by age alone, which would keep a hook waiting after a crash.
-import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, unlinkSync, utimesSync } from 'node:fs';
+import {
+  closeSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+  utimesSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { errnoOf, UnturnError } from '../errors';
 import { tempPath } from './durable';

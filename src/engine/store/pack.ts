@@ -21,7 +21,8 @@ export function deflate(bytes: Buffer, level: number): Buffer {
 function adler32(bytes: Buffer): number {
   let [low, high] = [1, 0];
   for (let at = 0; at < bytes.length; low %= 65521, high %= 65521) {
-    for (const end = Math.min(at + 3800, bytes.length); at < end; at++) high = (high + (low = (low + (bytes[at] as number)) | 0)) | 0;
+    for (const end = Math.min(at + 3800, bytes.length); at < end; at++)
+      high = (high + (low = (low + (bytes[at] as number)) | 0)) | 0;
   }
   return high * 65536 + low;
 }
@@ -76,7 +77,10 @@ export async function writePack(storeDir: string, objects: Map<Oid, GitObject>, 
   let offset = 12;
   const entries = Array.from(objects, ([oid, object]) => {
     const entry = { oid, offset, crc: 0 };
-    for (const part of [entryHeader(object), ...(level || !object.bytes.length ? [deflate(object.bytes, level)] : stored(object.bytes))]) {
+    for (const part of [
+      entryHeader(object),
+      ...(level || !object.bytes.length ? [deflate(object.bytes, level)] : stored(object.bytes)),
+    ]) {
       parts.push(part);
       entry.crc = crc32(part, entry.crc);
       offset += part.length;

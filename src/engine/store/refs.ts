@@ -44,5 +44,6 @@ export async function listRefs(objects: Objects): Promise<Map<string, Oid>> {
 export function resetRefs(storeDir: string, refs: Map<string, Oid>): void {
   const lines = [...refs].sort(([a], [b]) => (a < b ? -1 : 1)).map(([ref, oid]) => `${oid} ${ref}\n`);
   replaceQuickly(storeDir, join(storeDir, 'packed-refs'), lines.join(''));
-  for (const family of ['turns', 'marks', 'operations']) rmSync(refFile(storeDir, `refs/unturn/${family}`), { recursive: true, force: true });
+  for (const family of ['turns', 'marks', 'operations'])
+    rmSync(refFile(storeDir, `refs/unturn/${family}`), { recursive: true, force: true });
 }

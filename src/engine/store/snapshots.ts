@@ -34,7 +34,8 @@ export async function diffSnapshots(objects: Objects, from: Snapshot, to: Snapsh
       const path = childPath(folder, name);
       if (!sameEntry(before, after)) differences.push({ path, before: bare(before), after: bare(after) });
       const known = before?.kind !== 'gap' && after?.kind !== 'gap';
-      if (known && (before?.kind === 'folder' || after?.kind === 'folder')) await compare(path, contentOf(before), contentOf(after));
+      if (known && (before?.kind === 'folder' || after?.kind === 'folder'))
+        await compare(path, contentOf(before), contentOf(after));
     }
   };
   await compare('', from, to);
@@ -42,7 +43,11 @@ export async function diffSnapshots(objects: Objects, from: Snapshot, to: Snapsh
 }
 
 /** Sets or removes paths. A folder set over a folder keeps its content, and missing parents are made. */
-export async function editSnapshot(objects: Objects, snapshot: Snapshot, edits: Iterable<[string, Entry | undefined]>): Promise<Snapshot> {
+export async function editSnapshot(
+  objects: Objects,
+  snapshot: Snapshot,
+  edits: Iterable<[string, Entry | undefined]>,
+): Promise<Snapshot> {
   const folder: Folder = new Map(await readFolder(objects, snapshot));
   const below = new Map<string, [string, Entry | undefined][]>();
   for (const [path, entry] of edits) {

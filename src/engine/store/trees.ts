@@ -19,7 +19,7 @@ export async function readTree(objects: Objects, oid: Oid): Promise<TreeItem[]> 
   const bytes = await objects.read(oid);
   const text = bytes.toString('latin1');
   const items: TreeItem[] = [];
-  for (let at = 0; at < text.length; ) {
+  for (let at = 0; at < text.length;) {
     const space = text.indexOf(' ', at);
     const end = text.indexOf('\0', space);
     const name = text.slice(space + 1, end);

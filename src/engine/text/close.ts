@@ -21,8 +21,12 @@ export function closeMerge(versions: Versions, region: Region, survey: Survey): 
   if (region.edits.reduce((sum, { slack }) => sum + slack.up + slack.down, 0) > MAX_ALIGNMENTS) return undefined;
   const asDiffed = mergeAligned(versions, region, region.edits);
   if (asDiffed === 'clash') return undefined;
-  const others = otherReadings(versions, region).map(({ edits, kind }) => ({ kind, lines: mergeAligned(versions, region, edits) }));
-  const merged = asDiffed === 'overlap' ? others.find(({ kind, lines }) => kind === 'equivalent' && lines !== 'overlap')?.lines : asDiffed;
+  const others = otherReadings(versions, region).map(({ edits, kind }) => ({
+    kind,
+    lines: mergeAligned(versions, region, edits),
+  }));
+  const merged =
+    asDiffed === 'overlap' ? others.find(({ kind, lines }) => kind === 'equivalent' && lines !== 'overlap')?.lines : asDiffed;
   if (!Array.isArray(merged) || unsound(versions, region, merged, survey)) return undefined;
   const isAmbiguous = others.some(({ kind, lines }) => (Array.isArray(lines) ? !sameLines(lines, merged) : kind === 'rival'));
   return isAmbiguous ? undefined : merged;
@@ -41,7 +45,10 @@ function otherReadings(versions: Versions, region: Region): Reading[] {
       const slid = { ...edit, ...shifted(edit, by) };
       const passed = by < 0 ? base.slice(slid.aStart, edit.aStart) : base.slice(edit.aEnd, slid.aEnd);
       const isOdd = oddness(base, side, slid) > oddness(base, side, edit);
-      readings.push({ edits: region.edits.with(index, slid), kind: passed.every(isFiller) ? 'equivalent' : isOdd ? 'odd' : 'rival' });
+      readings.push({
+        edits: region.edits.with(index, slid),
+        kind: passed.every(isFiller) ? 'equivalent' : isOdd ? 'odd' : 'rival',
+      });
     }
     return readings;
   });
@@ -101,5 +108,7 @@ function includes(outer: Piece, inner: Piece): boolean {
   if (outer.lines.length === 0) return inner.lines.length === 0;
   const keepsLength = (piece: Piece): boolean => piece.lines.length === piece.end - piece.start;
   const offset = inner.start - outer.start;
-  return keepsLength(outer) && keepsLength(inner) && sameLines(inner.lines, outer.lines.slice(offset, offset + inner.lines.length));
+  return (
+    keepsLength(outer) && keepsLength(inner) && sameLines(inner.lines, outer.lines.slice(offset, offset + inner.lines.length))
+  );
 }

@@ -49,6 +49,8 @@ function conversionOf({ base, ours, theirs }: Versions): Eol | undefined {
 
 /** An empty text has no say. */
 function mergeTrait(versions: Versions, has: (lines: string[]) => boolean): boolean {
-  const [base, ours, theirs] = [versions.base, versions.ours, versions.theirs].map((lines) => (lines.length ? has(lines) : undefined));
+  const [base, ours, theirs] = [versions.base, versions.ours, versions.theirs].map((lines) =>
+    lines.length ? has(lines) : undefined,
+  );
   return (ours === base ? (theirs ?? ours) : (ours ?? theirs)) ?? false;
 }

@@ -36,7 +36,9 @@ const DEFINES = new RegExp(
     /(?<=\b(?:def|class|function|func|fn|let|mut|const|var|val|static|struct|enum|trait|type|interface|mod|define) )[\w$]+/,
     /(?<![\w$])[\w$]+(?= ?:?=(?![=>]))/,
     /(?<![\w$])[\w$]+(?=\([^()]*\) ?\{)/,
-  ].map(({ source }) => source).join('|'),
+  ]
+    .map(({ source }) => source)
+    .join('|'),
   'g',
 );
 
@@ -75,7 +77,8 @@ function leansOnAbove(base: string[], above: Piece, below: Piece): boolean {
   if (first === undefined || removed.length === 0 || below.paired) return false;
   const startsSection = (lines: string[]): boolean => HEADING.exec(lines.join('').trimStart())?.index === 0;
   if (HEADING.test(removed.join('')) && !HEADING.test(above.lines.join('')) && !startsSection(below.lines)) return true;
-  const opener = (lines: string[]): string | undefined => lines.findLast((line) => !isBlank(line) && indentOf(line) < indentOf(first));
+  const opener = (lines: string[]): string | undefined =>
+    lines.findLast((line) => !isBlank(line) && indentOf(line) < indentOf(first));
   if (opener(removed) !== undefined && indentOf(opener(removed)!) !== indentOf(opener(above.lines) ?? first)) return true;
   return above.lines.length === 0 && CONTINUES.test(first);
 }

@@ -55,10 +55,14 @@ export function withUndone(before: Buffer, after: Buffer, salt: string, marks: H
       append(result, b.slice(done, edit.bStart));
       done = edit.bEnd;
       if (!undone) append(result, a.slice(edit.aStart, edit.aEnd));
-      else append(result, changedLines(a, b, edit).flatMap(({ kind, at, index }) => {
-        if (kind === 'removed') return undone.has(index) ? a[at]! : [];
-        return undone.has(index) ? [] : b[at]!;
-      }));
+      else
+        append(
+          result,
+          changedLines(a, b, edit).flatMap(({ kind, at, index }) => {
+            if (kind === 'removed') return undone.has(index) ? a[at]! : [];
+            return undone.has(index) ? [] : b[at]!;
+          }),
+        );
     }
   }
   append(result, b.slice(done));
@@ -74,10 +78,12 @@ export function withUndone(before: Buffer, after: Buffer, salt: string, marks: H
 export function changedLines(a: string[], b: string[], edit: HunkEdit): ChangedLine[] {
   const lines: ChangedLine[] = [];
   const firstAdded = edit.firstIndex + edit.aEnd - edit.aStart;
-  splitEdit(a, b, edit).flatMap(lineForLine).forEach(({ aStart, aEnd, bStart, bEnd }, part) => {
-    for (let at = aStart; at < aEnd; at++) lines.push({ kind: 'removed', at, index: edit.firstIndex + at - edit.aStart, part });
-    for (let at = bStart; at < bEnd; at++) lines.push({ kind: 'added', at, index: firstAdded + at - edit.bStart, part });
-  });
+  splitEdit(a, b, edit)
+    .flatMap(lineForLine)
+    .forEach(({ aStart, aEnd, bStart, bEnd }, part) => {
+      for (let at = aStart; at < aEnd; at++) lines.push({ kind: 'removed', at, index: edit.firstIndex + at - edit.aStart, part });
+      for (let at = bStart; at < bEnd; at++) lines.push({ kind: 'added', at, index: firstAdded + at - edit.bStart, part });
+    });
   return lines;
 }
 
@@ -85,7 +91,12 @@ function lineForLine(span: Span): Span[] {
   const { aStart, bStart } = span;
   const length = span.aEnd - aStart;
   if (length !== span.bEnd - bStart) return [span];
-  return Array.from({ length }, (_, i) => ({ aStart: aStart + i, aEnd: aStart + i + 1, bStart: bStart + i, bEnd: bStart + i + 1 }));
+  return Array.from({ length }, (_, i) => ({
+    aStart: aStart + i,
+    aEnd: aStart + i + 1,
+    bStart: bStart + i,
+    bEnd: bStart + i + 1,
+  }));
 }
 
 export function hunkSpans(a: string[], b: string[], salt: string): HunkSpan[] {
@@ -106,8 +117,17 @@ export function hunkSpans(a: string[], b: string[], salt: string): HunkSpan[] {
       added += edit.bEnd - edit.bStart;
       return { ...edit, firstIndex };
     });
-    const content = group.map((edit) => `${a.slice(edit.aStart, edit.aEnd).join('')}\0${b.slice(edit.bStart, edit.bEnd).join('')}`);
-    return { id: idOf(content.join('\0')), aStart, aEnd: last.aEnd + below, bStart: first.bStart - above, bEnd: last.bEnd + below, edits };
+    const content = group.map(
+      (edit) => `${a.slice(edit.aStart, edit.aEnd).join('')}\0${b.slice(edit.bStart, edit.bEnd).join('')}`,
+    );
+    return {
+      id: idOf(content.join('\0')),
+      aStart,
+      aEnd: last.aEnd + below,
+      bStart: first.bStart - above,
+      bEnd: last.bEnd + below,
+      edits,
+    };
   });
 }
 

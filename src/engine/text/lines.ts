@@ -10,7 +10,7 @@ export function isBinary(bytes: Uint8Array): boolean {
 export function splitLines(bytes: Buffer): string[] {
   const text = bytes.toString('latin1');
   const lines: string[] = [];
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const end = text.indexOf('\n', start) + 1 || text.length;
     lines.push(text.slice(start, end));
     start = end;

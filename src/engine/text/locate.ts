@@ -52,7 +52,12 @@ export function locateHunks(before: Buffer, after: Buffer, salt: string, now: Bu
     const written = trace.now.slice(site.start, site.end).filter((_, index) => trace.foreign[site.start + index]);
     for (const edit of site.edits) verdicts.set(edit, judge(trace, exact, edit, site, written));
   }
-  return hunks.map((hunk) => sumUp(hunk, hunk.edits.map((edit) => verdicts.get(edit)!)));
+  return hunks.map((hunk) =>
+    sumUp(
+      hunk,
+      hunk.edits.map((edit) => verdicts.get(edit)!),
+    ),
+  );
 }
 
 /** Takes out what an editor changes on saving, unless it is what the turn changed. */
@@ -60,7 +65,8 @@ function comparable({ before, after, now }: Texts): Texts {
   const [eolBefore, eolAfter, eolNow] = [before, after, now].map(usualEol);
   const eol = eolAfter ?? eolBefore ?? eolNow ?? '\n';
   let texts = [before, after, eolNow !== eol && eolNow !== eolBefore ? convertEol(now, eol) : now];
-  if (before.length === 0 || lacksFinalEol(before) === lacksFinalEol(after)) texts = texts.map((lines) => withFinalEol(lines, eol));
+  if (before.length === 0 || lacksFinalEol(before) === lacksFinalEol(after))
+    texts = texts.map((lines) => withFinalEol(lines, eol));
   if (before.length === 0 || before[0]!.startsWith(BOM) === after[0]?.startsWith(BOM)) {
     texts = texts.map((lines) => (lines[0]?.startsWith(BOM) ? lines.with(0, lines[0].slice(BOM.length)) : lines));
   }
@@ -113,7 +119,7 @@ function sitesOf({ standing, added, now }: Trace, edits: HunkEdit[]): Site[] {
     }
     let above = edit.bStart - 1;
     while (isLost(above)) above--;
-    for (reach = edit.bEnd; isLost(reach); ) reach++;
+    for (reach = edit.bEnd; isLost(reach);) reach++;
     sites.push({ edits: [edit], start: (standing[above] ?? -1) + 1, end: standing[reach] ?? now.length });
   }
   return sites;
@@ -124,7 +130,10 @@ function findRestored(trace: Trace, site: Site): void {
   const missing = site.edits.flatMap((edit) => range(edit.aStart, edit.aEnd)).filter((at) => trace.restored[at]! < 0);
   const candidates = range(site.start, site.end).filter((at) => trace.foreign[at]);
   if (missing.length === 0 || candidates.length === 0) return;
-  matchItems(missing.map((at) => trace.before[at]!), candidates.map((at) => trace.now[at]!)).forEach((match, index) => {
+  matchItems(
+    missing.map((at) => trace.before[at]!),
+    candidates.map((at) => trace.now[at]!),
+  ).forEach((match, index) => {
     if (match < 0) return;
     trace.restored[missing[index]!] = candidates[match]!;
     trace.foreign[candidates[match]!] = 0;

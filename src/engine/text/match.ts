@@ -121,7 +121,7 @@ function matchRepeated(job: Job, span: Span): void {
     for (const [i, j] of whole) job.matches[left[i]!] = right[j]!;
     return;
   }
-  for (let [x, y] = [0, 0]; x < left.length && y < right.length; ) {
+  for (let [x, y] = [0, 0]; x < left.length && y < right.length;) {
     const pairs = shortestEdit(job, left.slice(x, x + WINDOW), right.slice(y, y + WINDOW));
     if (!pairs) return;
     // The end of a window is matched blind to what follows, so it is done again in the next.
@@ -145,7 +145,11 @@ function shortestEdit(job: Job, left: number[], right: number[]): Pair[] | undef
   if (job.myersBudget <= 0) return undefined;
   // Periodic text makes every diagonal run the whole length, so a long input gets fewer of them.
   const maxEditLength = Math.min(MAX_EDIT_LENGTH, Math.ceil(1e8 / (left.length + right.length)));
-  const parts = diffArrays(left.map((i) => job.a[i]), right.map((j) => job.b[j]), { maxEditLength });
+  const parts = diffArrays(
+    left.map((i) => job.a[i]),
+    right.map((j) => job.b[j]),
+    { maxEditLength },
+  );
   if (!parts) {
     job.myersBudget -= maxEditLength ** 2;
     return undefined;

@@ -39,7 +39,7 @@ function termsOf(line: string): string[] {
 function overlap(a: string[], b: string[]): number {
   if (a.length + b.length === 0) return 1;
   let common = 0;
-  for (let [i, j] = [0, 0]; i < a.length && j < b.length; ) {
+  for (let [i, j] = [0, 0]; i < a.length && j < b.length;) {
     if (a[i]! < b[j]!) i++;
     else if (a[i]! > b[j]!) j++;
     else [common, i, j] = [common + 1, i + 1, j + 1];
@@ -63,7 +63,7 @@ function pairLines(removed: string[], added: string[]): [number, number][] {
     }
   }
   const pairs: [number, number][] = [];
-  for (let [i, j] = [0, 0]; i < left.length && j < right.length; ) {
+  for (let [i, j] = [0, 0]; i < left.length && j < right.length;) {
     const score = overlap(left[i]!, right[j]!);
     if (score >= ALIKE && best[i]![j] === score + best[i + 1]![j + 1]!) pairs.push([i++, j++]);
     else if (best[i]![j] === best[i + 1]![j]) i++;

@@ -23,7 +23,11 @@ const MAX_HOLDERS = 16;
 const MAX_CANDIDATES = 8;
 
 /** Pairs removed with added files: equal content first, then at least half alike, as git measures it. */
-export async function pairRenames<T extends Item>(removed: T[], added: T[], read: (item: T) => Promise<Buffer>): Promise<[T, T][]> {
+export async function pairRenames<T extends Item>(
+  removed: T[],
+  added: T[],
+  read: (item: T) => Promise<Buffer>,
+): Promise<[T, T][]> {
   const pairs: [T, T][] = [];
   const taken = new Set<T>();
   const free = (items: T[]): T[] => items.filter((item) => !taken.has(item) && item.oid !== EMPTY_BLOB);
@@ -93,7 +97,10 @@ function scorePairs<T extends Item>(sources: Print<T>[], targets: Print<T>[]): {
       const list = holders.get(hash) ?? [];
       if (list.length <= MAX_HOLDERS) for (const source of list) votes.set(source, (votes.get(source) ?? 0) + bytes);
     }
-    const likeliest = [...votes].sort((x, y) => y[1] - x[1]).slice(0, MAX_CANDIDATES).map(([source]) => source);
+    const likeliest = [...votes]
+      .sort((x, y) => y[1] - x[1])
+      .slice(0, MAX_CANDIDATES)
+      .map(([source]) => source);
     const namesakes = byName.get(nameOf(target.item))?.slice(0, MAX_CANDIDATES) ?? [];
     // The sort that follows is stable, so a namesake wins a tie.
     return [...new Set([...namesakes, ...likeliest])]

@@ -3,7 +3,8 @@ import { regionsOf, undisputed, type Region, type SideEdit, type Versions } from
 
 // Blanks, brackets, commas and semicolons end a word; no name, number or version holds one. The exceptions stay whole:
 // separators inside a number (1,000 or 1 000), and the byte after a high one, which Shift JIS or GBK may pair with it.
-const WORDS = /\r?\n|[ \t\r]+(?!\n)|[()[\]{},;]|(?:[\x80-\xff]+[[\]{}]?|(?<=\d)(?:,(?=\d)| (?=\d{3}(?!\d)))|[^ \t\r\n()[\]{},;])+|[ \t\r]/g;
+const WORDS =
+  /\r?\n|[ \t\r]+(?!\n)|[()[\]{},;]|(?:[\x80-\xff]+[[\]{}]?|(?<=\d)(?:,(?=\d)| (?=\d{3}(?!\d)))|[^ \t\r\n()[\]{},;])+|[ \t\r]/g;
 const SEPARATOR = /^[ \t\r\n()[\]{},;]+$/;
 /** Longer lines are generated, and their words mean little. */
 const MAX_LINE_LENGTH = 10_000;
@@ -46,7 +47,13 @@ function insertedBeside(versions: Versions, region: Region): string[] | undefine
       const [first, second] = added.aStart <= changed.aStart ? [added, changed] : [changed, added];
       if (first.aEnd > second.aStart) continue;
       const between = base.slice(first.aEnd, second.aStart);
-      const parts = [base.slice(region.start, first.aStart), written(first), between, written(second), base.slice(second.aEnd, region.end)];
+      const parts = [
+        base.slice(region.start, first.aStart),
+        written(first),
+        between,
+        written(second),
+        base.slice(second.aEnd, region.end),
+      ];
       results.add(parts.flat().join(''));
     }
   }

@@ -36,7 +36,8 @@ const CLOCK_SLACK_MS = 2000;
 /** A plan is plain data and may have come a long way. */
 function checkPath(path: string): void {
   const names = path.split(process.platform === 'win32' ? /[\\/:]/ : '/');
-  if (names.some((name) => ['', '.', '..'].includes(name) || isInvisible(name))) throw new UnturnError('usage', 'bad-input', `${path} is not a path in the workspace.`);
+  if (names.some((name) => ['', '.', '..'].includes(name) || isInvisible(name)))
+    throw new UnturnError('usage', 'bad-input', `${path} is not a path in the workspace.`);
 }
 
 /** Checks the plan against the disk, and closes the turns that it takes back. */
@@ -54,7 +55,8 @@ async function recheck(tx: Transaction, plan: Plan, actions: Action[]): Promise<
     // The turn went on to other files since the plan was made; those are not undone.
     const changes = await changesOf(tx.ws, record);
     const undone = changes.filter(({ path }) => planned.has(path));
-    if (undone.length < changes.length && plan.kind === 'undo') throw stalePlan(changes.find(({ path }) => !planned.has(path))?.path ?? '');
+    if (undone.length < changes.length && plan.kind === 'undo')
+      throw stalePlan(changes.find(({ path }) => !planned.has(path))?.path ?? '');
   }
   await closeDetected(tx);
 }
@@ -63,7 +65,12 @@ async function recheck(tx: Transaction, plan: Plan, actions: Action[]): Promise<
 async function checkNotSwept(ws: Workspace, plan: Plan): Promise<void> {
   for (const { result } of ws.objects.sweptAt() > plan.madeAt - CLOCK_SLACK_MS ? plan.actions : []) {
     if (!isBlob(result) || (await ws.objects.find(result.oid))) continue;
-    throw new UnturnError('refused', 'stale-plan', 'The store was cleaned up after the plan was made, so nothing was written.', 'Try again for a new plan.');
+    throw new UnturnError(
+      'refused',
+      'stale-plan',
+      'The store was cleaned up after the plan was made, so nothing was written.',
+      'Try again for a new plan.',
+    );
   }
 }
 
@@ -73,29 +80,52 @@ async function recordOperation(tx: Transaction, plan: Plan, actions: Action[], i
   const attachments = plan.effects.staged ? await captureGitState(tx) : [];
   const safety = writeCommit(objects, { snapshot: tx.head, meta: { kind: 'safety', at }, attachments });
   const moves = actions.map(({ path, expected, result }) => ({ path, before: expected, after: result, by: ['unturn' as const] }));
-  await recordMoves(tx, await editSnapshot(objects, tx.head, actions.map(({ path, result }) => [path, result])), moves);
+  await recordMoves(
+    tx,
+    await editSnapshot(
+      objects,
+      tx.head,
+      actions.map(({ path, result }) => [path, result]),
+    ),
+    moves,
+  );
 
   // A turn that comes back overwrites earlier ones as it did the first time, which does not undo them.
   const first = plan.kind === 'undo' ? 0 : plan.turns[0];
   const marks = plan.kind === 'restore' ? new Map<number, TurnMarks>() : (await reconcile(tx.ws, tx, moves, first)).undone;
   for (const [turn, undone] of Object.entries(plan.effects.undone)) marks.set(Number(turn), undone);
   const operation: Operation = { id, kind: plan.kind, title: plan.title, turns: plan.turns, at, files: plan.actions.length };
-  const meta: OperationMeta = { kind: 'operation', at, operation, undoneBefore: await setUndone(tx, marks), staged: plan.effects.staged ? true : undefined };
+  const meta: OperationMeta = {
+    kind: 'operation',
+    at,
+    operation,
+    undoneBefore: await setUndone(tx, marks),
+    staged: plan.effects.staged ? true : undefined,
+  };
   const commit = writeCommit(objects, { snapshot: tx.head, parent: safety, meta, attachments: [] });
-  const earlier = (await tx.ledger.list('operations')).map((other) => (other.id === plan.effects.reverses ? { ...other, reversed: true as const } : other));
+  const earlier = (await tx.ledger.list('operations')).map((other) =>
+    other.id === plan.effects.reverses ? { ...other, reversed: true as const } : other,
+  );
   tx.ledger.setList('operations', [...earlier, { ...operation, commit }]);
   tx.refs.set(operationRef(id), commit);
   tx.state.lastOperationAt = at;
 
   const records = await Promise.all(plan.turns.map((turn) => tx.ledger.findTurn(turn)));
-  if (actions.length) leaveNote(tx.state, records.filter((record) => !!record), plan.title, plan.actions.map(({ path }) => path));
+  if (actions.length)
+    leaveNote(
+      tx.state,
+      records.filter((record) => !!record),
+      plan.title,
+      plan.actions.map(({ path }) => path),
+    );
   return operation;
 }
 
 /** All or nothing. The one way in which Unturn writes to a workspace. */
 export async function applyPlan(ws: Workspace, plan: Plan): Promise<Operation> {
   const [conflict] = plan.conflicts;
-  if (conflict) throw new UnturnError('refused', 'conflict', `${conflict.path} conflicts with later changes, so nothing was written.`);
+  if (conflict)
+    throw new UnturnError('refused', 'conflict', `${conflict.path} conflicts with later changes, so nothing was written.`);
   const actions = [...plan.actions, ...plan.folders];
   for (const { path } of actions) checkPath(path);
   return transact(ws, async (tx) => {

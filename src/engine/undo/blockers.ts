@@ -23,7 +23,8 @@ const MOST_EXAMINED = 40;
 async function tryShift(ws: Workspace, from: Trial, base: Entry | undefined, wanted: Entry | undefined): Promise<Trial> {
   if (from === 'conflict') return from;
   const baseText = from.text && (await textsOf(ws, base));
-  if (from.text ? base && baseText?.[0].equals(from.text) : sameEntry(from.entry, base) || sameEntry(from.entry, wanted)) return { entry: wanted };
+  if (from.text ? base && baseText?.[0].equals(from.text) : sameEntry(from.entry, base) || sameEntry(from.entry, wanted))
+    return { entry: wanted };
   const texts = base && wanted && (from.text ?? from.entry) && (await textsOf(ws, base, from.entry, wanted));
   const merged = texts && mergeInProcess(texts[0], from.text ?? texts[1], texts[2]);
   return merged && !merged.conflict ? { text: merged.bytes } : 'conflict';
@@ -48,7 +49,8 @@ async function laterChanges(ws: Workspace, conflict: Conflict, turns: TurnRecord
 /** The fewest of `turns` whose undo clears the conflict. Where none would, those that wrote over the same lines. */
 export async function turnsInTheWay(ws: Workspace, conflict: Conflict, turns: TurnRecord[]): Promise<number[]> {
   const later = await laterChanges(ws, conflict, turns);
-  const conflictsOn = async (entry: Entry | undefined): Promise<boolean> => (await tryShift(ws, { entry }, conflict.base, conflict.wanted)) === 'conflict';
+  const conflictsOn = async (entry: Entry | undefined): Promise<boolean> =>
+    (await tryShift(ws, { entry }, conflict.base, conflict.wanted)) === 'conflict';
   const clears = async (undone: Later[]): Promise<boolean> => {
     let trial: Trial = { entry: conflict.current };
     for (const { found, left } of undone) trial = await tryShift(ws, trial, left, found);
@@ -61,6 +63,8 @@ export async function turnsInTheWay(ws: Workspace, conflict: Conflict, turns: Tu
       const without = needed.filter((other) => other !== candidate);
       if (without.length && (await clears(without))) needed = without;
     }
-  } else for (const candidate of later) if ((await conflictsOn(candidate.left)) && !(await conflictsOn(candidate.found))) needed.push(candidate);
+  } else
+    for (const candidate of later)
+      if ((await conflictsOn(candidate.left)) && !(await conflictsOn(candidate.found))) needed.push(candidate);
   return needed.map(({ turn }) => turn).sort((a, b) => a - b);
 }

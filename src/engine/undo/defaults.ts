@@ -16,15 +16,26 @@ export function hooksAreRecording(state: State): boolean {
 }
 
 /** Turns that may have something of the selection left to undo, latest first. A detected turn that is passed over goes in `notes`. */
-export async function* defaultsForUndo(ws: Workspace, history: History, selection: Selection, notes: Warning[]): AsyncGenerator<TurnRecord> {
+export async function* defaultsForUndo(
+  ws: Workspace,
+  history: History,
+  selection: Selection,
+  notes: Warning[],
+): AsyncGenerator<TurnRecord> {
   const selector = new Selector(ws, selection);
   for await (const page of history.ledger.pages()) {
     for (const stored of page) {
       const record = await currentRecord(ws, stored);
       if (record.aborted || !record.files || record.source === 'git' || (selector.isWhole && record.undone === 'all')) continue;
-      if (!selector.isWhole && !(await selector.select(record.turn, await changesOf(ws, record), record.undone, true)).length) continue;
+      if (!selector.isWhole && !(await selector.select(record.turn, await changesOf(ws, record), record.undone, true)).length)
+        continue;
       if (record.source !== 'detected' || !hooksAreRecording(history.state)) yield record;
-      else if (!notes.length) notes.push({ kind: 'detected', message: `Turn ${record.turn} is newer, but no agent reported it.`, command: `unturn undo ${record.turn}` });
+      else if (!notes.length)
+        notes.push({
+          kind: 'detected',
+          message: `Turn ${record.turn} is newer, but no agent reported it.`,
+          command: `unturn undo ${record.turn}`,
+        });
     }
   }
   if (!selector.isWhole) selector.check([]);
@@ -32,7 +43,9 @@ export async function* defaultsForUndo(ws: Workspace, history: History, selectio
 
 export async function defaultForRedo(history: History): Promise<number> {
   // Of turns undone together, the oldest was undone last.
-  const [last] = (await history.ledger.allTurns()).filter(({ undoneAt }) => undoneAt).sort((a, b) => (b.undoneAt ?? 0) - (a.undoneAt ?? 0));
+  const [last] = (await history.ledger.allTurns())
+    .filter(({ undoneAt }) => undoneAt)
+    .sort((a, b) => (b.undoneAt ?? 0) - (a.undoneAt ?? 0));
   if (!last) throw new UnturnError('refused', 'nothing-to-do', 'There is nothing to redo: no turn is undone.');
   return last.turn;
 }

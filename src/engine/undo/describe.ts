@@ -30,7 +30,12 @@ const CONFLICTS: Record<Conflict['reason'], string> = {
   exists: 'another file took its place',
   kind: 'a different kind of file is in the way',
 };
-const AUTHORS: Record<Exclude<Author, number>, string> = { person: 'your own edit', git: 'brought in by git', outside: 'changed outside the turn', unturn: "Unturn's own change" };
+const AUTHORS: Record<Exclude<Author, number>, string> = {
+  person: 'your own edit',
+  git: 'brought in by git',
+  outside: 'changed outside the turn',
+  unturn: "Unturn's own change",
+};
 const MOST_ROWS = 200;
 
 /** Control characters, and those that reorder text, made visible. */
@@ -38,31 +43,48 @@ export function inert(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069\udc80-\udcff]/gu, (character) => {
     const code = character.charCodeAt(0);
     const named = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }[character];
-    return named ?? (code < 0x100 || code >= 0xdc80 ? `\\x${(code & 0xff).toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`);
+    return (
+      named ?? (code < 0x100 || code >= 0xdc80 ? `\\x${(code & 0xff).toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`)
+    );
   });
 }
 
 /** Nothing would change, neither a file nor the history. */
 export function isEmptyPlan(plan: Plan): boolean {
   const { undone, reverses, staged } = plan.effects;
-  return !plan.actions.length && !plan.folders.length && !plan.conflicts.length && !Object.keys(undone).length && !reverses && !staged;
+  return (
+    !plan.actions.length && !plan.folders.length && !plan.conflicts.length && !Object.keys(undone).length && !reverses && !staged
+  );
 }
 
 const warnsOf = (plan: Plan, ...kinds: Warning['kind'][]): boolean => plan.warnings.some(({ kind }) => kinds.includes(kind));
 
 /** Safe without asking: no file changed since, and there is no doubt whose changes they are. */
 export function isUntouched(plan: Plan): boolean {
-  return !plan.conflicts.length && !plan.actions.some((action) => action.changedSince) && !warnsOf(plan, 'uncertain', 'other-branch');
+  return (
+    !plan.conflicts.length && !plan.actions.some((action) => action.changedSince) && !warnsOf(plan, 'uncertain', 'other-branch')
+  );
 }
 
 /** An editor shows such a plan before it applies it. */
 export function needsReview(plan: Plan): boolean {
-  return plan.actions.length > 1 || plan.conflicts.length > 0 || plan.actions.some((action) => action.close) || warnsOf(plan, 'uncertain', 'other-branch', 'running');
+  return (
+    plan.actions.length > 1 ||
+    plan.conflicts.length > 0 ||
+    plan.actions.some((action) => action.close) ||
+    warnsOf(plan, 'uncertain', 'other-branch', 'running')
+  );
 }
 
 function rowOf(action: Action, hidePrivate: boolean): PlanRow {
   const { path, expected, result } = action;
-  const modeOnly = expected && result && 'mode' in expected && 'mode' in result && expected.kind === result.kind && (expected.kind === 'folder' || ('oid' in result && expected.oid === result.oid));
+  const modeOnly =
+    expected &&
+    result &&
+    'mode' in expected &&
+    'mode' in result &&
+    expected.kind === result.kind &&
+    (expected.kind === 'folder' || ('oid' in result && expected.oid === result.oid));
   const notes = [
     (result ?? expected)?.kind === 'folder' && !modeOnly && 'empty folder',
     modeOnly && `mode ${result.mode.toString(8)}`,
@@ -78,15 +100,30 @@ function rowOf(action: Action, hidePrivate: boolean): PlanRow {
 }
 
 export function describePlan(plan: Plan, { hidePrivate = false }: { hidePrivate?: boolean } = {}): PlanDescription {
-  const rows = (...kinds: Action['action'][]): PlanRow[] => plan.actions.filter(({ action }) => kinds.includes(action)).map((action) => rowOf(action, hidePrivate));
-  const blamed = ({ turns }: Conflict): string => (turns.length ? ` by ${turns.length === 1 ? 'turn' : 'turns'} ${turns.join(', ')}` : ' outside any turn');
+  const rows = (...kinds: Action['action'][]): PlanRow[] =>
+    plan.actions.filter(({ action }) => kinds.includes(action)).map((action) => rowOf(action, hidePrivate));
+  const blamed = ({ turns }: Conflict): string =>
+    turns.length ? ` by ${turns.length === 1 ? 'turn' : 'turns'} ${turns.join(', ')}` : ' outside any turn';
   const all: [PlanSection['kind'], string, string, PlanRow[]][] = [
-    ['conflicts', 'Conflicts', 'in conflict', plan.conflicts.map((conflict) => ({ path: conflict.path, note: CONFLICTS[conflict.reason].replace(/(, and .*)?$/, `${blamed(conflict)}$1`) }))],
+    [
+      'conflicts',
+      'Conflicts',
+      'in conflict',
+      plan.conflicts.map((conflict) => ({
+        path: conflict.path,
+        note: CONFLICTS[conflict.reason].replace(/(, and .*)?$/, `${blamed(conflict)}$1`),
+      })),
+    ],
     ['restored', 'Restored', 'restored', rows('restore')],
     ['removed', 'Removed', 'removed', rows('remove')],
     ['merged', 'Merged, keeping later changes', 'merged', rows('merge')],
     ['overwritten', 'Forced', 'forced', rows('markers', 'overwrite')],
-    ['kept', "Kept, because it is someone else's", 'kept', plan.kept.map(({ path, by }) => ({ path, note: typeof by === 'number' ? `changed by turn ${by}` : AUTHORS[by] }))],
+    [
+      'kept',
+      "Kept, because it is someone else's",
+      'kept',
+      plan.kept.map(({ path, by }) => ({ path, note: typeof by === 'number' ? `changed by turn ${by}` : AUTHORS[by] })),
+    ],
     ['skipped', 'Skipped', 'skipped', plan.skipped.map(({ path, reason }) => ({ path, note: reason }))],
   ];
   const filled = all.filter(([, , , sectionRows]) => sectionRows.length);
@@ -104,7 +141,12 @@ export function planToText(plan: Plan, options: { hidePrivate?: boolean } = {}):
     `${title}: ${summary}`,
     ...sections.flatMap(({ heading, rows }) => [
       `${heading}:`,
-      ...rows.slice(0, MOST_ROWS).flatMap(({ path, note, lines = [] }) => [`  ${path}${note ? ` (${note})` : ''}`, ...lines.map((line) => `      ${line}`)]),
+      ...rows
+        .slice(0, MOST_ROWS)
+        .flatMap(({ path, note, lines = [] }) => [
+          `  ${path}${note ? ` (${note})` : ''}`,
+          ...lines.map((line) => `      ${line}`),
+        ]),
       ...(rows.length > MOST_ROWS ? [`  and ${rows.length - MOST_ROWS} more`] : []),
     ]),
     ...warnings.map(({ message, command }) => `Note: ${message}${command ? ` Run: ${command}` : ''}`),

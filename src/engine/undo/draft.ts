@@ -65,8 +65,9 @@ export class Draft {
   block(conflict: Conflict): void {
     const { onConflict } = this.request;
     const ignored = [conflict.current, conflict.base, conflict.wanted].some((entry) => isBlob(entry) && entry.ignored);
-    if (onConflict === 'markers') this.skipped.set(conflict.path, 'it conflicts, and cannot hold markers; take it back with --overwrite');
-    else if (onConflict === 'overwrite') this.skipped.set(conflict.path, 'a folder or file that is not the turn\'s is in its way');
+    if (onConflict === 'markers')
+      this.skipped.set(conflict.path, 'it conflicts, and cannot hold markers; take it back with --overwrite');
+    else if (onConflict === 'overwrite') this.skipped.set(conflict.path, "a folder or file that is not the turn's is in its way");
     else if (onConflict) this.skipped.set(conflict.path, 'it conflicts with later changes');
     else if (ignored) this.skipped.set(conflict.path, 'an ignored file that changed since; take it back with --overwrite');
     else this.conflicts.set(conflict.path, conflict);
@@ -78,12 +79,14 @@ export class Draft {
     const deepestFirst = (): Action[] => [...this.actions.values()].sort(byPath).reverse();
     this.dropBlocked();
     do {
-      for (const action of deepestFirst()) if (action.expected?.kind === 'folder' && action.result?.kind !== 'folder') this.keepIfFilled(action);
+      for (const action of deepestFirst())
+        if (action.expected?.kind === 'folder' && action.result?.kind !== 'folder') this.keepIfFilled(action);
       for (const action of deepestFirst().reverse()) if (action.result) await this.provideParents(action);
     } while (this.dropBlocked());
     const all = deepestFirst().reverse();
     const isIncidental = incidentalFolders(all);
-    const isFolder = (action: Action): boolean => isIncidental({ path: action.path, before: action.expected, after: action.result });
+    const isFolder = (action: Action): boolean =>
+      isIncidental({ path: action.path, before: action.expected, after: action.result });
     return {
       actions: all.filter((action) => !isFolder(action)),
       folders: all.filter(isFolder),
@@ -95,7 +98,7 @@ export class Draft {
   /** A blocked file stays as it is, under the name it has, whatever was drafted for it before. Says whether an action went. */
   private dropBlocked(): boolean {
     const size = this.actions.size;
-    for (let spreading = true; spreading; ) {
+    for (let spreading = true; spreading;) {
       spreading = false;
       for (const [from, to] of this.renames) {
         if (this.isBlocked(from) === this.isBlocked(to)) continue;

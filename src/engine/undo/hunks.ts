@@ -8,21 +8,30 @@ import { diffHunks, isBinary, locateHunks, withUndone } from '../text';
 import type { Hunk, HunkPlace } from '../text/types';
 import type { Workspace } from '../workspace';
 
-const known = new LRUCache<string, Hunk[]>({ maxSize: 500_000, sizeCalculation: (hunks) => hunks.reduce((sum, hunk) => sum + hunk.lines.length, 10) });
+const known = new LRUCache<string, Hunk[]>({
+  maxSize: 500_000,
+  sizeCalculation: (hunks) => hunks.reduce((sum, hunk) => sum + hunk.lines.length, 10),
+});
 
 const saltOf = (turn: number, change: Change): string => `${turn} ${change.path}`;
 
 /** The bytes of a file or the target of a link; empty for a folder or nothing. */
 export async function readEntry(ws: Workspace, entry: Entry | undefined): Promise<Buffer> {
-  if (entry?.kind === 'gap') throw new UnturnError('refused', 'no-such-path', 'That file was not captured.', 'See why with `unturn status`.');
+  if (entry?.kind === 'gap')
+    throw new UnturnError('refused', 'no-such-path', 'That file was not captured.', 'See why with `unturn status`.');
   return isBlob(entry) ? ws.objects.read(entry.oid) : Buffer.alloc(0);
 }
 
 /** The entries' bytes, where each is absent or a text file small enough to compare. */
-export async function textsOf<Entries extends (Entry | undefined)[]>(ws: Workspace, ...entries: Entries): Promise<{ [K in keyof Entries]: Buffer } | undefined> {
+export async function textsOf<Entries extends (Entry | undefined)[]>(
+  ws: Workspace,
+  ...entries: Entries
+): Promise<{ [K in keyof Entries]: Buffer } | undefined> {
   if (entries.some((entry) => entry && entry.kind !== 'file')) return undefined;
   const texts = await Promise.all(entries.map((entry) => readEntry(ws, entry)));
-  return texts.some((text) => isBinary(text) || text.length > ws.settings.maxDiffMB * MB) ? undefined : (texts as { [K in keyof Entries]: Buffer });
+  return texts.some((text) => isBinary(text) || text.length > ws.settings.maxDiffMB * MB)
+    ? undefined
+    : (texts as { [K in keyof Entries]: Buffer });
 }
 
 /** None for binary and very large files, links, folders and changes of mode alone. */
@@ -53,5 +62,8 @@ export async function versionOf(ws: Workspace, turn: number, change: Change, mar
   if (mark === true) return { path: change.from ?? change.path, entry: change.before };
   if (!mark) return { path: change.path, entry: change.after };
   const bytes = withUndone(await readEntry(ws, change.before), await readEntry(ws, change.after), saltOf(turn, change), mark);
-  return { path: change.path, entry: { ...((change.after ?? change.before) as FileEntry), oid: ws.objects.write('blob', bytes) } };
+  return {
+    path: change.path,
+    entry: { ...((change.after ?? change.before) as FileEntry), oid: ws.objects.write('blob', bytes) },
+  };
 }

@@ -41,7 +41,8 @@ export async function writeJournal({ storeDir }: Location, journal: Journal): Pr
 export function entryOnDisk(root: string, path: string): Entry | undefined {
   const stat = statOf(onDisk(root, path));
   if (!stat) return undefined;
-  if (stat === 'unreadable' || !(stat.isFile() || stat.isDirectory() || stat.isSymbolicLink())) return { kind: 'gap', reason: 'unreadable' };
+  if (stat === 'unreadable' || !(stat.isFile() || stat.isDirectory() || stat.isSymbolicLink()))
+    return { kind: 'gap', reason: 'unreadable' };
   if (stat.isDirectory()) return bareFolder(modeOf(stat));
   const oid = hashObject('blob', readBytes(onDisk(root, path), stat.isSymbolicLink()));
   return stat.isFile() ? { kind: 'file', oid, mode: modeOf(stat) } : { kind: 'link', oid };
@@ -54,7 +55,9 @@ export function isFolderOnDisk(root: string, path: string): boolean {
 
 /** No folder above the path is a link, or missing. */
 export function isReachable(root: string, path: string): boolean {
-  return ancestorsOf(path).reverse().every((folder) => isFolderOnDisk(root, folder));
+  return ancestorsOf(path)
+    .reverse()
+    .every((folder) => isFolderOnDisk(root, folder));
 }
 
 function removeIfEmpty(folder: string | Buffer): void {
@@ -74,7 +77,11 @@ function rollBack(root: string, swaps: Swap[]): void {
     if (!result || !isReachable(root, path)) continue;
     if (result.kind === 'folder') {
       if (expected?.kind !== 'folder' && isFolderOnDisk(root, path)) removeIfEmpty(at(path));
-    } else if (!statOf(at(`${temp}.new`)) && (!isBlob(expected) || wasSetAside(swap)) && sameEntry(entryOnDisk(root, path), result)) {
+    } else if (
+      !statOf(at(`${temp}.new`)) &&
+      (!isBlob(expected) || wasSetAside(swap)) &&
+      sameEntry(entryOnDisk(root, path), result)
+    ) {
       renameSync(at(path), at(`${temp}.new`));
     }
   }

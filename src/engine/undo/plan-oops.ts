@@ -20,27 +20,47 @@ export interface OopsRequest extends Pick<UndoRequest, 'onConflict'>, Pick<Selec
 
 export async function planOops(ws: Workspace, request: OopsRequest = {}): Promise<Plan> {
   const operations = await (await readHistory(ws)).ledger.list('operations');
-  const operation = operations.findLast(({ id, kind, reversed }) => (request.operation === undefined ? kind !== 'oops' && !reversed : id === request.operation));
-  if (!operation && request.operation !== undefined) throw new UnturnError('usage', 'bad-input', `There is no operation ${request.operation}, or it was pruned.`);
+  const operation = operations.findLast(({ id, kind, reversed }) =>
+    request.operation === undefined ? kind !== 'oops' && !reversed : id === request.operation,
+  );
+  if (!operation && request.operation !== undefined)
+    throw new UnturnError('usage', 'bad-input', `There is no operation ${request.operation}, or it was pruned.`);
   if (!operation) throw new UnturnError('refused', 'nothing-to-do', 'There is no undo, redo or restore to reverse.');
   const after = await readCommitHeader<OperationMeta>(ws.objects, operation.commit);
   const safety = after.parent as Oid;
   const differences = await diffSnapshots(ws.objects, (await readCommitHeader(ws.objects, safety)).snapshot, after.snapshot);
   const files = differences.filter((difference) => difference.after?.kind === 'file');
-  const history = await catchUpFor(ws, differences.map(({ path }) => path), files.map(({ path }) => path));
+  const history = await catchUpFor(
+    ws,
+    differences.map(({ path }) => path),
+    files.map(({ path }) => path),
+  );
 
   const draft = new Draft(ws, history.head, { onConflict: request.onConflict, files: differences.map(({ path }) => path) });
   const findRenamed = renameFinder(draft, operation.commit, async () => []);
   const excepted = new Set(request.except);
   for (const { path, before: wanted, after: base } of differences.filter(({ path }) => !excepted.has(path))) {
-    await shift(draft, { base: { path, entry: base }, wanted: { path, entry: wanted }, label: `before the ${operation.kind}`, findRenamed: () => findRenamed(path) });
+    await shift(draft, {
+      base: { path, entry: base },
+      wanted: { path, entry: wanted },
+      label: `before the ${operation.kind}`,
+      findRenamed: () => findRenamed(path),
+    });
   }
   return finishPlan(draft, history, {
     kind: 'oops',
     title: `Reverse "${operation.title}"`,
     turns: operation.turns,
     kept: [],
-    warnings: [...aboutRunning(history, []), ...(after.meta.staged ? [{ kind: 'staged' as const, message: "git's staged state goes back too." }] : [])],
-    effects: { undone: after.meta.undoneBefore, closes: [], reverses: operation.id, staged: after.meta.staged ? safety : undefined },
+    warnings: [
+      ...aboutRunning(history, []),
+      ...(after.meta.staged ? [{ kind: 'staged' as const, message: "git's staged state goes back too." }] : []),
+    ],
+    effects: {
+      undone: after.meta.undoneBefore,
+      closes: [],
+      reverses: operation.id,
+      staged: after.meta.staged ? safety : undefined,
+    },
   });
 }

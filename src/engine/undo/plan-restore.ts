@@ -44,7 +44,14 @@ async function marksAt(ws: Workspace, { ledger }: History, at: number): Promise<
 }
 
 /** Later turns are undone in the files that go back. Earlier ones are as they stood at that moment. */
-async function marksAfter(draft: Draft, history: History, turns: TurnRecord[], moment: Moment, request: RestoreRequest, covers: (path: string) => boolean): Promise<Record<number, TurnMarks>> {
+async function marksAfter(
+  draft: Draft,
+  history: History,
+  turns: TurnRecord[],
+  moment: Moment,
+  request: RestoreRequest,
+  covers: (path: string) => boolean,
+): Promise<Record<number, TurnMarks>> {
   const undone: Record<number, TurnMarks> = {};
   const partial = request.files?.length || request.except?.length;
   const { at } = (await readCommitHeader<{ at: number }>(draft.ws.objects, moment.commit)).meta;
@@ -64,8 +71,10 @@ async function marksAfter(draft: Draft, history: History, turns: TurnRecord[], m
       const action = draft.actions.get(change.path);
       const move = action && { path: change.path, before: action.expected, after: action.result };
       if (isLater && covers(change.path)) files.set(change.path, true);
-      else if (then && covers(change.path) && !(move && sameEntry(move.after, change.after))) files.set(change.path, markOf(then, change.path));
-      else if (move) files.set(change.path, await markAfter(draft.ws, record.turn, change, markOf(record.undone, change.path), move));
+      else if (then && covers(change.path) && !(move && sameEntry(move.after, change.after)))
+        files.set(change.path, markOf(then, change.path));
+      else if (move)
+        files.set(change.path, await markAfter(draft.ws, record.turn, change, markOf(record.undone, change.path), move));
     }
     const marks = withFiles(record.undone, changes, files);
     if (!sameMarks(marks, record.undone)) undone[record.turn] = marks;
@@ -87,8 +96,17 @@ async function flagOthersChanges(draft: Draft, turns: TurnRecord[]): Promise<voi
 
 async function aboutStaged(ws: Workspace, moment: Moment): Promise<Warning> {
   const state = await gitStateOf(ws.objects, moment.commit);
-  if (!state) throw new UnturnError('refused', 'nothing-to-do', `No staged state was recorded ${moment.name}.`, 'Restore without --staged.');
-  return { kind: 'staged', message: `git's staged state goes back too: ${state.staged.length} staged ${state.staged.length === 1 ? 'path' : 'paths'}.` };
+  if (!state)
+    throw new UnturnError(
+      'refused',
+      'nothing-to-do',
+      `No staged state was recorded ${moment.name}.`,
+      'Restore without --staged.',
+    );
+  return {
+    kind: 'staged',
+    message: `git's staged state goes back too: ${state.staged.length} staged ${state.staged.length === 1 ? 'path' : 'paths'}.`,
+  };
 }
 
 export async function planRestore(ws: Workspace, request: RestoreRequest): Promise<Plan> {
@@ -99,7 +117,9 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
   const turns = (await history.ledger.allTurns()).filter((record) => !record.aborted);
   const later = turns.filter(({ turn }) => turn >= moment.nextTurn);
   const own = 'turn' in request.to ? await history.ledger.turn(request.to.turn) : undefined;
-  const target = history.state.editsOnly ? await withLaterKnowledge(ws, moment.snapshot, own && 'beforeStep' in request.to ? [own, ...later] : later) : moment.snapshot;
+  const target = history.state.editsOnly
+    ? await withLaterKnowledge(ws, moment.snapshot, own && 'beforeStep' in request.to ? [own, ...later] : later)
+    : moment.snapshot;
 
   for (const path of named ?? []) {
     const known = (await lookUp(ws.objects, target, path)) ?? (await lookUp(ws.objects, history.head, path));
@@ -116,10 +136,14 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
   for (const { path, gap } of await listGaps(ws.objects, history.head)) {
     // Caches lie all over a tree; naming those at the top says enough.
     const worthNaming = gap.reason !== 'generated' || !path.includes('/');
-    if (covers(path) && worthNaming && sameEntry(gap, await lookUp(ws.objects, target, path))) draft.skipped.set(path, `not captured: ${GAP_REASONS[gap.reason]}`);
+    if (covers(path) && worthNaming && sameEntry(gap, await lookUp(ws.objects, target, path)))
+      draft.skipped.set(path, `not captured: ${GAP_REASONS[gap.reason]}`);
   }
 
-  await flagOthersChanges(draft, turns.filter((record) => record.turn >= moment.nextTurn || record.turn === own?.turn || record.undoneAt));
+  await flagOthersChanges(
+    draft,
+    turns.filter((record) => record.turn >= moment.nextTurn || record.turn === own?.turn || record.undoneAt),
+  );
   const undone = await marksAfter(draft, history, turns, moment, request, covers);
   const affected = turns.filter(({ turn }) => turn in undone);
   const isBefore = own && !('at' in request.to && request.to.at === 'after');
@@ -128,13 +152,18 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
     title: `Restore ${named ? (named.length === 1 ? named[0] || 'everything' : `${named.length} paths`) : 'the workspace'} to ${moment.name}`,
     turns: affected.map(({ turn }) => turn),
     kept: [],
-    prompt: isBefore && own.source === 'hook' ? (await readCommitHeader<LinkMeta>(ws.objects, own.before)).meta.prompt : undefined,
+    prompt:
+      isBefore && own.source === 'hook' ? (await readCommitHeader<LinkMeta>(ws.objects, own.before)).meta.prompt : undefined,
     warnings: [
       ...aboutRunning(history),
       ...aboutBranch(history, own ? [own] : []),
       ...(named ? [] : await aboutSideEffects(ws.objects, history, later)),
       ...(request.staged ? [await aboutStaged(ws, moment)] : []),
     ],
-    effects: { undone, closes: affected.filter(({ state }) => state === 'open').map(({ turn }) => turn), staged: request.staged ? moment.commit : undefined },
+    effects: {
+      undone,
+      closes: affected.filter(({ state }) => state === 'open').map(({ turn }) => turn),
+      staged: request.staged ? moment.commit : undefined,
+    },
   });
 }

@@ -46,23 +46,37 @@ async function partOf(ws: Workspace, record: TurnRecord, selector: Selector, dir
   const changes = visibleChanges(own);
   const selected = await selector.select(record.turn, changes, record.undone, direction === 'undo');
   const above = new Set(selected.flatMap(({ change }) => [change.path, change.from ?? ''].flatMap(ancestorsOf)));
-  const folders = allChanges(own).filter(incidentalFolders(own)).filter(({ path }) => above.has(path));
+  const folders = allChanges(own)
+    .filter(incidentalFolders(own))
+    .filter(({ path }) => above.has(path));
   return { record, own, changes, selected, folders, drafted: new Map() };
 }
 
-async function partsOf(ws: Workspace, history: History, direction: Direction, request: UndoRequest, turns: number[], whole: number[]): Promise<Part[]> {
+async function partsOf(
+  ws: Workspace,
+  history: History,
+  direction: Direction,
+  request: UndoRequest,
+  turns: number[],
+  whole: number[],
+): Promise<Part[]> {
   const selector = new Selector(ws, request);
   const parts: Part[] = [];
   for (const turn of [...new Set([...turns, ...whole])].sort((a, b) => (direction === 'undo' ? b - a : a - b))) {
     const chooser = whole.includes(turn) ? new Selector(ws, { except: request.except }) : selector;
     parts.push(await partOf(ws, await history.ledger.turn(turn), chooser, direction));
   }
-  selector.check(turns, parts.flatMap(({ own }) => own.filter((change) => !isCaptured(change)).map(({ path }) => path)));
+  selector.check(
+    turns,
+    parts.flatMap(({ own }) => own.filter((change) => !isCaptured(change)).map(({ path }) => path)),
+  );
   return parts;
 }
 
-const labelOf = ({ record }: Part, direction: Direction): string => `${direction === 'undo' ? 'before' : 'after'} turn ${record.turn}`;
-const overlap = (a: TurnRecord, b: TurnRecord): boolean => a.startedAt < (b.endedAt ?? Infinity) && b.startedAt < (a.endedAt ?? Infinity);
+const labelOf = ({ record }: Part, direction: Direction): string =>
+  `${direction === 'undo' ? 'before' : 'after'} turn ${record.turn}`;
+const overlap = (a: TurnRecord, b: TurnRecord): boolean =>
+  a.startedAt < (b.endedAt ?? Infinity) && b.startedAt < (a.endedAt ?? Infinity);
 
 async function shiftOf(ws: Workspace, part: Part, { change, from, to }: Selected, direction: Direction): Promise<Shift> {
   const { turn } = part.record;
@@ -87,7 +101,13 @@ async function draftRivals(draft: Draft, own: Shift, rivals: [Part, Selected][],
   }
 }
 
-async function draftPart(draft: Draft, part: Part, parts: Part[], direction: Direction, laterTurns: () => Promise<TurnRecord[]>): Promise<void> {
+async function draftPart(
+  draft: Draft,
+  part: Part,
+  parts: Part[],
+  direction: Direction,
+  laterTurns: () => Promise<TurnRecord[]>,
+): Promise<void> {
   const label = labelOf(part, direction);
   const findRenamed = renameFinder(draft, direction === 'undo' ? part.record.tip : part.record.before, laterTurns);
   const rivals = new Map<string, [Part, Selected][]>();
@@ -102,7 +122,8 @@ async function draftPart(draft: Draft, part: Part, parts: Part[], direction: Dir
   for (const { path, before, after } of part.folders) {
     const [base, wanted] = direction === 'undo' ? [after, before] : [before, after];
     const current = await draft.current(path);
-    if (!current || current.kind === 'folder') await shift(draft, { base: { path, entry: base }, wanted: { path, entry: wanted }, label });
+    if (!current || current.kind === 'folder')
+      await shift(draft, { base: { path, entry: base }, wanted: { path, entry: wanted }, label });
   }
 }
 
@@ -114,17 +135,31 @@ function nameUncovered(draft: Draft, { own }: Part, request: UndoRequest): void 
   }
 }
 
-async function planTurns(ws: Workspace, direction: Direction, request: UndoRequest, turns: number[], cascaded: number[] = []): Promise<Plan> {
+async function planTurns(
+  ws: Workspace,
+  direction: Direction,
+  request: UndoRequest,
+  turns: number[],
+  cascaded: number[] = [],
+): Promise<Plan> {
   const guess = await partsOf(ws, await readHistory(ws), direction, request, turns, cascaded);
   const touched = guess.flatMap(({ selected }) => selected.map(({ change }) => change));
-  const expected = touched.flatMap(({ path, from, before, after }) => ((direction === 'undo' ? after : before)?.kind === 'file' ? [direction === 'undo' ? path : (from ?? path)] : []));
-  const history = await catchUpFor(ws, touched.flatMap(({ path, from }) => (from ? [path, from] : [path])), expected);
+  const expected = touched.flatMap(({ path, from, before, after }) =>
+    (direction === 'undo' ? after : before)?.kind === 'file' ? [direction === 'undo' ? path : (from ?? path)] : [],
+  );
+  const history = await catchUpFor(
+    ws,
+    touched.flatMap(({ path, from }) => (from ? [path, from] : [path])),
+    expected,
+  );
   const parts = await partsOf(ws, history, direction, request, turns, cascaded);
 
   const planned = parts.map(({ record }) => record.turn);
   let others: Promise<TurnRecord[]> | undefined;
   const unplanned = async (test: (record: TurnRecord) => boolean): Promise<TurnRecord[]> =>
-    (await (others ??= history.ledger.allTurns())).filter((record) => test(record) && !record.aborted && !planned.includes(record.turn));
+    (await (others ??= history.ledger.allTurns())).filter(
+      (record) => test(record) && !record.aborted && !planned.includes(record.turn),
+    );
   const draft = new Draft(ws, history.head, request);
   for (const part of parts) {
     const known = new Set(draft.conflicts.keys());
@@ -133,11 +168,16 @@ async function planTurns(ws: Workspace, direction: Direction, request: UndoReque
     nameUncovered(draft, part, request);
     for (const conflict of draft.conflicts.values()) {
       if (known.has(conflict.path)) continue;
-      conflict.turns = await turnsInTheWay(ws, conflict, await unplanned((record) => isLater(record) || overlap(record, part.record)));
+      conflict.turns = await turnsInTheWay(
+        ws,
+        conflict,
+        await unplanned((record) => isLater(record) || overlap(record, part.record)),
+      );
     }
   }
   const inTheWay = [...draft.conflicts.values()].flatMap((conflict) => conflict.turns);
-  if (request.cascade && direction === 'undo' && inTheWay.length) return planTurns(ws, direction, request, turns, [...new Set([...cascaded, ...inTheWay])]);
+  if (request.cascade && direction === 'undo' && inTheWay.length)
+    return planTurns(ws, direction, request, turns, [...new Set([...cascaded, ...inTheWay])]);
 
   const records = parts.map(({ record }) => record).sort((a, b) => a.turn - b.turn);
   const whole = !request.files?.length && !request.hunks;
@@ -146,7 +186,11 @@ async function planTurns(ws: Workspace, direction: Direction, request: UndoReque
     title: titleOf(`${direction === 'undo' ? 'Undo' : 'Redo'}${whole && !request.except?.length ? '' : ' part of'}`, planned),
     turns: records.map(({ turn }) => turn),
     kept: direction === 'undo' ? await keptOf(ws, records, whole ? undefined : touched) : [],
-    warnings: [...aboutRunning(history, planned), ...aboutBranch(history, records), ...(direction === 'undo' && whole ? await aboutSideEffects(ws.objects, history, records) : [])],
+    warnings: [
+      ...aboutRunning(history, planned),
+      ...aboutBranch(history, records),
+      ...(direction === 'undo' && whole ? await aboutSideEffects(ws.objects, history, records) : []),
+    ],
     effects: { undone: {}, closes: records.filter(({ state }) => state === 'open').map(({ turn }) => turn) },
   });
   for (const { record, changes, drafted } of parts) {
@@ -161,7 +205,10 @@ async function keptOf(ws: Workspace, records: TurnRecord[], only: Change[] | und
   const paths = only && new Set(only.map(({ path }) => path));
   const beside = (await Promise.all(records.map(({ tip }) => workOf(ws.objects, tip)))).flatMap((work) => work.beside);
   const folders = new Set(beside.flatMap(({ path }) => ancestorsOf(path)));
-  const kept = beside.filter(({ path, by }) => by !== 'unturn' && !folders.has(path) && paths?.has(path) !== false && !records.some(({ turn }) => turn === by));
+  const kept = beside.filter(
+    ({ path, by }) =>
+      by !== 'unturn' && !folders.has(path) && paths?.has(path) !== false && !records.some(({ turn }) => turn === by),
+  );
   return [...new Map(kept.map(({ path, by }) => [`${by} ${path}`, { path, by }])).values()];
 }
 
@@ -179,7 +226,8 @@ export async function planUndo(ws: Workspace, request: UndoRequest = {}): Promis
   for await (const record of defaultsForUndo(ws, history, request, notes)) {
     const plan = await planTurns(ws, 'undo', request, [record.turn]);
     // A turn counts as having something left even if all of it is skipped, once: the plan then says why.
-    if (plan.actions.length || plan.conflicts.length || (plan.skipped.length && record.state === 'done')) return { ...plan, warnings: [...notes, ...plan.warnings] };
+    if (plan.actions.length || plan.conflicts.length || (plan.skipped.length && record.state === 'done'))
+      return { ...plan, warnings: [...notes, ...plan.warnings] };
   }
   const hint = notes[0] ? `${notes[0].message} Undo it with \`${notes[0].command}\`.` : 'See the turns with `unturn list`.';
   throw new UnturnError('refused', 'nothing-to-do', 'There is nothing to undo.', hint);

@@ -58,7 +58,16 @@ export interface Conflict {
 }
 
 export interface Warning {
-  kind: 'running' | 'other-branch' | 'uncertain' | 'dependencies' | 'outside' | 'head-moved' | 'branch-deleted' | 'staged' | 'detected';
+  kind:
+    | 'running'
+    | 'other-branch'
+    | 'uncertain'
+    | 'dependencies'
+    | 'outside'
+    | 'head-moved'
+    | 'branch-deleted'
+    | 'staged'
+    | 'detected';
   /** One sentence for the person. */
   message: string;
   /** A shell command that deals with it. */

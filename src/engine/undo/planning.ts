@@ -24,10 +24,15 @@ export async function catchUpFor(ws: Workspace, paths: string[], expected: strin
   return history;
 }
 
-export async function finishPlan(draft: Draft, history: History, rest: Omit<Plan, 'actions' | 'folders' | 'conflicts' | 'skipped' | 'madeAt'>): Promise<Plan> {
+export async function finishPlan(
+  draft: Draft,
+  history: History,
+  rest: Omit<Plan, 'actions' | 'folders' | 'conflicts' | 'skipped' | 'madeAt'>,
+): Promise<Plan> {
   const lists = await draft.finish();
   const isPrivate = await privacy(draft.ws, history);
-  for (const action of lists.actions) if (isPrivate(action.path) || (action.renamedFrom && isPrivate(action.renamedFrom))) action.private = true;
+  for (const action of lists.actions)
+    if (isPrivate(action.path) || (action.renamedFrom && isPrivate(action.renamedFrom))) action.private = true;
   // Merged files wait in the store, so that the plan can be applied by another process.
   await draft.ws.objects.flush();
   return { ...rest, ...lists, madeAt: draft.startedAt, warnings: [...rest.warnings, ...aboutActions(lists.actions)] };

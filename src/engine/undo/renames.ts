@@ -7,14 +7,20 @@ import { pairRenames } from '../text';
 import type { Draft } from './draft';
 
 /** Finds where the files that `commit` held have gone since. The work is done once, and only if a file is missing. */
-export function renameFinder(draft: Draft, commit: Oid, laterTurns: () => Promise<TurnRecord[]>): (path: string) => Promise<string | undefined> {
+export function renameFinder(
+  draft: Draft,
+  commit: Oid,
+  laterTurns: () => Promise<TurnRecord[]>,
+): (path: string) => Promise<string | undefined> {
   const { ws } = draft;
   const isFile = (entry: Entry | undefined): entry is FileEntry => entry?.kind === 'file';
   let bySimilarity: Promise<Map<string, string>> | undefined;
 
   const pairAll = async (): Promise<Map<string, string>> => {
     const differences = await diffSnapshots(ws.objects, (await readCommitHeader(ws.objects, commit)).snapshot, draft.head);
-    const removed = differences.flatMap(({ path, before, after }) => (isFile(before) && !after ? [{ path, oid: before.oid }] : []));
+    const removed = differences.flatMap(({ path, before, after }) =>
+      isFile(before) && !after ? [{ path, oid: before.oid }] : [],
+    );
     const added = differences.flatMap(({ path, before, after }) => (isFile(after) && !before ? [{ path, oid: after.oid }] : []));
     const pairs = await pairRenames(removed, added, ({ oid }) => ws.objects.read(oid));
     return new Map(pairs.map(([from, to]) => [from.path, to.path]));

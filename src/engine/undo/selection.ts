@@ -67,8 +67,15 @@ export class Selector {
     const hint = turns.length ? `See what changed with \`unturn show ${turns[0]}\`.` : 'See the turns with `unturn list`.';
     const [file] = [...this.unmatchedFiles].filter((path) => !uncovered.some(withinAny([path])));
     const [hunk] = this.unmatchedHunks;
-    if (file !== undefined) throw new UnturnError('usage', 'no-such-path', `${where} ${turns.length === 1 ? 'did not change' : 'changed'} ${file || 'anything'}.`, hint);
-    if (hunk !== undefined) throw new UnturnError('usage', 'no-such-hunk', `${where} has ${turns.length === 1 ? 'no' : 'a'} hunk ${hunk}.`, hint);
+    if (file !== undefined)
+      throw new UnturnError(
+        'usage',
+        'no-such-path',
+        `${where} ${turns.length === 1 ? 'did not change' : 'changed'} ${file || 'anything'}.`,
+        hint,
+      );
+    if (hunk !== undefined)
+      throw new UnturnError('usage', 'no-such-hunk', `${where} has ${turns.length === 1 ? 'no' : 'a'} hunk ${hunk}.`, hint);
   }
 }
 
@@ -84,7 +91,10 @@ export function setKept(ws: Workspace, turn: number, selection: Selection, kept 
       // What the turn does next has not been reviewed, so only the hunks it has now are marked.
       const byHunk = async (change: Change): Promise<[string, FileMark]> => {
         const [mark, hunks] = [markOf(marks, change.path), await getHunks(ws, turn, change)];
-        return [change.path, mark === true && hunks.length ? Object.fromEntries(hunks.map(({ id }) => [id, true as const])) : mark];
+        return [
+          change.path,
+          mark === true && hunks.length ? Object.fromEntries(hunks.map(({ id }) => [id, true as const])) : mark,
+        ];
       };
       marks = Object.fromEntries((await Promise.all(changes.map(byHunk))).filter(([, mark]) => mark)) as TurnMarks;
     }

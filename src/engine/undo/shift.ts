@@ -18,25 +18,44 @@ export interface Shift {
 
 type Outcome = { result: Entry | undefined; details: Partial<Action> } | { conflict: Conflict['reason']; marked?: Entry };
 
-async function mergeFiles(draft: Draft, base: Entry | undefined, current: FileEntry, wanted: Entry | undefined, label: string): Promise<Outcome> {
+async function mergeFiles(
+  draft: Draft,
+  base: Entry | undefined,
+  current: FileEntry,
+  wanted: Entry | undefined,
+  label: string,
+): Promise<Outcome> {
   const { ws } = draft;
   const [baseFile, wantedFile] = [base, wanted] as (FileEntry | undefined)[];
   const mode = baseFile && wantedFile && current.mode === baseFile.mode ? wantedFile.mode : current.mode;
-  if (current.oid === baseFile?.oid) return { result: wantedFile && { ...current, mode, oid: wantedFile.oid }, details: { action: 'merge' } };
-  if (wantedFile && [current.oid, baseFile?.oid].includes(wantedFile.oid)) return { result: { ...current, mode }, details: { action: 'merge' } };
+  if (current.oid === baseFile?.oid)
+    return { result: wantedFile && { ...current, mode, oid: wantedFile.oid }, details: { action: 'merge' } };
+  if (wantedFile && [current.oid, baseFile?.oid].includes(wantedFile.oid))
+    return { result: { ...current, mode }, details: { action: 'merge' } };
   const texts = await textsOf(ws, base, current, wanted);
   const reason = !base ? 'exists' : !wanted ? 'edited' : texts ? 'overlap' : 'binary';
   if (!texts) return { conflict: reason };
-  const merged = await mergeTexts(...texts, { scratch: join(ws.storeDir, 'tmp'), env: ws.objects.git.env, labels: ['now', label] });
+  const merged = await mergeTexts(...texts, {
+    scratch: join(ws.storeDir, 'tmp'),
+    env: ws.objects.git.env,
+    labels: ['now', label],
+  });
   const result = { ...current, mode, oid: ws.objects.write('blob', merged.bytes) };
   if (merged.kind === 'conflict' || reason !== 'overlap') return { conflict: reason, marked: result };
   return { result, details: { action: 'merge', close: merged.kind === 'close' ? merged.closeLines : undefined } };
 }
 
-async function resolve(draft: Draft, base: Entry | undefined, current: Entry | undefined, wanted: Entry | undefined, label: string): Promise<Outcome> {
+async function resolve(
+  draft: Draft,
+  base: Entry | undefined,
+  current: Entry | undefined,
+  wanted: Entry | undefined,
+  label: string,
+): Promise<Outcome> {
   if (sameEntry(current, base) || sameEntry(current, wanted)) return { result: wanted, details: {} };
   // A folder that others have since made, changed or removed is theirs to keep.
-  if ([base, current, wanted].every((entry) => !entry || entry.kind === 'folder')) return { result: wanted && current, details: {} };
+  if ([base, current, wanted].every((entry) => !entry || entry.kind === 'folder'))
+    return { result: wanted && current, details: {} };
   if (!current) return { conflict: 'deleted', marked: wanted };
   if (current.kind !== 'file' || [base, wanted].some((entry) => entry && entry.kind !== 'file')) return { conflict: 'kind' };
   return mergeFiles(draft, base, current, wanted, label);
@@ -45,7 +64,11 @@ async function resolve(draft: Draft, base: Entry | undefined, current: Entry | u
 /** How the file as drafted so far suits a shift: 0 if it is the base itself, 1 if it merges, 2 if it conflicts. */
 export async function misfit(draft: Draft, { base, wanted, label }: Shift): Promise<number> {
   const current = await draft.current(base.path);
-  return sameEntry(current, base.entry) ? 0 : 'result' in (await resolve(draft, base.entry, current, wanted.entry, label)) ? 1 : 2;
+  return sameEntry(current, base.entry)
+    ? 0
+    : 'result' in (await resolve(draft, base.entry, current, wanted.entry, label))
+      ? 1
+      : 2;
 }
 
 /** Returns the path at which the file is, or will be, as wanted; nothing if it is blocked. */
@@ -59,7 +82,8 @@ export async function shift(draft: Draft, { base, wanted, label, uncertain, find
   const current = await draft.current(source);
   const inTheWay = source === target ? undefined : await draft.current(target);
   if (draft.isBlocked(source) || draft.isBlocked(target)) return undefined;
-  if (draft.skipIfProtected(source, current, base.entry, wanted.entry) || draft.skipIfProtected(target, inTheWay)) return undefined;
+  if (draft.skipIfProtected(source, current, base.entry, wanted.entry) || draft.skipIfProtected(target, inTheWay))
+    return undefined;
 
   let outcome = await resolve(draft, base.entry, current, wanted.entry, label);
   const taken = inTheWay && !('result' in outcome && sameEntry(inTheWay, outcome.result));
@@ -67,9 +91,17 @@ export async function shift(draft: Draft, { base, wanted, label, uncertain, find
   if ('conflict' in outcome) {
     const { onConflict } = draft.request;
     if (onConflict === 'overwrite') outcome = { result: wanted.entry, details: { action: 'overwrite' } };
-    else if (onConflict === 'markers' && outcome.marked) outcome = { result: outcome.marked, details: { action: current ? 'markers' : 'restore' } };
+    else if (onConflict === 'markers' && outcome.marked)
+      outcome = { result: outcome.marked, details: { action: current ? 'markers' : 'restore' } };
     else {
-      draft.block({ path: taken ? target : source, turns: [], reason: outcome.conflict, base: base.entry, current: inTheWay ?? current, wanted: wanted.entry });
+      draft.block({
+        path: taken ? target : source,
+        turns: [],
+        reason: outcome.conflict,
+        base: base.entry,
+        current: inTheWay ?? current,
+        wanted: wanted.entry,
+      });
       return undefined;
     }
   }

@@ -42,7 +42,9 @@ export async function gitStateOf(objects: Objects, commit: Oid): Promise<GitStat
 export function aboutActions(actions: Action[]): Warning[] {
   const warnings: Warning[] = actions.flatMap(({ path, result }) => {
     const command = result && INSTALL_COMMANDS.get(nameOf(path));
-    return command ? [{ kind: 'dependencies', message: `${path} changes, but installed dependencies do not. Install them again.`, command }] : [];
+    return command
+      ? [{ kind: 'dependencies', message: `${path} changes, but installed dependencies do not. Install them again.`, command }]
+      : [];
   });
   const uncertain = actions.filter((action) => action.uncertain).length;
   const message = `${uncertain === 1 ? 'One change' : `${uncertain} changes`} may be someone else's: something else was at work at the same time.`;
@@ -52,15 +54,24 @@ export function aboutActions(actions: Action[]): Warning[] {
 /** `turns`: the open turns that count; by default all of them. */
 export function aboutRunning({ state }: History, turns?: number[]): Warning[] {
   return state.open
-    .filter(({ record, calls }) => (record.source === 'hook' || record.source === 'run') && (!turns || turns.includes(record.turn) || calls.length))
-    .map(({ record }) => ({ kind: 'running', message: `Turn ${record.turn} (${record.agent}) may still be running, and Unturn cannot stop it.` }));
+    .filter(
+      ({ record, calls }) =>
+        (record.source === 'hook' || record.source === 'run') && (!turns || turns.includes(record.turn) || calls.length),
+    )
+    .map(({ record }) => ({
+      kind: 'running',
+      message: `Turn ${record.turn} (${record.agent}) may still be running, and Unturn cannot stop it.`,
+    }));
 }
 
 export function aboutBranch({ state }: History, records: TurnRecord[]): Warning[] {
   const { branch, head } = state.git ?? {};
   return records
     .filter((record) => record.branch && record.state !== 'open' && (branch ?? head) && record.branch !== branch)
-    .map((record) => ({ kind: 'other-branch', message: `Turn ${record.turn} was made on branch ${record.branch}; you are on ${branch ?? 'no branch'}.` }));
+    .map((record) => ({
+      kind: 'other-branch',
+      message: `Turn ${record.turn} was made on branch ${record.branch}; you are on ${branch ?? 'no branch'}.`,
+    }));
 }
 
 /** What these turns did that is not a file in the workspace. Oldest first. */
@@ -68,24 +79,43 @@ export async function aboutSideEffects(objects: Objects, { state }: History, rec
   const warnings: Warning[] = [];
   for (const record of records.slice(0, MOST_TURNS_EXAMINED)) {
     const { outside } = await workOf(objects, record.tip);
-    if (outside.length) warnings.push({ kind: 'outside', message: `Turn ${record.turn} also edited ${outside.join(', ')}, outside the workspace. That stays.` });
+    if (outside.length)
+      warnings.push({
+        kind: 'outside',
+        message: `Turn ${record.turn} also edited ${outside.join(', ')}, outside the workspace. That stays.`,
+      });
     const [before, ended] = await Promise.all([gitStateOf(objects, record.before), gitStateOf(objects, record.tip)]);
     const after = record.state === 'open' ? state.git : ended;
     if (!before?.head) continue;
     if (!after?.head) {
-      warnings.push({ kind: 'head-moved', message: `Turn ${record.turn} left no git repository here. Files come back, but commits do not; clone it again for those.` });
+      warnings.push({
+        kind: 'head-moved',
+        message: `Turn ${record.turn} left no git repository here. Files come back, but commits do not; clone it again for those.`,
+      });
       continue;
     }
     const moved = before.branch !== after.branch || before.head !== after.head;
-    if (moved && !warnings.some(({ kind }) => kind === 'head-moved') && (state.git?.head !== before.head || state.git.branch !== before.branch)) {
+    if (
+      moved &&
+      !warnings.some(({ kind }) => kind === 'head-moved') &&
+      (state.git?.head !== before.head || state.git.branch !== before.branch)
+    ) {
       const back = before.branch ? `git switch ${quoted(before.branch)}` : `git switch --detach ${before.head}`;
       const command = before.branch && before.branch === after.branch ? `git reset --soft ${before.head}` : back;
       const from = `${before.branch ?? 'HEAD'} at ${before.head.slice(0, 8)}`;
-      warnings.push({ kind: 'head-moved', message: `Turn ${record.turn} moved HEAD from ${from}. Unturn changes files only.`, command });
+      warnings.push({
+        kind: 'head-moved',
+        message: `Turn ${record.turn} moved HEAD from ${from}. Unturn changes files only.`,
+        command,
+      });
     }
     for (const [branch, commit] of ended ? Object.entries(before.branches) : []) {
       if (ended && Object.hasOwn(ended.branches, branch)) continue;
-      warnings.push({ kind: 'branch-deleted', message: `Turn ${record.turn} deleted branch ${branch}.`, command: `git branch ${quoted(branch)} ${commit}` });
+      warnings.push({
+        kind: 'branch-deleted',
+        message: `Turn ${record.turn} deleted branch ${branch}.`,
+        command: `git branch ${quoted(branch)} ${commit}`,
+      });
     }
   }
   return warnings;

@@ -12,7 +12,12 @@ import { entryOnDisk, isReachable, writeJournal, type Swap } from './journal';
 import type { Action } from './plan';
 
 export function stalePlan(path: string): UnturnError {
-  return new UnturnError('refused', 'stale-plan', `${path} changed after the plan was made, so nothing was written.`, 'Try again for a new plan.');
+  return new UnturnError(
+    'refused',
+    'stale-plan',
+    `${path} changed after the plan was made, so nothing was written.`,
+    'Try again for a new plan.',
+  );
 }
 
 function swapsFor(operation: number, actions: Action[]): Swap[] {
@@ -29,7 +34,8 @@ function swapsFor(operation: number, actions: Action[]): Swap[] {
 async function saveOldBytes(ws: Workspace, swaps: Swap[]): Promise<void> {
   for (const { path, expected } of swaps) {
     if (!isBlob(expected)) continue;
-    if (ws.objects.write('blob', readBytes(onDisk(ws.root, path), expected.kind === 'link')) !== expected.oid) throw stalePlan(path);
+    if (ws.objects.write('blob', readBytes(onDisk(ws.root, path), expected.kind === 'link')) !== expected.oid)
+      throw stalePlan(path);
     await ws.objects.drain();
   }
   await ws.objects.flushWithFolders();
@@ -84,7 +90,12 @@ export async function writeActions(ws: Workspace, operation: number, actions: Ac
     } catch (error) {
       if (error instanceof UnturnError) throw error;
       const message = `${swap.path} cannot be written (${errnoOf(error) ?? messageOf(error)}), so nothing was changed.`;
-      throw new UnturnError('failed', 'write-failed', message, errnoOf(error) === 'ENOSPC' ? 'Free some space and try again.' : 'Check its permissions, or leave it out.');
+      throw new UnturnError(
+        'failed',
+        'write-failed',
+        message,
+        errnoOf(error) === 'ENOSPC' ? 'Free some space and try again.' : 'Check its permissions, or leave it out.',
+      );
     }
   };
   await saveOldBytes(ws, swaps);
@@ -93,7 +104,8 @@ export async function writeActions(ws: Workspace, operation: number, actions: Ac
   await inGroups(swaps, (swap) => naming(swap, () => stage(ws, swap)));
   for (const swap of swaps) {
     const { path, expected } = swap;
-    if (expected?.kind === 'folder' && !(expected.mode & 0o200)) await naming(swap, () => chmodSync(onDisk(root, path), expected.mode | 0o200));
+    if (expected?.kind === 'folder' && !(expected.mode & 0o200))
+      await naming(swap, () => chmodSync(onDisk(root, path), expected.mode | 0o200));
   }
   for (const swap of swaps.toReversed()) await naming(swap, () => clear(root, swap));
   for (const swap of swaps) await naming(swap, () => place(root, swap));

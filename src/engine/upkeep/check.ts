@@ -52,7 +52,10 @@ async function findProblems(ws: Workspace): Promise<string[]> {
     problems.push(error instanceof UnturnError ? error.message : messageOf(error));
   });
   const complaints = (await fsck(ws)).trim().split('\n').filter(Boolean);
-  if (complaints.length) problems.push(`The store is damaged; git fsck says: ${complaints.slice(0, 3).join('; ')}${complaints.length > 3 ? '; and more' : ''}`);
+  if (complaints.length)
+    problems.push(
+      `The store is damaged; git fsck says: ${complaints.slice(0, 3).join('; ')}${complaints.length > 3 ? '; and more' : ''}`,
+    );
   return problems;
 }
 
@@ -62,19 +65,26 @@ async function setAsideCorrupt(ws: Workspace): Promise<void> {
   mkdirSync(aside, { recursive: true });
   const move = (file: string, name: string): unknown => existsSync(file) && renameSync(file, join(aside, name));
   for (let complaints = await fsck(ws), moved = true; moved; complaints = await fsck(ws)) {
-    const loose = Array.from(complaints.matchAll(/objects[\\/]([0-9a-f]{2})[\\/]([0-9a-f]{38})/g), ([, folder = '', name = '']) => [folder, name] as const);
-    moved = loose.filter(([folder, name]) => move(join(ws.storeDir, 'objects', folder, name), folder + name) !== false).length > 0;
+    const loose = Array.from(
+      complaints.matchAll(/objects[\\/]([0-9a-f]{2})[\\/]([0-9a-f]{38})/g),
+      ([, folder = '', name = '']) => [folder, name] as const,
+    );
+    moved =
+      loose.filter(([folder, name]) => move(join(ws.storeDir, 'objects', folder, name), folder + name) !== false).length > 0;
   }
 }
 
 /** Every ref, read without git, which gives up at the first broken one. */
 function readAllRefs(storeDir: string): Map<string, Oid> {
   const names = Array.from(textIfFile(join(storeDir, 'packed-refs')).matchAll(/ (refs\/\S+)$/gm), ([, ref = '']) => ref);
-  const below = (ref: string): string[] => namesIn(refFile(storeDir, ref)).flatMap((name) => [`${ref}/${name}`, ...below(`${ref}/${name}`)]);
-  return new Map([...names, ...below('refs/unturn')].flatMap((ref) => {
-    const oid = readRef(storeDir, ref);
-    return oid ? [[ref, oid]] : [];
-  }));
+  const below = (ref: string): string[] =>
+    namesIn(refFile(storeDir, ref)).flatMap((name) => [`${ref}/${name}`, ...below(`${ref}/${name}`)]);
+  return new Map(
+    [...names, ...below('refs/unturn')].flatMap((ref) => {
+      const oid = readRef(storeDir, ref);
+      return oid ? [[ref, oid]] : [];
+    }),
+  );
 }
 
 /** Each turn, mark and operation carries its own row in its commits. */
@@ -92,13 +102,27 @@ async function rebuildFromRefs(ws: Workspace): Promise<History> {
         const row = links.findLast(({ meta }) => meta.turn)?.meta.turn;
         const record = { ...row, before: links[0]?.oid, tip: commit } as TurnRecord;
         if (links.at(-1)?.meta.kind === 'after') await ledger.putTurn(record);
-        else state.open.push({ record: { ...record, state: 'open' }, reportsStarts: true, lastEventAt: 0, calls: [], presumedEnded: [], ended: [] });
+        else
+          state.open.push({
+            record: { ...record, state: 'open' },
+            reportsStarts: true,
+            lastEventAt: 0,
+            calls: [],
+            presumedEnded: [],
+            ended: [],
+          });
       } else if (family === 'marks') {
         const { label, at } = (await readCommitHeader<{ label: string; at: number }>(objects, commit)).meta;
-        ledger.setList('marks', [...(await ledger.list('marks')), { label, at, commit }].sort((a, b) => a.at - b.at));
+        ledger.setList(
+          'marks',
+          [...(await ledger.list('marks')), { label, at, commit }].sort((a, b) => a.at - b.at),
+        );
       } else if (family === 'operations') {
         const { operation } = (await readCommitHeader<OperationMeta>(objects, commit)).meta;
-        ledger.setList('operations', [...(await ledger.list('operations')), { ...operation, commit }].sort((a, b) => a.id - b.id));
+        ledger.setList(
+          'operations',
+          [...(await ledger.list('operations')), { ...operation, commit }].sort((a, b) => a.id - b.id),
+        );
       }
     } catch {
       // Its commits are unreadable, so there is nothing to list.
@@ -110,20 +134,39 @@ async function rebuildFromRefs(ws: Workspace): Promise<History> {
 /** Drops from the lists what cannot be read whole, and returns its names. Its readable objects stay until the next clean-up. */
 async function dropIncomplete(ws: Workspace, { ledger, state }: History): Promise<string[]> {
   const isWhole = (commits: Oid[]): Promise<boolean> =>
-    runGit(ws.objects.git, ['rev-list', '--objects', '--quiet', '--stdin'], `${commits.join('\n')}\n`).then(() => true, () => false);
+    runGit(ws.objects.git, ['rev-list', '--objects', '--quiet', '--stdin'], `${commits.join('\n')}\n`).then(
+      () => true,
+      () => false,
+    );
   const broken = async <T>(items: readonly T[], commitOf: (item: T) => Oid): Promise<T[]> => {
     if (!items.length || (await isWhole(items.map(commitOf)))) return [];
     if (items.length === 1) return [...items];
-    return [...(await broken(items.slice(0, items.length >> 1), commitOf)), ...(await broken(items.slice(items.length >> 1), commitOf))];
+    return [
+      ...(await broken(items.slice(0, items.length >> 1), commitOf)),
+      ...(await broken(items.slice(items.length >> 1), commitOf)),
+    ];
   };
   const turns = await broken(await ledger.allTurns(), ({ tip }) => tip);
   state.open = state.open.filter(({ record }) => !turns.includes(record));
   for (const { turn } of turns) await ledger.dropTurn(turn);
   const [marks, operations] = [await ledger.list('marks'), await ledger.list('operations')];
-  const [lostMarks, lostOperations] = [await broken(marks, ({ commit }) => commit), await broken(operations, ({ commit }) => commit)];
-  ledger.setList('marks', marks.filter((mark) => !lostMarks.includes(mark)));
-  ledger.setList('operations', operations.filter((operation) => !lostOperations.includes(operation)));
-  return [...turns.map(({ turn }) => `turn ${turn}`), ...lostMarks.map(({ label }) => `mark "${label}"`), ...lostOperations.map(({ title }) => `"${title}"`)];
+  const [lostMarks, lostOperations] = [
+    await broken(marks, ({ commit }) => commit),
+    await broken(operations, ({ commit }) => commit),
+  ];
+  ledger.setList(
+    'marks',
+    marks.filter((mark) => !lostMarks.includes(mark)),
+  );
+  ledger.setList(
+    'operations',
+    operations.filter((operation) => !lostOperations.includes(operation)),
+  );
+  return [
+    ...turns.map(({ turn }) => `turn ${turn}`),
+    ...lostMarks.map(({ label }) => `mark "${label}"`),
+    ...lostOperations.map(({ title }) => `"${title}"`),
+  ];
 }
 
 async function repair(ws: Workspace): Promise<string[]> {

@@ -17,7 +17,8 @@ const MANY_PACKS = 8;
 /** The refs that mirror a history. */
 export async function refsOf({ ledger }: History): Promise<Map<string, Oid>> {
   const refs = new Map<string, Oid>();
-  for (const { turn, before, tip } of await ledger.allTurns()) refs.set(turnRef(turn, 'before'), before).set(turnRef(turn, 'after'), tip);
+  for (const { turn, before, tip } of await ledger.allTurns())
+    refs.set(turnRef(turn, 'before'), before).set(turnRef(turn, 'after'), tip);
   for (const { commit } of await ledger.list('marks')) refs.set(markRef(commit), commit);
   for (const { id, commit } of await ledger.list('operations')) refs.set(operationRef(id), commit);
   return refs;
@@ -32,8 +33,16 @@ async function rootsOf(ws: Workspace): Promise<{ refs: Map<string, Oid>; roots: 
 /** Returns the names, without extension, of the packs it wrote. It fails if anything reachable is missing. */
 async function pack(ws: Workspace, revisions: string[], flags: string[]): Promise<string[]> {
   const limits = ['--threads=1', '--window-memory=64m', '--delta-base-offset', '--non-empty', '-q'];
-  const output = await runGit(ws.objects.git, ['pack-objects', '--revs', ...limits, ...flags, join(ws.storeDir, 'objects', 'pack', 'pack')], `${revisions.join('\n')}\n`);
-  return output.toString().split('\n').filter(Boolean).map((hash) => `pack-${hash}`);
+  const output = await runGit(
+    ws.objects.git,
+    ['pack-objects', '--revs', ...limits, ...flags, join(ws.storeDir, 'objects', 'pack', 'pack')],
+    `${revisions.join('\n')}\n`,
+  );
+  return output
+    .toString()
+    .split('\n')
+    .filter(Boolean)
+    .map((hash) => `pack-${hash}`);
 }
 
 /** Only under the upkeep lock. */
@@ -42,7 +51,11 @@ export async function collectGarbage(ws: Workspace): Promise<void> {
   const packs = join(objects, 'pack');
   await transact(ws, () => ws.objects.flush());
   const { roots: early } = await rootsOf(ws);
-  const kept = await pack(ws, early, namesIn(packs).filter((name) => name.endsWith('.pack')).length > MANY_PACKS ? ['--no-reuse-object'] : []);
+  const kept = await pack(
+    ws,
+    early,
+    namesIn(packs).filter((name) => name.endsWith('.pack')).length > MANY_PACKS ? ['--no-reuse-object'] : [],
+  );
 
   const trash = tempPath(ws.storeDir);
   await withLock(ws, async () => {

@@ -28,7 +28,8 @@ async function erase(ws: Workspace, work: (tx: Transaction) => Promise<void>): P
   await withUpkeepLock(ws, async () => {
     await transact(ws, async (tx) => {
       await work(tx);
-      for (const cache of [claimsFolder, latePromptsFolder, stampsFile]) rmSync(cache(ws.storeDir), { recursive: true, force: true });
+      for (const cache of [claimsFolder, latePromptsFolder, stampsFile])
+        rmSync(cache(ws.storeDir), { recursive: true, force: true });
     });
     await collectGarbage(ws);
   });
@@ -36,7 +37,8 @@ async function erase(ws: Workspace, work: (tx: Transaction) => Promise<void>): P
 
 /** In its place every snapshot gets a gap, never an absence, so no restore will delete the file. */
 export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOnDisk: boolean }> {
-  if (!path) throw new UnturnError('usage', 'bad-input', 'That is the whole workspace.', 'Erase its whole history with `unturn forget`.');
+  if (!path)
+    throw new UnturnError('usage', 'bad-input', 'That is the whole workspace.', 'Erase its whole history with `unturn forget`.');
   const { objects } = ws;
   let found = false;
   const without = async (snapshot: Snapshot): Promise<Snapshot> => {
@@ -58,13 +60,22 @@ export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOn
     const state = git && (await objects.readJson<GitState>(git.oid));
     found ||= !!state?.staged.some((entry) => isWithin(entry.path, path));
     const staged = state?.staged.map((entry) => (isWithin(entry.path, path) ? { ...entry, oid: undefined } : entry)) ?? [];
-    const attachments = [...(state ? gitStateItems({ ws }, { ...state, staged }) : []), ...(work ? workItems(ws, cleanWork(await objects.readJson(work.oid))) : [])];
+    const attachments = [
+      ...(state ? gitStateItems({ ws }, { ...state, staged }) : []),
+      ...(work ? workItems(ws, cleanWork(await objects.readJson(work.oid))) : []),
+    ];
     return { ...commit, snapshot: await without(commit.snapshot), attachments };
   };
   await erase(ws, async (tx) => {
     tx.head = await without(tx.head);
     await rewriteHistory(ws, tx, edit);
-    if (!found) throw new UnturnError('usage', 'no-such-path', `${path} is in no snapshot.`, 'See which files turns changed with `unturn log`.');
+    if (!found)
+      throw new UnturnError(
+        'usage',
+        'no-such-path',
+        `${path} is in no snapshot.`,
+        'See which files turns changed with `unturn log`.',
+      );
   });
   return { stillOnDisk: !!statOf(onDisk(ws.root, path)) };
 }
@@ -75,20 +86,33 @@ const FORGOTTEN = '(forgotten)';
 export function forgetTurn(ws: Workspace, turn: number): Promise<void> {
   return erase(ws, async (tx) => {
     const record = await tx.ledger.turn(turn);
-    const editFor = (whole: boolean): Edit => (commit) => {
-      const { prompt, turn: row, starts, ends } = commit.meta;
-      const [blankStart, blankEnd] = [starts, ends].map((step) => (whole ? step && { ...step, summary: FORGOTTEN } : step));
-      return { ...commit, meta: { ...commit.meta, prompt: prompt && FORGOTTEN, turn: row && { ...row, label: FORGOTTEN }, starts: blankStart, ends: blankEnd } };
-    };
+    const editFor =
+      (whole: boolean): Edit =>
+      (commit) => {
+        const { prompt, turn: row, starts, ends } = commit.meta;
+        const [blankStart, blankEnd] = [starts, ends].map((step) => (whole ? step && { ...step, summary: FORGOTTEN } : step));
+        return {
+          ...commit,
+          meta: {
+            ...commit.meta,
+            prompt: prompt && FORGOTTEN,
+            turn: row && { ...row, label: FORGOTTEN },
+            starts: blankStart,
+            ends: blankEnd,
+          },
+        };
+      };
     // Work that went on after an undo carries the prompt in its label.
     const continued: TurnRecord[] = [];
     for (const later of await tx.ledger.allTurns()) {
       const continues = ({ label }: TurnRecord): boolean => later.label === labelOf(`${label} (continued)`);
       if (later.turn <= turn || ![record, ...continued].some(continues)) continue;
       // A long label is cut before the word that marks it.
-      if ((await readCommitHeader<LinkMeta>(ws.objects, later.before)).meta.prompt?.endsWith(' (continued)')) continued.push(later);
+      if ((await readCommitHeader<LinkMeta>(ws.objects, later.before)).meta.prompt?.endsWith(' (continued)'))
+        continued.push(later);
     }
-    for (const old of [record, ...continued]) await tx.ledger.putTurn({ ...old, label: FORGOTTEN, ...(await rewriteChain(ws, old.tip, editFor(old === record))) });
+    for (const old of [record, ...continued])
+      await tx.ledger.putTurn({ ...old, label: FORGOTTEN, ...(await rewriteChain(ws, old.tip, editFor(old === record))) });
     for (const open of tx.state.open) if (open.record.turn === turn) open.promptDigest = undefined;
   });
 }

@@ -38,7 +38,14 @@ export async function healFromDisk(ws: Workspace, history: History): Promise<str
     for (const [name, entry] of await readFolder(objects, snapshot)) {
       const inner = childPath(path, name);
       if (entry?.kind !== 'folder') folder.set(name, entry && (checked(inner, entry) as Entry));
-      else folder.set(name, await heal(entry, inner).then((content) => ({ kind: 'folder', mode: entry.mode, ...content }), () => lost.add(inner) && gap('damaged')));
+      else
+        folder.set(
+          name,
+          await heal(entry, inner).then(
+            (content) => ({ kind: 'folder', mode: entry.mode, ...content }),
+            () => lost.add(inner) && gap('damaged'),
+          ),
+        );
     }
     const result = writeFolder(objects, folder);
     healed.set(snapshot.tree + snapshot.notes, result);
@@ -47,7 +54,12 @@ export async function healFromDisk(ws: Workspace, history: History): Promise<str
   const edit: Edit = async (commit) => {
     const item = commit.attachments.find(({ name }) => name === WORK);
     const work = item && (await objects.readJson<Work>(item.oid));
-    const changes = work?.changes.map((change) => ({ ...change, before: checked(change.path, change.before), after: checked(change.path, change.after) })) ?? [];
+    const changes =
+      work?.changes.map((change) => ({
+        ...change,
+        before: checked(change.path, change.before),
+        after: checked(change.path, change.after),
+      })) ?? [];
     const others = commit.attachments.filter(({ name }) => name !== WORK && !name.startsWith('blob-'));
     const own = work ? workItems(ws, { ...work, changes, beside: work.beside.map(({ path, by }) => ({ path, by })) }) : [];
     return { ...commit, snapshot: await heal(commit.snapshot, ''), attachments: [...others, ...own] };
@@ -56,5 +68,8 @@ export async function healFromDisk(ws: Workspace, history: History): Promise<str
   await rewriteHistory(ws, history, edit, true);
   await objects.flush();
   const names = [...lost].slice(0, 10).join(', ') + (lost.size > 10 ? ` and ${lost.size - 10} more` : '');
-  return ['Stored the files on disk again.', ...(lost.size ? [`Some old versions are lost, and now count as not captured: ${names}.`] : [])];
+  return [
+    'Stored the files on disk again.',
+    ...(lost.size ? [`Some old versions are lost, and now count as not captured: ${names}.`] : []),
+  ];
 }

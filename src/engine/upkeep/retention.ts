@@ -49,9 +49,13 @@ async function drop(tx: Transaction, turns: TurnRecord[], operationsBefore: numb
   if (kept.length < operations.length) tx.ledger.setList('operations', kept);
 }
 
-export async function prune(ws: Workspace, options: { keep: number; dryRun?: boolean }): Promise<{ dropped: number[]; freedBytes: number }> {
+export async function prune(
+  ws: Workspace,
+  options: { keep: number; dryRun?: boolean },
+): Promise<{ dropped: number[]; freedBytes: number }> {
   const choose = (history: History): Promise<TurnRecord[]> => beyondNewest(history, options.keep, () => true);
-  if (options.dryRun || !hasStore(ws)) return { dropped: (await choose(await readHistory(ws))).map(({ turn }) => turn), freedBytes: 0 };
+  if (options.dryRun || !hasStore(ws))
+    return { dropped: (await choose(await readHistory(ws))).map(({ turn }) => turn), freedBytes: 0 };
   return withUpkeepLock(ws, async () => {
     const size = sizeOf(ws.storeDir);
     const dropped = await transact(ws, async (tx) => {
@@ -68,7 +72,11 @@ async function applyRetention(ws: Workspace): Promise<void> {
   await transact(ws, async (tx) => {
     const cutoff = Date.now() - ws.settings.retentionDays * DAY_MS;
     const outside = await beyondNewest(tx, ws.settings.retentionTurns, ({ files }) => files > 0);
-    await drop(tx, outside.filter(({ endedAt = Infinity }) => endedAt < cutoff), cutoff);
+    await drop(
+      tx,
+      outside.filter(({ endedAt = Infinity }) => endedAt < cutoff),
+      cutoff,
+    );
   });
   await collectGarbage(ws);
 }
@@ -89,7 +97,11 @@ async function applySizeCap(ws: Workspace): Promise<void> {
     dropped += count;
     await collectGarbage(ws);
   }
-  if (dropped) logFailure(ws, `The store passed its ${maxStoreMB} MB, so its ${dropped} oldest turns were dropped. Raise maxStoreMB to keep more.`);
+  if (dropped)
+    logFailure(
+      ws,
+      `The store passed its ${maxStoreMB} MB, so its ${dropped} oldest turns were dropped. Raise maxStoreMB to keep more.`,
+    );
 }
 
 /** Renamed first, so that a store is never half there. */
@@ -127,7 +139,9 @@ async function sweepHome(ws: Workspace): Promise<void> {
 /** A mistake in the settings may be an attempt to keep more, and what the defaults drop does not come back. */
 function limitsAreInDoubt(ws: Workspace): boolean {
   const unrelated = Object.keys(SETTINGS).filter((key) => !LIMITS.includes(key));
-  return readSettings(ws.home).problems.some((problem) => !unrelated.some((key) => problem.toLowerCase().includes(`"${key.toLowerCase()}" must`)));
+  return readSettings(ws.home).problems.some(
+    (problem) => !unrelated.some((key) => problem.toLowerCase().includes(`"${key.toLowerCase()}" must`)),
+  );
 }
 
 /** Automatic clean-up. It does nothing while another is under way. */

@@ -24,11 +24,24 @@ export async function rewriteHistory(ws: Workspace, { ledger }: History, edit: E
   const attempt = <T>(work: Promise<T>, otherwise: T): Promise<T> => (skipUnreadable ? work.catch(() => otherwise) : work);
   for (const old of await ledger.allTurns()) {
     const record = { ...old, ...(await attempt(rewriteChain(ws, old.tip, edit), old)) };
-    if (record.tip !== old.tip) await ledger.putTurn({ ...record, ...(await attempt(changesOf(ws, record).then(totalsOf), old)), tip: record.tip, before: record.before });
+    if (record.tip !== old.tip)
+      await ledger.putTurn({
+        ...record,
+        ...(await attempt(changesOf(ws, record).then(totalsOf), old)),
+        tip: record.tip,
+        before: record.before,
+      });
   }
   const rewritten = async <T extends { commit: Oid }>(items: readonly T[]): Promise<T[]> => {
     const result: T[] = [];
-    for (const item of items) result.push({ ...item, commit: await attempt(rewriteChain(ws, item.commit, edit).then(({ tip }) => tip), item.commit) });
+    for (const item of items)
+      result.push({
+        ...item,
+        commit: await attempt(
+          rewriteChain(ws, item.commit, edit).then(({ tip }) => tip),
+          item.commit,
+        ),
+      });
     return result;
   };
   ledger.setList('marks', await rewritten(await ledger.list('marks')));

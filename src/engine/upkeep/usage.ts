@@ -34,7 +34,8 @@ export function maintenanceDue(ws: Workspace): boolean {
   if (!hasStore(ws)) return false;
   const { storeDir } = ws;
   const last = statSync(maintenanceStamp(storeDir), { throwIfNoEntry: false });
-  const since = Date.now() - (last ?? statSync(join(storeDir, 'HEAD'), { throwIfNoEntry: false }) ?? { mtimeMs: Infinity }).mtimeMs;
+  const since =
+    Date.now() - (last ?? statSync(join(storeDir, 'HEAD'), { throwIfNoEntry: false }) ?? { mtimeMs: Infinity }).mtimeMs;
   if (since > DAY_MS || since < PAUSE_MS) return since > DAY_MS;
   const packs = namesIn(join(storeDir, 'objects', 'pack')).filter((name) => name.endsWith('.pack'));
   const isLitter = packs.length > MOST_PACKS || namesIn(join(storeDir, 'objects', '17')).length > MOST_LOOSE_IN_SAMPLE;
@@ -45,5 +46,7 @@ export function sizeWarning(ws: Workspace): string[] {
   const { maxStoreMB } = ws.settings;
   const size = packedSize(ws.storeDir) / MB;
   if (size < maxStoreMB * WARN_AT) return [];
-  return [`The store takes ${Math.round(size)} MB of its ${maxStoreMB} MB. Past that, its oldest turns are dropped: raise maxStoreMB, or run \`unturn prune\`.`];
+  return [
+    `The store takes ${Math.round(size)} MB of its ${maxStoreMB} MB. Past that, its oldest turns are dropped: raise maxStoreMB, or run \`unturn prune\`.`,
+  ];
 }

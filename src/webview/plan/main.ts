@@ -74,7 +74,9 @@ function choices(view: PlanView, unticked: Set<string>): HTMLElement[] {
     editor.postMessage({ type: 'choose', choice, unticked: [...unticked] });
   };
   const cancel = button('Cancel', 'secondary cancel', () => editor.postMessage({ type: 'cancel' }));
-  const files = view.sections.filter(({ writes }) => writes).flatMap(({ kind, rows }) => rows.map(({ path }) => ({ kind, path })));
+  const files = view.sections
+    .filter(({ writes }) => writes)
+    .flatMap(({ kind, rows }) => rows.map(({ path }) => ({ kind, path })));
   const ticked = files.filter(({ path }) => !unticked.has(path));
   if (view.waysOut.length > 0 && ticked.some(({ kind }) => kind === 'conflicts')) {
     const ways = view.waysOut.map(({ choice, label, effect }, index) =>
