@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { build, type BuildOptions } from 'esbuild';
-import { bytecodeFile, compile } from '../src/cli/compiled';
+import { bytecodeFile, compile } from '../src/engine/compiled';
 
 // Separate bundles, loaded with `loadBundle`, so that a hook or a `list` parses only what it runs.
 const nodeBundles: Record<string, string> = {
@@ -59,5 +59,5 @@ void Promise.all([
   build({ ...shared, entryPoints: browserBundles, platform: 'browser', target: 'es2022' }),
 ]).then(() => {
   chmodSync('dist/cli.js', 0o755);
-  writeBytecode('dist/commands.js');
+  for (const bundle of ['dist/commands.js', 'dist/record.js']) writeBytecode(bundle);
 });

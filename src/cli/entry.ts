@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // An agent waits for this file in every tool call, so it only picks a bundle.
 import { loadBundle } from './bundle';
-import { loadCompiled } from './compiled';
+import { loadCompiled } from '../engine/hook';
 
 const args = process.argv.slice(2);
 const folders: string[] = [];

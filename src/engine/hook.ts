@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { startBackground } from './background';
+import { loadCompiled } from './compiled';
 import { messageOf, UnturnError } from './errors';
 import { logFailure } from './failures';
 import { locateWorkspace, type Location } from './location';
@@ -11,6 +12,7 @@ import { leaveLatePrompt } from './record/late-prompt';
 import { askRecorder } from './recorder/client';
 import { routeOf } from './recorder/routes';
 
+export { loadCompiled } from './compiled';
 export { locateWorkspace, unturnHome } from './location';
 export type { AgentEvent, EventReply, ToolCall } from './record/event';
 
@@ -22,8 +24,8 @@ type Standalone = typeof import('./recorder/standalone') & Pick<typeof import('.
 const SHORTEST_TIMEOUT_MS = 100;
 const DEFAULT_TIMEOUT_MS = 15_000;
 
-// eslint-disable-next-line @typescript-eslint/no-require-imports
-const standalone = (): Standalone => require(join(__dirname, 'record.js')) as Standalone;
+let loaded: Standalone | undefined;
+const standalone = (): Standalone => (loaded ??= loadCompiled<Standalone>('record'));
 
 function timeoutOf(location: Location): number {
   return existsSync(join(location.home, 'config.json'))

@@ -9,9 +9,11 @@ import { BatchReader } from './batch-reader';
 import { allFinished, flushFolder, inGroups, replaceFlushed } from './durable';
 import type { Oid } from './entry';
 import type { GitTarget } from './git';
-import { deflate, writePack, type GitObject, type ObjectType } from './pack';
+import { writePack, zlibStream, type GitObject, type ObjectType } from './pack';
 
 const MOST_LOOSE = 64;
+// An agent waits for these; clean-up compresses them.
+const UNCOMPRESSED_LOOSE_BYTES = 64 * 1024;
 const PACK_BYTES = 16 * MB;
 const PACKS_AT_ONCE = 2;
 // Past this much in one go, someone is waiting for a first snapshot: compression is left to the next clean-up.
@@ -135,7 +137,8 @@ export class Objects {
     const file = this.loosePath(oid);
     this.changedFolders.add(dirname(file));
     if (statSync(file, { throwIfNoEntry: false }) && this.readLoose(oid)?.equals(bytes)) return;
-    await replaceFlushed(this.storeDir, file, deflate(Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]), 1));
+    const raw = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
+    await replaceFlushed(this.storeDir, file, Buffer.concat(zlibStream(raw, raw.length > UNCOMPRESSED_LOOSE_BYTES ? 1 : 0)));
     if (type !== 'blob') this.cache.set(oid, bytes);
   }
 

@@ -14,7 +14,7 @@ export interface GitObject {
 const TYPE_CODES: Record<ObjectType, number> = { commit: 1, tree: 2, blob: 3 };
 
 /** zlib's default buffer would be allocated anew for every small object. */
-export function deflate(bytes: Buffer, level: number): Buffer {
+function deflate(bytes: Buffer, level: number): Buffer {
   return deflateSync(bytes, { level, chunkSize: Math.min(bytes.length + 128, 1 << 20) });
 }
 
@@ -36,6 +36,10 @@ function stored(bytes: Buffer): Buffer[] {
     parts.push(Buffer.from(at ? frame : [0x78, 0x01, ...frame]), block);
   }
   return [...parts, words([adler32(bytes)])];
+}
+
+export function zlibStream(bytes: Buffer, level: number): Buffer[] {
+  return level || !bytes.length ? [deflate(bytes, level)] : stored(bytes);
 }
 
 function entryHeader({ type, bytes }: GitObject): Buffer {
@@ -77,10 +81,7 @@ export async function writePack(storeDir: string, objects: Map<Oid, GitObject>, 
   let offset = 12;
   const entries = Array.from(objects, ([oid, object]) => {
     const entry = { oid, offset, crc: 0 };
-    for (const part of [
-      entryHeader(object),
-      ...(level || !object.bytes.length ? [deflate(object.bytes, level)] : stored(object.bytes)),
-    ]) {
+    for (const part of [entryHeader(object), ...zlibStream(object.bytes, level)]) {
       parts.push(part);
       entry.crc = crc32(part, entry.crc);
       offset += part.length;

@@ -1,4 +1,4 @@
-// Compiling dist/commands.js takes almost as long as starting Node, so the build stores V8's bytecode beside it.
+// Compiling a large bundle takes almost as long as starting Node, so the build stores V8's bytecode beside it.
 // Node's own compile cache needs 22.1.
 import { existsSync, readFileSync } from 'node:fs';
 import { Script } from 'node:vm';
@@ -13,7 +13,7 @@ export function compile(bundle: string, cachedData?: Buffer): Script {
   return new Script(source, { filename: bundle, cachedData });
 }
 
-/** `loadBundle`, with the bytecode where there is any. */
+/** Loads a bundle that lies beside this one, with the bytecode where there is any. */
 export function loadCompiled<Exports>(name: string): Exports {
   const bundle = `${__dirname}/${name}.js`;
   const bytecode = existsSync(bytecodeFile(bundle)) ? readFileSync(bytecodeFile(bundle)) : undefined;
