@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch, type Box } from '../support/box';
+import { removeTree } from '../support/remove-tree';
 import { conversation, project, put, shell } from './support';
 
 const commit = (box: Box, env = {}) => shell(box, 'git commit -q --allow-empty -m work', '', env);
@@ -31,7 +32,7 @@ test('commits go through once Unturn is broken or gone', () => {
   const box = guarded();
   box.sh('rm runtime/*/commands.js', box.unturnHome);
   expect(commit(box).code).toBe(0);
-  fs.rmSync(box.unturnHome, { recursive: true });
+  removeTree(box.unturnHome);
   expect(commit(box)).toEqual({ code: 0, stdout: '', stderr: '' });
 });
 

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { installRuntime } from '../../src/agents';
 import { siteFor } from '../../src/agents/connect/site';
 import { scratch, type Box } from '../support/box';
+import { removeTree } from '../support/remove-tree';
 import { DIST, json, project, put, shell } from './support';
 
 const QUIET = { code: 0, stdout: '', stderr: '' };
@@ -28,7 +29,7 @@ describe.each(['/bin/sh', 'bash', 'zsh', 'fish'].filter((name) => name === '/bin
     install(box, bundles(box, 'one'));
     const run = () => shell(box, command(box, inProject), '{}', {}, [name, '-c']);
     expect(JSON.parse(run().stdout).args).toEqual(['claude', 'Stop']);
-    fs.rmSync(box.env.UNTURN_HOME, { recursive: true });
+    removeTree(box.env.UNTURN_HOME);
     expect(run()).toEqual(QUIET);
   });
 });

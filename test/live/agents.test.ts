@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { removeTree } from '../support/remove-tree';
 import { claude, copilot, DRIVERS } from './drivers';
 import { NOTE, rig, tokenIn } from './rig';
 
@@ -58,7 +59,7 @@ describe.each(DRIVERS)('$id', (agent) => {
   test('works on when Unturn has been deleted', async () => {
     const { box, ask, unturn, file } = await rig(agent);
     unturn('install', agent.id, '-C', box.home);
-    fs.rmSync(box.unturnHome, { recursive: true });
+    removeTree(box.unturnHome);
     await ask(FIRST, [agent.write(file('hello.txt'), 'hello\n'), agent.shell('rm -r old')]);
     expect([box.read('hello.txt'), box.exists('old')]).toEqual(['hello\n', false]);
   });

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { removeTree } from './remove-tree';
 
 export const CLI = path.resolve(import.meta.dirname, '../../dist/cli.js');
 
@@ -36,7 +37,7 @@ export class Box {
 
   async dispose() {
     for (const cleanup of this.cleanups.reverse()) await cleanup();
-    fs.rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
+    removeTree(this.base);
   }
 
   sh(script: string, cwd = this.dir) {

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { runTests } from '@vscode/test-electron';
+import { removeTree } from '../../support/remove-tree';
 import { bundle, OUT } from './bundle';
 import { DISPLAY_ARGS, type Editor } from './locate';
 import { ROOT } from './programs';
@@ -41,7 +42,7 @@ export async function runApiTests(editor: Editor, files: string[], grep: string)
   const tests = await bundle('api', `exports.run = () => ${suiteOf(files)};`);
   const { Profile } = createRequire(OUT)(await bundle('profile', `export { Profile } from './profile';`));
   const profile = new Profile();
-  const removeBox = () => fs.rmSync(profile.box.base, { recursive: true, force: true, maxRetries: 5 });
+  const removeBox = () => removeTree(profile.box.base);
   process.once('exit', removeBox);
   profile.box.repo();
   await runTests({
