@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { removeTree } from '../support/remove-tree';
 import { claude, copilot, DRIVERS } from './drivers';
