@@ -7,6 +7,8 @@ export interface HookCall {
   event: string;
   payload: Payload;
   env: NodeJS.ProcessEnv;
+  /** The folder that the hook started in, where that is not this process's. */
+  cwd?: string;
 }
 
 export interface Command {

@@ -6,6 +6,7 @@ export { GUARD_EXIT_CODE, installGitGuard, turnInTheWay, uninstallGitGuard } fro
 export { checkAgent, detectAgents, probeRuntime, type AgentHealth, type DetectedAgent } from './connect/inspect';
 export { installAgent, uninstallAgent, type Connection } from './connect/install';
 export { installRuntime, isNewer } from './connect/runtime';
+export { hookRelay } from './relay';
 
 export const AGENTS: { id: string; name: string }[] = ADAPTERS.map(({ id, name }) => ({ id, name }));
 

@@ -12,7 +12,7 @@ export function readPayload(input: NodeJS.ReadableStream): Promise<Payload> {
     const finish = (): void => {
       clearTimeout(silence);
       if (size > MAX_PAYLOAD_BYTES) return reject(new Error(`its payload is larger than ${MAX_PAYLOAD_BYTES / 2 ** 20} MB`));
-      const payload = parse(Buffer.concat(chunks));
+      const payload = parsePayload(Buffer.concat(chunks).toString());
       if (payload) resolve(payload);
       else reject(new Error(size === 0 ? 'it was given no payload' : 'its payload is not a JSON object'));
     };
@@ -21,7 +21,7 @@ export function readPayload(input: NodeJS.ReadableStream): Promise<Payload> {
     input.on('end', finish).on('error', finish);
     input.on('data', (chunk: Buffer) => {
       // Nearly every payload comes in one piece, and then there is no need to wait for the end.
-      const whole = size === 0 ? parse(chunk) : undefined;
+      const whole = size === 0 ? parsePayload(chunk.toString()) : undefined;
       if (whole) {
         clearTimeout(silence);
         return resolve(whole);
@@ -35,10 +35,10 @@ export function readPayload(input: NodeJS.ReadableStream): Promise<Payload> {
   });
 }
 
-function parse(bytes: Buffer): Payload | undefined {
+export function parsePayload(input: string): Payload | undefined {
   try {
     // `trim` drops byte-order marks too.
-    const value: unknown = JSON.parse(bytes.toString().trim());
+    const value: unknown = JSON.parse(input.trim());
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;

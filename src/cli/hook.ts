@@ -5,7 +5,7 @@ import { findAdapter } from '../agents/registry';
 import { senderOf } from '../agents/sender';
 import { readPayload } from '../agents/stdin';
 import { trackOwnCall } from '../agents/tickets';
-import { deliverEvent, reportHookFailure } from '../engine/hook';
+import { DELIVERY_VARIABLE, deliverEvent, isDisabled, reportHookFailure } from '../engine/hook';
 
 // The agent waits for this bundle at every step, so it imports next to nothing.
 
@@ -14,7 +14,10 @@ export async function runHook([id = '', event = '']: string[]): Promise<never> {
   let agent = findAdapter(id);
   const call: HookCall = { event, payload: {}, env: process.env };
   const notes: string[] = [];
-  const disabled = (call.env.UNTURN_DISABLE || '0') !== '0';
+  const disabled = isDisabled(call.env);
+  const delivery = call.env[DELIVERY_VARIABLE] || `${process.pid}-${Math.random().toString(36).slice(2, 8)}`;
+  // What this process starts must not pass it on to another hook.
+  delete call.env[DELIVERY_VARIABLE];
 
   const finish = (failure?: unknown): never => {
     try {
@@ -33,8 +36,8 @@ export async function runHook([id = '', event = '']: string[]): Promise<never> {
     call.event = text(call.payload.hook_event_name) ?? event;
     if (!agent) throw new Error('Unturn knows no such agent');
     agent = senderOf(agent, call.payload);
-    for (const translated of agent && !disabled ? agent.translate(call) : []) {
-      const { note } = await deliverEvent(translated);
+    for (const [index, translated] of (agent && !disabled ? agent.translate(call) : []).entries()) {
+      const { note } = await deliverEvent(translated, call.env, `${delivery}.${index}`);
       if (note) notes.push(note);
       trackOwnCall(translated, call.env);
     }

@@ -6,17 +6,22 @@ import { startBackground } from './background';
 import { loadCompiled } from './compiled';
 import { messageOf, UnturnError } from './errors';
 import { logFailure } from './failures';
-import { locateWorkspace, type Location } from './location';
+import { locateWorkspace, unturnHome, type Location } from './location';
+import type { Delivery } from './record/agent-events';
 import type { AgentEvent, EventReply } from './record/event';
 import { leaveLatePrompt } from './record/late-prompt';
 import { askRecorder } from './recorder/client';
-import { routeOf } from './recorder/routes';
+import { knownRoute, routeOf } from './recorder/routes';
 
 export { loadCompiled } from './compiled';
 export { locateWorkspace, unturnHome } from './location';
 export type { AgentEvent, EventReply, ToolCall } from './record/event';
+export type { Relay, RelayedCall } from './recorder/relay';
 
 export const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
+
+/** Set by a launcher that has tried a recorder, so that an event that both of them deliver is recorded once. */
+export const DELIVERY_VARIABLE = 'UNTURN_DELIVERY';
 
 type Standalone = typeof import('./recorder/standalone') & Pick<typeof import('./settings'), 'readSettings'>;
 
@@ -33,9 +38,9 @@ function timeoutOf(location: Location): number {
     : DEFAULT_TIMEOUT_MS;
 }
 
-async function deliverTo(location: Location, event: AgentEvent, env: NodeJS.ProcessEnv): Promise<EventReply> {
+async function deliverTo(location: Location, event: AgentEvent, env: NodeJS.ProcessEnv, id: string): Promise<EventReply> {
   const startedAt = Date.now();
-  const delivery = { id: `${process.pid}-${Math.random().toString(36).slice(2, 8)}`, startedAt };
+  const delivery = { id, startedAt };
   const attempt = async (): Promise<EventReply> => {
     const answer = await askRecorder(location, event, delivery);
     if (typeof answer === 'object') return answer;
@@ -67,16 +72,28 @@ export function reportHookFailure(cwd: string, message: string, env: NodeJS.Proc
   }
 }
 
+export function isDisabled(env: NodeJS.ProcessEnv): boolean {
+  return (env.UNTURN_DISABLE || '0') !== '0';
+}
+
+const changesNothing = (event: AgentEvent): boolean => event.type === 'tool-end' && event.call.kind === 'passive';
+
 /** Never throws. Work may still be under way when it returns, so the caller must end the process. */
-export async function deliverEvent(event: AgentEvent, env: NodeJS.ProcessEnv = process.env): Promise<EventReply> {
-  if (env.UNTURN_DISABLE && env.UNTURN_DISABLE !== '0') return {};
-  if (event.type === 'tool-end' && event.call.kind === 'passive') return {};
+export async function deliverEvent(event: AgentEvent, env: NodeJS.ProcessEnv, id: string): Promise<EventReply> {
+  if (changesNothing(event)) return {};
   try {
     const { location, left } = routeOf(event, env);
-    if (left) await deliverTo(left, { ...event, type: 'session-end' }, env);
-    return await deliverTo(location, event, env);
+    if (left) await deliverTo(left, { ...event, type: 'session-end' }, env, id);
+    return await deliverTo(location, event, env, id);
   } catch (error) {
     if (!(error instanceof UnturnError && error.code === 'declined')) reportHookFailure(event.cwd, messageOf(error), env);
     return {};
   }
+}
+
+/** Whether the event was a tool call's, in a known conversation, and its workspace's recorder has taken it. */
+export async function forwardStep(event: AgentEvent, env: NodeJS.ProcessEnv, delivery: Delivery): Promise<boolean> {
+  if (changesNothing(event)) return true;
+  const location = 'call' in event ? knownRoute(event, unturnHome(env)) : undefined;
+  return !!location && typeof (await askRecorder(location, event, delivery, true)) === 'object';
 }

@@ -100,11 +100,11 @@ function recognises(payload: Payload): boolean {
   return 'timestamp' in payload && !/[\\/]projects[\\/][^\\/]+[\\/][^\\/]+\.jsonl$/.test(text(payload.transcript_path) ?? '');
 }
 
-function translate({ event, payload, env }: HookCall): AgentEvent[] {
+function translate({ event, payload, env, cwd: startedIn }: HookCall): AgentEvent[] {
   const parent = text(payload.parentAgentId, payload.parent_agent_id);
   const session = required('sessionId', payload.sessionId, payload.session_id);
   // VS Code may leave out `cwd`; it starts hooks in the workspace.
-  const cwd = folder('cwd', text(payload.cwd) ?? process.cwd());
+  const cwd = folder('cwd', text(payload.cwd) ?? startedIn ?? process.cwd());
   const base = { agent: 'copilot', conversation: parent ?? session, cwd, subagent: parent && session, reportsStarts: true };
 
   if (/^(pre|post)ToolUse(Failure)?$/i.test(event)) {

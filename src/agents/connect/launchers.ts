@@ -1,10 +1,14 @@
 import path from 'node:path';
+import { DELIVERY_VARIABLE } from '../../engine/hook';
+import { RELAY_SCRIPT, relayScript } from './relay-script';
 import { HOOK_LAUNCHER, quoteSh, shPath } from './site';
 
 export interface LauncherTarget {
   home: string;
   /** The folder with the bundles. */
   bundles: string;
+  /** Of the bundles. */
+  version: string;
   /** Node, or an editor's executable, in the order to try them. */
   runtimes: string[];
   windows: boolean;
@@ -19,7 +23,9 @@ export function isPlainNode(runtime: string): boolean {
 /** The scripts of the `bin` folder, by name. Windows gets the sh ones too, for Git Bash. */
 export function launchers(target: LauncherTarget): Record<string, string> {
   const scripts = { [HOOK_LAUNCHER]: shHook(target), unturn: shCli(target), 'git-unturn': shCli(target) };
-  return target.windows ? { ...scripts, [`${HOOK_LAUNCHER}.cmd`]: cmdHook(target), 'unturn.cmd': cmdCli(target) } : scripts;
+  return target.windows
+    ? { ...scripts, [`${HOOK_LAUNCHER}.cmd`]: cmdHook(target), 'unturn.cmd': cmdCli(target) }
+    : { ...scripts, [RELAY_SCRIPT]: relayScript };
 }
 
 function shWord(target: LauncherTarget, ...parts: string[]): string {
@@ -32,10 +38,16 @@ function shHeader(target: LauncherTarget): string {
 [ -n "\${UNTURN_HOME-}" ] || export UNTURN_HOME=${shWord(target, target.home)}`;
 }
 
-/** Only built-ins, so the runtime is the one process it starts. A project's hooks source it, so it cannot use `$0`. */
+/** Only built-ins, so the relay or the runtime is the one process it starts. A project's hooks source it, so it cannot use `$0`. */
 function shHook(target: LauncherTarget): string {
+  const inBin = (name: string): string => shWord(target, target.home, 'bin', name);
   return `${shHeader(target)}
 exec 2>/dev/null
+relay="$UNTURN_HOME"/relays/${quoteSh(target.version)}
+if [ -z "\${${DELIVERY_VARIABLE}-}" ] && [ -S "$relay" ] && [ -x /usr/bin/perl ]; then
+  unset PERL5OPT PERLIO PERL_UNICODE
+  /usr/bin/perl ${inBin(RELAY_SCRIPT)} "$relay" ${inBin(HOOK_LAUNCHER)} "$@" && exit 0
+fi
 # Extra certificates add 100 ms to every start of Node, and a project's options may load anything.
 unset NODE_EXTRA_CA_CERTS NODE_OPTIONS
 export ELECTRON_RUN_AS_NODE=1

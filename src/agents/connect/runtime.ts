@@ -41,7 +41,7 @@ export function installRuntime(options: RuntimeOptions): { binDir: string; launc
     runtimes: usableRuntimes([lasting(options.runtime), ...(before.runtimes ?? [])]),
   };
 
-  const scripts = launchers({ home, bundles: path.join(copies, installed.copy), runtimes: installed.runtimes, windows });
+  const scripts = launchers({ ...installed, home, bundles: path.join(copies, installed.copy), windows });
   for (const [name, script] of Object.entries(scripts)) update(path.join(binDir, name), script, 0o755);
   update(recordFile, `${JSON.stringify(installed, null, 2)}\n`, 0o600);
   retireCopies(copies, installed.copy, before.copy);

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { inert, maintain, messageOf, startRecorder, warm } from '../../engine';
+import { loadBundle } from '../bundle';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { printToStderr } from '../terminal/output';
 import { stderrStyle, style } from '../terminal/style';
@@ -31,6 +32,7 @@ async function watch({ ws, report }: WorkspaceContext, { untilIdle }: { untilIdl
   const stopped = new Promise<void>((resolve) => (stop = resolve));
   const recorder = await startRecorder(ws, {
     resident: 'headless',
+    relay: loadBundle<typeof import('../../agents')>('connect').hookRelay,
     onIdle: untilIdle && stop,
     onError: (error) => printToStderr(`${stderrStyle.red('error:')} ${inert(messageOf(error))}`),
   });

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { hookRelay } from '../../agents';
 import { observe, setEnabled, startRecorder, UnturnError, warm, type Recorder } from '../../engine';
 import { flash, inBackground, notify, withCancel } from '../feedback';
 import { coalesced, Debounce } from '../pacing';
@@ -53,6 +54,7 @@ export class Recording {
     const start = async (signal?: AbortSignal): Promise<void> => {
       this.recorder = await startRecorder(this.session.ws, {
         resident: 'editor',
+        relay: hookRelay,
         signal,
         onActivity: () => this.activity.trigger(),
         onError: (error) => this.session.noteProblem('watching', error),

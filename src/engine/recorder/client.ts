@@ -31,6 +31,7 @@ export function askRecorder(
   location: Location,
   event: AgentEvent,
   delivery: Delivery,
+  relayed?: boolean,
 ): Promise<EventReply | 'absent' | 'failed'> {
   const socket = connectToRecorder(location);
   if (!socket) return Promise.resolve('absent');
@@ -46,6 +47,10 @@ export function askRecorder(
         else resolve('reply' in response ? response.reply : 'failed');
       }),
     );
-    send(socket, { protocol: PROTOCOL, type: 'event', event, delivery });
-  }).finally(() => clearTimeout(timer));
+    send(socket, { protocol: PROTOCOL, type: 'event', event, delivery, relayed });
+  }).finally(() => {
+    clearTimeout(timer);
+    // A hook's process is about to end, and need not spend time on this.
+    if (relayed) socket.destroy();
+  });
 }

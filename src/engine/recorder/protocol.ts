@@ -8,14 +8,16 @@ import type { AgentEvent, EventReply } from '../record/event';
 /** Raise it whenever the same event would be recorded differently: hooks of another version then do the work themselves. */
 export const PROTOCOL = 1;
 
-export type Request = { protocol: number } & (
-  | { type: 'event'; event: AgentEvent; delivery: Delivery }
+export type Request =
+  /** `relayed`: it comes from a recorder, not from a hook's own process. */
+  | { protocol: number; type: 'event'; event: AgentEvent; delivery: Delivery; relayed?: boolean }
   /** Asks a headless recorder to make way for an editor. An editor's keeps the line open until it stops. */
-  | { type: 'stand-by'; resident: 'editor' | 'headless' }
-);
+  | { protocol: number; type: 'stand-by'; resident: 'editor' | 'headless' }
+  /** A hook call, straight from the launcher. */
+  | { type: 'relay'; call: string };
 
 /** `working` comes first where the answer takes a while, to tell a busy recorder from a stuck one. */
-export type Response = { reply: EventReply } | { error: string } | { working: true };
+export type Response = { reply: EventReply } | { relayed: object | null } | { error: string } | { working: true };
 
 // The longest socket path that macOS takes is 103 bytes.
 const MAX_SOCKET_PATH = 100;

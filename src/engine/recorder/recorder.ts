@@ -14,11 +14,13 @@ import { maintenanceDue } from '../upkeep/usage';
 import type { Workspace } from '../workspace';
 import { connectToRecorder, send } from './client';
 import { PROTOCOL } from './protocol';
+import { claimRelay, decodeCall, type Relay } from './relay';
 import { listen } from './server';
 import { startWatcher } from './watcher';
 
 export interface RecorderOptions {
   resident: 'editor' | 'headless';
+  relay?: Relay;
   /** Files changed. Only the owner hears it, for every event. */
   onActivity?: () => void;
   /** No hook has called for the idle time of the settings, or an editor took over. */
@@ -78,12 +80,15 @@ class ResidentRecorder implements Recorder {
     const watcher = startWatcher(ws, () => options.onActivity?.());
     ws.scanner.hints = watcher;
     const server = await listen(ws, {
-      onEvent: async ({ event, delivery }) => {
+      onEvent: async ({ event, delivery, relayed }) => {
         this.idle?.refresh();
+        // A hook had to start Node, so the recorder that launchers call may be gone or slow.
+        if (options.relay && !relayed) claimRelay(ws, options.relay);
         const reply = await recordEvent(ws, event, delivery);
         if (event.type === 'stop') this.maintainIfDue();
         return reply;
       },
+      onRelay: (call) => options.relay?.answer(decodeCall(call, ws.home)),
       onStandBy: (resident) => {
         if (resident === 'editor' && options.resident === 'headless') void this.makeWay();
       },

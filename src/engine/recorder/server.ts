@@ -8,6 +8,7 @@ import type { EventReply } from '../record/event';
 
 export interface Handlers {
   onEvent(request: Extract<Request, { type: 'event' }>): Promise<EventReply>;
+  onRelay(call: string): Promise<object | null | undefined> | undefined;
   onStandBy(resident: 'editor' | 'headless'): void;
 }
 
@@ -17,7 +18,10 @@ function serve(socket: Socket, handlers: Handlers): void {
     try {
       const request = JSON.parse(line) as Request;
       if (request.type === 'stand-by') handlers.onStandBy(request.resident);
-      else if (request.protocol !== PROTOCOL) send(socket, { error: `This recorder speaks protocol ${PROTOCOL}.` });
+      else if (request.type === 'relay') {
+        const relayed = await handlers.onRelay(request.call);
+        send(socket, relayed === undefined ? { error: 'The hook must do this itself.' } : { relayed });
+      } else if (request.protocol !== PROTOCOL) send(socket, { error: `This recorder speaks protocol ${PROTOCOL}.` });
       else send(socket, { reply: await handlers.onEvent(request) });
     } catch (error) {
       send(socket, { error: messageOf(error) });
