@@ -1,25 +1,23 @@
 import { writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { UnturnError } from '../errors';
-import { advance, closeDetected, recordMoves } from '../record/advance';
+import { advance, closeDetected } from '../record/advance';
 import { setEnabled } from '../record/by-hand';
 import { closeTurn, openTurn, rowOf } from '../record/lifecycle';
 import { isCaptured } from '../record/measure';
 import type { Turn } from '../record/turn';
 import { settingsFile } from '../settings';
 import { writeCommit } from '../store/commits';
-import { flushFolder } from '../store/durable';
 import { isBlob, type Difference, type Snapshot } from '../store/entry';
 import { readHistory } from '../store/history';
-import { markRef, refFile, STATE_REF } from '../store/refs';
+import { markRef } from '../store/refs';
 import { diffSnapshots, editSnapshot } from '../store/snapshots';
 import { transact, type Transaction } from '../transaction';
+import { recordActions, writeWithin } from '../undo/apply';
 import { Draft } from '../undo/draft';
-import { recoverOperation } from '../undo/journal';
 import type { Action } from '../undo/plan';
 import { renameFinder } from '../undo/renames';
 import { shift } from '../undo/shift';
-import { writeActions } from '../undo/write';
 import { workspaceAt, type Workspace } from '../workspace';
 import { checkCommand, runInScratch, type ScratchCommand } from './command';
 import { snapshotAt } from './queries';
@@ -143,26 +141,10 @@ async function saveAsMark(tx: Transaction, { start, changes }: Work): Promise<st
 
 /** Written through the journal as an operation is, so all or nothing; but the changes are a turn's, to be undone as one. */
 async function writeAsTurn(tx: Transaction, actions: Action[], prompt: string): Promise<Turn> {
-  const { ws } = tx;
   await closeDetected(tx);
   const open = await openTurn(tx, { agent: 'run', source: 'run', prompt });
-  const moves = actions.map(({ path, expected, result }) => ({ path, before: expected, after: result, by: [open.record.turn] }));
-  await recordMoves(
-    tx,
-    await editSnapshot(
-      ws.objects,
-      tx.head,
-      actions.map(({ path, result }) => [path, result]),
-    ),
-    moves,
-  );
-  const id = tx.state.nextOperation++;
-  tx.afterCommit.push(async () => {
-    await flushFolder(dirname(refFile(ws.storeDir, STATE_REF)));
-    recoverOperation(ws, tx.state);
-  });
-  tx.onFailure.push(() => recoverOperation(ws, { nextOperation: id }));
+  await recordActions(tx, actions, open.record.turn);
   const record = await closeTurn(tx, open);
-  await writeActions(ws, id, actions);
+  await writeWithin(tx, actions);
   return rowOf(record);
 }

@@ -8,7 +8,7 @@ import { hasRepository } from '../record/git-state';
 import { MB } from '../settings';
 import { tempPath } from '../store/durable';
 import type { Oid } from '../store/entry';
-import { runGit, type GitTarget } from '../store/git';
+import { runGit, withoutHooks, type GitTarget } from '../store/git';
 import type { Workspace } from '../workspace';
 
 export const SUBMODULE = '160000';
@@ -45,8 +45,7 @@ export async function ordinaryGit(ws: Workspace, baseDir = ws.root): Promise<Sim
 export function plumbing(ws: Workspace): GitTarget {
   if (!hasProject(ws))
     throw new UnturnError('refused', 'bad-input', `${ws.root} has no git repository.`, 'Make one with `git init`.');
-  const { args, env } = ws.scanner.repository().git;
-  return { args: [...args, '-c', `core.hooksPath=${ws.storeDir}/no-hooks`], env };
+  return withoutHooks(ws.scanner.repository().git, ws.storeDir);
 }
 
 export async function gitLine(git: GitTarget, args: string[], input?: string | Buffer | Buffer[]): Promise<string> {

@@ -1,10 +1,12 @@
-import { pathToBytes, splitPaths } from '../paths';
+import { splitPaths } from '../paths';
 import type { GitState } from '../record/turn';
 import { askGit, runGit, type GitTarget } from '../store/git';
+import { readJournal, writeJournal } from '../undo/journal';
+import { readIndexEntries, writeIndexEntries, type IndexSwap } from '../undo/journal-index';
 import type { Workspace } from '../workspace';
-import { copyBlobs, DELETED, editIndex, emptyTreeOf, plumbing, SUBMODULE, type Item } from './project';
+import { copyBlobs, DELETED, emptyTreeOf, plumbing, SUBMODULE, type Item } from './project';
 
-/** Puts a recorded staged state back into the project's index. Entries that are right already are not touched. */
+/** Puts a recorded staged state back into the project's index, as part of the operation in the journal. */
 export async function writeStaged(ws: Workspace, state: GitState): Promise<void> {
   const git = plumbing(ws);
   const edits = await editsBackTo(git, await baseOf(git, state));
@@ -19,13 +21,13 @@ export async function writeStaged(ws: Workspace, state: GitState): Promise<void>
     // Its content was not captured, so it stays as it is.
     else edits.delete(path);
   }
-  const sparse = splitPaths(await runGit(git, ['ls-files', '-t', '-z'])).flatMap((row) =>
-    row.startsWith('S ') ? row.slice(2) : [],
-  );
-  await editIndex(git, edits);
-  // A new entry outside a sparse checkout would read as deleted.
-  const hidden = sparse.filter((path) => edits.get(path)).map((path) => `${path}\0`);
-  if (hidden.length > 0) await runGit(git, ['update-index', '--skip-worktree', '-z', '--stdin'], pathToBytes(hidden.join('')));
+  const entries = readIndexEntries(git);
+  const index = Array.from(edits, ([path, item]): IndexSwap => {
+    const { stages = [], sparse = false } = entries.get(path) ?? {};
+    return { path, sparse, expected: stages, result: item ? [`${item.mode} ${item.oid} 0`] : [] };
+  }).filter(({ expected, result }) => String(expected) !== String(result));
+  await writeJournal(ws, { ...readJournal(ws), index });
+  writeIndexEntries(git, index, 'result');
 }
 
 /** The commit that the state was recorded against; today's HEAD where that is gone, as after `rm -rf .git`. */

@@ -1,4 +1,4 @@
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { spawn, spawnSync, type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { errnoOf, UnturnError } from '../errors';
 
@@ -11,6 +11,7 @@ export interface GitTarget {
 const OLDEST_GIT = [2, 30] as const;
 // These choose the person's own settings or git's helpers; every other GIT_ variable could redirect us.
 const HARMLESS = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH)$/;
+const PLUMBING_HOOKS = ['reference-transaction', 'post-index-change'];
 
 function withoutRedirects(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const kept = Object.entries(env).filter(([name]) => !/^GIT_/i.test(name) || HARMLESS.test(name));
@@ -49,13 +50,19 @@ export function projectGit(folder: string, env: NodeJS.ProcessEnv): GitTarget {
   };
 }
 
-export function spawnGit(target: GitTarget, args: string[]): ChildProcessWithoutNullStreams {
+/** The same repository with no hook: neither those in its folder nor, from git 2.55, those that its settings name. */
+export function withoutHooks({ args, env }: GitTarget, storeDir: string): GitTarget {
+  const settings = [`core.hooksPath=${storeDir}/no-hooks`, ...PLUMBING_HOOKS.map((event) => `hook.${event}.enabled=false`)];
+  return { args: [...args, ...settings.flatMap((setting) => ['-c', setting])], env };
+}
+
+function spawnOptions({ env }: GitTarget): SpawnOptionsWithoutStdio {
   // Our own folder may have been deleted, and on Windows git would keep it from being deleted.
-  const child = spawn('git', [...target.args, ...args], {
-    env: target.env,
-    cwd: process.platform === 'win32' ? tmpdir() : '/',
-    windowsHide: true,
-  });
+  return { env, cwd: process.platform === 'win32' ? tmpdir() : '/', windowsHide: true };
+}
+
+export function spawnGit(target: GitTarget, args: string[]): ChildProcessWithoutNullStreams {
+  const child = spawn('git', [...target.args, ...args], spawnOptions(target));
   child.stdin.on('error', () => {});
   return child;
 }
@@ -70,6 +77,11 @@ export function spawnFailure(error: Error): Error {
   );
 }
 
+function gitFailure(args: string[], errors: string, code: number | null): UnturnError {
+  const reason = errors.trim().replace(/\s+/g, ' ').slice(0, 400) || `exit ${code}`;
+  return new UnturnError('failed', 'git-failed', `git ${args[0]} failed: ${reason}`);
+}
+
 export function runGit(target: GitTarget, args: string[], input: string | Buffer | Buffer[] = ''): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const child = spawnGit(target, args);
@@ -80,18 +92,18 @@ export function runGit(target: GitTarget, args: string[], input: string | Buffer
     child.on('error', (error) => reject(spawnFailure(error)));
     child.on('close', (code) => {
       if (code === 0) resolve(Buffer.concat(output));
-      else
-        reject(
-          new UnturnError(
-            'failed',
-            'git-failed',
-            `git ${args[0]} failed: ${errors.trim().replace(/\s+/g, ' ').slice(0, 400) || `exit ${code}`}`,
-          ),
-        );
+      else reject(gitFailure(args, errors, code));
     });
     for (const part of [input].flat()) child.stdin.write(part);
     child.stdin.end();
   });
+}
+
+/** For the journal, whose recovery is one uninterrupted step. */
+export function runGitSync(target: GitTarget, args: string[], input?: string | Buffer): Buffer {
+  const run = spawnSync('git', [...target.args, ...args], { ...spawnOptions(target), input, maxBuffer: Infinity });
+  if (run.status === 0) return run.stdout;
+  throw run.pid || !run.error ? gitFailure(args, run.stderr.toString(), run.status) : spawnFailure(run.error);
 }
 
 /** For questions to the project's repository, which may be empty, broken or gone: no answer is an answer. */

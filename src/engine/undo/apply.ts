@@ -5,9 +5,10 @@ import { writeStaged } from '../history/staged';
 import { advance, closeDetected, recordMoves } from '../record/advance';
 import { captureGitState } from '../record/git-state';
 import { closeTurn } from '../record/lifecycle';
+import type { Move } from '../record/move';
 import { leaveNote } from '../record/notes';
 import { changesOf, reconcile, setUndone } from '../record/reconcile';
-import type { TurnMarks } from '../record/turn';
+import type { Author, TurnMarks } from '../record/turn';
 import { writeCommit } from '../store/commits';
 import { flushFolder } from '../store/durable';
 import { isBlob, sameEntry } from '../store/entry';
@@ -74,21 +75,33 @@ async function checkNotSwept(ws: Workspace, plan: Plan): Promise<void> {
   }
 }
 
-async function recordOperation(tx: Transaction, plan: Plan, actions: Action[], id: number): Promise<Operation> {
+/** Moves the history on to what the actions will leave. */
+export async function recordActions(tx: Transaction, actions: Action[], author: Author): Promise<Move[]> {
+  const moves = actions.map(({ path, expected, result }) => ({ path, before: expected, after: result, by: [author] }));
+  const results = actions.map(({ path, result }): [string, Action['result']] => [path, result]);
+  await recordMoves(tx, await editSnapshot(tx.ws.objects, tx.head, results), moves);
+  return moves;
+}
+
+/** Writes the actions to the disk, where they stay only if the transaction takes effect. Uses up the next operation's id. */
+export async function writeWithin(tx: Transaction, actions: Action[]): Promise<void> {
+  const { ws } = tx;
+  const id = tx.state.nextOperation++;
+  tx.afterCommit.push(async () => {
+    await flushFolder(dirname(refFile(ws.storeDir, STATE_REF)));
+    recoverOperation(ws, tx.state);
+  });
+  tx.onFailure.push(() => recoverOperation(ws, { nextOperation: id }));
+  await writeActions(ws, id, actions);
+}
+
+async function recordOperation(tx: Transaction, plan: Plan, actions: Action[]): Promise<Operation> {
   const { objects } = tx.ws;
+  const id = tx.state.nextOperation;
   const at = Date.now();
   const attachments = plan.effects.staged ? await captureGitState(tx) : [];
   const safety = writeCommit(objects, { snapshot: tx.head, meta: { kind: 'safety', at }, attachments });
-  const moves = actions.map(({ path, expected, result }) => ({ path, before: expected, after: result, by: ['unturn' as const] }));
-  await recordMoves(
-    tx,
-    await editSnapshot(
-      objects,
-      tx.head,
-      actions.map(({ path, result }) => [path, result]),
-    ),
-    moves,
-  );
+  const moves = await recordActions(tx, actions, 'unturn');
 
   // A turn that comes back overwrites earlier ones as it did the first time, which does not undo them.
   const first = plan.kind === 'undo' ? 0 : plan.turns[0];
@@ -121,7 +134,7 @@ async function recordOperation(tx: Transaction, plan: Plan, actions: Action[], i
   return operation;
 }
 
-/** All or nothing. The one way in which Unturn writes to a workspace. */
+/** All or nothing. */
 export async function applyPlan(ws: Workspace, plan: Plan): Promise<Operation> {
   const [conflict] = plan.conflicts;
   if (conflict)
@@ -131,15 +144,8 @@ export async function applyPlan(ws: Workspace, plan: Plan): Promise<Operation> {
   return transact(ws, async (tx) => {
     await recheck(tx, plan, actions);
     await checkNotSwept(ws, plan);
-    const id = tx.state.nextOperation;
-    const operation = await recordOperation(tx, plan, actions, id);
-    tx.state.nextOperation++;
-    tx.afterCommit.push(async () => {
-      await flushFolder(dirname(refFile(ws.storeDir, STATE_REF)));
-      recoverOperation(ws, tx.state);
-    });
-    tx.onFailure.push(() => recoverOperation(ws, { nextOperation: id }));
-    await writeActions(ws, id, actions);
+    const operation = await recordOperation(tx, plan, actions);
+    await writeWithin(tx, actions);
     const staged = plan.effects.staged && (await gitStateOf(ws.objects, plan.effects.staged));
     if (staged) await writeStaged(ws, staged);
     return operation;

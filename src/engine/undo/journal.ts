@@ -9,8 +9,11 @@ import { ancestorsOf, onDisk } from '../paths';
 import { flushFolder, replaceFlushed } from '../store/durable';
 import { isBlob, sameEntry, type Entry } from '../store/entry';
 import { bareFolder } from '../store/folders';
+import { withoutHooks } from '../store/git';
 import { hashObject } from '../store/objects';
 import type { State } from '../store/state';
+import type { Workspace } from '../workspace';
+import { rollBackIndex, type IndexSwap } from './journal-index';
 
 export interface Swap {
   path: string;
@@ -24,6 +27,7 @@ export interface Journal {
   operation: number;
   /** Parents first. */
   swaps: Swap[];
+  index?: IndexSwap[];
 }
 
 const journalFile = (storeDir: string): string => join(storeDir, 'journal');
@@ -35,6 +39,10 @@ export function hasJournal(location: Location): boolean {
 export async function writeJournal({ storeDir }: Location, journal: Journal): Promise<void> {
   await replaceFlushed(storeDir, journalFile(storeDir), JSON.stringify(journal));
   await flushFolder(storeDir);
+}
+
+export function readJournal({ storeDir }: Location): Journal {
+  return JSON.parse(readFileSync(journalFile(storeDir), 'utf8')) as Journal;
 }
 
 /** What is at a path right now, reading through no link. */
@@ -98,12 +106,15 @@ function rollBack(root: string, swaps: Swap[]): void {
 }
 
 /** Ends the operation in the journal, if there is one: forwards where the history has it, else backwards. Only under the lock. */
-export function recoverOperation(location: Location, state: Pick<State, 'nextOperation'>): void {
-  if (!hasJournal(location)) return;
-  const { root, storeDir } = location;
-  const { operation, swaps } = JSON.parse(readFileSync(journalFile(storeDir), 'utf8')) as Journal;
+export function recoverOperation(ws: Workspace, state: Pick<State, 'nextOperation'>): void {
+  if (!hasJournal(ws)) return;
+  const { root, storeDir } = ws;
+  const { operation, swaps, index } = readJournal(ws);
   try {
-    if (operation >= state.nextOperation) rollBack(root, swaps);
+    if (operation >= state.nextOperation) {
+      rollBack(root, swaps);
+      if (index) rollBackIndex(withoutHooks(ws.scanner.repository().git, storeDir), index);
+    }
     for (const temp of swaps.flatMap(({ temp }) => [`${temp}.new`, `${temp}.old`])) {
       if (statOf(onDisk(root, temp)) && isReachable(root, temp)) rmSync(onDisk(root, temp));
     }

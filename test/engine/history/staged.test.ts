@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { applyPlan, planOops, planRestore, type Workspace } from '../../../src/engine';
 import { scratch, type Box } from '../../support/box';
@@ -54,6 +55,51 @@ describe('restoring the staged state', () => {
     await turn('rm -rf .git; echo fresh >b.txt; git init -q; git add .; git commit -qm fresh');
     await restore(ws);
     expect(box.sh('git show :b.txt; git status --porcelain')).toBe('b\nstaged\nM  b.txt\n');
+  });
+
+  describe('after a crash just past the write to the index', () => {
+    /** Restores with the built CLI, which dies as soon as git has changed the index. */
+    function crash(box: Box) {
+      const git = box.sh('command -v git').trim();
+      fs.mkdirSync(`${box.base}/bin`);
+      const script = `#!/bin/sh\n'${git}' "$@" || exit\ncase "$*" in *--index-info*) kill -9 $PPID ;; esac\n`;
+      fs.writeFileSync(`${box.base}/bin/git`, script, { mode: 0o755 });
+      const { code } = box.unturn(['restore', 1, '--staged', '--yes'], { env: { PATH: `${box.base}/bin:${box.env.PATH}` } });
+      expect([code, box.sh('git show :b.txt')]).toEqual([null, 'b\nstaged\n']);
+    }
+    const wrecked = async (script = 'echo other >other; git add other') => {
+      const made = await project('', 'echo staged >>b.txt; echo n >new; git add .');
+      await made.turn(`git reset -q --hard; ${script}`);
+      return made.box;
+    };
+
+    it.each([
+      ['staged files', undefined],
+      ['a conflicted merge', 'git switch -qc other; echo o >a.txt; git commit -qam o; git switch -q main; echo m >a.txt; git commit -qam m; git merge other || true'],
+    ])('the next command puts back the files and the index: %s', async (_, script) => {
+      const box = await wrecked(script);
+      const before = position(box);
+      crash(box);
+      box.sh('git status');
+      expect(box.unturn(['list']).code).toBe(0);
+      expect(position(box)).toEqual(before);
+    });
+
+    it('what was staged since stays staged', async () => {
+      const box = await wrecked();
+      crash(box);
+      box.sh('echo mine >b.txt; git add b.txt');
+      box.unturn(['list']);
+      expect(box.sh('git show :b.txt; git status --porcelain')).toBe('mine\nM  b.txt\nA  other\n');
+    });
+
+    it('the files come back although the repository has gone', async () => {
+      const box = await wrecked();
+      const before = box.state();
+      crash(box);
+      box.sh('rm -rf .git');
+      expect([box.unturn(['list']).code, box.state()]).toEqual([0, before]);
+    });
   });
 
   it('changes no file when the index is locked', async () => {
