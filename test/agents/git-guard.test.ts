@@ -47,6 +47,15 @@ test('an existing hook under core.hooksPath still runs, and comes back byte for 
   expect(box.state()['my hooks/pre-commit']).toBe(`750 ${original}`);
 });
 
+test('it goes where git looks when GIT_CONFIG_GLOBAL names the settings', () => {
+  const box = project();
+  box.env.GIT_CONFIG_GLOBAL = path.join(box.base, 'gitconfig');
+  box.sh('cp ~/.gitconfig "$GIT_CONFIG_GLOBAL"; git config --global core.hooksPath elsewhere');
+  box.unturn(['install', 'git']);
+  box.unturn(['begin']);
+  expect([commit(box).code, box.exists('elsewhere/pre-commit')]).toEqual([1, true]);
+});
+
 test("with Husky it goes into the project's script, which outlives npm install", () => {
   const box = guarded('git config core.hooksPath .husky/_; mkdir -p .husky/_; echo "npm test" >.husky/pre-commit');
   expect(box.read('.husky/pre-commit')).toMatch(/# unturn guard\nnpm test\n$/);

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { simpleGit } from 'simple-git';
-import type { Turn } from '../../engine';
+import { askGit, projectGit, type Turn } from '../../engine';
 import { ADAPTERS } from '../registry';
 import { isLink, lineEnding, readText, Untouchable, writeText } from './files';
 import { leftAlone, type Connection } from './install';
@@ -58,9 +57,10 @@ async function editPreCommit(root: string, edit: (file: string, script?: string)
 }
 
 async function preCommitFile(root: string): Promise<string | undefined> {
-  const git = simpleGit(root);
-  if (!(await git.checkIsRepo())) return undefined;
-  const hooks = path.resolve(root, await git.revparse(['--git-path', 'hooks']));
+  // Not simple-git, which drops GIT_CONFIG_GLOBAL and knows "not a repository" in two languages only.
+  const answer = await askGit(projectGit(root, process.env), ['rev-parse', '--git-path', 'hooks']);
+  if (!answer) return undefined;
+  const hooks = path.resolve(root, answer.toString().trimEnd());
   // Husky writes `.husky/_` anew at each npm install, and from there runs the scripts one folder up.
   return path.join(hooks.replace(/(?<=[\\/]\.husky)[\\/]_$/, ''), 'pre-commit');
 }

@@ -7,6 +7,7 @@ import { readHistory } from '../store/history';
 import { diffSnapshots, editSnapshot } from '../store/snapshots';
 import type { Workspace } from '../workspace';
 import { checkCommand, runInScratch, type ScratchCommand } from './command';
+import { sweepLeftovers } from './leftovers';
 import { listTurns, snapshotAt } from './queries';
 import { Scratch } from './scratch';
 
@@ -41,6 +42,7 @@ export async function bisect(ws: Workspace, request: BisectRequest): Promise<Bis
   const now = await snapshotAt(ws, 'now');
   const turns = (await listTurns(ws)).filter(({ files }) => files > 0).sort((a, b) => endOf(a) - endOf(b));
   const total = Math.ceil(Math.log2(turns.length + 1)) * 2 + 2;
+  await sweepLeftovers(ws);
   const scratch = await Scratch.create(ws);
   try {
     request.onProgress?.({ message: 'Copying the workspace and its dependencies', done: 0, total });

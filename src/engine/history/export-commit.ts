@@ -94,11 +94,12 @@ async function checkReady(
 
 /** Applies the project's line-ending rules and filters. */
 async function convert(ws: Workspace, git: GitTarget, changes: SharedChange[]): Promise<Converted[]> {
+  const lenient = { ...git, args: [...git.args, '-c', 'core.safecrlf=false'] };
   const itemOf = async (path: string, entry: BlobEntry | undefined): Promise<Item | undefined> => {
     if (!entry) return undefined;
     const rules = entry.kind === 'link' ? '--no-filters' : `--path=${path}`;
-    const args = ['-c', 'core.safecrlf=false', 'hash-object', '-w', '--stdin', rules];
-    return { mode: gitModeOf(entry), oid: await gitLine(git, args, await ws.objects.read(entry.oid)) };
+    const oid = await gitLine(lenient, ['hash-object', '-w', '--stdin', rules], await ws.objects.read(entry.oid));
+    return { mode: gitModeOf(entry), oid };
   };
   const converted: Converted[] = [];
   for (const { path, from, ...ends } of changes) {

@@ -39,7 +39,10 @@ export async function importable(ws: Workspace): Promise<number> {
   return found.length > 0 ? (await unknownAmong(found, await readHistory(ws))).length : 0;
 }
 
-/** Takes in the turns that are not here yet, oldest first. The project's refs stay as they are. */
+/**
+ * Takes in the turns that are not here, oldest first. That includes pruned ones, under new numbers: pruning only frees
+ * space, and the project's refs, which stay as they are, still hold them.
+ */
 export async function importTurns(ws: Workspace): Promise<Turn[]> {
   const found = await foreignTurns(ws);
   if (found.length === 0) return [];

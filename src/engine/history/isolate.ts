@@ -1,25 +1,28 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { UnturnError } from '../errors';
 import { advance, closeDetected } from '../record/advance';
-import { setEnabled } from '../record/by-hand';
 import { closeTurn, openTurn, rowOf } from '../record/lifecycle';
 import { isCaptured } from '../record/measure';
 import type { Turn } from '../record/turn';
-import { settingsFile } from '../settings';
 import { writeCommit } from '../store/commits';
-import { isBlob, type Difference, type Snapshot } from '../store/entry';
 import { readHistory } from '../store/history';
-import { markRef } from '../store/refs';
-import { diffSnapshots, editSnapshot } from '../store/snapshots';
 import { transact, type Transaction } from '../transaction';
 import { recordActions, writeWithin } from '../undo/apply';
 import { Draft } from '../undo/draft';
 import type { Action } from '../undo/plan';
 import { renameFinder } from '../undo/renames';
 import { shift } from '../undo/shift';
-import { workspaceAt, type Workspace } from '../workspace';
+import type { Workspace } from '../workspace';
 import { checkCommand, runInScratch, type ScratchCommand } from './command';
+import {
+  beginWork,
+  copyChanges,
+  differencesIn,
+  saveAsMark,
+  whyCopyStays,
+  workspaceOfCopy,
+  type IsolatedWork,
+} from './isolated-work';
+import { sweepLeftovers } from './leftovers';
 import { snapshotAt } from './queries';
 import { Scratch } from './scratch';
 
@@ -49,46 +52,35 @@ export async function runIsolated(ws: Workspace, request: IsolatedRequest): Prom
     );
   }
   const start = await snapshotAt(ws, 'now');
+  await sweepLeftovers(ws);
   const scratch = await Scratch.create(ws);
-  // The copy is captured into a store of its own, which goes with it.
-  const copy = workspaceAt({ root: scratch.root, home: scratch.base, storeDir: join(scratch.base, 'store') }, { env: ws.env });
+  const copy = workspaceOfCopy(ws, scratch);
   let keep = false;
   try {
     await scratch.prepare(start, request.signal);
     await scratch.show(start);
-    writeFileSync(settingsFile(scratch.base), JSON.stringify(ws.settings));
-    await setEnabled(copy, true);
-    const before = await snapshotAt(copy, 'now');
+    await beginWork(ws, copy);
     // Ctrl-C reaches every process of the terminal, so no git of ours may be waiting meanwhile.
     await Promise.all([ws.objects.close(), copy.objects.close()]);
     const exitCode = await runInScratch(ws, scratch, request);
     keep = true;
-    const differences = await diffSnapshots(copy.objects, before, await snapshotAt(copy, 'now'));
-    const work = { copy, start, changes: differences.filter(isCaptured), label: request.label ?? request.command[0]! };
-    const result = await transact(ws, (tx) => bringIn(tx, work, exitCode));
-    const uncaptured = differences.find(({ after }) => after?.kind === 'gap' && !['generated', 'special'].includes(after.reason));
-    keep = uncaptured !== undefined;
-    if (!uncaptured) return result;
-    const where = `${uncaptured.path} could not be captured, so the copy stays in ${scratch.root}.`;
-    return { ...result, recovery: [result.recovery, where].filter(Boolean).join(' ') };
+    const differences = await differencesIn(copy);
+    const work = { copy, start, changes: differences.filter(isCaptured) };
+    const result = await transact(ws, (tx) => bringIn(tx, work, request.label ?? request.command[0]!, exitCode));
+    const stays = whyCopyStays(copy, differences);
+    keep = stays !== undefined;
+    return stays ? { ...result, recovery: [result.recovery, stays].filter(Boolean).join(' ') } : result;
   } catch (error) {
     if (!keep || !(error instanceof Error)) throw error;
     const code = error instanceof UnturnError ? error.code : 'write-failed';
     throw new UnturnError('failed', code, error.message, `Nothing was merged. The work is in ${scratch.root}.`);
   } finally {
     await copy.close();
-    if (!keep) await scratch.remove();
+    await (keep ? scratch.keep() : scratch.remove());
   }
 }
 
-interface Work {
-  copy: Workspace;
-  start: Snapshot;
-  changes: Difference[];
-  label: string;
-}
-
-async function bringIn(tx: Transaction, work: Work, exitCode: number): Promise<IsolatedResult> {
+async function bringIn(tx: Transaction, work: IsolatedWork, label: string, exitCode: number): Promise<IsolatedResult> {
   await copyChanges(tx, work);
   const unmerged = async (conflicts: string[]): Promise<IsolatedResult> => {
     return { exitCode, merged: false, conflicts, recovery: work.changes.length > 0 ? await saveAsMark(tx, work) : undefined };
@@ -109,34 +101,7 @@ async function bringIn(tx: Transaction, work: Work, exitCode: number): Promise<I
   if (conflicts.length > 0) return unmerged(conflicts.map(({ path }) => path));
   const left = skipped.map(({ path }) => path).join(', ');
   const recovery = left ? `Not merged: ${left}. ${await saveAsMark(tx, work)}` : undefined;
-  return { exitCode, merged: true, conflicts: [], recovery, turn: await writeAsTurn(tx, [...actions, ...folders], work.label) };
-}
-
-async function copyChanges(tx: Transaction, { copy, changes }: Work): Promise<void> {
-  const { objects } = tx.ws;
-  for (const entry of changes.flatMap(({ before, after }) => [before, after]).filter(isBlob)) {
-    objects.write('blob', await copy.objects.read(entry.oid));
-    await objects.drain();
-  }
-  const ignored = changes.filter(({ after }) => isBlob(after) && after.ignored).map(({ path }) => path);
-  if (ignored.length > 0) tx.ledger.setList('private', [...new Set([...(await tx.ledger.list('private')), ...ignored])]);
-}
-
-async function saveAsMark(tx: Transaction, { start, changes }: Work): Promise<string> {
-  const { objects } = tx.ws;
-  const marks = await tx.ledger.list('marks');
-  let number = 1;
-  while (marks.some(({ label }) => label === `isolated-${number}`)) number++;
-  const meta = { kind: 'mark', at: Date.now(), label: `isolated-${number}`, nextTurn: tx.state.nextTurn };
-  const snapshot = await editSnapshot(
-    objects,
-    start,
-    changes.map(({ path, after }) => [path, after]),
-  );
-  const commit = writeCommit(objects, { snapshot, meta, attachments: [] });
-  tx.ledger.setList('marks', [...marks, { label: meta.label, at: meta.at, commit }]);
-  tx.refs.set(markRef(commit), commit);
-  return `The work is saved as a mark: see it with \`unturn compare now ${meta.label}\`, or take it with \`unturn restore ${meta.label}\`.`;
+  return { exitCode, merged: true, conflicts: [], recovery, turn: await writeAsTurn(tx, [...actions, ...folders], label) };
 }
 
 /** Written through the journal as an operation is, so all or nothing; but the changes are a turn's, to be undone as one. */

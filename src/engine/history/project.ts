@@ -28,7 +28,8 @@ const GIT_SETTINGS = [
   'GIT_EXEC_PATH',
   'GIT_CEILING_DIRECTORIES',
 ];
-const PASSED_ON = [...GIT_SETTINGS, 'PATH', 'HOME', 'USERPROFILE', 'XDG_CONFIG_HOME', 'SYSTEMROOT', 'LC_ALL'];
+const HOMES = ['HOME', 'XDG_CONFIG_HOME', 'HOMEDRIVE', 'HOMEPATH', 'USERPROFILE'];
+const PASSED_ON = [...GIT_SETTINGS, ...HOMES, 'PATH', 'SYSTEMROOT', 'LC_ALL'];
 
 export function hasProject(ws: Workspace): boolean {
   return hasRepository(ws.scanner.repository());

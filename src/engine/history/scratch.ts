@@ -1,18 +1,27 @@
-import { lstatSync } from 'node:fs';
+import { lstatSync, renameSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { listNames } from '../capture/disk';
+import { textIfFile } from '../capture/repository';
 import { errnoOf, UnturnError } from '../errors';
+import { realPath } from '../location';
 import { ancestorsOf, childPath, onDisk, relativePath, withinAny } from '../paths';
 import { inGroups } from '../store/durable';
 import { isBlob, type BlobEntry, type GapReason, type Snapshot } from '../store/entry';
 import { EMPTY_SNAPSHOT } from '../store/folders';
 import { readHistory } from '../store/history';
+import { livenessOf, processId } from '../store/process-id';
 import { diffSnapshots, listGaps } from '../store/snapshots';
+import { namesIn } from '../upkeep/usage';
 import type { Workspace } from '../workspace';
 import { copyFromWorkspace, holdsDependencies, movedTarget, type Move } from './dependencies';
 import { hasProject, ordinaryGit } from './project';
+
+const PREFIX = 'unturn-scratch-';
+const COPY = 'copy';
+/** A file named after the process that uses the copy. It holds the path of the workspace's store. */
+const OWNER = 'owner-';
 
 /** A throwaway copy of the workspace. Nothing in it leads back to the real one. */
 export class Scratch {
@@ -25,14 +34,37 @@ export class Scratch {
     /** Holds the copy, and has room for more. */
     readonly base: string,
   ) {
-    this.move = { from: ws.root, to: path.join(base, 'copy', path.basename(ws.root)) };
+    this.move = { from: ws.root, to: path.join(base, COPY, path.basename(ws.root)) };
   }
 
   static async create(ws: Workspace): Promise<Scratch> {
     const { editsOnly } = (await readHistory(ws)).state;
     if (editsOnly)
       throw new UnturnError('refused', 'too-large', `${editsOnly.reason} Only edits are recorded, so it cannot be copied.`);
-    return new Scratch(ws, await fs.realpath(await fs.mkdtemp(path.join(tmpdir(), 'unturn-scratch-'))));
+    const scratch = new Scratch(ws, await fs.realpath(await fs.mkdtemp(path.join(tmpdir(), PREFIX))));
+    await fs.writeFile(scratch.ownerFile, ws.storeDir);
+    return scratch;
+  }
+
+  /** The workspace's copies whose process has died. Each becomes this process's, so that no other takes it too. */
+  static takeOverAbandoned(ws: Workspace): Scratch[] {
+    return namesIn(tmpdir())
+      .filter((name) => name.startsWith(PREFIX))
+      .flatMap((name) => {
+        try {
+          const scratch = new Scratch(ws, realPath(path.join(tmpdir(), name)));
+          const owner = deadOwnerOf(scratch.base, ws);
+          if (!owner) return [];
+          renameSync(owner, scratch.ownerFile);
+          return scratch;
+        } catch {
+          return []; // Another process got there first.
+        }
+      });
+  }
+
+  private get ownerFile(): string {
+    return path.join(this.base, OWNER + processId());
   }
 
   get root(): string {
@@ -72,8 +104,20 @@ export class Scratch {
     });
   }
 
+  /** In this order, so that a copy that is held open is found again, and is not then taken for unsaved work. */
   async remove(): Promise<void> {
-    await fs.rm(this.base, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+    const beside = namesIn(this.base).filter((name) => name !== COPY && !name.startsWith(OWNER));
+    try {
+      for (const name of [...beside, COPY, '.'])
+        await fs.rm(path.join(this.base, name), { recursive: true, force: true, maxRetries: 3 });
+    } catch {
+      // The command's result matters more.
+    }
+  }
+
+  /** Leaves the copy to the person: no later process removes it. */
+  async keep(): Promise<void> {
+    await fs.rm(this.ownerFile, { force: true });
   }
 
   /** It reads the project's objects and writes its own. It has no remote, so a push goes nowhere. */
@@ -111,4 +155,11 @@ export class Scratch {
 
 function isNeeded(relative: string, reason: GapReason): boolean {
   return reason === 'generated' ? holdsDependencies(relative) : reason !== 'special';
+}
+
+function deadOwnerOf(base: string, ws: Workspace): string | undefined {
+  // Anyone can make a folder of that name.
+  if (process.getuid && lstatSync(base).uid !== process.getuid()) return undefined;
+  const name = namesIn(base).find((name) => name.startsWith(OWNER) && livenessOf(name.slice(OWNER.length)) === 'dead');
+  return name && textIfFile(path.join(base, name)) === ws.storeDir ? path.join(base, name) : undefined;
 }

@@ -8,6 +8,7 @@ export { exportPatch } from './export-patch';
 export { exportRefs } from './export-refs';
 export { importable, importTurns } from './import';
 export { runIsolated, type IsolatedResult } from './isolate';
+export { sweepLeftovers } from './leftovers';
 export { fileLog } from './log';
 export { lastingPrivacy } from './private';
 export { otherWorktrees } from './project';

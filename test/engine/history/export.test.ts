@@ -101,6 +101,13 @@ describe('refs', () => {
     expect(box.read('.git/index')).toBe(index);
   });
 
+  it("run no hook that git's settings name", async ({ skip }) => {
+    const { box, ws, turn } = await project('', 'git config hook.veto.event reference-transaction; git config hook.veto.command false');
+    skip(box.sh('git update-ref refs/tried HEAD && echo passed || true') !== '', 'this git has no hooks in its settings');
+    await turn('echo x >>b.txt');
+    expect((await exportRefs(ws, 1)).refs).toHaveLength(2);
+  });
+
   it('leave out files that git would pass through a filter', async () => {
     const { box, ws, turn } = await project("git config filter.crypt.clean 'tr A-Z N-ZA-M'; echo '*.vault filter=crypt' >.gitattributes; echo PLAIN >k.vault");
     await turn('echo PLAIN >>k.vault; echo x >>b.txt');

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { applyPlan, beginTurn, endTurn, entryAt, getTurn, importable, importTurns, planRestore, snapshotAt } from '../../../src/engine';
+import { applyPlan, beginTurn, endTurn, entryAt, forgetTurn, getTurn, importable, importTurns, planRestore, prune, snapshotAt } from '../../../src/engine';
 import { scratch } from '../../support/box';
 import { historyIn, project } from './support';
 
@@ -20,6 +20,15 @@ describe('import', () => {
     await undo(1, 2);
     expect([box.state(), box.state(`${box.dir}/.git`)]).toEqual([before, git]);
     box.sh(`git --git-dir '${ws.storeDir}' fsck`);
+  });
+
+  it('takes in a pruned turn again under a new number, but not one whose prompt was forgotten', async () => {
+    const { box, ws } = await project();
+    box.sh(`${guarded('echo X >>a.txt')}\n${guarded('mv b.txt c.txt', 2)}`);
+    await importTurns(ws);
+    await forgetTurn(ws, 2);
+    await prune(ws, { keep: 1 });
+    expect(await importTurns(ws)).toMatchObject([{ turn: 3, label: 'prompt 1' }]);
   });
 
   it("takes in turns.sh's sessions, with interrupted turns, but not another worktree's", async () => {
