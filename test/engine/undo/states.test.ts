@@ -1,0 +1,50 @@
+import { describe, expect, it } from 'vitest';
+import { project } from '../../support/project';
+import { edit } from './support';
+
+describe('the history', () => {
+  it('calls a turn undone when its change was reversed by hand, but not when it was overwritten', async () => {
+    const box = project().repo();
+    await box.turn(`${edit('line 5', 'X')}; ${edit('line 50', 'Y')}`);
+    await box.turn('echo new >b.txt');
+    box.sh(`${edit('X', 'line 5')}; echo other >b.txt`);
+    expect(await box.states()).toEqual(['partly-undone', 'done']);
+    box.sh(edit('line 5', 'X'));
+    expect(await box.states()).toEqual(['done', 'done']);
+  });
+
+  it('does not call a turn undone when the file it added was renamed', async () => {
+    const box = project().repo();
+    await box.turn('seq 40 >new.txt');
+    box.sh('mkdir lib; mv new.txt lib/mine.txt');
+    expect(await box.states()).toEqual(['done']);
+    await box.expectUndo(1, 'rm lib/mine.txt');
+  });
+
+  it('does not call a turn undone when a later one that overwrote it comes back', async () => {
+    const box = project().repo();
+    await box.turn('seq 40 >new.txt');
+    await box.turn('rm new.txt; echo x >>b.txt');
+    for (const comeBack of [() => box.redo(2), () => box.oops()]) {
+      await box.undo(2);
+      await comeBack();
+      expect(await box.states()).toEqual(['done', 'done']);
+    }
+    await box.restore(1);
+    await box.restore(2, { to: { turn: 2, at: 'after' } });
+    expect(await box.states()).toEqual(['done', 'done']);
+  });
+
+  it('can redo a turn after a restore to a time when it was undone', async () => {
+    const box = project().repo();
+    await box.turn('echo 1 >>a.txt');
+    await box.undo(1);
+    await box.turn('echo 2 >>b.txt');
+    await box.redo(1);
+    await box.restore(2);
+    expect(await box.states()).toEqual(['undone', 'undone']);
+    const wanted = box.stateAfter('echo 1 >>a.txt');
+    await box.redo(1);
+    expect(box.state()).toEqual(wanted);
+  });
+});
