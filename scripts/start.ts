@@ -3,8 +3,8 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { shellWord } from '../src/cli/render/words';
 import { style } from '../src/cli/terminal/style';
+import { shellWord } from '../src/engine/text/shell';
 import { findEditor, openEditor } from './start-editor';
 import { FILES, TURNS, write } from './start-project';
 

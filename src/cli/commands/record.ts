@@ -6,13 +6,14 @@ import {
   endTurn,
   inert,
   maintenanceDue,
+  shellWord,
   startBackground,
   type Turn,
   type Workspace,
 } from '../../engine';
 import { defineCommand, inWorkspace } from '../command';
 import { turnName, turnSize } from '../render/turns';
-import { shellWord, someOf } from '../render/words';
+import { someOf } from '../render/words';
 import { style } from '../terminal/style';
 
 export function addRecordCommands(program: Command): void {

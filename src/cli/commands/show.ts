@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { getHunks, getSteps, getTurn, inert, listTurns, privacy, readEntry, refresh, UnturnError } from '../../engine';
+import { getHunks, getSteps, getTurn, inert, listTurns, privacy, readEntry, refresh, shellWord, UnturnError } from '../../engine';
 import type { Change, Hunk, Step, TurnDetail, Workspace } from '../../engine';
 import { repeated, turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { diffLines, sourceLine, statLines } from '../render/diff';
 import { turnSize } from '../render/turns';
-import { ago, count, shellWord, shorten, someOf } from '../render/words';
+import { ago, count, shorten, someOf } from '../render/words';
 import { changesUnder } from '../selection';
 import { style } from '../terminal/style';
 

@@ -5,6 +5,7 @@ import { changesOf } from '../record/reconcile';
 import type { History } from '../store/history';
 import type { State, TurnRecord } from '../store/state';
 import type { Workspace } from '../workspace';
+import { turnsInWords } from './describe';
 import type { Selection, Warning } from './plan';
 import { Selector } from './selection';
 
@@ -39,6 +40,13 @@ export async function* defaultsForUndo(
     }
   }
   if (!selector.isWhole) selector.check([]);
+}
+
+/** For the newer turns, latest first, that a bare undo goes past because it would skip all of their files. */
+export function aboutPassedOver(turns: number[]): Warning[] {
+  if (!turns.length) return [];
+  const message = `This goes past the newer ${turnsInWords(turns)}, where every file would be skipped.`;
+  return [{ kind: 'passed-over', message, command: `unturn undo ${turns[0]} --dry-run` }];
 }
 
 export async function defaultForRedo(history: History): Promise<number> {

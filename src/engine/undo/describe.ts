@@ -28,7 +28,7 @@ const CONFLICTS: Record<Conflict['reason'], string> = {
   deleted: 'it was deleted',
   edited: 'it would be removed, but was edited',
   exists: 'another file took its place',
-  kind: 'a different kind of file is in the way',
+  kind: 'a different kind of file was put in the way',
 };
 const AUTHORS: Record<Exclude<Author, number>, string> = {
   person: 'your own edit',
@@ -36,6 +36,8 @@ const AUTHORS: Record<Exclude<Author, number>, string> = {
   outside: 'changed outside the turn',
   unturn: "Unturn's own change",
 };
+/** The plan may not be what was meant, so someone has to see it first. */
+const DOUBTS: Warning['kind'][] = ['uncertain', 'other-branch', 'passed-over'];
 const MOST_ROWS = 200;
 
 /** Control characters, and those that reorder text, made visible. */
@@ -49,6 +51,12 @@ export function inert(text: string): string {
   });
 }
 
+/** `turn 3`, or `turns 3, 4 and 7`. */
+export function turnsInWords(turns: number[]): string {
+  const sorted = turns.toSorted((a, b) => a - b);
+  return sorted.length === 1 ? `turn ${sorted[0]}` : `turns ${sorted.slice(0, -1).join(', ')} and ${sorted.at(-1)}`;
+}
+
 /** Nothing would change, neither a file nor the history. */
 export function isEmptyPlan(plan: Plan): boolean {
   const { undone, reverses, staged } = plan.effects;
@@ -59,11 +67,9 @@ export function isEmptyPlan(plan: Plan): boolean {
 
 const warnsOf = (plan: Plan, ...kinds: Warning['kind'][]): boolean => plan.warnings.some(({ kind }) => kinds.includes(kind));
 
-/** Safe without asking: no file changed since, and there is no doubt whose changes they are. */
+/** Safe without asking: no file changed since, and there is no doubt which changes are meant. */
 export function isUntouched(plan: Plan): boolean {
-  return (
-    !plan.conflicts.length && !plan.actions.some((action) => action.changedSince) && !warnsOf(plan, 'uncertain', 'other-branch')
-  );
+  return !plan.conflicts.length && !plan.actions.some((action) => action.changedSince) && !warnsOf(plan, ...DOUBTS);
 }
 
 /** An editor shows such a plan before it applies it. */
@@ -72,7 +78,7 @@ export function needsReview(plan: Plan): boolean {
     plan.actions.length > 1 ||
     plan.conflicts.length > 0 ||
     plan.actions.some((action) => action.close) ||
-    warnsOf(plan, 'uncertain', 'other-branch', 'running')
+    warnsOf(plan, ...DOUBTS, 'running')
   );
 }
 
@@ -102,8 +108,7 @@ function rowOf(action: Action, hidePrivate: boolean): PlanRow {
 export function describePlan(plan: Plan, { hidePrivate = false }: { hidePrivate?: boolean } = {}): PlanDescription {
   const rows = (...kinds: Action['action'][]): PlanRow[] =>
     plan.actions.filter(({ action }) => kinds.includes(action)).map((action) => rowOf(action, hidePrivate));
-  const blamed = ({ turns }: Conflict): string =>
-    turns.length ? ` by ${turns.length === 1 ? 'turn' : 'turns'} ${turns.join(', ')}` : ' outside any turn';
+  const blamed = ({ turns }: Conflict): string => (turns.length ? ` by ${turnsInWords(turns)}` : ' outside any turn');
   const all: [PlanSection['kind'], string, string, PlanRow[]][] = [
     [
       'conflicts',

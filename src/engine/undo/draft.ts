@@ -49,6 +49,10 @@ export class Draft {
     return this.conflicts.has(path) || this.skipped.has(path);
   }
 
+  skipGap(path: string, { reason }: GapEntry): void {
+    this.skipped.set(path, `not captured: ${GAP_REASONS[reason]}`);
+  }
+
   /** Skips a path that must not be written, and says whether it did. */
   skipIfProtected(path: string, current: Entry | undefined, ...others: (Entry | undefined)[]): boolean {
     const gap = [current, ...others].find((entry): entry is GapEntry => entry?.kind === 'gap');
@@ -56,7 +60,7 @@ export class Draft {
     const exists = isDatabase(path) && (current ?? statOf(onDisk(this.ws.root, path.replace(DATABASE_LOG, ''))));
     const ignored = (current ? [current] : others).some((entry) => isBlob(entry) && entry.ignored);
     const inUse = exists && ignored && (current || DATABASE_LOG.test(path)) && !this.request.files?.includes(path);
-    if (gap) this.skipped.set(path, `not captured: ${GAP_REASONS[gap.reason]}`);
+    if (gap) this.skipGap(path, gap);
     else if (inUse) this.skipped.set(path, 'an ignored database, which may be in use; name it with --file to take it back');
     return !!(gap || inUse);
   }

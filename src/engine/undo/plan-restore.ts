@@ -1,5 +1,4 @@
 // Plans that put the workspace back as it was at one moment. Nothing is merged: what is overwritten waits for an oops.
-import { GAP_REASONS } from '../capture/reasons';
 import { UnturnError } from '../errors';
 import { momentAt, type Moment } from '../history/points';
 import { ancestorsOf, withinAny } from '../paths';
@@ -15,6 +14,7 @@ import type { TurnRecord } from '../store/state';
 import type { Workspace } from '../workspace';
 import type { OperationMeta } from './apply';
 import { Draft } from './draft';
+import { findMoved, leaveMoved, startOf } from './moved';
 import type { Plan, RestoreRequest, Warning } from './plan';
 import { catchUp, finishPlan } from './planning';
 import { aboutBranch, aboutRunning, aboutSideEffects, gitStateOf } from './warnings';
@@ -48,13 +48,13 @@ async function marksAfter(
   draft: Draft,
   history: History,
   turns: TurnRecord[],
-  moment: Moment,
+  moment: Moment & { at: number },
   request: RestoreRequest,
   covers: (path: string) => boolean,
 ): Promise<Record<number, TurnMarks>> {
   const undone: Record<number, TurnMarks> = {};
   const partial = request.files?.length || request.except?.length;
-  const { at } = (await readCommitHeader<{ at: number }>(draft.ws.objects, moment.commit)).meta;
+  const { at } = moment;
   const earlierMarks = await marksAt(draft.ws, history, at);
   for (const record of turns) {
     const isLater = record.turn >= moment.nextTurn;
@@ -125,26 +125,29 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
     const known = (await lookUp(ws.objects, target, path)) ?? (await lookUp(ws.objects, history.head, path));
     if (!known) throw new UnturnError('usage', 'no-such-path', `${path} is not there now, and was not there ${moment.name}.`);
   }
-  const [isNamed, isExcepted] = [withinAny(named ?? ['']), withinAny(request.except ?? [])];
+  const changes = await diffSnapshots(ws.objects, target, history.head);
+  const { at } = (await readCommitHeader<{ at: number }>(ws.objects, moment.commit)).meta;
+  const moved = named ? [] : await findMoved(ws, changes, Math.min(at, later[0] ? startOf(later[0]) : at));
+  const except = [...(request.except ?? []), ...moved.map(({ to }) => to)];
+  const [isNamed, isExcepted] = [withinAny(named ?? ['']), withinAny(except)];
   const covers = (path: string): boolean => isNamed(path) && !isExcepted(path);
   const parents = new Set(named?.flatMap(ancestorsOf));
   const draft = new Draft(ws, history.head, { files: named, onConflict: 'skip' });
-  for (const { path, before, after } of await diffSnapshots(ws.objects, history.head, target)) {
-    const isMissingParent = parents.has(path) && !before && after?.kind === 'folder';
-    if ((covers(path) || isMissingParent) && !draft.skipIfProtected(path, before, after)) await draft.put(path, bare(after));
+  for (const { path, before: then, after: now } of changes) {
+    const isMissingParent = parents.has(path) && !now && then?.kind === 'folder';
+    if ((covers(path) || isMissingParent) && !draft.skipIfProtected(path, now, then)) await draft.put(path, bare(then));
   }
   for (const { path, gap } of await listGaps(ws.objects, history.head)) {
     // Caches lie all over a tree; naming those at the top says enough.
     const worthNaming = gap.reason !== 'generated' || !path.includes('/');
-    if (covers(path) && worthNaming && sameEntry(gap, await lookUp(ws.objects, target, path)))
-      draft.skipped.set(path, `not captured: ${GAP_REASONS[gap.reason]}`);
+    if (covers(path) && worthNaming && sameEntry(gap, await lookUp(ws.objects, target, path))) draft.skipGap(path, gap);
   }
 
   await flagOthersChanges(
     draft,
     turns.filter((record) => record.turn >= moment.nextTurn || record.turn === own?.turn || record.undoneAt),
   );
-  const undone = await marksAfter(draft, history, turns, moment, request, covers);
+  const undone = await marksAfter(draft, history, turns, { ...moment, at }, { ...request, except }, covers);
   const affected = turns.filter(({ turn }) => turn in undone);
   const isBefore = own && !('at' in request.to && request.to.at === 'after');
   return finishPlan(draft, history, {
@@ -157,6 +160,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
     warnings: [
       ...aboutRunning(history),
       ...aboutBranch(history, own ? [own] : []),
+      ...leaveMoved(draft, moved),
       ...(named ? [] : await aboutSideEffects(ws.objects, history, later)),
       ...(request.staged ? [await aboutStaged(ws, moment)] : []),
     ],

@@ -67,6 +67,8 @@ export interface Warning {
     | 'head-moved'
     | 'branch-deleted'
     | 'staged'
+    | 'moved'
+    | 'passed-over'
     | 'detected';
   /** One sentence for the person. */
   message: string;

@@ -14,7 +14,8 @@ export interface Selected {
   to: FileMark;
 }
 
-const pathsOf = (change: Change): string[] => (change.from ? [change.path, change.from] : [change.path]);
+/** Both ends of a rename. */
+export const pathsOf = (change: Change): string[] => (change.from ? [change.path, change.from] : [change.path]);
 
 /** Keeps track of which of the named files and hunks were found in any turn. */
 export class Selector {
@@ -55,10 +56,6 @@ export class Selector {
       if (!sameMarks(from, to) && !paths.some(this.isExcepted)) selected.push({ change, from, to });
     }
     return selected;
-  }
-
-  excepts(path: string): boolean {
-    return this.isExcepted(path);
   }
 
   /** Throws for a file or hunk that none of the turns has. `uncovered` are paths that changed without being captured. */

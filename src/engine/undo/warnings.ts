@@ -7,6 +7,7 @@ import type { Oid } from '../store/entry';
 import type { History } from '../store/history';
 import type { Objects } from '../store/objects';
 import type { TurnRecord } from '../store/state';
+import { shellWord } from '../text';
 import type { Action, Warning } from './plan';
 
 const INSTALL_COMMANDS = new Map(
@@ -31,8 +32,6 @@ const INSTALL_COMMANDS = new Map(
   }),
 );
 const MOST_TURNS_EXAMINED = 50;
-
-const quoted = (word: string): string => (/^[\w./@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
 export async function gitStateOf(objects: Objects, commit: Oid): Promise<GitState | undefined> {
   const oid = await attachmentOf(objects, commit, GIT_STATE);
@@ -100,7 +99,7 @@ export async function aboutSideEffects(objects: Objects, { state }: History, rec
       !warnings.some(({ kind }) => kind === 'head-moved') &&
       (state.git?.head !== before.head || state.git.branch !== before.branch)
     ) {
-      const back = before.branch ? `git switch ${quoted(before.branch)}` : `git switch --detach ${before.head}`;
+      const back = before.branch ? `git switch ${shellWord(before.branch)}` : `git switch --detach ${before.head}`;
       const command = before.branch && before.branch === after.branch ? `git reset --soft ${before.head}` : back;
       const from = `${before.branch ?? 'HEAD'} at ${before.head.slice(0, 8)}`;
       warnings.push({
@@ -114,7 +113,7 @@ export async function aboutSideEffects(objects: Objects, { state }: History, rec
       warnings.push({
         kind: 'branch-deleted',
         message: `Turn ${record.turn} deleted branch ${branch}.`,
-        command: `git branch ${quoted(branch)} ${commit}`,
+        command: `git branch ${shellWord(branch)} ${commit}`,
       });
     }
   }

@@ -11,4 +11,34 @@ describe('with no turn named, undo', () => {
     await expect(engine.planUndo(ws)).rejects.toMatchObject({ code: 'nothing-to-do' });
     for (const turn of [1, 2]) expect((await box.apply(await engine.planRedo(ws))).turns).toEqual([turn]);
   });
+
+  describe('where every file of the latest turn would be skipped,', () => {
+    async function stuck() {
+      const box = project().repo("echo '*.db' >.gitignore", 'echo old >app.db');
+      await box.turn('echo x >>b.txt');
+      await box.turn('echo new >app.db');
+      return { box, ws: await box.ws() };
+    }
+
+    it('goes past it, says so, and is not applied unasked', async () => {
+      const { ws } = await stuck();
+      const plan = await engine.planUndo(ws);
+      expect(plan).toMatchObject({ turns: [1], warnings: [{ kind: 'passed-over', command: 'unturn undo 2 --dry-run' }] });
+      expect([engine.isUntouched(plan), engine.needsReview(plan)]).toEqual([false, true]);
+    });
+
+    it('says why once no other turn is left', async () => {
+      const { box, ws } = await stuck();
+      await box.undo(1);
+      expect(await engine.planUndo(ws)).toMatchObject({ turns: [2], skipped: [{ path: 'app.db' }], warnings: [] });
+    });
+
+    it('stays with it when it was asked to skip', async () => {
+      const box = project().repo();
+      await box.turn('echo x >>a.txt');
+      await box.turn('echo agent >b.txt');
+      box.sh('echo mine >b.txt');
+      expect(await engine.planUndo(await box.ws(), { onConflict: 'skip' })).toMatchObject({ turns: [2], actions: [] });
+    });
+  });
 });

@@ -25,3 +25,41 @@ describe('undo', () => {
     expect(box.sh('git log --format=%s; git branch --format="%(refname:short)"')).toBe('base\nmain\nspare\n');
   });
 });
+
+describe('a folder that is not captured', () => {
+  // The pause puts the folder's birth a tick of the file system's clock before the turn.
+  const installed = (tracked = '') =>
+    project().repo(`printf 'node_modules\\n__pycache__\\n' >.gitignore; ${tracked}`, 'mkdir -p node_modules/p; seq 9 >node_modules/p/i.js; sleep 0.05');
+
+  it('stays where a turn moved it, with the command that moves it back', async () => {
+    const box = installed();
+    const before = box.state();
+    await box.turn('mkdir old; mv node_modules old/x; echo n >old/note; echo x >>b.txt');
+    const { skipped, warnings } = await box.expectUndo(1, 'rm old/note; echo b >b.txt');
+    expect(skipped.map(({ path }) => path)).toEqual(['node_modules', 'old/x']);
+    expect(warnings).toMatchObject([{ kind: 'moved', command: 'mv old/x node_modules' }]);
+    box.sh(`${warnings[0].command}; rmdir old`);
+    expect(box.state()).toEqual(before);
+  });
+
+  it('stays through a restore too, and goes when it is named', async () => {
+    const box = installed();
+    await box.turn('mv node_modules x; echo x >>b.txt');
+    const wanted = box.stateAfter('echo b >b.txt');
+    expect((await box.restore(1)).warnings).toMatchObject([{ kind: 'moved' }]);
+    expect([box.state(), await box.states()]).toEqual([wanted, ['partly-undone']]);
+    await box.expectUndo(1, 'rm -r x', { files: ['x'] });
+  });
+
+  it('is not mistaken for new files where the turn deleted it', async () => {
+    const box = installed();
+    await box.turn('rm -r node_modules; mkdir x; seq 9 >x/i.js');
+    expect((await box.expectUndo(1, 'rm -r x')).warnings).toEqual([]);
+  });
+
+  it('does not keep a renamed folder of source from going back', async () => {
+    const box = installed('mkdir -p pkg/__pycache__; touch pkg/__init__.py pkg/__pycache__/m.pyc; seq 30 >pkg/m.py');
+    await box.turn('mv pkg lib; rm -r lib/__pycache__ node_modules');
+    await box.expectUndo(1, 'mv lib pkg');
+  });
+});

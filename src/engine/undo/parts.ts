@@ -1,0 +1,130 @@
+// What each turn of an undo or redo has to change, and how that goes into the draft.
+import { ancestorsOf, withinAny } from '../paths';
+import { measuredWork, workOf } from '../record/chain';
+import { allChanges, incidentalFolders, isCaptured, visibleChanges } from '../record/measure';
+import type { Change } from '../record/turn';
+import type { OwnChange } from '../record/work';
+import type { GapEntry } from '../store/entry';
+import type { History } from '../store/history';
+import type { TurnRecord } from '../store/state';
+import type { Workspace } from '../workspace';
+import type { Draft } from './draft';
+import { versionOf } from './hunks';
+import { findMoved, startOf, type Moved } from './moved';
+import type { UndoRequest } from './plan';
+import { renameFinder } from './renames';
+import { pathsOf, Selector, type Selected } from './selection';
+import { misfit, shift, type Shift } from './shift';
+
+export type Direction = 'undo' | 'redo';
+
+/** One turn's part in a plan. */
+export interface Part {
+  record: TurnRecord;
+  own: OwnChange[];
+  changes: Change[];
+  selected: Selected[];
+  /** Left out of `selected`, since removing it would not put it back where it was. */
+  moved: Moved[];
+  /** The folders that came or went with the selected files. */
+  folders: Change[];
+  /** For each selected change that the draft has taken up: the path it ends at, or nothing if it was blocked. */
+  drafted: Map<Selected, string | undefined>;
+}
+
+async function partOf(ws: Workspace, record: TurnRecord, selector: Selector, direction: Direction): Promise<Part> {
+  const own = (await measuredWork(ws, await workOf(ws.objects, record.tip))).changes;
+  const changes = visibleChanges(own);
+  const chosen = await selector.select(record.turn, changes, record.undone, direction === 'undo');
+  const moved = direction === 'undo' && selector.isWhole ? await findMoved(ws, own, startOf(record)) : [];
+  const stays = withinAny(moved.map(({ to }) => to));
+  const selected = chosen.filter(({ change }) => !stays(change.path));
+  const above = new Set(selected.flatMap(({ change }) => pathsOf(change).flatMap(ancestorsOf)));
+  const folders = allChanges(own)
+    .filter(incidentalFolders(own))
+    .filter(({ path }) => above.has(path));
+  return { record, own, changes, selected, moved, folders, drafted: new Map() };
+}
+
+export async function partsOf(
+  ws: Workspace,
+  history: History,
+  direction: Direction,
+  request: UndoRequest,
+  turns: number[],
+  whole: number[],
+): Promise<Part[]> {
+  const selector = new Selector(ws, request);
+  const parts: Part[] = [];
+  for (const turn of [...new Set([...turns, ...whole])].sort((a, b) => (direction === 'undo' ? b - a : a - b))) {
+    const chooser = whole.includes(turn) ? new Selector(ws, { except: request.except }) : selector;
+    parts.push(await partOf(ws, await history.ledger.turn(turn), chooser, direction));
+  }
+  selector.check(
+    turns,
+    parts.flatMap(({ own }) => own.filter((change) => !isCaptured(change)).map(({ path }) => path)),
+  );
+  return parts;
+}
+
+const labelOf = ({ record }: Part, direction: Direction): string =>
+  `${direction === 'undo' ? 'before' : 'after'} turn ${record.turn}`;
+export const overlap = (a: TurnRecord, b: TurnRecord): boolean =>
+  a.startedAt < (b.endedAt ?? Infinity) && b.startedAt < (a.endedAt ?? Infinity);
+
+async function shiftOf(ws: Workspace, part: Part, { change, from, to }: Selected, direction: Direction): Promise<Shift> {
+  const { turn } = part.record;
+  const [base, wanted] = [await versionOf(ws, turn, change, from), await versionOf(ws, turn, change, to)];
+  return { base, wanted, label: labelOf(part, direction), uncertain: change.uncertain };
+}
+
+/** Where turns ran side by side, their numbers do not say who wrote a file last. Those that suit it better than `own` go first. */
+async function draftRivals(draft: Draft, own: Shift, rivals: [Part, Selected][], direction: Direction): Promise<void> {
+  for (;;) {
+    const waiting = rivals.filter(([part, item]) => !part.drafted.has(item));
+    if (!waiting.length) return;
+    let best: { misfit: number; next?: [Part, Selected, Shift] } = { misfit: await misfit(draft, own) };
+    for (const [part, item] of waiting) {
+      const rival = await shiftOf(draft.ws, part, item, direction);
+      const candidate = await misfit(draft, rival);
+      if (candidate < best.misfit) best = { misfit: candidate, next: [part, item, rival] };
+    }
+    if (!best.next) return;
+    const [part, item, rival] = best.next;
+    part.drafted.set(item, await shift(draft, rival));
+  }
+}
+
+export async function draftPart(
+  draft: Draft,
+  part: Part,
+  parts: Part[],
+  direction: Direction,
+  laterTurns: () => Promise<TurnRecord[]>,
+): Promise<void> {
+  const label = labelOf(part, direction);
+  const findRenamed = renameFinder(draft, direction === 'undo' ? part.record.tip : part.record.before, laterTurns);
+  const rivals = new Map<string, [Part, Selected][]>();
+  for (const other of parts.filter((other) => other !== part && overlap(other.record, part.record))) {
+    for (const item of other.selected) rivals.set(item.change.path, [...(rivals.get(item.change.path) ?? []), [other, item]]);
+  }
+  for (const item of part.selected.filter((item) => !part.drafted.has(item))) {
+    const own = await shiftOf(draft.ws, part, item, direction);
+    await draftRivals(draft, own, rivals.get(item.change.path) ?? [], direction);
+    part.drafted.set(item, await shift(draft, { ...own, findRenamed: () => findRenamed(own.base.path) }));
+  }
+  for (const { path, before, after } of part.folders) {
+    const [base, wanted] = direction === 'undo' ? [after, before] : [before, after];
+    const current = await draft.current(path);
+    if (!current || current.kind === 'folder')
+      await shift(draft, { base: { path, entry: base }, wanted: { path, entry: wanted }, label });
+  }
+}
+
+export function nameUncovered(draft: Draft, { own }: Part, request: UndoRequest): void {
+  const wanted = request.files?.length ? withinAny(request.files) : (): boolean => !request.hunks;
+  for (const change of own.filter((change) => !isCaptured(change) && wanted(change.path))) {
+    const gap = (change.before?.kind === 'gap' ? change.before : change.after) as GapEntry;
+    draft.skipGap(change.path, gap);
+  }
+}
