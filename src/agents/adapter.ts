@@ -98,6 +98,14 @@ export function forEvents(events: string[], entry: (event: string) => object): R
   return Object.fromEntries(events.map((event) => [event, entry(event)]));
 }
 
+/** Claude Code and Copilot have one switch for all hooks. The first of `files` that sets it decides. */
+export function allHooksDisabled(files: string[], read: (file: string) => Payload): string[] {
+  const file = files.find((candidate) => read(candidate).disableAllHooks !== undefined);
+  return file && read(file).disableAllHooks === true
+    ? [`Its hooks are switched off. Remove "disableAllHooks" from ${file}.`]
+    : [];
+}
+
 /** The reply that Claude Code, Codex, Gemini CLI and VS Code all read as context for the model. */
 export function contextReply(call: HookCall, note?: string): object | undefined {
   return note ? { hookSpecificOutput: { hookEventName: call.event, additionalContext: note } } : undefined;

@@ -16,7 +16,8 @@ export function eachWorkspace(
   }));
 }
 
-function workspaceOf(root: string, env: NodeJS.ProcessEnv): string[] {
+/** The root of the folder's workspace, if it may have one. */
+export function workspaceOf(root: string, env: NodeJS.ProcessEnv = process.env): string[] {
   try {
     return [locateWorkspace(root, env).root];
   } catch {

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { locateWorkspace, messageOf, openWorkspace, relativePath, UnturnError, type Workspace } from '../engine';
+import { messageOf, openWorkspace, relativePath, UnturnError, type Workspace } from '../engine';
+import { clientRoots, projectFor } from './projects';
 
 interface ToolSpec<Shape extends z.ZodRawShape> {
   title: string;
@@ -12,7 +12,6 @@ interface ToolSpec<Shape extends z.ZodRawShape> {
   annotations: ToolAnnotations;
 }
 
-const ROOTS_TIMEOUT_MS = 3000;
 const folderInput = z.string().optional().describe("The project's absolute path. Only needed with several open, or when asked.");
 
 /** One client's connection. Each call opens its workspace afresh, so it sees today's settings and holds no lock between calls. */
@@ -33,7 +32,7 @@ export class Session {
     run: (ws: Workspace, args: z.infer<z.ZodObject<Shape>>) => Promise<string>,
   ): void {
     this.plainTool(name, { ...spec, input: { ...input, folder: folderInput } }, async (args) => {
-      const folder = await this.folderFor((args as { folder?: string }).folder);
+      const folder = projectFor((args as { folder?: string }).folder, this.startedIn, await clientRoots(this.server));
       return withWorkspace(folder, (ws) => run(ws, args as z.infer<z.ZodObject<Shape>>));
     });
   }
@@ -52,30 +51,6 @@ export class Session {
       }
     });
   }
-
-  /** An agent reaches the projects that its client has open. Only a server that knows of none takes the agent's word. */
-  private async folderFor(asked: string | undefined): Promise<string> {
-    const [here, roots] = [workspaceRoots([this.startedIn]), workspaceRoots(await this.clientRoots())];
-    // An editor may start its servers anywhere, so its roots outrank the folder.
-    const open = roots.length > 0 ? [...here.filter((root) => roots.includes(root)), ...roots] : here;
-    if (asked === undefined) {
-      if (open[0]) return open[0];
-      throw new UnturnError('usage', 'declined', 'This server was not started in a project.', 'Pass its path as `folder`.');
-    }
-    const { root } = locateWorkspace(path.resolve(open[0] ?? this.startedIn, asked));
-    if (open.length === 0 || open.some((known) => root === known || root.startsWith(known + path.sep))) return root;
-    throw new UnturnError('refused', 'declined', `${asked} is not one of the projects open here: ${open.join(', ')}.`);
-  }
-
-  private async clientRoots(): Promise<string[]> {
-    if (!this.server.server.getClientCapabilities()?.roots) return [];
-    try {
-      const { roots } = await this.server.server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS });
-      return roots.map((root) => fileURLToPath(root.uri));
-    } catch {
-      return []; // Some clients announce roots and then cannot list them.
-    }
-  }
 }
 
 export async function withWorkspace<T>(folder: string, run: (ws: Workspace) => Promise<T>): Promise<T> {
@@ -92,14 +67,4 @@ export function pathIn(ws: Workspace, given: string): string {
   const found = relativePath(ws, path.resolve(ws.root, given));
   if (found === undefined) throw new UnturnError('usage', 'no-such-path', `${given} is outside the workspace ${ws.root}.`);
   return found;
-}
-
-function workspaceRoots(folders: string[]): string[] {
-  return folders.flatMap((folder) => {
-    try {
-      return [locateWorkspace(folder).root];
-    } catch {
-      return []; // Declined, as the home folder is.
-    }
-  });
 }

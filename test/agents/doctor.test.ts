@@ -49,6 +49,17 @@ test('hooks that the agent will not run are named', () => {
   expect(checkOf(box, 'Gemini CLI')).toMatchObject(problem(/settings\.json.*not valid JSON/));
 });
 
+test.each([
+  ['claude', 'Claude Code', '.claude/settings.local.json'],
+  ['claude', 'Claude Code', '../home/.claude/settings.json'],
+  ['copilot', 'Copilot', '.github/copilot/settings.json'],
+])("a project's %s hooks that another file switches off are named (%s, %s)", (id, name, file) => {
+  const box = project();
+  box.unturn(['install', id, '--project']);
+  put(path.join(box.dir, file), '{ "disableAllHooks": true }');
+  expect(checkOf(box, name)).toMatchObject(problem(`"disableAllHooks" from ${path.join(box.dir, file)}`));
+});
+
 test('a bad setting and a missing git are named', () => {
   const box = project();
   setting(box, { maxFileMB: 'lots' });

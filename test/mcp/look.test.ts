@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { conversation, json, project } from '../agents/support';
 import { connect } from './support';
@@ -94,9 +95,13 @@ test('bad input gets a clear error, and the server goes on', async () => {
 });
 
 describe('the workspace', () => {
-  test("is the client's root when the server starts elsewhere", async () => {
+  test.each([
+    ['a URI', (dir: string) => [pathToFileURL(dir).href]],
+    ['a path, as Cursor sends it', (dir: string) => [dir]],
+    ['after one that is no folder here', (dir: string) => ['vscode-vfs://github/some/repo', pathToFileURL(dir).href]],
+  ])("is the client's root when the server starts elsewhere: %s", async (_, roots) => {
     const box = project();
-    const { call } = await connect(box, { cwd: box.home, roots: [box.dir] });
+    const { call } = await connect(box, { cwd: box.home, roots: roots(box.dir) });
     expect(await call('status')).toContain(`Workspace: ${box.dir}`);
   });
 

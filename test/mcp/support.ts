@@ -1,4 +1,3 @@
-import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
@@ -7,7 +6,7 @@ import { CLI, type Box } from '../support/box';
 /** The SDK's own client on the built server. */
 export async function connect(box: Box, { name = 'claude-code', cwd = box.dir, roots }: { name?: string; cwd?: string; roots?: string[] } = {}) {
   const client = new Client({ name, version: '1.0.0' }, { capabilities: roots ? { roots: {} } : {} });
-  if (roots) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: roots.map((root) => ({ uri: pathToFileURL(root).href })) }));
+  if (roots) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: roots.map((uri) => ({ uri })) }));
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], cwd, env: box.env }));
   box.cleanups.push(() => client.close());
 

@@ -1,6 +1,14 @@
 import path from 'node:path';
 import type { AgentEvent } from '../../engine/hook';
-import { contextReply, forEvents, HOOK_TIMEOUT_SECONDS, type Adapter, type HookCall, type Site } from '../adapter';
+import {
+  allHooksDisabled,
+  contextReply,
+  forEvents,
+  HOOK_TIMEOUT_SECONDS,
+  type Adapter,
+  type HookCall,
+  type Site,
+} from '../adapter';
 import { folder, list, object, required, text, type Payload } from '../payload';
 import { toolCall, type Toolset } from '../tools';
 
@@ -117,6 +125,12 @@ function settingsFile(site: Site): string {
   return path.join(site.project ? path.join(site.project, '.claude') : userFolder(site), 'settings.json');
 }
 
+/** Strongest first. */
+function settingsInForce(site: Site): string[] {
+  const inProject = site.project ? [path.join(site.project, '.claude', 'settings.local.json'), settingsFile(site)] : [];
+  return [...inProject, path.join(userFolder(site), 'settings.json')];
+}
+
 export const claude: Adapter = {
   id: 'claude',
   name: 'Claude Code',
@@ -148,8 +162,5 @@ export const claude: Adapter = {
     },
   ],
   next: (site) => (site.project ? ['Approve the unturn MCP server when Claude Code asks.'] : []),
-  obstacles: (site, read) =>
-    read(settingsFile(site)).disableAllHooks === true
-      ? [`Its hooks are switched off. Remove "disableAllHooks" from ${settingsFile(site)}.`]
-      : [],
+  obstacles: (site, read) => allHooksDisabled(settingsInForce(site), read),
 };

@@ -1,6 +1,14 @@
 import path from 'node:path';
 import type { AgentEvent } from '../../engine/hook';
-import { contextReply, forEvents, HOOK_TIMEOUT_SECONDS, type Adapter, type HookCall, type Site } from '../adapter';
+import {
+  allHooksDisabled,
+  contextReply,
+  forEvents,
+  HOOK_TIMEOUT_SECONDS,
+  type Adapter,
+  type HookCall,
+  type Site,
+} from '../adapter';
 import { folder, object, required, text, type Payload } from '../payload';
 import { ticketsFor, trackCall } from '../tickets';
 import { toolCall, type Toolset } from '../tools';
@@ -92,6 +100,19 @@ const TOOLS: Toolset = {
     'tool_search',
     'vscode_askQuestions',
     'memory',
+    'get_vscode_api',
+    'test_failure',
+    'test_search',
+    'read_project_structure',
+    'get_project_setup_info',
+    'get_search_view_results',
+    'copilot_getNotebookSummary',
+    'read_notebook_cell_output',
+    'terminal_selection',
+    'terminal_last_command',
+    'get_task_output',
+    'switch_agent',
+    'resolve_memory_file_uri',
   ],
 };
 
@@ -152,6 +173,16 @@ function userFolder(site: Site): string {
   return site.env.COPILOT_HOME || path.join(site.home, '.copilot');
 }
 
+function hooksFile(site: Site): string {
+  return path.join(site.project ? path.join(site.project, '.github') : userFolder(site), 'hooks', 'unturn.json');
+}
+
+function obstacles(site: Site, read: (file: string) => Payload): string[] {
+  const folder = site.project && path.join(site.project, '.github', 'copilot');
+  const inProject = folder ? ['settings.local.json', 'settings.json'].map((name) => path.join(folder, name)) : [];
+  return [...allHooksDisabled([hooksFile(site)], read), ...allHooksDisabled(inProject, read)];
+}
+
 export const copilot: Adapter = {
   id: 'copilot',
   name: 'Copilot',
@@ -167,7 +198,7 @@ export const copilot: Adapter = {
   fittings: (site) => [
     {
       kind: 'hooks',
-      file: path.join(site.project ? path.join(site.project, '.github') : userFolder(site), 'hooks', 'unturn.json'),
+      file: hooksFile(site),
       at: 'hooks',
       needs: { version: 1 },
       entries: forEvents(EVENTS, (event) => ({
@@ -185,4 +216,5 @@ export const copilot: Adapter = {
     },
   ],
   next: (site) => [`Restart Copilot CLI${site.project ? ', and trust this folder when it asks' : ' if it is running'}.`],
+  obstacles,
 };
