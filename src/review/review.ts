@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { comparePoints, getHunks, getTurn, inert, placeHunks, privacy, UnturnError } from '../engine';
+import { comparePoints, getHunks, getTurn, inert, lastingPrivacy, placeHunks, UnturnError } from '../engine';
 import type { Change, Point, Selection, Workspace } from '../engine';
 import { notesOnName, readFileDiff, type FileDiff } from './file-diff';
 import type { Answers, Question } from './messages';
@@ -35,7 +35,7 @@ export class Review {
       'turn' in subject
         ? await getTurn(ws, subject.turn)
         : { ...subject, changes: await comparePoints(ws, subject.from, subject.to) };
-    const isPrivatePath = await privacy(ws);
+    const isPrivatePath = await lastingPrivacy(ws);
     this.isPrivate = (change) => isPrivatePath(change.path) || (change.from !== undefined && isPrivatePath(change.from));
     this.changes = new Map(found.changes.map((change) => [change.path, change]));
     if ('turn' in found) return turnView(ws, this.key, found, this.isPrivate);
@@ -45,10 +45,10 @@ export class Review {
   async answer(question: Question): Promise<Answers[Question['about']]> {
     const change = this.changeAt(question);
     if (question.about === 'changed-since') return this.changedSince(change);
-    const withheld = this.isPrivate(change) && !question.showPrivate;
-    const diff = withheld ? { notes: notesOnName(change) } : await this.diffOf(change, question.hideWhitespace);
+    const isWithheld = this.isPrivate(change) && !question.showPrivate;
+    const diff = isWithheld ? { notes: notesOnName(change) } : await this.diffOf(change, question.hideWhitespace);
     if (question.about === 'page') return presentable(diff.text?.pages[question.page] ?? []);
-    return { ...outlineOf(diff), withheld: withheld || undefined };
+    return outlineOf(diff);
   }
 
   /** What a button stands for, once it is checked to be part of this turn. */

@@ -37,8 +37,6 @@ export interface FileView extends Counts {
 /** The shape of one file's diff, with as much of it as fills a screen. */
 export interface FileOutline {
   notes: string[];
-  /** A private file that nobody has asked to see. */
-  withheld?: true;
   /** `data:` URLs. */
   images?: { before?: string; after?: string };
   /** The page where each hunk starts. */

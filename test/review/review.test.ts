@@ -46,6 +46,14 @@ describe('a review', () => {
     expect(JSON.stringify([view, await ask('.env'), await ask('.env', { about: 'page', page: 0 })])).not.toContain(SECRET);
   });
 
+  it('holds back a secret that an earlier turn renamed', async () => {
+    record(box, 'rename', () => box.sh('mv .env moved.txt'));
+    const { view, ask } = await open({ turn: record(box, 'edit', () => box.sh('echo MORE=1 >>moved.txt')) });
+    expect(view.files).toMatchObject([{ path: 'moved.txt', tags: ['private'] }]);
+    expect(JSON.stringify(await ask('moved.txt', { showPrivate: true }))).toContain(SECRET);
+    expect(JSON.stringify([view, await ask('moved.txt')])).not.toContain(SECRET);
+  });
+
   it('answers only about its own files', async () => {
     const { ask } = await open({ turn: 1 });
     await expect(ask('../home/.gitconfig')).rejects.toThrow('not among these changes');
