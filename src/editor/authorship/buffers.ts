@@ -74,6 +74,15 @@ export class Buffers implements vscode.Disposable {
     log.record(edit, document);
     this.burst = [...this.burst.filter((other) => other.edit.at > edit.at - BURST_MS), { document, edit }];
     this.spreadOverBurst();
+    this.noticeReplaceAll();
+  }
+
+  /** Replace All in the search view puts one text in place of another, in one file right after the other. */
+  private noticeReplaceAll(): void {
+    const [previous, last] = this.burst.slice(-2);
+    if (!previous || !last || previous.document === last.document) return;
+    if (!isOneReplacement([...previous.edit.changes, ...last.edit.changes])) return;
+    for (const { edit } of [previous, last]) if (edit.cause === 'unknown') edit.cause = 'command';
   }
 
   /** A refactoring edits at the cursor and, in the same moment, other files. Those edits are the person's too. */
@@ -114,6 +123,12 @@ export class Buffers implements vscode.Disposable {
       ),
     );
   }
+}
+
+/** Case is left aside, since Replace All can keep that of each match. */
+function isOneReplacement(changes: BufferEdit['changes']): boolean {
+  const kinds = new Set(changes.map(({ rangeLength, text }) => `${rangeLength}:${text.toLowerCase()}`));
+  return kinds.size === 1 && changes.every(({ rangeLength }) => rangeLength > 0);
 }
 
 /** Tells a keystroke from an arrow key that merely followed someone else's edit. */

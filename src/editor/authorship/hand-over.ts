@@ -93,3 +93,11 @@ export function handOverPersonsWrites(sessions: Sessions, buffers: Buffers): vsc
     workspace.onDidRenameFiles(({ files }) => after(bothNames(files))),
   );
 }
+
+/** Writes a file that the person asked for. The editor sends no event for that, so a turn would take it in. */
+export async function writeForPerson(sessions: Sessions, uri: vscode.Uri, bytes: Buffer): Promise<void> {
+  const files = sessions.holding(uri);
+  await Promise.all(files.map(({ session, path }) => personWillWrite(session.ws, [{ path }])));
+  await vscode.workspace.fs.writeFile(uri, bytes);
+  for (const { session, path } of files) inBackground('Noting your new file', personWrote(session.ws, [path]));
+}

@@ -41,10 +41,7 @@ export function registerHistoryCommands(sessions: Sessions, memory: vscode.Memen
     bisect: async (command?: unknown) =>
       findBreakingTurn(await pickSession(sessions), memory, typeof command === 'string' ? command : undefined),
     import: async () => importOtherTools(await pickSession(sessions)),
-    export: async (clicked?: Target) => {
-      const { root, turn } = await pickTurn(sessions, clicked, 'Export a Turn');
-      await exportTurn(sessions.get(root), turn);
-    },
+    export: async (clicked?: Target) => exportTurn(sessions, await pickTurn(sessions, clicked, 'Export a Turn')),
   });
   return vscode.Disposable.from(offers, commands);
 }

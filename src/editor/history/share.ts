@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import { conversationReport, exportCommit, exportPatch, exportRefs, getTurn, importable, importTurns } from '../../engine';
+import { writeForPerson } from '../authorship/hand-over';
 import { flash, notify, withSpinner } from '../feedback';
 import type { Session } from '../sessions/session';
-import { answered, ask, pick } from '../sessions/targets';
+import type { Sessions } from '../sessions/sessions';
+import { answered, ask, pick, type Target } from '../sessions/targets';
 import { count, shorten } from '../text';
 
 /** Several turns as they were selected, or the whole conversation of one. */
@@ -14,16 +16,17 @@ export async function openReport({ ws }: Session, turns: number[]): Promise<void
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
 }
 
-export async function exportTurn(session: Session, turn: number): Promise<void> {
+export async function exportTurn(sessions: Sessions, { root, turn }: Target): Promise<void> {
+  const session = sessions.get(root);
   const { ws } = session;
   const ways = [
     {
       label: '$(file) Patch File…',
       description: 'for git apply',
       run: async () => {
-        const uri = answered(await vscode.window.showSaveDialog({ defaultUri: session.uriOf(`turn-${turn}.patch`) }));
         const { patch, withheld } = await exportPatch(ws, turn);
-        await vscode.workspace.fs.writeFile(uri, patch);
+        const uri = answered(await vscode.window.showSaveDialog({ defaultUri: session.uriOf(`turn-${turn}.patch`) }));
+        await writeForPerson(sessions, uri, patch);
         return { done: `Saved turn ${turn} as ${uri.fsPath}.`, withheld };
       },
     },
@@ -50,7 +53,9 @@ export async function exportTurn(session: Session, turn: number): Promise<void> 
     },
   ];
   const { done, withheld } = await (await pick(ways, `Export Turn ${turn}`)).run();
-  notify('info', withheld.length === 0 ? done : `${done} Left out as private: ${shorten(withheld.join(', '), 200)}.`);
+  if (withheld.length === 0) return notify('info', done);
+  // A notice without a button shows only its first line.
+  notify('info', `${done} Left out as private: ${shorten(withheld.join(', '), 200)}.`, { OK: () => undefined });
 }
 
 export async function importOtherTools(session: Session): Promise<void> {

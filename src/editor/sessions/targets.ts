@@ -65,16 +65,16 @@ export function pickFile(sessions: Sessions, clicked?: vscode.Uri | Target): Wor
   return file;
 }
 
-/** The clicked row, else a turn picked from those that `accepts` lets through. */
+/** The clicked row, else a turn picked from those with changes that `accepts` lets through. */
 export async function pickTurn(
   sessions: Sessions,
   clicked: unknown,
   title: string,
-  accepts = (turn: Turn): boolean => turn.files > 0,
+  accepts: (turn: Turn) => boolean = () => true,
 ): Promise<Target> {
   if (isTarget(clicked)) return clicked;
   const session = await pickSession(sessions);
-  const turns = (await listTurns(session.ws, { limit: PICKED_TURNS })).filter(accepts).reverse();
+  const turns = (await turnsWithChanges(session)).filter(accepts).reverse();
   if (turns.length === 0) throw new UnturnError('refused', 'nothing-to-do', 'There is no turn to choose from yet.');
   return { root: session.root, turn: (await pick(turns.map(turnPickItem), title)).turn };
 }
@@ -86,7 +86,7 @@ export interface NamedPoint {
 }
 
 export async function pickPoint(session: Session, title: string, { now }: { now: boolean }): Promise<NamedPoint> {
-  const [turns, marks] = await Promise.all([listTurns(session.ws, { limit: PICKED_TURNS }), listMarks(session.ws)]);
+  const [turns, marks] = await Promise.all([turnsWithChanges(session), listMarks(session.ws)]);
   const items = [
     ...(now ? [{ label: '$(circle-large-outline) Now', name: 'now', point: 'now' as const, at: Infinity }] : []),
     ...marks.map(({ label, at }) => ({
@@ -96,23 +96,26 @@ export async function pickPoint(session: Session, title: string, { now }: { now:
       point: { mark: label },
       at,
     })),
-    ...turns
-      .filter((turn) => turn.files > 0)
-      .flatMap((turn) =>
-        (turn.state === 'open' ? (['before'] as const) : (['before', 'after'] as const)).map((at) => ({
-          label: `${at === 'before' ? 'Before' : 'After'} turn ${turn.turn}`,
-          description: asLabel(turnLabel(turn)),
-          name: `${at} turn ${turn.turn}`,
-          point: { turn: turn.turn, at },
-          at: at === 'before' ? turn.startedAt : (turn.endedAt ?? turn.startedAt),
-        })),
-      ),
+    ...turns.flatMap((turn) =>
+      (turn.state === 'open' ? (['before'] as const) : (['before', 'after'] as const)).map((at) => ({
+        label: `${at === 'before' ? 'Before' : 'After'} turn ${turn.turn}`,
+        description: asLabel(turnLabel(turn)),
+        name: `${at} turn ${turn.turn}`,
+        point: { turn: turn.turn, at },
+        at: at === 'before' ? turn.startedAt : (turn.endedAt ?? turn.startedAt),
+      })),
+    ),
   ];
   if (items.length === 0) throw new UnturnError('refused', 'nothing-to-do', 'Nothing is recorded yet.');
   return pick(
     items.reverse().sort((a, b) => b.at - a.at),
     title,
   );
+}
+
+/** A running turn is among them whatever its count, since its edits are recorded a moment after they are made. */
+async function turnsWithChanges({ ws }: Session): Promise<Turn[]> {
+  return (await listTurns(ws, { limit: PICKED_TURNS })).filter(({ files, state }) => files > 0 || state === 'open');
 }
 
 export function turnPickItem(turn: Turn): vscode.QuickPickItem & { turn: number } {

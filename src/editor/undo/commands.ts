@@ -79,8 +79,7 @@ export function registerUndoCommands(sessions: Sessions, operations: Operations)
     undoFile,
     bringBack,
     restore,
-    undoTurn: async () =>
-      undo(await pickTurn(sessions, undefined, 'Undo a Turn', (turn) => turn.files > 0 && turn.state !== 'undone')),
+    undoTurn: async () => undo(await pickTurn(sessions, undefined, 'Undo a Turn', (turn) => turn.state !== 'undone')),
     redoLast: async () => operations.redo(await pickSession(sessions), {}),
     restoreHere: onRow(restore),
     undoLastTurn: async () => operations.undo(await pickSession(sessions), {}),

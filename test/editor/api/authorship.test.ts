@@ -55,6 +55,18 @@ describe('whose change it is', () => {
     assert.deepEqual(await detectedDuring(() => editAndSave(name, 20, 'the agent was here')), [name]);
   });
 
+  it("makes a turn of an extension's different edits to several files at once", async () => {
+    const names = [await newFile('several-1.txt'), await newFile('several-2.txt')];
+    const paths = await detectedDuring(async () => {
+      const documents = await Promise.all(names.map((name) => vscode.workspace.openTextDocument(uriOf(name))));
+      const edit = new vscode.WorkspaceEdit();
+      for (const name of names) edit.replace(uriOf(name), new vscode.Range(7, 0, 7, 4), name);
+      await vscode.workspace.applyEdit(edit);
+      await Promise.all(documents.map((document) => document.save()));
+    });
+    assert.deepEqual(paths, names);
+  });
+
   it('undoes a file that another extension created and filled, leaving no empty one', async () => {
     const created = await detectedDuring(async () => {
       const edit = new vscode.WorkspaceEdit();

@@ -151,8 +151,6 @@ describe('the diff panel', () => {
     record(box, 'Start long', () => write(box, { 'long.txt': numbered(900, (n) => `row ${n}`) }));
     unturn(box, 'begin', 'Still working');
     write(box, { 'long.txt': numbered(900, (n) => (n % 20 ? `row ${n}` : `edited ${n}`)) });
-    // The picker lists only turns with changes, so the edit must be recorded before it opens.
-    unturn(box, 'status');
     await review(4, 'Still working');
     await file('long.txt')
       .locator('.hunk-heading')

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, it } from 'mocha';
 import { detectAgents } from '../../../src/agents';
-import { writeSetting } from '../../../src/engine';
+import { locateWorkspace, writeSetting } from '../../../src/engine';
 import { pathsOf, turnsOf, unturn } from '../support/agent';
 import { eventually, openProject, openWindow } from '../support/ui';
 
@@ -21,7 +21,11 @@ describe('windows and workspaces', () => {
     await window.started();
     await unturn(box, ['mark', 'start']);
     const second = await openWindow(path.join(box.base, 'all.code-workspace'));
-    await second.started();
+    // In a browser, VS Code can miss the folders of a workspace file that it reads while it starts. It takes in a change.
+    await eventually(async () => {
+      box.sh('echo >>../all.code-workspace');
+      await second.statusItem().waitFor({ timeout: 5000 });
+    }, 120_000);
     await second.openSidebar();
     await eventually(async () =>
       assert.deepEqual(await second.page.locator('.sidebar [aria-level="1"] .label-name').allTextContents(), [
@@ -91,6 +95,62 @@ describe('windows and workspaces', () => {
     await window.palette('Welcome: Open Walkthrough...');
     await window.pick('Get Started with Unturn');
     await window.page.getByText('Keep or undo each hunk').first().waitFor();
+  });
+
+  it('turns recording off when the first snapshot is cancelled, and on again from the status bar', async () => {
+    const { box, window } = await openProject((project) => {
+      project.repo();
+      // Nine gigabytes to read, which take no room on the disk.
+      for (let index = 0; index < 190; index++) {
+        const file = path.join(project.dir, `${index}.large`);
+        fs.writeFileSync(file, String(index));
+        fs.truncateSync(file, 48 * 2 ** 20);
+      }
+    });
+    await window.notification('is taking a snapshot').waitFor({ timeout: 120_000 });
+    await window.screenshot('first-snapshot');
+    await window.answerNotice('is taking a snapshot', 'Cancel');
+    await window.statusItem('Unturn is off').waitFor();
+    await window.screenshot('first-snapshot-cancelled');
+    box.sh('rm *.large');
+    await window.statusItem('Unturn is off').click();
+    await window.statusItem(/Unturn\s*$/).waitFor();
+    box.sh('echo changed >b.txt');
+    await window.statusItem('Turn 1').waitFor();
+    assert.deepEqual(await pathsOf(box, 1), ['b.txt']);
+  });
+
+  it('records nothing in a folder until it is trusted', async () => {
+    const settings = { 'security.workspace.trust.enabled': true, 'security.workspace.trust.startupPrompt': 'never' };
+    const { box, window } = await openProject((project) => project.repo(), { settings });
+    const hasStore = () => fs.existsSync(locateWorkspace(box.dir, box.env).storeDir);
+    await window.palette('Extensions: Show Installed Extensions');
+    await window.row('Unturn').click();
+    await window.page.getByText("a repository's configuration can run programs").first().waitFor();
+    await window.screenshot('untrusted');
+    assert.deepEqual([hasStore(), await window.statusItem().count()], [false, 0]);
+    await window.palette('Workspaces: Manage Workspace Trust');
+    await window.page
+      .getByRole('button', { name: /^Trust\b/ })
+      .first()
+      .click();
+    await window.started();
+    await eventually(hasStore);
+  });
+
+  it("gives the editor's own agent an MCP server that starts and lists its tools", async () => {
+    const { window } = await openProject((project) => project.repo(), { settings: { 'chat.disableAIFeatures': false } });
+    await window.started();
+    await eventually(async () => {
+      await window.palette('MCP: List Servers');
+      await window
+        .quickRows(/^unturn/)
+        .first()
+        .click({ timeout: 5000 });
+    });
+    await window.pick('Start Server');
+    await window.page.locator('.output-view .view-line', { hasText: /Discovered\s[1-9]\d*\stools/ }).waitFor();
+    await window.screenshot('mcp');
   });
 
   it('declines the home folder, and says why', async () => {
