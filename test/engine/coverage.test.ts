@@ -67,13 +67,6 @@ describe('what is captured', () => {
     expect(sums()).toBe(before);
   });
 
-  it('sees changes at both ends of a workspace so large that a second thread shares the scan', () => {
-    const box = project().repo();
-    box.sh('for d in $(seq 100 149); do mkdir $d; (cd $d; seq -f a-fairly-long-name-for-a-file-%g 400 | xargs touch); done; sleep 0.1');
-    box.unturn(['run', '--', 'sh', '-c', 'for d in 100 125 148 149; do echo x >$d/a-fairly-long-name-for-a-file-7; done; chmod 600 147/*-1']);
-    expect(JSON.parse(box.unturn(['list', '--json']).stdout)).toMatchObject([{ files: 5, added: 4 }]);
-  });
-
   it('matches an accent however it is composed', async () => {
     const box = project().settings({ exclude: ['e\u0301.txt'] }).repo('touch \u00e9.txt');
     await box.turn('true');

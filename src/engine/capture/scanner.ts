@@ -9,10 +9,11 @@ import { Coverage } from './coverage';
 import { statOf } from './disk';
 import { focusOn, type Focus } from './focus';
 import { Repository } from './repository';
-import { startSecondThread } from './second-thread';
 import { countReads, settle } from './settle';
-import { loadStamps, saveStamps, type StampCache } from './stamps';
+import type { StampCache } from './stamps';
+import { cacheIn, readStampsFile, saveStamps } from './stamps-file';
 import { surveyFolder, type Budget } from './survey';
+import { sweep, type Vouched } from './sweep';
 
 export interface Progress {
   files: number;
@@ -87,7 +88,7 @@ export class Scanner {
   }
 
   async scan(request: ScanRequest): Promise<Scan> {
-    const { root, storeDir } = this.location;
+    const { root } = this.location;
     const { previous, settings, extent, editsOnly } = request;
     const named = Array.isArray(extent) ? extent : undefined;
     const hinted = named || editsOnly ? undefined : await this.hints?.take();
@@ -106,17 +107,15 @@ export class Scanner {
       this.distrustHints();
       return { snapshot: EMPTY_SNAPSHOT, newlyIgnored: [] };
     }
-    // With file events, a folder must be watched before it is looked at, so the looking cannot be shared out.
-    const secondThread = focus || this.cache || this.hints ? undefined : startSecondThread(storeDir);
-    if (!focus) this.cache ??= loadStamps(storeDir);
-    if (this.cache) secondThread?.check(root, this.cache.root);
-    const cache = editsOnly ? undefined : this.cache;
-    const index = focus ? (cache?.index ?? '') : this.repository().indexStamp();
-    const coverage = this.coverage(settings);
     const shared = { root, objects: this.objects, breathe: breather(request.signal) };
+    const indexNow = focus ? undefined : this.repository().indexStamp();
+    const vouched = indexNow === undefined || this.cache ? undefined : await this.loadStamps(indexNow, shared.breathe);
+    const cache = editsOnly ? undefined : this.cache;
+    const index = indexNow ?? cache?.index ?? '';
+    const coverage = this.coverage(settings);
     const onFolder = editsOnly ? undefined : (path: string): void => this.hints?.watch(path);
     const { stamps, draft } = await surveyFolder(
-      { ...shared, coverage, settings, editsOnly: !!editsOnly, recheckGaps: index !== cache?.index, onFolder, secondThread },
+      { ...shared, coverage, settings, editsOnly: !!editsOnly, recheckGaps: index !== cache?.index, onFolder, vouched },
       {
         path: '',
         stat,
@@ -127,7 +126,7 @@ export class Scanner {
         focus,
         budgets: [{ ...request.limit }],
       },
-    ).finally(() => secondThread?.stop());
+    );
 
     const newlyIgnored: string[] = [];
     const progress = { files: 0, bytes: 0, total: draft ? countReads(draft) : 0 };
@@ -156,6 +155,14 @@ export class Scanner {
     this.cache = { root: stamps, index };
     if (!focus && draft) this.saveIfWorthIt();
     return { snapshot, size: { files: stamps.files, bytes: stamps.bytes }, newlyIgnored, hinted: !!hinted && focus === hinted };
+  }
+
+  private async loadStamps(index: string, breathe: () => Promise<void> | undefined): Promise<Vouched | undefined> {
+    const file = readStampsFile(this.location.storeDir);
+    if (!file) return undefined;
+    this.cache = cacheIn(file);
+    // With file events, a folder must be watched before it is looked at, so nothing can be checked ahead of the survey.
+    return this.hints ? undefined : sweep({ root: this.location.root, file, recheckGaps: index !== this.cache.index, breathe });
   }
 
   private saveIfWorthIt(): void {

@@ -1,8 +1,6 @@
 // What each file looked like when it was last read, so that a scan reads only what changed. It is only ever a cache:
 // a stamp counts when the latest snapshot holds the same content, so a stale or missing one costs time, never a change.
-import { readFileSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
-import { replaceQuickly } from '../store/durable';
+import type { Stats } from 'node:fs';
 import type { Entry, Snapshot } from '../store/entry';
 
 export interface FolderStamps {
@@ -31,7 +29,6 @@ export interface StampCache {
 
 export const STAMP_SIZE = 5;
 const CONTENT = 4;
-const VERSION = 1;
 
 /** A file can change again within one tick of the file system's clock and keep its stamp, so a fresh time proves nothing. */
 export function isSettled(stat: Stats, now: number): boolean {
@@ -39,9 +36,16 @@ export function isSettled(stat: Stats, now: number): boolean {
   return now - newest > (stat.ctimeMs % 10 === 0 ? 3000 : 25);
 }
 
+const listingOf = (ctimeMs: number, ino: number): number => ctimeMs + (ino % 1e9);
+
 /** A number that changes when a folder's names do; 0 where the file system cannot be trusted for that. */
 export function listingStamp(stat: Stats, now: number): number {
-  return process.platform !== 'win32' && stat.ctimeMs % 10 !== 0 && isSettled(stat, now) ? stat.ctimeMs + (stat.ino % 1e9) : 0;
+  return process.platform !== 'win32' && stat.ctimeMs % 10 !== 0 && isSettled(stat, now) ? listingOf(stat.ctimeMs, stat.ino) : 0;
+}
+
+/** Whether a folder's names were listed when it had the stamp that its parent holds for it. */
+export function isListedAsStamped(folder: FolderStamps, stamps: Float64Array, index: number): boolean {
+  return folder.listed === listingOf(stamps[index * STAMP_SIZE] as number, stamps[index * STAMP_SIZE + 3] as number);
 }
 
 export function stampMatches(stamps: Float64Array, index: number, stat: Stats): boolean {
@@ -70,46 +74,4 @@ export function setContent(stamps: Float64Array, index: number, entry: Entry): v
 
 export function contentMatches(stamps: Float64Array, index: number, entry: Entry): boolean {
   return stamps[index * STAMP_SIZE + CONTENT] === fingerprint(entry);
-}
-
-export function stampsFile(storeDir: string): string {
-  return join(storeDir, 'stamps.cache');
-}
-
-type Row = [Snapshot | null, string, FolderStamps['standing'], number, string, [number, Row][], boolean, number, number];
-
-/** The file holds the stamps of all folders in one run, then the rest as JSON, then the stamps' length. */
-export function saveStamps(storeDir: string, cache: StampCache): void {
-  const parts: Buffer[] = [];
-  const toRow = (folder: FolderStamps): Row => {
-    parts.push(Buffer.from(folder.stamps.buffer, folder.stamps.byteOffset, folder.stamps.byteLength));
-    const inner: [number, Row][] = [];
-    folder.folders.forEach((child, index) => child && inner.push([index, toRow(child)]));
-    const { content, signature, standing, listed, names, hasGaps, files, bytes } = folder;
-    return [content ?? null, signature, standing, listed, names.join('/'), inner, hasGaps, files, bytes];
-  };
-  const json = Buffer.from(JSON.stringify([VERSION, cache.index, toRow(cache.root)]));
-  const length = Buffer.alloc(4);
-  length.writeUInt32LE(parts.reduce((sum, part) => sum + part.length, 0));
-  replaceQuickly(storeDir, stampsFile(storeDir), Buffer.concat([...parts, json, length]));
-}
-
-export function loadStamps(storeDir: string): StampCache | undefined {
-  try {
-    const file = readFileSync(stampsFile(storeDir));
-    const length = file.readUInt32LE(file.length - 4);
-    const [version, index, root] = JSON.parse(file.toString('utf8', length, file.length - 4)) as [number, string, Row];
-    const all = new Float64Array(file.buffer.slice(file.byteOffset, file.byteOffset + length));
-    let at = 0;
-    const fromRow = ([content, signature, standing, listed, joined, inner, hasGaps, files, bytes]: Row): FolderStamps => {
-      const names = joined ? joined.split('/') : [];
-      const stamps = all.subarray(at, (at += names.length * STAMP_SIZE));
-      const folders: FolderStamps[] = [];
-      for (const [position, row] of inner) folders[position] = fromRow(row);
-      return { content: content ?? undefined, signature, standing, listed, names, stamps, folders, hasGaps, files, bytes };
-    };
-    return version === VERSION ? { root: fromRow(root), index } : undefined;
-  } catch {
-    return undefined;
-  }
 }

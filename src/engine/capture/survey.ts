@@ -9,7 +9,6 @@ import type { Coverage, Scope, Verdict } from './coverage';
 import { isGone, isUnreadable, listNames, modeOf, statOf } from './disk';
 import type { Focus } from './focus';
 import { isInvisible } from './names';
-import type { SecondThread } from './second-thread';
 import {
   clearStamp,
   contentMatches,
@@ -20,6 +19,7 @@ import {
   stampMatches,
   type FolderStamps,
 } from './stamps';
+import type { Vouched } from './sweep';
 
 /** A folder that may have changed, with the files still to be read. */
 export interface Draft {
@@ -46,7 +46,7 @@ export interface SurveyContext {
   settings: Settings;
   editsOnly: boolean;
   recheckGaps: boolean;
-  secondThread?: SecondThread;
+  vouched?: Vouched;
   /** Called before a folder is looked at, so that no change falls between the look and the watch. */
   onFolder?: (path: string) => void;
   /** Lets other work run, and throws when the scan is cancelled. */
@@ -171,7 +171,11 @@ async function isUnchanged(
 ): Promise<boolean> {
   const known = visit.known as FolderStamps;
   let [files, bytes] = [known.files, known.bytes];
-  const vouchedFor = context.secondThread?.vouchesFor(known);
+  const vouchedFor = context.vouched?.(known);
+  if (vouchedFor === 'tree') {
+    spend(visit.budgets, files, bytes);
+    return true;
+  }
   const looks: Stats[] = [];
   for (let index = 0; index < known.names.length; index++) {
     const name = known.names[index] as string;

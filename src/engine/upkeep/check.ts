@@ -1,7 +1,7 @@
 // Finds damage in a store, and rebuilds the history from what can still be read.
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stampsFile } from '../capture/stamps';
+import { stampsFile } from '../capture/stamps-file';
 import { messageOf, UnturnError } from '../errors';
 import { hasStore } from '../location';
 import { readChain } from '../record/chain';

@@ -1,7 +1,7 @@
 // Erasing: the commits that hold the thing are written anew without it, and then the old objects are deleted.
 import { rmSync } from 'node:fs';
 import { statOf } from '../capture/disk';
-import { stampsFile } from '../capture/stamps';
+import { stampsFile } from '../capture/stamps-file';
 import { UnturnError } from '../errors';
 import { clearFailures } from '../failures';
 import { hasStore } from '../location';
