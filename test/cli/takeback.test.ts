@@ -55,7 +55,7 @@ describe('without a terminal', () => {
 
       Done. \`unturn oops\` reverses this.
       $ unturn redo
-      refusing: There is nothing to redo: no turn is undone.
+      refusing: There is nothing to redo: no turn is undone. See the turns with \`unturn list\`.
       [exit 1]
       "
     `);

@@ -1,5 +1,6 @@
 // Which turn is meant when none is named.
 import { UnturnError } from '../errors';
+import { hasStore } from '../location';
 import { currentRecord } from '../record/lifecycle';
 import { changesOf } from '../record/reconcile';
 import type { History } from '../store/history';
@@ -7,6 +8,7 @@ import type { State, TurnRecord } from '../store/state';
 import type { Workspace } from '../workspace';
 import { turnsInWords } from './describe';
 import type { Selection, Warning } from './plan';
+import { catchUp } from './planning';
 import { Selector } from './selection';
 
 const CONNECTED_FOR_MS = 14 * 24 * 3600_000;
@@ -49,11 +51,20 @@ export function aboutPassedOver(turns: number[]): Warning[] {
   return [{ kind: 'passed-over', message, command: `unturn undo ${turns[0]} --dry-run` }];
 }
 
-export async function defaultForRedo(history: History): Promise<number> {
+async function undoneLast({ ledger }: History): Promise<number | undefined> {
   // Of turns undone together, the oldest was undone last.
-  const [last] = (await history.ledger.allTurns())
-    .filter(({ undoneAt }) => undoneAt)
-    .sort((a, b) => (b.undoneAt ?? 0) - (a.undoneAt ?? 0));
-  if (!last) throw new UnturnError('refused', 'nothing-to-do', 'There is nothing to redo: no turn is undone.');
-  return last.turn;
+  return (await ledger.allTurns()).filter(({ undoneAt }) => undoneAt).sort((a, b) => (b.undoneAt ?? 0) - (a.undoneAt ?? 0))[0]
+    ?.turn;
+}
+
+export async function defaultForRedo(ws: Workspace, history: History): Promise<number> {
+  // Only the disk knows of a turn that was just taken back by hand.
+  const turn = (await undoneLast(history)) ?? (hasStore(ws) ? await undoneLast(await catchUp(ws, 'whole')) : undefined);
+  if (turn !== undefined) return turn;
+  throw new UnturnError(
+    'refused',
+    'nothing-to-do',
+    'There is nothing to redo: no turn is undone.',
+    'See the turns with `unturn list`.',
+  );
 }

@@ -23,6 +23,8 @@ export interface Part {
   record: TurnRecord;
   own: OwnChange[];
   changes: Change[];
+  /** What the request names, whether or not it is undone. */
+  named: Change[];
   selected: Selected[];
   /** Left out of `selected`, since removing it would not put it back where it was. */
   moved: Moved[];
@@ -35,6 +37,7 @@ export interface Part {
 async function partOf(ws: Workspace, record: TurnRecord, selector: Selector, direction: Direction): Promise<Part> {
   const own = (await measuredWork(ws, await workOf(ws.objects, record.tip))).changes;
   const changes = visibleChanges(own);
+  const named = await selector.named(record.turn, changes);
   const chosen = await selector.select(record.turn, changes, record.undone, direction === 'undo');
   const moved = direction === 'undo' && selector.isWhole ? await findMoved(ws, own, startOf(record)) : [];
   const stays = withinAny(moved.map(({ to }) => to));
@@ -43,7 +46,7 @@ async function partOf(ws: Workspace, record: TurnRecord, selector: Selector, dir
   const folders = allChanges(own)
     .filter(incidentalFolders(own))
     .filter(({ path }) => above.has(path));
-  return { record, own, changes, selected, moved, folders, drafted: new Map() };
+  return { record, own, changes, named, selected, moved, folders, drafted: new Map() };
 }
 
 export async function partsOf(

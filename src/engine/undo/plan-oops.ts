@@ -25,7 +25,13 @@ export async function planOops(ws: Workspace, request: OopsRequest = {}): Promis
   );
   if (!operation && request.operation !== undefined)
     throw new UnturnError('usage', 'bad-input', `There is no operation ${request.operation}, or it was pruned.`);
-  if (!operation) throw new UnturnError('refused', 'nothing-to-do', 'There is no undo, redo or restore to reverse.');
+  if (!operation)
+    throw new UnturnError(
+      'refused',
+      'nothing-to-do',
+      'There is no undo, redo or restore to reverse.',
+      'To take back a turn, run `unturn undo`.',
+    );
   const after = await readCommitHeader<OperationMeta>(ws.objects, operation.commit);
   const safety = after.parent as Oid;
   const differences = await diffSnapshots(ws.objects, (await readCommitHeader(ws.objects, safety)).snapshot, after.snapshot);

@@ -123,7 +123,13 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
 
   for (const path of named ?? []) {
     const known = (await lookUp(ws.objects, target, path)) ?? (await lookUp(ws.objects, history.head, path));
-    if (!known) throw new UnturnError('usage', 'no-such-path', `${path} is not there now, and was not there ${moment.name}.`);
+    if (!known)
+      throw new UnturnError(
+        'usage',
+        'no-such-path',
+        `${path} is not there now, and was not there ${moment.name}.`,
+        'See which files turns changed with `unturn log`.',
+      );
   }
   const changes = await diffSnapshots(ws.objects, target, history.head);
   const { at } = (await readCommitHeader<{ at: number }>(ws.objects, moment.commit)).meta;

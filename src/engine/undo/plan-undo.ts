@@ -2,7 +2,7 @@
 import { UnturnError } from '../errors';
 import { ancestorsOf } from '../paths';
 import { workOf } from '../record/chain';
-import { withFiles, type FileMark } from '../record/marks';
+import { markOf, withFiles, type FileMark } from '../record/marks';
 import type { Change } from '../record/turn';
 import { readHistory, type History } from '../store/history';
 import type { TurnRecord } from '../store/state';
@@ -12,11 +12,14 @@ import { aboutPassedOver, defaultForRedo, defaultsForUndo } from './defaults';
 import { turnsInWords } from './describe';
 import { Draft } from './draft';
 import { leaveMoved } from './moved';
-import { draftPart, nameUncovered, overlap, partsOf, type Direction } from './parts';
+import { draftPart, nameUncovered, overlap, partsOf, type Direction, type Part } from './parts';
 import type { Plan, UndoRequest, Warning } from './plan';
 import { catchUp, catchUpFor, finishPlan } from './planning';
 import { pathsOf } from './selection';
 import { aboutBranch, aboutRunning, aboutSideEffects } from './warnings';
+
+/** As far back as an operation changes the marks of turns that it does not name. */
+const RECENT_TURNS = 64;
 
 async function planTurns(
   ws: Workspace,
@@ -26,11 +29,9 @@ async function planTurns(
   cascaded: number[] = [],
 ): Promise<Plan> {
   const guess = await partsOf(ws, await readHistory(ws), direction, request, turns, cascaded);
-  const touched = guess.flatMap(({ selected }) => selected.map(({ change }) => change));
-  const expected = touched.flatMap(({ path, from, before, after }) =>
-    (direction === 'undo' ? after : before)?.kind === 'file' ? [direction === 'undo' ? path : (from ?? path)] : [],
-  );
-  const history = await catchUpFor(ws, touched.flatMap(pathsOf), expected);
+  // Also the files that seem to need nothing: they may have been taken back, or brought back, by hand.
+  const named = guess.flatMap((part) => part.named);
+  const history = await catchUpFor(ws, named.flatMap(pathsOf), guess.flatMap(filesExpected));
   const parts = await partsOf(ws, history, direction, request, turns, cascaded);
 
   const planned = parts.map(({ record }) => record.turn);
@@ -64,7 +65,7 @@ async function planTurns(
     kind: direction,
     title: `${direction === 'undo' ? 'Undo' : 'Redo'} ${whole && !request.except?.length ? '' : 'part of '}${turnsInWords(planned)}`,
     turns: records.map(({ turn }) => turn),
-    kept: direction === 'undo' ? await keptOf(ws, records, whole ? undefined : touched) : [],
+    kept: direction === 'undo' ? await keptOf(ws, records, whole ? undefined : named) : [],
     warnings: [
       ...aboutRunning(history, planned),
       ...aboutBranch(history, records),
@@ -81,7 +82,29 @@ async function planTurns(
     for (const [{ change, to }, path] of drafted) if (path !== undefined && !draft.isBlocked(path)) files.set(change.path, to);
     if (files.size) plan.effects.undone[record.turn] = withFiles(record.undone, changes, files);
   }
+  if (direction === 'undo' && plan.actions.length) Object.assign(plan.effects.undone, await staysUndone(history, plan));
   return plan;
+}
+
+/** Where the named files should be, going by the turn's marks. */
+function filesExpected({ record, named }: Part): string[] {
+  return named.flatMap(({ path, from, before, after }) => {
+    const [where, entry] = markOf(record.undone, path) === true ? [from ?? path, before] : [path, after];
+    return entry?.kind === 'file' ? [where] : [];
+  });
+}
+
+/**
+ * A later turn that reversed this one, as `git checkout .` does, left the very bytes that this undo writes. It would pass
+ * for having come back, and a bare undo would go to and fro between the two.
+ */
+async function staysUndone({ ledger }: History, { turns, actions }: Plan): Promise<Plan['effects']['undone']> {
+  const written = new Set(actions.map(({ path }) => path));
+  const later = (await ledger.newest(RECENT_TURNS)).filter(
+    ({ turn, undoneAt, paths }) =>
+      undoneAt && turn > Math.min(...turns) && !turns.includes(turn) && paths?.some((path) => written.has(path)) !== false,
+  );
+  return Object.fromEntries(later.map(({ turn, undone }) => [turn, undone]));
 }
 
 async function keptOf(ws: Workspace, records: TurnRecord[], only: Change[] | undefined): Promise<Plan['kept']> {
@@ -129,5 +152,5 @@ export async function planUndo(ws: Workspace, request: UndoRequest = {}): Promis
 
 export async function planRedo(ws: Workspace, request: UndoRequest = {}): Promise<Plan> {
   const history = await historyWithOpenTurns(ws, request.turns);
-  return planTurns(ws, 'redo', request, request.turns?.length ? request.turns : [await defaultForRedo(history)]);
+  return planTurns(ws, 'redo', request, request.turns?.length ? request.turns : [await defaultForRedo(ws, history)]);
 }

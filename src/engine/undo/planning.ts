@@ -20,7 +20,10 @@ export function catchUp(ws: Workspace, extent: string[] | 'whole'): Promise<Hist
 /** Only the plan's own files are checked, unless one is missing: it may have been renamed to anywhere. */
 export async function catchUpFor(ws: Workspace, paths: string[], expected: string[]): Promise<History> {
   const history = await catchUp(ws, paths);
-  for (const path of expected) if (!(await lookUp(ws.objects, history.head, path))) return catchUp(ws, 'whole');
+  for (const path of expected) {
+    const entry = await lookUp(ws.objects, history.head, path);
+    if (!entry || entry.kind === 'folder') return catchUp(ws, 'whole');
+  }
   return history;
 }
 

@@ -14,14 +14,17 @@ export function renameFinder(
 ): (path: string) => Promise<string | undefined> {
   const { ws } = draft;
   const isFile = (entry: Entry | undefined): entry is FileEntry => entry?.kind === 'file';
+  const isVacant = (entry: Entry | undefined): boolean => !entry || entry.kind === 'folder';
   let bySimilarity: Promise<Map<string, string>> | undefined;
 
   const pairAll = async (): Promise<Map<string, string>> => {
     const differences = await diffSnapshots(ws.objects, (await readCommitHeader(ws.objects, commit)).snapshot, draft.head);
     const removed = differences.flatMap(({ path, before, after }) =>
-      isFile(before) && !after ? [{ path, oid: before.oid }] : [],
+      isFile(before) && isVacant(after) ? [{ path, oid: before.oid }] : [],
     );
-    const added = differences.flatMap(({ path, before, after }) => (isFile(after) && !before ? [{ path, oid: after.oid }] : []));
+    const added = differences.flatMap(({ path, before, after }) =>
+      isFile(after) && isVacant(before) ? [{ path, oid: after.oid }] : [],
+    );
     const pairs = await pairRenames(removed, added, ({ oid }) => ws.objects.read(oid));
     return new Map(pairs.map(([from, to]) => [from.path, to.path]));
   };

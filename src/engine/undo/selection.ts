@@ -58,6 +58,11 @@ export class Selector {
     return selected;
   }
 
+  /** The changes that the selection names, whatever their marks. */
+  async named(turn: number, changes: Change[]): Promise<Change[]> {
+    return (await new Selector(this.ws, this.selection).select(turn, changes, {}, true)).map(({ change }) => change);
+  }
+
   /** Throws for a file or hunk that none of the turns has. `uncovered` are paths that changed without being captured. */
   check(turns: number[], uncovered: string[] = []): void {
     const where = turns.length === 1 ? `Turn ${turns[0]}` : turns.length ? 'None of these turns' : 'No turn';

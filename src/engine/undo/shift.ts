@@ -75,7 +75,10 @@ export async function misfit(draft: Draft, { base, wanted, label }: Shift): Prom
 export async function shift(draft: Draft, { base, wanted, label, uncertain, findRenamed }: Shift): Promise<string | undefined> {
   let [source, target] = [base.path, wanted.path];
   let renamedFrom: string | undefined;
-  if (base.entry?.kind === 'file' && !(await draft.current(source))) {
+  const there = await draft.current(source);
+  // After `mv a a/inner`, a folder stands where the file was.
+  const gaveWay = there?.kind === 'folder' && source === target && wanted.entry?.kind === 'file';
+  if (base.entry?.kind === 'file' && (!there || gaveWay)) {
     const renamed = source !== target && (await draft.current(target))?.kind === 'file' ? target : await findRenamed?.();
     if (renamed) [source, target, renamedFrom] = [renamed, renamed, renamed === target ? undefined : base.path];
   }

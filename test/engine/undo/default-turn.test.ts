@@ -12,6 +12,17 @@ describe('with no turn named, undo', () => {
     for (const turn of [1, 2]) expect((await box.apply(await engine.planRedo(ws))).turns).toEqual([turn]);
   });
 
+  it('walks back past a turn that had reversed the one before it, and forwards again', async () => {
+    const box = project().repo();
+    const before = box.state();
+    for (const script of ['echo 1 >one', 'echo x >>a.txt', 'git checkout -q .; rm b.txt']) await box.turn(script);
+    const [ws, after] = [await box.ws(), box.state()];
+    for (const turn of [3, 2, 1]) expect((await box.apply(await engine.planUndo(ws))).turns).toEqual([turn]);
+    expect([box.state(), await box.states()]).toEqual([before, ['undone', 'undone', 'undone']]);
+    for (const turn of [1, 2, 3]) expect((await box.apply(await engine.planRedo(ws))).turns).toEqual([turn]);
+    expect(box.state()).toEqual(after);
+  });
+
   describe('where every file of the latest turn would be skipped,', () => {
     async function stuck() {
       const box = project().repo("echo '*.db' >.gitignore", 'echo old >app.db');

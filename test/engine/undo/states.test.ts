@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { planRedo } from '../../../src/engine';
 import { project } from '../../support/project';
 import { edit } from './support';
 
@@ -11,6 +12,31 @@ describe('the history', () => {
     expect(await box.states()).toEqual(['partly-undone', 'done']);
     box.sh(edit('line 5', 'X'));
     expect(await box.states()).toEqual(['done', 'done']);
+  });
+
+  it.each([[[1]], [undefined]])('redoes a turn that was just reversed by hand, given turns %j', async (turns) => {
+    const box = project().repo();
+    await box.turn('echo x >>a.txt; echo n >new.txt');
+    const after = box.state();
+    box.sh('git checkout -q .; rm new.txt');
+    await box.apply(await planRedo(await box.ws(), { turns }));
+    expect(box.state()).toEqual(after);
+  });
+
+  it('undoes a turn again that was just brought back by hand', async () => {
+    const box = project().repo();
+    await box.turn(edit('line 5', 'X'));
+    await box.undo(1);
+    box.sh(edit('line 5', 'X'));
+    await box.expectUndo(1, edit('X', 'line 5'));
+  });
+
+  it('does not add a file again in a redo when it was only renamed', async () => {
+    const box = project().repo();
+    await box.turn('echo x >>b.txt; seq 40 >new.txt');
+    await box.undo(1, { files: ['b.txt'] });
+    box.sh('mv new.txt mine.txt');
+    expect((await box.redo(1)).actions).toMatchObject([{ path: 'b.txt' }]);
   });
 
   it('does not call a turn undone when the file it added was renamed', async () => {

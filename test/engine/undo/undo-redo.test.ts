@@ -85,6 +85,16 @@ describe('undo and redo', () => {
     expect(plan.actions).toMatchObject([{ path: 'lib/d.txt', renamedFrom: 'a.txt' }]);
   });
 
+  it.each([
+    ['into a folder of its old name', 'a.txt', 'mv a.txt t; mkdir a.txt; mv t a.txt/inner', 'a.txt/inner'],
+    ["to its folder's name", 'd/x', 'mv d/x t; rmdir d; mv t d', 'd'],
+  ])('follows a file that was moved %s', async (_, from, move, to) => {
+    const box = project().repo("mkdir d; seq -f 'line %g' 25 35 >d/x");
+    await box.turn(edit('line 30', 'BAD', from));
+    box.sh(move);
+    await box.expectUndo(1, edit('BAD', 'line 30', to));
+  });
+
   it("carries later edits along when it undoes a turn's rename", async () => {
     const box = project().repo();
     await box.turn('mv a.txt c.txt');
