@@ -3,7 +3,7 @@ import { Buffers } from './editor/authorship/buffers';
 import { handOverPersonsWrites } from './editor/authorship/hand-over';
 import { registerDiffCommands } from './editor/diff/commands';
 import { serveRecordedFiles } from './editor/diff/content';
-import { createPanel } from './editor/diff/panel';
+import { DiffPanel } from './editor/diff/panel';
 import { inBackground, log } from './editor/feedback';
 import { showBlame } from './editor/history/blame';
 import { registerHistoryCommands } from './editor/history/commands';
@@ -45,6 +45,7 @@ export function activate(context: vscode.ExtensionContext): Unturn {
   const operations = new Operations(context.extensionUri, openFiles);
   const placement = new Placement(sessions);
   const timeline = new Timeline(sessions);
+  const panel = new DiffPanel(context, sessions, operations);
 
   context.subscriptions.push(
     log,
@@ -53,6 +54,7 @@ export function activate(context: vscode.ExtensionContext): Unturn {
     operations,
     placement,
     timeline,
+    panel,
     handOverPersonsWrites(sessions, buffers),
     serveRecordedFiles(sessions, ready),
     registerLenses(sessions, placement),
@@ -66,7 +68,7 @@ export function activate(context: vscode.ExtensionContext): Unturn {
     registerTimelineCommands(sessions, timeline),
     registerReviewCommands(sessions, placement, operations),
     registerUndoCommands(sessions, operations),
-    registerDiffCommands(sessions, createPanel(context, sessions, operations)),
+    registerDiffCommands(sessions, panel),
     registerHistoryCommands(sessions, context.workspaceState),
     registerAgentCommands(),
   );

@@ -53,7 +53,7 @@ export function runCommand(name: string, ...args: unknown[]): Thenable<unknown> 
 }
 
 interface ContextKeys {
-  state: 'starting' | 'declined' | 'ready';
+  state: 'declined' | 'ready';
   filtered: boolean;
   turnOpen: boolean;
   hasReview: boolean;

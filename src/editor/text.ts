@@ -1,5 +1,5 @@
-import { AGENTS } from '../agents';
 import { inert, type Turn } from '../engine';
+import { agentName } from '../review/words';
 
 // Prompts and file names are other people's text. Each of the editor's surfaces has its own markup to keep them out of.
 
@@ -30,20 +30,12 @@ export function shorten(text: string, length: number): string {
     : text;
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 export function listOf(items: string[]): string {
   return new Intl.ListFormat('en-GB').format(items);
 }
 
 export function lineCounts({ added, deleted }: { added: number; deleted: number }): string {
   return [added > 0 ? `+${added}` : '', deleted > 0 ? `−${deleted}` : ''].join(' ').trim();
-}
-
-export function agentName(id: string): string {
-  return AGENTS.find((agent) => agent.id === id)?.name ?? inert(id);
 }
 
 /** The time for today, else the date too. Unlike "5 minutes ago", it stays true while it is on screen. */
@@ -54,10 +46,6 @@ export function when(at: number): string {
     undefined,
     date.toDateString() === new Date().toDateString() ? time : { month: 'short', day: 'numeric', ...time },
   );
-}
-
-export function turnLabel(turn: Turn): string {
-  return turn.label || 'No prompt';
 }
 
 /** Such as `+12 −3 · Claude Code · 14:02`, with the state and the REWRITE flag first where they apply. */

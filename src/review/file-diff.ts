@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { getHunks, inert, readEntry, type Change, type Entry, type Workspace } from '../engine';
+import { byteSize, count } from './numbers';
 import { paginate, type PagedDiff } from './pages';
 import type { FileOutline } from './view';
-import { byteSize, counted } from './words';
 
 export interface FileDiff extends Pick<FileOutline, 'notes' | 'images'> {
   text?: PagedDiff;
@@ -41,7 +41,7 @@ export async function readFileDiff(ws: Workspace, turn: number, change: Change, 
     notes.push(`Too large to show line by line (${sizes}). The limit is the setting maxDiffMB.`);
   }
   const text = paginate(hunks, { hideWhitespace, headings: Boolean(oldFile && newFile) });
-  if (text.hidden) notes.push(`Hidden: ${counted(text.hidden, 'hunk')} where only whitespace changed`);
+  if (text.hidden) notes.push(`Hidden: ${count(text.hidden, 'hunk')} where only whitespace changed`);
   return { notes, images, text };
 }
 

@@ -1,7 +1,8 @@
 import type { Hunk } from '../engine';
 import { numberedLines, withoutWhitespace } from './lines';
+import { count } from './numbers';
 import type { FileOutline, Line, Page, PageSize, Piece } from './view';
-import { counted, inertText } from './words';
+import { inertText } from './words';
 
 // A page is drawn in one go, so these bound the longest pause in the window.
 const PAGE_LINES = 40;
@@ -56,7 +57,7 @@ export function paginate(hunks: Hunk[], options: { hideWhitespace: boolean; head
 export function presentable(page: Page): Page {
   const shown = (text: string): string => {
     const rest = text.length - LINE_CHARACTERS;
-    return inertText(rest > 0 ? `${text.slice(0, LINE_CHARACTERS)} … ${counted(rest, 'more character')}` : text);
+    return inertText(rest > 0 ? `${text.slice(0, LINE_CHARACTERS)} … ${count(rest, 'more character')}` : text);
   };
   return page.map((piece) => ({ ...piece, lines: piece.lines.map((line) => ({ ...line, text: shown(line.text) })) }));
 }

@@ -1,10 +1,22 @@
-/** The messages between the editor and the page that shows a plan. */
+// The messages between the editor and the page that shows a plan.
+import * as z from 'zod/mini';
 
-export const PLAN_CHOICES = ['apply', 'cascade', 'skip', 'merge-view', 'markers', 'overwrite'] as const;
-export type PlanChoice = (typeof PLAN_CHOICES)[number];
+const choiceSchema = z.enum(['apply', 'cascade', 'skip', 'merge-view', 'markers', 'overwrite']);
+
+export const planPageMessageSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('ready') }),
+  z.object({ type: z.literal('cancel') }),
+  z.object({ type: z.literal('preview'), path: z.string() }),
+  z.object({ type: z.literal('choose'), choice: choiceSchema, unticked: z.array(z.string()) }),
+]);
+
+export type PlanChoice = z.infer<typeof choiceSchema>;
+export type PlanPageMessage = z.infer<typeof planPageMessageSchema>;
 
 export interface PlanRow {
   path: string;
+  /** The path with control characters made visible. */
+  name: string;
   note?: string;
   lines?: string[];
 }
@@ -26,9 +38,3 @@ export interface PlanView {
   warnings: { message: string; command?: string }[];
   waysOut: { choice: PlanChoice; label: string; effect: string }[];
 }
-
-export type PlanPageMessage =
-  | { type: 'ready' }
-  | { type: 'cancel' }
-  | { type: 'preview'; path: string }
-  | { type: 'choose'; choice: PlanChoice; unticked: string[] };

@@ -26,7 +26,7 @@ export async function turnView(ws: Workspace, key: string, turn: TurnDetail, isP
       state: turn.state === 'undone' || turn.state === 'partly-undone' ? turn.state : untouched,
       open: turn.state === 'open',
       prompt: inertText(turn.prompt || turn.label),
-      agent: agentName(turn),
+      agent: agentName(turn.agent),
       startedAt: turn.startedAt,
       branch: turn.branch && inert(turn.branch),
     },

@@ -1,4 +1,4 @@
-// What the diff page is given. Plain data, and the only part of src/review that the browser imports.
+// What the diff page is given. Plain data.
 
 export type ReviewState = 'unreviewed' | 'kept' | 'partly-undone' | 'undone';
 

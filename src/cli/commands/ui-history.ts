@@ -4,7 +4,7 @@ import { inert, listTurns, UnturnError, type Workspace } from '../../engine';
 import { historyRequestSchema, type HistoryRequest } from '../../review/messages';
 import { Review } from '../../review/review';
 import type { TimelineView, TurnRow } from '../../review/view';
-import { agentName } from '../../review/words';
+import { agentName, turnLabel } from '../../review/words';
 
 /** Answers the browser's questions about the history. */
 export class History {
@@ -29,7 +29,7 @@ export class History {
     this.hasOpenTurn = turns.some(({ state }) => state === 'open');
     const rows = turns.slice(0, limit).map((turn): TurnRow => {
       const { state, startedAt, files, added, deleted } = turn;
-      const names = { label: inert(turn.label), agent: agentName(turn) };
+      const names = { label: inert(turnLabel(turn)), agent: agentName(turn.agent) };
       return { turn: turn.turn, ...names, state, startedAt, files, added, deleted, rewrite: turn.rewrites.length > 0 };
     });
     return { workspace: inert(path.basename(this.ws.root)), turns: rows, more: turns.length > limit };

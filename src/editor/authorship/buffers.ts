@@ -148,10 +148,3 @@ function isWrittenByTheEditor(document: vscode.TextDocument): boolean {
   const source = vscode.window.activeTextEditor?.document;
   return source !== undefined && source !== document && source.getText() === document.getText();
 }
-
-/** A document's text as the bytes that saving it would write. */
-export async function encodeText(document: vscode.TextDocument, text = document.getText()): Promise<Buffer> {
-  // Cursor may lack `encoding` and `encode`.
-  const encoding = document.encoding ?? 'utf8';
-  return encoding === 'utf8' ? Buffer.from(text) : Buffer.from(await vscode.workspace.encode(text, { encoding }));
-}

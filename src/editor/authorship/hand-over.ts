@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { personWillWrite, personWrote } from '../../engine';
+import { encodeText } from '../documents';
 import { inBackground, log } from '../feedback';
 import type { Sessions } from '../sessions/sessions';
-import { encodeText, type Buffers } from './buffers';
+import type { Buffers } from './buffers';
 
 /** An agent fills a file within this time of creating it. */
 const FILLING_MS = 2000;

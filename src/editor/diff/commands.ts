@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { entryAt, isBlob, snapshotAt, UnturnError } from '../../engine';
 import { registerCommands } from '../feedback';
-import type { DiffPanel } from '../panel';
+import { pickFile, pickPoint, pickSession, pickTurn, type NamedPoint } from '../pickers';
 import type { Sessions } from '../sessions/sessions';
-import { onRow, pickFile, pickPoint, pickSession, pickTurn, type NamedPoint, type Target } from '../sessions/targets';
+import { onRow, type Target } from '../targets';
 import type { TimelineNode } from '../timeline/nodes';
 import { recordedUri } from './content';
 import { openChanges, openDiff, openFile, openVersion } from './open';
+import type { DiffPanel } from './panel';
 
 export function registerDiffCommands(sessions: Sessions, panel: DiffPanel): vscode.Disposable {
   async function reviewTurn(clicked?: Target): Promise<void> {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { isBlob, readEntry, type Entry } from '../../engine';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import type { Target } from '../sessions/targets';
+import type { Target } from '../targets';
 
 const SCHEME = 'unturn';
 

@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { getHunks, getTurn, inert, UnturnError, type Change } from '../../engine';
+import { turnLabel } from '../../review/words';
 import type { Session } from '../sessions/session';
-import type { Target } from '../sessions/targets';
-import { shorten, turnLabel } from '../text';
+import type { Target } from '../targets';
+import { shorten } from '../text';
 import { hasContent, recordedUri } from './content';
 
-export async function changeOf(session: Session, { turn, path }: Target): Promise<Change> {
+async function changeOf(session: Session, { turn, path }: Target): Promise<Change> {
   const change = (await getTurn(session.ws, turn)).changes.find((candidate) => candidate.path === path);
   if (!change) throw new UnturnError('usage', 'no-such-path', `Turn ${turn} did not change ${path}.`);
   return change;

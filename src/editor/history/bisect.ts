@@ -1,8 +1,9 @@
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { bisect } from '../../engine';
 import { log, notify, runCommand, withCancel } from '../feedback';
+import { answered, ask } from '../pickers';
 import type { Session } from '../sessions/session';
-import { answered, ask } from '../sessions/targets';
 import { asLabel, asNotice } from '../text';
 
 const LAST_COMMAND = 'bisectCommand';
@@ -65,14 +66,15 @@ function checkOf({ execution, scope, isBackground }: vscode.Task, session: Sessi
   const isPlain = execution instanceof vscode.ShellExecution || execution instanceof vscode.ProcessExecution;
   if (!isPlain || isBackground) return undefined;
   const folder = typeof scope === 'object' ? scope.uri.fsPath : session.root;
-  const cwd = session.pathOf(vscode.Uri.file((execution.options?.cwd ?? folder).replace('${workspaceFolder}', folder)));
+  const given = (execution.options?.cwd ?? '.').replace('${workspaceFolder}', '.');
+  const cwd = session.pathOf(vscode.Uri.file(path.resolve(folder, given)));
   // The scratch copy stands in for the folder, so its path must not appear in the command.
   const resolve = (word: string): string => word.replaceAll('${workspaceFolder}', '.');
   const command =
     execution instanceof vscode.ProcessExecution
       ? [execution.process, ...execution.args].map(resolve)
       : resolve(commandLineOf(execution));
-  return cwd === undefined || [command].flat().some((word) => word.includes('${')) ? undefined : { command, cwd };
+  return cwd === undefined || [given, command].flat().some((word) => word.includes('${')) ? undefined : { command, cwd };
 }
 
 function commandLineOf({ commandLine, command, args = [] }: vscode.ShellExecution): string {

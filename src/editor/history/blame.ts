@@ -1,13 +1,15 @@
 import * as vscode from 'vscode';
 import { blameFile, getTurn, inert, type TurnDetail } from '../../engine';
+import { Debounce } from '../../review/pacing';
+import { agentName, turnLabel } from '../../review/words';
+import { bytesOf } from '../documents';
 import { inBackground, registerCommands } from '../feedback';
-import { Debounce } from '../pacing';
 import { onPreferenceChange, preference, setPreference } from '../preferences';
 import { markedEditAt } from '../review/hover';
 import { appendActions, promptMarkdown } from '../review/markdown';
-import { bytesOf, type Placement } from '../review/placement';
+import type { Placement } from '../review/placement';
 import type { Sessions } from '../sessions/sessions';
-import { agentName, asMarkdown, shorten, turnLabel, when } from '../text';
+import { asMarkdown, shorten, when } from '../text';
 
 /** The turn that wrote a line: as a hover, and as a note on the current line if that is switched on. */
 export function showBlame(sessions: Sessions, placement: Placement): vscode.Disposable {

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { searchTurns, UnturnError } from '../../engine';
 import { inBackground, registerCommands, runCommand, withSpinner } from '../feedback';
+import { ask, pick, pickSession, pickTurn, turnPickItem } from '../pickers';
 import type { Sessions } from '../sessions/sessions';
-import { ask, pick, pickSession, pickTurn, selectedTargets, turnPickItem, type Target } from '../sessions/targets';
+import { selectedTargets, type Target } from '../targets';
 import { asLabel, shorten } from '../text';
 import { findBreakingTurn } from './bisect';
 import { exportTurn, importOtherTools, offerImport, openReport } from './share';

@@ -3,9 +3,10 @@ import { setKept, UnturnError, type HunkMarks, type PlacedEdit } from '../../eng
 import type { PlacedHunk } from '../../review/queue';
 import { targetOfUri } from '../diff/content';
 import { flash, registerCommands } from '../feedback';
+import { pickFile } from '../pickers';
 import { preference, setPreference } from '../preferences';
 import type { Sessions } from '../sessions/sessions';
-import { isTarget, onRow, pickFile, selectedTargets, selectionOf, type Target } from '../sessions/targets';
+import { isTarget, onRow, requestFor, selectedTargets, selectionOf, type Target } from '../targets';
 import type { Operations } from '../undo/operations';
 import { Navigation } from './navigation';
 import { targetOfHunk, type Placement } from './placement';
@@ -30,7 +31,7 @@ export function registerReviewCommands(sessions: Sessions, placement: Placement,
   }
 
   function undo(target: Target): Promise<boolean> {
-    return operations.undo(sessions.get(target.root), { turns: [target.turn], ...selectionOf([target]) });
+    return operations.undo(sessions.get(target.root), requestFor(target));
   }
 
   async function keep(targets: Target[]): Promise<true> {
@@ -92,7 +93,7 @@ export function registerReviewCommands(sessions: Sessions, placement: Placement,
     keepHunk: async (clicked?: unknown) => keep([await hunkOf(clicked)]),
     redoHunk: async () => {
       const target = await hunkOf(undefined, 'undone');
-      return operations.redo(sessions.get(target.root), { turns: [target.turn], ...selectionOf([target]) });
+      return operations.redo(sessions.get(target.root), requestFor(target));
     },
     keep: onRow((clicked: Target, selected) => keep(selectedTargets(clicked, selected))),
     undoShownFile: (uri?: vscode.Uri) => {

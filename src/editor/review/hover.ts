@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import type { PlacedEdit } from '../../engine';
 import type { PlacedHunk } from '../../review/queue';
+import { agentName } from '../../review/words';
 import { preference } from '../preferences';
 import type { Sessions } from '../sessions/sessions';
-import { agentName, asMarkdown, when } from '../text';
+import { asMarkdown, when } from '../text';
 import { appendActions, appendLines, promptMarkdown } from './markdown';
 import { targetOfHunk, type Placement } from './placement';
 

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import type { Hunk, TurnDetail } from '../../engine';
-import { agentName, asMarkdown, count, lineCounts, shorten, turnLabel, when } from '../text';
+import { count } from '../../review/numbers';
+import { agentName, turnLabel } from '../../review/words';
+import { asMarkdown, lineCounts, shorten, when } from '../text';
 
 const SHOWN_LINES = 20;
 

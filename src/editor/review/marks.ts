@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import { count } from '../../review/numbers';
+import { coalesced, Debounce } from '../../review/pacing';
 import { targetOfUri } from '../diff/content';
 import { inBackground, setContext } from '../feedback';
-import { coalesced, Debounce } from '../pacing';
 import { onPreferenceChange, preference } from '../preferences';
 import type { Sessions } from '../sessions/sessions';
-import { count } from '../text';
 import type { Placement } from './placement';
 
 /** Marks unreviewed lines in the gutter and the overview ruler, and says where lines were removed. */

@@ -4,7 +4,7 @@ import { firstLine } from '../../review/queue';
 import { openDiff } from '../diff/open';
 import { flash } from '../feedback';
 import type { Sessions, WorkspaceFile } from '../sessions/sessions';
-import type { Target } from '../sessions/targets';
+import type { Target } from '../targets';
 import type { Placement } from './placement';
 
 /** Walks everything that is left to review: hunks in their files, and deleted or binary files in a diff. */

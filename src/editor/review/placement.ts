@@ -1,11 +1,10 @@
-import { readFile } from 'node:fs/promises';
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import { fileLog, getTurn } from '../../engine';
 import { firstLine, lastLine, placeChange, type PlacedHunk, type TurnChange } from '../../review/queue';
-import { encodeText } from '../authorship/buffers';
+import { bytesOf } from '../documents';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import type { Target } from '../sessions/targets';
+import type { Target } from '../targets';
 
 /** A hunk reaches this far beyond its changed lines, as in a diff. */
 const CONTEXT_LINES = 3;
@@ -60,14 +59,6 @@ export class Placement implements vscode.Disposable {
 
 export function targetOfHunk({ root }: Session, { turn, change, hunk }: PlacedHunk): Target {
   return { root, turn: turn.turn, path: change.path, hunk: hunk.id };
-}
-
-/** The bytes behind a document's text. A saved file's own are used, since a buffer evens out mixed line endings. */
-export async function bytesOf(document: vscode.TextDocument): Promise<Buffer> {
-  const text = await encodeText(document);
-  const saved = document.isDirty ? undefined : await readFile(document.uri.fsPath).catch(() => undefined);
-  const lines = (bytes: Buffer): string => bytes.toString('latin1').replaceAll('\r\n', '\n');
-  return saved && lines(saved) === lines(text) ? saved : text;
 }
 
 /** Among hunks equally near, the newest turn's. */

@@ -1,8 +1,8 @@
 import { watch, type FSWatcher } from 'node:fs';
 import type * as vscode from 'vscode';
+import { coalesced, Debounce } from '../../review/pacing';
 import { gitFolderOf, keepCommitted } from '../../review/queue-commits';
 import { inBackground } from '../feedback';
-import { coalesced, Debounce } from '../pacing';
 import type { Session } from './session';
 
 /** Notices commits and branch switches, which change what is left to review without changing the history. */

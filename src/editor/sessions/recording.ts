@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { hookRelay } from '../../agents';
 import { observe, setEnabled, startRecorder, UnturnError, warm, type Recorder } from '../../engine';
+import { count } from '../../review/numbers';
+import { coalesced, Debounce } from '../../review/pacing';
 import { flash, inBackground, notify, withCancel } from '../feedback';
-import { coalesced, Debounce } from '../pacing';
-import { count } from '../text';
 import { CommitWatcher } from './commit-watcher';
 import type { Session } from './session';
 

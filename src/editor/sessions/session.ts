@@ -3,12 +3,12 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { agentsConnected, getStatus, listTurns, messageOf, openWorkspace, relativePath, watchHistory } from '../../engine';
 import type { Progress, Status, Turn, Workspace } from '../../engine';
+import { coalesced } from '../../review/pacing';
 import { ReviewQueue } from '../../review/queue';
 import { inBackground, log } from '../feedback';
-import { coalesced } from '../pacing';
 
 /** Older turns leave the review queue by themselves, so that marks cannot pile up. */
-export const RECENT_TURNS = 50;
+const RECENT_TURNS = 50;
 
 /** One workspace's history, as this window sees it. */
 export class Session {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { locateWorkspace, messageOf, otherWorktrees, UnturnError } from '../../engine';
+import { coalesced } from '../../review/pacing';
 import { inBackground, log, setContext } from '../feedback';
-import { coalesced } from '../pacing';
 import { onPreferenceChange, preference } from '../preferences';
 import { Recording } from './recording';
 import { Session } from './session';

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { detectAgents, installAgent, uninstallAgent, type DetectedAgent } from '../../agents';
+import { agentName } from '../../review/words';
 import { log, notify, registerCommands } from '../feedback';
-import { answered } from '../sessions/targets';
-import { agentName, listOf } from '../text';
+import { answered } from '../pickers';
+import { listOf } from '../text';
 
 const OFFERED = 'offeredAgents';
 

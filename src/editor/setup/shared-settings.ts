@@ -2,8 +2,8 @@ import { unwatchFile, watchFile } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { readSettings, SETTINGS, settingsFile, unturnHome, writeSetting, type Settings } from '../../engine';
+import { coalesced } from '../../review/pacing';
 import { reportingErrors } from '../feedback';
-import { coalesced } from '../pacing';
 
 const LAST_AGREED = 'sharedSettings';
 

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { agentsConnected, getTurn, isBlob, isSecretName, type Change, type Turn, type TurnDetail } from '../../engine';
+import { count } from '../../review/numbers';
 import { inBackground, notify, runCommand } from '../feedback';
 import { preference, setPreference } from '../preferences';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import { count, listOf, shorten } from '../text';
+import { listOf, shorten } from '../text';
 
 const MANY_DELETIONS = 10;
 const TEST_FILE = /(^|\/)(tests?|__tests__|specs?)\/|[._-](test|spec)s?\.[^/]+$|(^|\/)test_[^/]+$|[a-z]Tests?\.[^/]+$/;

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { inert } from '../../engine';
-import { Debounce } from '../pacing';
+import { count } from '../../review/numbers';
+import { Debounce } from '../../review/pacing';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import { count } from '../text';
 
 const SHOWN_PATHS = 500;
 

@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
 import { clearFailures, setEnabled } from '../../engine';
+import { count } from '../../review/numbers';
+import { turnLabel } from '../../review/words';
 import { log, notify, registerCommands, runCommand, setContext } from '../feedback';
+import { pickSession } from '../pickers';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import { pickSession } from '../sessions/targets';
-import { asMarkdown, count, turnFacts, turnLabel } from '../text';
+import { asMarkdown, turnFacts } from '../text';
 
 interface Face {
   text: string;

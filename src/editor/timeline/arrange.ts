@@ -1,5 +1,6 @@
 import type { Mark, Operation, Turn } from '../../engine';
-import { agentName, count, turnLabel } from '../text';
+import { count } from '../../review/numbers';
+import { agentName, turnLabel } from '../../review/words';
 import type { TimelineNode } from './nodes';
 
 export interface History {

@@ -1,11 +1,14 @@
 import * as vscode from 'vscode';
 import { abortTurn, addMark, beginTurn, endTurn, getTurn, listTurns } from '../../engine';
+import { count } from '../../review/numbers';
+import { agentName } from '../../review/words';
 import { flash, registerCommands } from '../feedback';
+import { ask, pick, pickFile, pickSession } from '../pickers';
 import { preference, setPreference } from '../preferences';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import { ask, onRow, pick, pickFile, pickSession, type Target } from '../sessions/targets';
-import { agentName, asLabel, count } from '../text';
+import { onRow, type Target } from '../targets';
+import { asLabel } from '../text';
 import type { TimelineFilter } from './nodes';
 import type { Timeline } from './timeline';
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { coalesced } from '../pacing';
+import { coalesced } from '../../review/pacing';
 
 export interface TreeSource<Node> {
   childrenOf(node: Node | undefined): Promise<Node[]>;

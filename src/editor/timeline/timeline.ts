@@ -11,13 +11,14 @@ import {
   searchTurns,
   type Turn,
 } from '../../engine';
+import { count, digits } from '../../review/numbers';
+import { Debounce } from '../../review/pacing';
+import { agentName } from '../../review/words';
 import { setContext } from '../feedback';
-import { Debounce } from '../pacing';
 import { onPreferenceChange, preference } from '../preferences';
 import { hunkMarkdown, turnMarkdown } from '../review/markdown';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import { agentName, count } from '../text';
 import { arrange } from './arrange';
 import { itemOf } from './items';
 import type { NodeOf, TimelineFilter, TimelineNode } from './nodes';
@@ -172,7 +173,7 @@ export class Timeline implements TreeSource<TimelineNode>, vscode.Disposable {
     const left = all.length - rows.length;
     return left === 0
       ? rows
-      : [...rows, { kind: 'more', id: `${id}:more`, root, of: id, label: `Show more (${left.toLocaleString('en')} left)` }];
+      : [...rows, { kind: 'more', id: `${id}:more`, root, of: id, label: `Show more (${digits(left)} left)` }];
   }
 
   private pagesOf(id: string): number {

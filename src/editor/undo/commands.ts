@@ -10,23 +10,14 @@ import {
   type Turn,
   type UndoRequest,
 } from '../../engine';
+import { turnLabel } from '../../review/words';
 import { registerCommands } from '../feedback';
+import { pick, pickFile, pickPoint, pickSession, pickTurn, turnPickItem } from '../pickers';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import {
-  isTarget,
-  onRow,
-  pick,
-  pickFile,
-  pickPoint,
-  pickSession,
-  pickTurn,
-  selectedTargets,
-  selectionOf,
-  turnPickItem,
-} from '../sessions/targets';
-import type { Target } from '../sessions/targets';
-import { asLabel, turnLabel } from '../text';
+import { isTarget, onRow, selectedTargets, selectionOf } from '../targets';
+import type { Target } from '../targets';
+import { asLabel } from '../text';
 import type { NodeOf, TimelineNode } from '../timeline/nodes';
 import type { Operations } from './operations';
 

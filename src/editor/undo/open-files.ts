@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { personWillWrite, type Plan } from '../../engine';
 import type { Buffers } from '../authorship/buffers';
+import { sameLines, textOnDisk } from '../documents';
 import { inBackground } from '../feedback';
 import type { Session } from '../sessions/session';
 
@@ -63,21 +64,6 @@ export class OpenFiles implements vscode.Disposable {
 function documentsIn(session: Session, plan: Plan): vscode.TextDocument[] {
   const paths = new Set([...plan.actions, ...plan.conflicts, ...plan.skipped].map(({ path }) => path));
   return vscode.workspace.textDocuments.filter(({ uri }) => paths.has(session.pathOf(uri) ?? ''));
-}
-
-async function textOnDisk(document: vscode.TextDocument): Promise<string | undefined> {
-  try {
-    const bytes = await vscode.workspace.fs.readFile(document.uri);
-    const encoding = document.encoding ?? 'utf8';
-    return encoding === 'utf8' ? new TextDecoder().decode(bytes) : await vscode.workspace.decode(bytes, { encoding });
-  } catch {
-    return undefined;
-  }
-}
-
-/** A buffer has one kind of line ending, whatever its file has. */
-function sameLines(a: string | undefined, b: string | undefined): boolean {
-  return a !== undefined && a.replaceAll('\r\n', '\n') === b?.replaceAll('\r\n', '\n');
 }
 
 async function saveAsItIs(document: vscode.TextDocument): Promise<boolean> {

@@ -16,8 +16,8 @@ import { flash, notify, withSpinner } from '../feedback';
 import type { Session } from '../sessions/session';
 import { asLabel } from '../text';
 import type { OpenFiles } from './open-files';
+import { hasMergeView } from './plan-layout';
 import { PlanPage } from './plan-page';
-import { hasMergeView } from './plan-view';
 
 /** What the person's answers add to a request. */
 type Answers = Pick<UndoRequest, 'except' | 'onConflict' | 'cascade'>;

@@ -1,14 +1,16 @@
-import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { inert, type Plan } from '../../engine';
-import { PLAN_CHOICES, type PlanChoice, type PlanPageMessage } from '../../review/plan-view';
+import { planPageMessageSchema, type PlanChoice } from '../../review/plan-view';
 import { hasContent, recordedUri } from '../diff/content';
 import { inBackground } from '../feedback';
+import { openPage } from '../page';
 import type { Session } from '../sessions/session';
-import { viewOf } from './plan-view';
+import { viewOf } from './plan-layout';
 
-export interface Decision {
+const PAGE = { type: 'unturn.plan', script: 'dist/plan.js', style: 'media/plan.css' };
+
+interface Decision {
   choice: PlanChoice;
   unticked: string[];
 }
@@ -45,22 +47,8 @@ export class PlanPage implements vscode.Disposable {
   }
 
   private open(): vscode.WebviewPanel {
-    const asset = (...path: string[]): vscode.Uri => vscode.Uri.joinPath(this.extensionUri, ...path);
-    const options = { enableScripts: true, retainContextWhenHidden: true, localResourceRoots: [asset('dist'), asset('media')] };
-    const panel = vscode.window.createWebviewPanel('unturn.plan', 'Plan', vscode.ViewColumn.Active, options);
-    panel.iconPath = asset('media', 'icon.png');
-    const { webview } = panel;
-    const nonce = randomUUID();
-    webview.html = `<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="UTF-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
-<link rel="stylesheet" href="${webview.asWebviewUri(asset('media', 'plan.css'))}">
-</head>
-<body><script nonce="${nonce}" src="${webview.asWebviewUri(asset('dist', 'plan.js'))}"></script></body>
-</html>`;
-    webview.onDidReceiveMessage((message: Partial<PlanPageMessage> | undefined) => this.receive(message));
+    const panel = openPage(this.extensionUri, PAGE);
+    panel.webview.onDidReceiveMessage((message) => this.receive(message));
     panel.onDidDispose(() => {
       this.closed = true;
       this.shown?.decide(undefined);
@@ -75,22 +63,25 @@ export class PlanPage implements vscode.Disposable {
     void this.panel?.webview.postMessage({ ...view, warnings: [...notices, ...view.warnings] });
   }
 
-  private receive(message: Partial<PlanPageMessage> | undefined): void {
-    if (message?.type === 'ready') this.send();
-    if (message?.type === 'cancel') this.dispose();
-    if (message?.type === 'preview') inBackground('Showing a file of the plan', this.preview(message.path));
-    if (message?.type === 'choose') {
-      const { choice, unticked } = message;
-      if (choice && PLAN_CHOICES.includes(choice) && Array.isArray(unticked))
-        this.shown?.decide({ choice, unticked: unticked.map(String) });
+  private receive(data: unknown): void {
+    const { data: message } = planPageMessageSchema.safeParse(data);
+    switch (message?.type) {
+      case 'ready':
+        return this.send();
+      case 'cancel':
+        return this.dispose();
+      case 'preview':
+        return inBackground('Showing a file of the plan', this.preview(message.path));
+      case 'choose':
+        return this.shown?.decide(message);
     }
   }
 
-  private async preview(path: string | undefined): Promise<void> {
+  private async preview(path: string): Promise<void> {
     const action = this.shown?.plan.actions.find((candidate) => candidate.path === path);
     const conflict = this.shown?.plan.conflicts.find((candidate) => candidate.path === path);
     const [before, after] = action ? [action.expected, action.result] : [conflict?.current, conflict?.wanted];
-    if (path === undefined || !hasContent({ before, after })) return;
+    if (!hasContent({ before, after })) return;
     const sides = [recordedUri(this.session, path, before, 'now'), recordedUri(this.session, path, after, 'planned')];
     await vscode.commands.executeCommand('vscode.diff', ...sides, `${inert(posix.basename(path))} (now ↔ planned)`, {
       preview: true,

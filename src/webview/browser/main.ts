@@ -1,5 +1,6 @@
 // The page of `unturn ui`: the timeline beside the diff panel, without its buttons.
 import type { HistoryRequest } from '../../review/messages';
+import { coalesced } from '../../review/pacing';
 import type { ReviewView, TimelineView } from '../../review/view';
 import { ReviewPage } from '../diff/review-page';
 import { Timeline } from './timeline';
@@ -9,8 +10,6 @@ const STOPPED = 'Not connected. Run `unturn ui` again, and open the address that
 
 let limit = TURNS_A_PAGE;
 let shownTurn = 0;
-let updating = Promise.resolve();
-let updateQueued = false;
 
 async function get<Answer>(request: HistoryRequest): Promise<Answer> {
   const response = await fetch(`history?${new URLSearchParams({ request: JSON.stringify(request) })}`).catch(() => undefined);
@@ -24,18 +23,10 @@ const page = new ReviewPage({
 });
 const timeline = new Timeline(() => {
   limit += TURNS_A_PAGE;
-  update();
+  void update();
 });
 
-/** One reading at a time; any number of calls meanwhile lead to one more. */
-function update(): void {
-  if (updateQueued) return;
-  updateQueued = true;
-  updating = updating.then(async () => {
-    updateQueued = false;
-    await read().catch((error: Error) => page.showMessage(error.message));
-  });
-}
+const update = coalesced(() => read().catch((error: Error) => page.showMessage(error.message)));
 
 async function read(): Promise<void> {
   const history = await get<TimelineView>({ type: 'timeline', limit });
@@ -60,5 +51,5 @@ changes.addEventListener('message', update);
 changes.addEventListener('error', () => timeline.showTrouble(STOPPED));
 changes.addEventListener('open', () => {
   timeline.showTrouble('');
-  update();
+  void update();
 });

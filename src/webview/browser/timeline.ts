@@ -1,5 +1,6 @@
+import { count } from '../../review/numbers';
 import type { TimelineView, TurnRow } from '../../review/view';
-import { button, counted, counts, el, fill, time } from '../diff/dom';
+import { button, counts, el, fill, time } from '../dom';
 
 const STATES = { open: 'In progress', 'partly-undone': 'Partly undone', undone: 'Undone' };
 
@@ -37,12 +38,12 @@ function row(turn: TurnRow, current: boolean): HTMLElement {
     'a',
     { id: `turn-${turn.turn}`, href: `#${turn.turn}`, 'aria-current': String(current), 'data-state': state, title: turn.label },
     el('span', { class: 'number' }, String(turn.turn)),
-    el('span', { class: 'label' }, turn.label || 'No label'),
+    el('span', { class: 'label' }, turn.label),
     el('span', { class: 'facts' }, el('span', {}, turn.agent), time(turn.startedAt)),
     el(
       'span',
       { class: 'size' },
-      turn.files ? counted(turn.files, 'file') : 'No changes',
+      turn.files ? count(turn.files, 'file') : 'No changes',
       counts(turn),
       turn.rewrite && el('span', { class: 'badge rewrite' }, 'Rewrite'),
       state !== 'done' && el('span', { class: state === 'open' ? 'badge running' : 'badge', 'data-state': state }, STATES[state]),

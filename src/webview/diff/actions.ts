@@ -1,5 +1,5 @@
 import type { ReviewState } from '../../review/view';
-import { button, el, fill, icon } from './dom';
+import { button, el, fill, icon } from '../dom';
 import type { Context } from './host';
 
 export const STATE_NAMES: Record<ReviewState, string> = {

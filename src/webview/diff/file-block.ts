@@ -1,6 +1,6 @@
 import type { FileView } from '../../review/view';
+import { button, counts, el, fill, icon } from '../dom';
 import { Actions } from './actions';
-import { button, counts, el, fill, icon } from './dom';
 import { estimatedLines, FileBody } from './file-body';
 import type { Context } from './host';
 import type { PageBlock } from './page-block';

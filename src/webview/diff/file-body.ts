@@ -1,6 +1,6 @@
 import type { FileOutline, FileView, Layout, Piece } from '../../review/view';
+import { button, counts, el, fill, icon } from '../dom';
 import { Actions } from './actions';
-import { button, counts, el, fill, icon } from './dom';
 import type { Context } from './host';
 import { PageBlock, type PageSource } from './page-block';
 import { languageOf } from './syntax';

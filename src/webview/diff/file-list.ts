@@ -1,6 +1,6 @@
 import type { FileView } from '../../review/view';
+import { counts, el, fill, icon } from '../dom';
 import { STATE_NAMES } from './actions';
-import { counts, el, fill, icon } from './dom';
 import { splitName, statusLetter } from './file-block';
 
 const ROW_HEIGHT = 24;

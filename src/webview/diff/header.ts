@@ -1,6 +1,6 @@
 import type { ReviewView } from '../../review/view';
+import { button, el, fill, time } from '../dom';
 import { Actions } from './actions';
-import { button, el, fill, time } from './dom';
 import type { Context } from './host';
 
 /** The title, the prompt and the buttons for the whole turn. */

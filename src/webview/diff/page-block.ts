@@ -1,5 +1,5 @@
 import type { Layout, Page, PageSize } from '../../review/view';
-import { el } from './dom';
+import { el } from '../dom';
 import type { Block, Viewport } from './viewport';
 
 /** What a page needs from its file. */

@@ -1,6 +1,6 @@
 import type { Command, Preferences } from '../../review/messages';
 import type { Layout, ReviewView } from '../../review/view';
-import { button, el, fill } from './dom';
+import { button, el, fill } from '../dom';
 import { FileBlock } from './file-block';
 import { FileList } from './file-list';
 import { Header } from './header';

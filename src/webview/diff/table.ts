@@ -1,7 +1,7 @@
 import { html } from 'diff2html';
 import { LineType, type DiffLine } from 'diff2html/lib-esm/types';
 import type { Layout, Line } from '../../review/view';
-import { el } from './dom';
+import { el } from '../dom';
 import { tokenize, type Token } from './syntax';
 
 const KINDS = {

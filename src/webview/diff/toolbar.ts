@@ -1,6 +1,7 @@
 import type { Preferences } from '../../review/messages';
+import { count, digits } from '../../review/numbers';
 import type { Layout, ReviewView } from '../../review/view';
-import { button, counted, counts, el, fill, icon, number } from './dom';
+import { button, counts, el, fill, icon } from '../dom';
 
 const VIEWING_KEYS: [keys: string[], meaning: string][] = [
   [['J', 'K'], 'Next and previous hunk'],
@@ -50,10 +51,10 @@ export class Toolbar {
   showTotals(review: ReviewView): void {
     const total = review.files.length;
     const reviewed = review.files.filter((file) => file.reviewed).length;
-    const progress = reviewed === total ? 'All reviewed' : `${number(reviewed)} reviewed`;
+    const progress = reviewed === total ? 'All reviewed' : `${digits(reviewed)} reviewed`;
     fill(
       this.totals,
-      el('span', {}, counted(total, 'file')),
+      el('span', {}, count(total, 'file')),
       counts(review),
       reviewed > 0 && el('span', { class: 'progress' }, progress),
     );

@@ -1,5 +1,3 @@
-import { firstIndex } from './dom';
-
 /** A stretch of the window, in its own pixels. */
 export interface Range {
   top: number;
@@ -127,4 +125,15 @@ function within(blocks: readonly Block[], range: Range): Block[] {
   const from = firstIndex(blocks, (block) => block.element.getBoundingClientRect().bottom >= range.top);
   const to = firstIndex(blocks, (block) => block.element.getBoundingClientRect().top > range.bottom);
   return blocks.slice(from, to).flatMap((block) => [block, ...within(block.blocks, range)]);
+}
+
+/** The first of `items`, which are in order, that `isPast` holds for; their length if there is none. */
+function firstIndex<Item>(items: readonly Item[], isPast: (item: Item) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isPast(items[middle]!)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }

@@ -1,15 +1,26 @@
-import { describePlan, isBlob, type Plan } from '../../engine';
+import { describePlan, inert, isBlob, type Plan } from '../../engine';
 import type { PlanView } from '../../review/plan-view';
+import { inertText } from '../../review/words';
 
 /** Lays out the engine's wording of a plan for the page, and adds the ways out of its conflicts. */
 export function viewOf(plan: Plan): PlanView {
   const { title, summary, sections, warnings } = describePlan(plan);
   return {
-    title,
+    title: inert(title),
     summary,
-    warnings,
+    warnings: warnings.map(({ message, command }) => ({ message: inert(message), command: command && inert(command) })),
     verb: { undo: 'Undo', redo: 'Redo', restore: 'Restore', oops: 'Restore' }[plan.kind],
-    sections: sections.map((section) => ({ ...section, writes: section.kind !== 'kept' && section.kind !== 'skipped' })),
+    sections: sections.map(({ kind, heading, rows }) => ({
+      kind,
+      heading,
+      rows: rows.map(({ path, note, lines }) => ({
+        path,
+        name: inert(path),
+        note: note && inert(note),
+        lines: lines?.map(inertText),
+      })),
+      writes: kind !== 'kept' && kind !== 'skipped',
+    })),
     waysOut: waysOut(plan),
   };
 }

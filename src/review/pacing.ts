@@ -14,7 +14,7 @@ export function coalesced(work: () => Promise<void>): () => Promise<void> {
 
 /** Runs `work` once calls have paused for `delay`, or after `longest` if they never do. */
 export class Debounce {
-  private timer?: NodeJS.Timeout;
+  private timer?: ReturnType<typeof setTimeout>;
   private deadline?: number;
 
   constructor(

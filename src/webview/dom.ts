@@ -1,4 +1,5 @@
-import type { Counts } from '../../review/view';
+import { count, digits } from '../review/numbers';
+import type { Counts } from '../review/view';
 
 type Child = Node | string | false | undefined;
 
@@ -55,21 +56,13 @@ export function icon(name: keyof typeof ICONS): SVGElement {
   return svg;
 }
 
-export function number(amount: number): string {
-  return amount.toLocaleString('en-US');
-}
-
-export function counted(amount: number, noun: string): string {
-  return `${number(amount)} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 export function counts({ added, deleted }: Counts): HTMLElement | undefined {
   if (added + deleted === 0) return undefined;
   return el(
     'span',
-    { class: 'counts', role: 'img', 'aria-label': `${counted(added, 'line')} added, ${number(deleted)} removed` },
-    added > 0 && el('span', { class: 'added' }, `+${number(added)}`),
-    deleted > 0 && el('span', { class: 'deleted' }, `−${number(deleted)}`),
+    { class: 'counts', role: 'img', 'aria-label': `${count(added, 'line')} added, ${digits(deleted)} removed` },
+    added > 0 && el('span', { class: 'added' }, `+${digits(added)}`),
+    deleted > 0 && el('span', { class: 'deleted' }, `−${digits(deleted)}`),
   );
 }
 
@@ -78,15 +71,4 @@ export function time(at: number): HTMLElement {
   const today = date.toDateString() === new Date().toDateString();
   const text = date.toLocaleString(undefined, { dateStyle: today ? undefined : 'medium', timeStyle: 'short' });
   return el('time', { datetime: date.toISOString() }, text);
-}
-
-/** The first of `items`, which are in order, that `isPast` holds for; their length if there is none. */
-export function firstIndex<Item>(items: readonly Item[], isPast: (item: Item) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (isPast(items[middle]!)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }

@@ -1,49 +1,16 @@
+// Asks for what a command was not given by a click.
 import * as vscode from 'vscode';
-import { listMarks, listTurns, UnturnError, type Point, type Selection, type Turn } from '../../engine';
-import { asLabel, count, turnFacts, turnLabel, when } from '../text';
-import type { Session } from './session';
-import type { Sessions, WorkspaceFile } from './sessions';
-
-/** What a command acts on. Plain data, so that tree rows, lenses and links in hovers all pass the same thing. */
-export interface Target {
-  root: string;
-  turn: number;
-  path?: string;
-  hunk?: string;
-}
+import { listMarks, listTurns, UnturnError, type Point, type Turn } from '../engine';
+import { count } from '../review/numbers';
+import { turnLabel } from '../review/words';
+import type { Session } from './sessions/session';
+import type { Sessions, WorkspaceFile } from './sessions/sessions';
+import { isTarget, type Target } from './targets';
+import { asLabel, turnFacts, when } from './text';
 
 const PICKED_TURNS = 500;
 /** After one question the editor hands the focus back to a webview late, which would close the next. */
 const STAYS_OPEN = { ignoreFocusOut: true };
-
-export function isTarget(value: unknown): value is Target {
-  return typeof (value as Target | undefined)?.root === 'string' && typeof (value as Target).turn === 'number';
-}
-
-/** For a command that only rows offer. A click while the editor redraws that row arrives without it. */
-export function onRow<Row, Result>(run: (row: Row, selected?: unknown[]) => Result): (row?: Row, selected?: unknown[]) => Result {
-  return (row, selected) => {
-    if (!row)
-      throw new UnturnError(
-        'refused',
-        'nothing-to-do',
-        'The timeline changed just as you clicked, so nothing was done. Try again.',
-      );
-    return run(row, selected);
-  };
-}
-
-/** The selected rows, when the clicked one is among them. */
-export function selectedTargets(clicked: Target, selected: unknown[] | undefined): Target[] {
-  return Array.isArray(selected) && selected.includes(clicked) ? selected.filter(isTarget) : [clicked];
-}
-
-export function selectionOf(targets: Target[]): Selection {
-  if (targets.some(({ path }) => path === undefined)) return {};
-  const files = targets.flatMap(({ path, hunk }) => (hunk === undefined && path !== undefined ? [path] : []));
-  const hunks = targets.flatMap(({ hunk }) => (hunk === undefined ? [] : [[hunk, true] as const]));
-  return { files: files.length > 0 ? files : undefined, hunks: hunks.length > 0 ? Object.fromEntries(hunks) : undefined };
-}
 
 /** The workspace of a clicked row, else the only one, else the active file's, else the one picked. */
 export async function pickSession(sessions: Sessions, row?: { root?: string }): Promise<Session> {
