@@ -6,7 +6,7 @@ import { NOTE, rig, tokenIn } from './rig';
 const FIRST = 'Create hello.txt and delete the old folder';
 const SECOND = 'Now change hello to goodbye';
 
-describe.each(DRIVERS)('$id', (agent) => {
+describe.each(Object.entries(DRIVERS))('%s', (_name, agent) => {
   test('records each prompt, gives back every byte, and tells the model once', async () => {
     const { box, ask, unturn, file } = await rig(agent);
     unturn('install', agent.id);
@@ -43,6 +43,7 @@ describe.each(DRIVERS)('$id', (agent) => {
     await ask(FIRST, [agent.shell('rm -r old')], false);
 
     const request = await ask('Take that back', [
+      ...(agent.waitForMcp ?? []),
       agent.mcp('list', {}),
       agent.mcp('undo', { turns: [1] }),
       agent.mcp('undo', { turns: [2] }),

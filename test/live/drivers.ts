@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Step } from './model';
 import type { Move } from './wire';
 
 /** How to run one real agent without a login, and what its tools are called. */
@@ -12,6 +13,8 @@ export interface Driver {
   replace(file: string, from: string, to: string): Move;
   shell(command: string): Move;
   mcp(tool: string, input: object): Move;
+  /** For an agent that starts work before its MCP servers are up. */
+  waitForMcp?: Step[];
 }
 
 const installed = (...parts: string[]) => path.join(process.env.UNTURN_LIVE_AGENTS ?? '', 'node_modules', ...parts);
@@ -137,4 +140,27 @@ export const opencode: Driver = {
   mcp: (tool, input) => ({ tool: `unturn_${tool}`, input }),
 };
 
-export const DRIVERS = [claude, codex, gemini, copilot, opencode];
+export const OPENCODE_2_PROGRAM = installed(`@opencode/cli-${PLATFORM}`, 'bin/opencode');
+
+export const opencode2: Driver = {
+  ...opencode,
+  settings: (model) => ({
+    '.config/opencode/opencode.json': json({
+      model: 'scripted/model',
+      providers: {
+        scripted: { package: 'aisdk:@ai-sdk/openai-compatible', settings: { baseURL: `${model}/v1`, apiKey: KEY }, models: { model: {} } },
+      },
+      // Unturn's entry, in the form that both versions read, must work beside this one.
+      mcp: { servers: { other: { type: 'local', command: ['true'], disabled: true } } },
+    }),
+  }),
+  // Its background service would outlive the test.
+  command: (prompt, resume) => [OPENCODE_2_PROGRAM, 'run', '--standalone', ...(resume ? ['--continue'] : []), prompt],
+  write: (path, content) => ({ tool: 'write', input: { path, content } }),
+  replace: (path, oldString, newString) => ({ tool: 'edit', input: { path, oldString, newString } }),
+  shell: (command) => ({ tool: 'shell', input: { command } }),
+  mcp: (tool, input) => ({ tool: 'execute', input: { code: `return await tools.unturn.${tool}(${JSON.stringify(input)})` } }),
+  waitForMcp: [(request) => ({ tool: 'shell', input: { command: 'sleep 1' }, again: !request.includes('tools.unturn') })],
+};
+
+export const DRIVERS = { claude, codex, gemini, copilot, opencode, opencode2 };

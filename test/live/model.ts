@@ -4,8 +4,8 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { DIALECTS, sendJson, type Move } from './wire';
 
-/** A move, or one worked out from the request, which holds the results of the calls so far. */
-export type Step = Move | ((request: string) => Move);
+/** A move, or one worked out from the request, which holds the results of the calls so far. With `again`, it also plays the next one. */
+export type Step = Move | ((request: string) => Move & { again?: boolean });
 
 /** A model on loopback that plays a script, in whichever wire format it is asked. */
 export class ScriptedModel {
@@ -49,6 +49,7 @@ export class ScriptedModel {
     if (scripted) this.requests.push(raw);
     const step = (scripted && this.script.shift()) || { say: 'Done.' };
     const move = typeof step === 'function' ? step(raw) : step;
+    if ('again' in move && move.again) this.script.unshift(step);
     dialect.answer(response, move, `${++this.answered}`, body.stream === true || /stream/i.test(route));
   }
 }

@@ -41,6 +41,7 @@ export async function rig(driver: Driver) {
   return {
     box,
     env,
+    model,
     run,
     file: (name: string) => path.join(box.dir, name),
 

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
-const PACKAGES = ['@anthropic-ai/claude-code', '@openai/codex', '@google/gemini-cli', '@github/copilot', 'opencode-ai'];
+const PACKAGES = ['@anthropic-ai/claude-code', '@openai/codex', '@google/gemini-cli', '@github/copilot', 'opencode-ai', '@opencode/cli'];
 const folder = process.env.UNTURN_LIVE_AGENTS ?? path.join(os.homedir(), '.cache', 'unturn', 'agents');
 
 function run(command: string, args: string[], env = process.env) {

@@ -1,0 +1,118 @@
+import { HOOK_TIMEOUT_SECONDS, type Site } from '../adapter';
+
+/** OpenCode has no command hooks. This plugin forwards its callbacks to the launcher, one at a time, and never throws. */
+export function pluginSource(site: Site): string {
+  const home = site.project ? "process.env.UNTURN_HOME || join(homedir(), '.unturn')" : JSON.stringify(site.unturnHome);
+  return `// Written by \`unturn install opencode\`, and replaced by it. Records each turn through unturn-hook.
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+const windows = process.platform === 'win32';
+const bin = join(${home}, 'bin');
+const launcher = windows ? '.\\\\unturn-hook.cmd' : './unturn-hook';
+
+const run = (hook, payload) => new Promise((resolve) => {
+  if (!existsSync(join(bin, launcher))) return resolve({});
+  const args = [...(windows ? ['/d', '/c'] : []), launcher, 'opencode', hook];
+  const options = { cwd: bin, timeout: ${HOOK_TIMEOUT_SECONDS * 1000}, windowsHide: true };
+  const child = execFile(windows ? 'cmd.exe' : '/bin/sh', args, options, (_error, reply) => resolve(reply));
+  child.stdin.on('error', () => {}).end(JSON.stringify(payload));
+}).then(JSON.parse).catch(() => ({}));
+
+function forwarder(directory) {
+  const parents = new Map();
+  const rootOf = (session) => (parents.get(session) ? rootOf(parents.get(session)) : session);
+  const busy = new Set();
+  let queue = Promise.resolve();
+  const send = (hook, session, fields) =>
+    (queue = queue.then(() => run(hook, { directory, session, root: rootOf(session), ...fields })));
+  // Nothing waits for events, so their work is finished here.
+  const dispose = async () => {
+    for (const session of busy) send('dispose', session);
+    await queue;
+  };
+  return { parents, busy, send, dispose };
+}
+
+// OpenCode 1
+async function server({ directory }) {
+  const { parents, busy, send, dispose } = forwarder(directory);
+  return {
+    'chat.message': async ({ sessionID }, { message, parts }) => {
+      busy.add(sessionID);
+      const texts = parts.filter((part) => part.type === 'text');
+      const { note } = await send('chat.message', sessionID, { messageID: message.id, parts: texts });
+      const id = \`\${parts.at(-1)?.id ?? 'prt_'}u\`;
+      if (note) parts.push({ id, sessionID, messageID: message.id, type: 'text', text: note, synthetic: true });
+    },
+    'tool.execute.before': async ({ sessionID, tool, callID }, { args }) => {
+      busy.add(sessionID);
+      await send('tool.execute.before', sessionID, { tool, callID, args });
+    },
+    'tool.execute.after': async ({ sessionID, tool, callID, args }) => {
+      await send('tool.execute.after', sessionID, { tool, callID, args });
+    },
+    event: async ({ event: { type, properties } }) => {
+      if (type === 'session.created' && properties.info.parentID) parents.set(properties.info.id, properties.info.parentID);
+      else if (type === 'session.created') await send(type, properties.info.id);
+      else if (type === 'session.idle' && busy.delete(properties.sessionID)) await send(type, properties.sessionID);
+    },
+    dispose,
+  };
+}
+
+// OpenCode 2
+async function setup({ location, session: sessions, tool: tools, event: events }) {
+  if (!sessions?.hook || !tools?.hook) return;
+  const { parents, busy, send, dispose } = forwarder(location.directory);
+  const [prompts, notes, scripts] = [new Map(), new Map(), new Set()];
+  const hook = (domain, name, handle) => domain.hook(name, (event) => handle(event).catch(() => {}));
+  const learnParents = async (sessionID) => {
+    if (!sessionID || parents.has(sessionID)) return;
+    parents.set(sessionID, (await sessions.get({ sessionID })).parentID);
+    await learnParents(parents.get(sessionID));
+  };
+
+  // A prompt may wait in a queue, so its turn starts when the model is about to see it.
+  await hook(sessions, 'prompt', async ({ messageID, prompt }) => void prompts.set(messageID, prompt.text));
+  await hook(sessions, 'context', async ({ sessionID, messages }) => {
+    busy.add(sessionID);
+    await learnParents(sessionID);
+    for (const { id, content } of messages) {
+      const text = prompts.get(id);
+      const { note } = prompts.delete(id) ? await send('chat.message', sessionID, { messageID: id, parts: [{ text }] }) : {};
+      if (note) notes.set(id, note);
+      if (notes.has(id)) content.push({ type: 'text', text: notes.get(id) });
+    }
+  });
+  for (const name of ['execute.before', 'execute.after']) {
+    await hook(tools, name, async ({ sessionID, tool, id, input }) => {
+      // The calls that a script makes all carry the script's id.
+      if (tool === 'execute') scripts[name === 'execute.before' ? 'add' : 'delete'](id);
+      await send(\`tool.\${name}\`, sessionID, { tool, callID: scripts.has(id) ? undefined : id, args: input });
+    });
+  }
+  await hook(sessions, 'experimental.idle', async ({ sessionID, background }) => {
+    busy.delete(sessionID);
+    await send('session.idle', sessionID, { running: background.map(({ kind }) => kind) });
+  });
+
+  // After an interrupt or an error, only an event says that the work has ended.
+  const listening = new AbortController();
+  (async () => {
+    for await (const { type, data } of events.subscribe({ signal: listening.signal })) {
+      const ended = /^session\\.execution\\.(succeeded|failed|interrupted)$/.test(type);
+      if (ended && busy.delete(data.sessionID)) send('session.idle', data.sessionID);
+    }
+  })().catch(() => {});
+  return () => {
+    listening.abort();
+    return dispose();
+  };
+}
+
+export default { id: 'unturn', server, setup };
+`;
+}
