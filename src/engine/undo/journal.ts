@@ -2,10 +2,11 @@
 // back needs no space on the disk, and the journal holds all it takes to do so after a crash.
 import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { modeOf, readBytes, statOf } from '../capture/disk';
+import { listNames, modeOf, readBytes, statOf } from '../capture/disk';
 import { messageOf, UnturnError } from '../errors';
+import { logFailure } from '../failures';
 import type { Location } from '../location';
-import { ancestorsOf, onDisk } from '../paths';
+import { ancestorsOf, nameOf, onDisk, parentPath } from '../paths';
 import { flushFolder, replaceFlushed } from '../store/durable';
 import { isBlob, sameEntry, type Entry } from '../store/entry';
 import { bareFolder } from '../store/folders';
@@ -76,13 +77,25 @@ function removeIfEmpty(folder: string | Buffer): void {
   }
 }
 
+/** A test for being on the disk under this very spelling: a disk that folds case also finds `a` under the name `A`. */
+function spelledIn(root: string): (path: string) => boolean {
+  const listings = new Map<string, Set<string>>();
+  const isListed = (path: string): boolean => {
+    const folder = parentPath(path);
+    if (!listings.has(folder)) listings.set(folder, new Set(listNames(onDisk(root, folder))));
+    return listings.get(folder)!.has(nameOf(path));
+  };
+  return (path) => !!statOf(onDisk(root, path)) && [path, ...ancestorsOf(path)].every(isListed);
+}
+
 /** Safe to repeat. A path that someone changed after the crash stays as they left it; its old bytes are in the store. */
 function rollBack(root: string, swaps: Swap[]): void {
   const at = (path: string): string | Buffer => onDisk(root, path);
   const wasSetAside = (swap: Swap): boolean => !!statOf(at(`${swap.temp}.old`));
+  const isThere = spelledIn(root);
   for (const swap of swaps.toReversed()) {
     const { path, expected, result, temp } = swap;
-    if (!result || !isReachable(root, path)) continue;
+    if (!result || !isReachable(root, path) || !isThere(path)) continue;
     if (result.kind === 'folder') {
       if (expected?.kind !== 'folder' && isFolderOnDisk(root, path)) removeIfEmpty(at(path));
     } else if (
@@ -105,19 +118,28 @@ function rollBack(root: string, swaps: Swap[]): void {
   }
 }
 
+/** Windows lets a running program be renamed, but not deleted. Once its operation has taken effect, that holds nothing up. */
+function removeTemp(ws: Workspace, temp: string, tookEffect: boolean): void {
+  try {
+    if (statOf(onDisk(ws.root, temp)) && isReachable(ws.root, temp)) rmSync(onDisk(ws.root, temp));
+  } catch (error) {
+    if (!tookEffect) throw error;
+    logFailure(ws, `${temp}, a file that Unturn replaced, could not be deleted. Delete it once nothing is using it.`);
+  }
+}
+
 /** Ends the operation in the journal, if there is one: forwards where the history has it, else backwards. Only under the lock. */
 export function recoverOperation(ws: Workspace, state: Pick<State, 'nextOperation'>): void {
   if (!hasJournal(ws)) return;
   const { root, storeDir } = ws;
   const { operation, swaps, index } = readJournal(ws);
+  const tookEffect = operation < state.nextOperation;
   try {
-    if (operation >= state.nextOperation) {
+    if (!tookEffect) {
       rollBack(root, swaps);
       if (index) rollBackIndex(withoutHooks(ws.scanner.repository().git, storeDir), index);
     }
-    for (const temp of swaps.flatMap(({ temp }) => [`${temp}.new`, `${temp}.old`])) {
-      if (statOf(onDisk(root, temp)) && isReachable(root, temp)) rmSync(onDisk(root, temp));
-    }
+    for (const temp of swaps.flatMap(({ temp }) => [`${temp}.new`, `${temp}.old`])) removeTemp(ws, temp, tookEffect);
   } catch (error) {
     const message = `An interrupted operation could not be wound up: ${messageOf(error)}.`;
     throw new UnturnError('failed', 'write-failed', message, 'Mend that, then run any unturn command. Nothing is lost.');
