@@ -45,12 +45,17 @@ export class Session {
     const config = { ...spec, inputSchema: input as z.ZodRawShape, annotations: { openWorldHint: false, ...annotations } };
     this.server.registerTool(name, config, async (args): Promise<CallToolResult> => {
       try {
-        return { content: [{ type: 'text', text: await run(args as z.infer<z.ZodObject<Shape>>) }] };
+        return textReply(await run(args as z.infer<z.ZodObject<Shape>>));
       } catch (error) {
-        return { content: [{ type: 'text', text: messageOf(error) }], isError: true };
+        return { ...textReply(messageOf(error)), isError: true };
       }
     });
   }
+}
+
+/** Messages must be UTF-8. Half a character, from a line that was cut or a name in no encoding, fails a strict client. */
+function textReply(text: string): CallToolResult {
+  return { content: [{ type: 'text', text: text.toWellFormed() }] };
 }
 
 export async function withWorkspace<T>(folder: string, run: (ws: Workspace) => Promise<T>): Promise<T> {

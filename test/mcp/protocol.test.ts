@@ -35,3 +35,11 @@ test('a tool that needs no arguments can be called without any', () => {
   const [, status] = exchange(project(), initialize('2025-11-25'), ['tools/call', { name: 'status' }]);
   expect(status.result).toEqual({ content: [{ type: 'text', text: expect.stringContaining('Workspace: ') }] });
 });
+
+test('a reply is valid Unicode, also where a line is cut inside a character', () => {
+  const box = project();
+  conversation(box, 'me').turn('Smile', `echo ${'😀'.repeat(600)} >smiles.txt`);
+  const [, shown] = exchange(box, initialize('2025-11-25'), ['tools/call', { name: 'show', arguments: { turn: 1 } }]);
+  const [{ text }] = shown.result.content;
+  expect([text.includes('more characters'), text.isWellFormed()]).toEqual([true, true]);
+});
