@@ -108,5 +108,5 @@ export const opencode: Adapter = {
       entry: { type: 'local', command: [site.mcp.command, ...site.mcp.args] },
     },
   ],
-  next: () => ['Restart OpenCode if it is running.'],
+  next: () => ['Restart OpenCode if it is running; from version 2, with `opencode service restart`.'],
 };
