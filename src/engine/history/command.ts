@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { constants } from 'node:os';
 import { errnoOf, UnturnError } from '../errors';
 import type { Workspace } from '../workspace';
-import { moved } from './dependencies';
+import { moved } from './relocate';
 import type { Scratch } from './scratch';
 
 export interface ScratchCommand {
@@ -75,5 +75,8 @@ function stopProcess(child: ChildProcess, ownGroup: boolean): void {
 }
 
 export function quotedForCmd(word: string): string {
-  return /^[\w@+=:,./\\-]+$/.test(word) ? word : `"${word.replaceAll('"', '""').replaceAll('%', '"^%"')}"`;
+  if (/^[\w@+=:,./\\-]+$/.test(word)) return word;
+  // The program would read a backslash before a quote as escaping it.
+  const escaped = word.replace(/\\+(?=["%]|$)/g, '$&$&');
+  return `"${escaped.replaceAll('"', '""').replaceAll('%', '"^%"')}"`;
 }

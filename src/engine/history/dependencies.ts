@@ -3,12 +3,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { errnoOf } from '../errors';
 import { isBinary } from '../text';
-
-/** From the workspace's root to its copy's. */
-export interface Move {
-  from: string;
-  to: string;
-}
+import { linkInCopy, moved, type Move } from './relocate';
 
 /** Of the folders that are not captured, these are needed to run anything. Build output is not copied: it would be stale. */
 const DEPENDENCY_FOLDERS = new Set(
@@ -21,22 +16,6 @@ const MAX_LAUNCHER_BYTES = 256 * 1024;
 
 export function holdsDependencies(relative: string): boolean {
   return relative.split('/').some((name) => DEPENDENCY_FOLDERS.has(name));
-}
-
-/** `text` with each mention of the workspace's root pointing at the copy. */
-export function moved(text: string, { from, to }: Move): string {
-  const [head, ...tails] = text.split(from);
-  const isWholePath = (before: string, after: string): boolean => !/[\w.-]$/.test(before) && !/^[\w.-]/.test(after);
-  return tails.reduce((done, tail) => done + (isWholePath(done, tail) ? to : from) + tail, head!);
-}
-
-/** A link's target for use in the copy: what was inside the workspace stays inside the copy, and the rest stays where it is. */
-export function movedTarget(relative: string, target: string, { from, to }: Move): string {
-  const absolute = path.resolve(from, path.dirname(relative), target);
-  const inside = path.relative(from, absolute);
-  if (inside.split(path.sep)[0] === '..' || path.isAbsolute(inside)) return absolute;
-  const staysInside = !path.isAbsolute(target) && path.resolve(to, path.dirname(relative), target) === path.join(to, inside);
-  return staysInside ? target : path.join(to, inside);
 }
 
 /**
@@ -68,12 +47,11 @@ async function copyOne(relative: string, move: Move): Promise<string[]> {
     return (await fs.readdir(source)).filter((name) => name !== '.git').map((name) => path.join(relative, name));
   }
   if (stat.isSymbolicLink()) {
-    const isFolder = (await fs.stat(source).catch(() => undefined))?.isDirectory();
-    await fs.symlink(movedTarget(relative, await fs.readlink(source), move), copy, isFolder ? 'junction' : 'file');
+    await linkInCopy(relative, await fs.readlink(source), move);
   } else if (stat.isFile()) {
     const bytes = NAMES_THE_ROOT.test(relative) && stat.size <= MAX_LAUNCHER_BYTES ? await fs.readFile(source) : undefined;
-    if (bytes?.includes(move.from) && !isBinary(bytes))
-      await fs.writeFile(copy, moved(bytes.toString(), move), { mode: stat.mode });
+    const text = bytes && !isBinary(bytes) ? bytes.toString() : '';
+    if (moved(text, move) !== text) await fs.writeFile(copy, moved(text, move), { mode: stat.mode });
     else await fs.copyFile(source, copy, constants.COPYFILE_FICLONE);
   }
   return [];

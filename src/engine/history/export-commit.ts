@@ -7,7 +7,7 @@ import { gitModeOf } from '../store/folders';
 import { runGit, type GitTarget } from '../store/git';
 import { mergeTexts } from '../text';
 import type { Workspace } from '../workspace';
-import { buildTree, editIndex, gitLine, listIndex, listTree, ordinaryGit, plumbing, SUBMODULE, type Item } from './project';
+import { buildTree, editIndex, gitLine, LINK, listIndex, listTree, ordinaryGit, plumbing, SUBMODULE, type Item } from './project';
 import { nothingToShare, shareable, type SharedChange } from './shareable';
 
 type Edits = Map<string, Item | undefined>;
@@ -20,7 +20,6 @@ interface Converted extends Pick<SharedChange, 'path' | 'from'> {
 
 const UNDER_WAY = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
 const IDENTITY = /^GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL|DATE)$/;
-const LINK = '120000';
 
 /**
  * Commits the turn's own changes on top of HEAD. They are merged into HEAD and into the index apart, so what else was

@@ -8,7 +8,7 @@ import { childOf, EMPTY_SNAPSHOT, FOLDER_MODE, OTHERS, readFolder, writeFolder, 
 import type { GitTarget } from '../store/git';
 import { editSnapshot, lookUp } from '../store/snapshots';
 import type { Workspace } from '../workspace';
-import { filteredPaths, listTree, plumbing, SUBMODULE, type Item } from './project';
+import { filteredPaths, LINK, listTree, plumbing, SUBMODULE, type Item } from './project';
 
 /** One folder of the commit being imported, of the turn's other end, and of today's workspace. */
 type Views = [own: Snapshot, other: Snapshot, today: Snapshot];
@@ -61,7 +61,7 @@ export class SnapshotImporter {
     if (item.mode === SUBMODULE) return UNKNOWN;
     const oid = isBlob(today) && today.oid === item.oid ? today.oid : await this.copyBlob(item.oid);
     if (!oid) return UNKNOWN;
-    if (item.mode === '120000') return { kind: 'link', oid };
+    if (item.mode === LINK) return { kind: 'link', oid };
     // git keeps one permission bit; the others are taken to be as they are today.
     const mode = item.mode === '100755' ? 0o755 : 0o644;
     return { kind: 'file', oid, mode: today?.kind === 'file' && (today.mode & 0o100) === (mode & 0o100) ? today.mode : mode };

@@ -9,9 +9,11 @@ import { MB } from '../settings';
 import { tempPath } from '../store/durable';
 import type { Oid } from '../store/entry';
 import { runGit, withoutHooks, type GitTarget } from '../store/git';
+import { indexInfo } from '../undo/journal-index';
 import type { Workspace } from '../workspace';
 
 export const SUBMODULE = '160000';
+export const LINK = '120000';
 export const DELETED = '000000';
 
 /** An index entry, with the project's own object id. */
@@ -83,11 +85,12 @@ function itemsIn(output: Buffer, row: RegExp): Map<string, Item> {
 /** Sets and removes entries, all at once or not at all. Entries that it does not name keep their flags and timestamps. */
 export async function editIndex(git: GitTarget, edits: Map<string, Item | undefined>): Promise<void> {
   if (edits.size === 0) return;
-  const none = (await emptyTreeOf(git)).replace(/./g, '0');
-  // Removing first also clears the stages of a conflict, and makes room where a file and a folder swap.
-  const rows = [...edits.keys()].map((path) => `0 ${none}\t${path}\0`);
-  for (const [path, item] of edits) if (item) rows.push(`${item.mode} ${item.oid}\t${path}\0`);
-  await runGit(git, ['update-index', '-z', '--index-info'], pathToBytes(rows.join('')));
+  const stages = new Map(Array.from(edits, ([path, item]) => [path, stagesOf(item)]));
+  await runGit(git, ['update-index', '-z', '--index-info'], indexInfo(stages, (await emptyTreeOf(git)).length));
+}
+
+export function stagesOf(item: Item | undefined): string[] {
+  return item ? [`${item.mode} ${item.oid} 0`] : [];
 }
 
 /** Writes the tree that is `base` with these edits. The project's own index is not used. */

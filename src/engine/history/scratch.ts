@@ -15,8 +15,9 @@ import { livenessOf, processId } from '../store/process-id';
 import { diffSnapshots, listGaps } from '../store/snapshots';
 import { namesIn } from '../upkeep/usage';
 import type { Workspace } from '../workspace';
-import { copyFromWorkspace, holdsDependencies, movedTarget, type Move } from './dependencies';
+import { copyFromWorkspace, holdsDependencies } from './dependencies';
 import { hasProject, ordinaryGit } from './project';
+import { linkInCopy, type Move } from './relocate';
 
 const PREFIX = 'unturn-scratch-';
 const COPY = 'copy';
@@ -147,7 +148,7 @@ export class Scratch {
 
   private async write(relative: string, entry: BlobEntry): Promise<void> {
     const [file, bytes] = [onDisk(this.root, relative), await this.ws.objects.read(entry.oid)];
-    if (entry.kind === 'link') return fs.symlink(movedTarget(relative, bytes.toString(), this.move), file);
+    if (entry.kind === 'link') return linkInCopy(relative, bytes.toString(), this.move);
     await fs.writeFile(file, bytes, { flag: 'wx' });
     await fs.chmod(file, entry.mode);
   }

@@ -4,7 +4,7 @@ import { askGit, runGit, type GitTarget } from '../store/git';
 import { readJournal, writeJournal } from '../undo/journal';
 import { readIndexEntries, writeIndexEntries, type IndexSwap } from '../undo/journal-index';
 import type { Workspace } from '../workspace';
-import { copyBlobs, DELETED, emptyTreeOf, plumbing, SUBMODULE, type Item } from './project';
+import { copyBlobs, DELETED, emptyTreeOf, plumbing, stagesOf, SUBMODULE, type Item } from './project';
 
 /** Puts a recorded staged state back into the project's index, as part of the operation in the journal. */
 export async function writeStaged(ws: Workspace, state: GitState): Promise<void> {
@@ -24,7 +24,7 @@ export async function writeStaged(ws: Workspace, state: GitState): Promise<void>
   const entries = readIndexEntries(git);
   const index = Array.from(edits, ([path, item]): IndexSwap => {
     const { stages = [], sparse = false } = entries.get(path) ?? {};
-    return { path, sparse, expected: stages, result: item ? [`${item.mode} ${item.oid} 0`] : [] };
+    return { path, sparse, expected: stages, result: stagesOf(item) };
   }).filter(({ expected, result }) => String(expected) !== String(result));
   await writeJournal(ws, { ...readJournal(ws), index });
   writeIndexEntries(git, index, 'result');

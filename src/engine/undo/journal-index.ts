@@ -24,16 +24,20 @@ export function readIndexEntries(git: GitTarget): IndexEntries {
   return entries;
 }
 
+/** The input of `update-index -z --index-info` that gives each path these stages and no other. */
+export function indexInfo(stages: Map<string, string[]>, idLength: number): Buffer {
+  // Removing first also clears the stages of a conflict, and makes room where a file and a folder swap.
+  const removals = Array.from(stages.keys(), (path) => `0 ${'0'.repeat(idLength)}\t${path}\0`);
+  const additions = [...stages].flatMap(([path, rows]) => rows.map((row) => `${row}\t${path}\0`));
+  return pathToBytes([...removals, ...additions].join(''));
+}
+
 /** Gives each path the stages of one side, all at once or not at all. Other entries keep their flags and timestamps. */
 export function writeIndexEntries(git: GitTarget, swaps: IndexSwap[], side: 'expected' | 'result'): void {
   const [, oid] = swaps.flatMap(({ expected, result }) => [...expected, ...result])[0]?.split(' ') ?? [];
   if (!oid) return;
-  // Removing first also clears the stages of a conflict, and makes room where a file and a folder swap.
-  const rows = [
-    ...swaps.map(({ path }) => `0 ${'0'.repeat(oid.length)}\t${path}\0`),
-    ...swaps.flatMap((swap) => swap[side].map((stage) => `${stage}\t${swap.path}\0`)),
-  ];
-  runGitSync(git, ['update-index', '-z', '--index-info'], pathToBytes(rows.join('')));
+  const stages = new Map(swaps.map((swap) => [swap.path, swap[side]]));
+  runGitSync(git, ['update-index', '-z', '--index-info'], indexInfo(stages, oid.length));
   // A new entry outside a sparse checkout would read as deleted.
   const hidden = swaps.filter((swap) => swap.sparse && swap[side].length > 0).map(({ path }) => `${path}\0`);
   if (hidden.length > 0) runGitSync(git, ['update-index', '--skip-worktree', '-z', '--stdin'], pathToBytes(hidden.join('')));
