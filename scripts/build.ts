@@ -7,6 +7,7 @@ import { bytecodeFile, compile } from '../src/engine/compiled';
 const nodeBundles: Record<string, string> = {
   cli: 'src/cli/entry.ts',
   commands: 'src/cli/main.ts',
+  list: 'src/cli/main-list.ts',
   hook: 'src/cli/hook.ts',
   record: 'src/cli/record.ts',
   connect: 'src/agents/index.ts',
@@ -59,5 +60,5 @@ void Promise.all([
   build({ ...shared, entryPoints: browserBundles, platform: 'browser', target: 'es2022' }),
 ]).then(() => {
   chmodSync('dist/cli.js', 0o755);
-  for (const bundle of ['dist/commands.js', 'dist/record.js']) writeBytecode(bundle);
+  for (const bundle of ['dist/commands.js', 'dist/list.js', 'dist/record.js']) writeBytecode(bundle);
 });

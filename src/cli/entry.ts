@@ -20,5 +20,5 @@ if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
   }
   void loadBundle<{ runHook(args: string[]): unknown }>('hook').runHook(words.slice(1));
 } else {
-  void loadCompiled<typeof import('./main')>('commands').main(args);
+  void loadCompiled<typeof import('./main')>(words[0] === 'list' ? 'list' : 'commands').main(args);
 }

@@ -12,6 +12,7 @@ export { locateWorkspace, unturnHome, type Location } from './location';
 export { relativePath } from './paths';
 export { recordEvent } from './record/agent-events';
 export * from './record/by-hand';
+export * from './record/refresh';
 export type { PersonWrite } from './record/claims';
 export type * from './record/event';
 export * from './record/in-editor';

@@ -29,16 +29,17 @@ export interface TurnFilter {
 /** Oldest first, with open and empty turns. */
 export async function listTurns(ws: Workspace, filter: TurnFilter = {}): Promise<Turn[]> {
   const { ledger } = await readHistory(ws);
-  const { agent, conversation, limit, before } = filter;
+  const { agent, conversation, limit, before = Infinity } = filter;
   const wanted = (record: TurnRecord): boolean =>
     (!agent || record.agent === agent.toLowerCase() || record.agent === agent) &&
     (!conversation || record.conversation === conversation);
-  // Reading all pages at once spares a round trip to git for each.
-  if (limit === undefined) await ledger.allTurns();
+  const records =
+    limit === undefined
+      ? (await ledger.allTurns()).filter((record) => !record.aborted && record.turn < before && wanted(record))
+      : (await ledger.newest(limit, wanted, before)).reverse();
   const rows: Turn[] = [];
-  for (const record of await ledger.newest(limit ?? Infinity, wanted, before))
-    rows.push(rowOf(record.state === 'open' ? await currentRecord(ws, record) : record));
-  return rows.reverse();
+  for (const record of records) rows.push(rowOf(record.state === 'open' ? await currentRecord(ws, record) : record));
+  return rows;
 }
 
 export async function getTurn(ws: Workspace, turn: number): Promise<TurnDetail> {

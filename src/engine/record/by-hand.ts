@@ -1,6 +1,5 @@
 // Turns and marks that a person or a script asks for.
-import { errnoOf, UnturnError } from '../errors';
-import { hasStore } from '../location';
+import { UnturnError } from '../errors';
 import { writeCommit } from '../store/commits';
 import { readHistory } from '../store/history';
 import { processId } from '../store/process-id';
@@ -12,10 +11,6 @@ import { advance, closeDetected } from './advance';
 import { captureGitState } from './git-state';
 import { closeTurn, labelOf, openTurn, rowOf } from './lifecycle';
 import type { Mark, Turn } from './turn';
-
-const REFRESHED_TURNS = 10;
-const REFRESHED_PATHS = 200;
-const REFRESH_WAIT_MS = 3000;
 
 /** A snapshot of everything, or the reason why there is none. */
 async function advanceWhole(tx: Transaction): Promise<UnturnError | undefined> {
@@ -131,18 +126,4 @@ export function warm(ws: Workspace, options: { signal?: AbortSignal } = {}): Pro
   return transact(ws, async (tx) => {
     if (tx.state.enabled !== false) await advance(tx, { extent: 'whole', unwatched: true, signal: options.signal });
   });
-}
-
-/** Brings open turns' edits, and the states of the latest turns, up to date with the disk. */
-export async function refresh(ws: Workspace): Promise<void> {
-  if (!hasStore(ws)) return;
-  const { state, ledger } = await readHistory(ws);
-  const paths = (await ledger.newest(REFRESHED_TURNS)).flatMap((record) => record.paths ?? []).slice(0, REFRESHED_PATHS);
-  if (state.enabled === false || (!state.open.length && !paths.length)) return;
-  await transact(ws, (tx) => advance(tx, { extent: state.open.length ? 'hinted' : paths }), REFRESH_WAIT_MS).catch(
-    (error: unknown) => {
-      // Looking must work on a full disk, in a sandbox that may not write to the store, and while another process is busy.
-      if (!['locked', 'ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM'].includes(errnoOf(error) ?? '')) throw error;
-    },
-  );
 }

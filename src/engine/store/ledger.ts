@@ -63,9 +63,7 @@ export class Ledger {
   /** Newest first, a page at a time, with open and aborted turns. */
   async *pages(before: number = this.state.nextTurn): AsyncGenerator<TurnRecord[]> {
     for (let page = pageOf(Math.min(before, this.state.nextTurn)); page >= 0; page--) {
-      const open = this.state.open.map(({ record }) => record).filter(({ turn }) => pageOf(turn) === page);
-      const closed = (await this.page(page)).filter(({ turn }) => !open.some((record) => record.turn === turn));
-      yield [...closed, ...open].filter(({ turn }) => turn < before).sort((a, b) => b.turn - a.turn);
+      yield (await this.pageWithOpen(page)).filter(({ turn }) => turn < before).reverse();
     }
   }
 
@@ -81,10 +79,9 @@ export class Ledger {
 
   /** Oldest first, with open and aborted turns. */
   async allTurns(): Promise<TurnRecord[]> {
-    await Promise.all(Array.from({ length: pageOf(this.state.nextTurn) + 1 }, (_, page) => this.page(page)));
-    const turns: TurnRecord[] = [];
-    for await (const page of this.pages()) turns.push(...page);
-    return turns.reverse();
+    // Asking for all pages at once spares a round trip to git for each.
+    const pages = Array.from({ length: pageOf(this.state.nextTurn) + 1 }, (_, page) => this.pageWithOpen(page));
+    return ([] as TurnRecord[]).concat(...(await Promise.all(pages)));
   }
 
   /** Saves a record. That of an open turn lives in the state. */
@@ -118,6 +115,14 @@ export class Ledger {
       pageName(pageOf(turn)),
       [...others, ...replacement].sort((a, b) => a.turn - b.turn),
     );
+  }
+
+  private async pageWithOpen(page: number): Promise<TurnRecord[]> {
+    const stored = await this.page(page);
+    const open = this.state.open.map(({ record }) => record).filter(({ turn }) => pageOf(turn) === page);
+    if (!open.length) return stored;
+    const closed = stored.filter(({ turn }) => !open.some((record) => record.turn === turn));
+    return [...closed, ...open].sort((a, b) => a.turn - b.turn);
   }
 
   private page(page: number): Promise<TurnRecord[]> {

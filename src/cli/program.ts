@@ -1,0 +1,63 @@
+import { Command, CommanderError, Help, type Option } from 'commander';
+import { version } from '../../package.json';
+import { EXIT, reportFailure, reportWrongUsage } from './failure';
+import { survivePipes } from './terminal/output';
+
+export type Family = (program: Command) => void;
+
+const OVERVIEW = `
+Examples:
+  unturn install                 Record each prompt of your agents as a turn
+  unturn run -- ./codemod.sh     Record any other command as a turn
+  unturn list                    See what each turn changed
+  unturn undo 9                  Take back turn 9, keep everything after it
+  unturn oops                    Take back that undo
+
+\`unturn help COMMAND\` shows a command's flags and examples.
+Exit codes: 0 done, 1 refused (nothing was written), 2 wrong usage, 3 failed.`;
+
+function isCommon(option: Option): boolean {
+  return ['C', 'json', 'help'].includes(option.name());
+}
+
+export function programOf(families: Family[]): Command {
+  const program = new Command('unturn')
+    .description('Undo any AI agent turn, file or hunk, and keep everything that came after.')
+    .version(version, '-v, --version', 'print the version')
+    .option('-C <dir>', 'work in this folder, even one that has been deleted')
+    .helpOption('-h, --help', 'show this help')
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ writeErr: () => undefined })
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`.trim(),
+      visibleOptions: (command) => new Help().visibleOptions(command).sort((a, b) => Number(isCommon(a)) - Number(isCommon(b))),
+    })
+    .addHelpText('after', OVERVIEW);
+  for (const addCommands of families) addCommands(program);
+  return program.commandsGroup('Set up:').helpCommand('help [command]', 'Show the flags and examples of a command');
+}
+
+function isNamed(command: Command, name: string): boolean {
+  return command.name() === name || command.aliases().includes(name);
+}
+
+export async function runProgram(program: Command, args: string[]): Promise<void> {
+  survivePipes();
+  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const json = own.includes('--json');
+  let chosen: string | undefined;
+  program.hook('preSubcommand', (_, command) => {
+    chosen = command.name();
+  });
+  try {
+    // Without its `help`, a mistyped command gets a suggestion.
+    const [first, topic = 'help'] = args;
+    const mistyped = first === 'help' && topic !== 'help' && !program.commands.some((command) => isNamed(command, topic));
+    if (args.length === 0) program.outputHelp();
+    else await program.parseAsync(mistyped ? [topic] : args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) process.exitCode = reportFailure(error, json);
+    else process.exitCode = error.exitCode === 0 ? EXIT.done : reportWrongUsage(error, chosen, json);
+  }
+}
