@@ -37,5 +37,6 @@ export { setKept } from './undo/selection';
 export { checkStore, type StoreCheck } from './upkeep/check';
 export { forgetPath, forgetStore, forgetTurn } from './upkeep/forget';
 export { maintain, prune } from './upkeep/retention';
+export { goneWorkspaces } from './upkeep/stores';
 export { maintenanceDue } from './upkeep/usage';
 export { openWorkspace, type Workspace, type WorkspaceOptions } from './workspace';

@@ -187,6 +187,15 @@ describe('a damaged store', () => {
     expect((await box.turn('true')).turn).toBe(3);
   });
 
+  it('still knows a file as private that git ignored only in the past', async () => {
+    const box = project().repo('echo "*.local" >.gitignore', 'mkdir one two; echo hush >one/a.local; cp one/a.local two');
+    await box.turn('echo x >>b.txt');
+    await box.turn('rm .gitignore');
+    fs.rmSync(objectFile(box, 'refs/unturn/state'));
+    await engine.checkStore(await box.ws(), { repair: true });
+    expect(['one/a.local', 'two/a.local', 'b.txt'].map(await engine.privacy(await box.ws()))).toEqual([true, true, false]);
+  });
+
   it('with every object gone starts again, and keeps counting', async () => {
     const { box } = await damage((box) => box.sh(`rm -r '${box.storeDir}/objects'`));
     expect(await engine.checkStore(await box.ws(), { repair: true })).toMatchObject({ sound: true });

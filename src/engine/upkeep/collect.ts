@@ -33,11 +33,13 @@ async function rootsOf(ws: Workspace): Promise<{ refs: Map<string, Oid>; roots: 
 /** Returns the names, without extension, of the packs it wrote. It fails if anything reachable is missing. */
 async function pack(ws: Workspace, revisions: string[], flags: string[]): Promise<string[]> {
   const limits = ['--threads=1', '--window-memory=64m', '--delta-base-offset', '--non-empty', '-q'];
-  const output = await runGit(
-    ws.objects.git,
-    ['pack-objects', '--revs', ...limits, ...flags, join(ws.storeDir, 'objects', 'pack', 'pack')],
-    `${revisions.join('\n')}\n`,
-  );
+  const packs = join(ws.storeDir, 'objects', 'pack');
+  const args = ['pack-objects', '--revs', ...limits, ...flags, join(packs, 'pack')];
+  const output = await runGit(ws.objects.git, args, `${revisions.join('\n')}\n`).catch((error: unknown) => {
+    // git leaves its half-written pack, which may be what took the last of the disk.
+    for (const name of namesIn(packs)) if (name.startsWith('tmp_')) rmSync(join(packs, name), { force: true });
+    throw error;
+  });
   return output
     .toString()
     .split('\n')

@@ -20,8 +20,9 @@ import type { TurnRecord } from '../store/state';
 import { transact, withLock, type Transaction } from '../transaction';
 import type { Workspace } from '../workspace';
 import { collectGarbage } from './collect';
-import { removeStore, withUpkeepLock } from './retention';
+import { withUpkeepLock } from './lock';
 import { rewriteChain, rewriteHistory, type Edit } from './rewrite';
+import { removeStore } from './stores';
 
 async function erase(ws: Workspace, work: (tx: Transaction) => Promise<void>): Promise<void> {
   if (!hasStore(ws)) throw new UnturnError('usage', 'no-such-path', 'Nothing has been recorded in this workspace.');
@@ -120,6 +121,8 @@ export function forgetTurn(ws: Workspace, turn: number): Promise<void> {
 export async function forgetStore(ws: Workspace): Promise<void> {
   clearFailures(ws);
   if (!hasStore(ws)) return;
+  // On a full disk, this makes room for the lock.
+  rmSync(stampsFile(ws.storeDir), { force: true });
   await withLock(ws, async () => {
     await ws.objects.close();
     removeStore(ws);

@@ -19,20 +19,23 @@ export async function healFromDisk(ws: Workspace, history: History): Promise<str
   const scan = await takeSnapshot({ ...history, ws, refs: new Map(), afterCommit: [], onFailure: [] }, { extent: 'whole' });
   history.head = scan.snapshot;
   history.state.captured = true;
-  history.ledger.setList('private', [...new Set([...(await history.ledger.list('private')), ...scan.newlyIgnored])]);
   await objects.flush();
 
   const listing = await runGit(objects.git, ['cat-file', '--batch-all-objects', '--batch-check=%(objectname)']);
   const present = new Set<Oid>(listing.toString().split('\n'));
   const lost = new Set<string>();
+  // A rebuilt list of private files starts empty, but each snapshot says what git ignored at its time.
+  const ignored = new Set([...(await history.ledger.list('private')), ...scan.newlyIgnored]);
   const checked = (path: string, entry: Entry | undefined): Entry | undefined => {
+    if (isBlob(entry) && entry.ignored) ignored.add(path);
     if (!isBlob(entry) || present.has(entry.oid)) return entry;
     lost.add(path);
     return gap('damaged');
   };
   const healed = new Map<string, Snapshot>();
   const heal = async (snapshot: Snapshot, path: string): Promise<Snapshot> => {
-    const known = healed.get(snapshot.tree + snapshot.notes);
+    const key = `${snapshot.tree} ${snapshot.notes} ${path}`;
+    const known = healed.get(key);
     if (known) return known;
     const folder: Folder = new Map();
     for (const [name, entry] of await readFolder(objects, snapshot)) {
@@ -48,7 +51,7 @@ export async function healFromDisk(ws: Workspace, history: History): Promise<str
         );
     }
     const result = writeFolder(objects, folder);
-    healed.set(snapshot.tree + snapshot.notes, result);
+    healed.set(key, result);
     return result;
   };
   const edit: Edit = async (commit) => {
@@ -66,6 +69,7 @@ export async function healFromDisk(ws: Workspace, history: History): Promise<str
   };
   // A chain that cannot be read at all stays as it is, for the caller to drop.
   await rewriteHistory(ws, history, edit, true);
+  history.ledger.setList('private', [...ignored]);
   await objects.flush();
   const names = [...lost].slice(0, 10).join(', ') + (lost.size > 10 ? ` and ${lost.size - 10} more` : '');
   return [

@@ -1,36 +1,22 @@
 // What is dropped from a history, and when.
-import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { UnturnError } from '../errors';
-import { clearFailures, logFailure } from '../failures';
-import { hasStore, type Location } from '../location';
-import { routesFolder } from '../recorder/routes';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { errnoOf, messageOf, UnturnError } from '../errors';
+import { logFailure } from '../failures';
+import { hasStore } from '../location';
 import { MB, readSettings, SETTINGS } from '../settings';
-import { storeGit } from '../store/git';
 import { readHistory, type History } from '../store/history';
-import { acquireLock } from '../store/lock';
-import { Objects } from '../store/objects';
 import type { TurnRecord } from '../store/state';
 import { transact, type Transaction } from '../transaction';
 import type { Workspace } from '../workspace';
 import { collectGarbage } from './collect';
-import { maintenanceStamp, namesIn, sizeOf } from './usage';
+import { withUpkeepLock } from './lock';
+import { sweepHome } from './stores';
+import { DAY_MS, maintenanceStamp, sizeOf } from './usage';
 
-const DAY_MS = 24 * 3600_000;
-const UPKEEP_TIMEOUT_MS = 30 * 60_000;
 /** The size cap never takes the newest turns: they are what people come for. */
 const KEPT_PAST_CAP = 5;
 const LIMITS = ['retentionDays', 'retentionTurns', 'maxStoreMB', 'goneWorkspaceDays'];
-
-/** One clean-up at a time for a store. */
-export async function withUpkeepLock<T>(ws: Workspace, work: () => Promise<T>, timeoutMs = UPKEEP_TIMEOUT_MS): Promise<T> {
-  const release = await acquireLock(ws.storeDir, 'upkeep', timeoutMs);
-  try {
-    return await work();
-  } finally {
-    release();
-  }
-}
 
 /** Closed turns, oldest first, outside the newest `keep` that count. */
 async function beyondNewest({ ledger }: History, keep: number, counts: (record: TurnRecord) => boolean): Promise<TurnRecord[]> {
@@ -56,8 +42,8 @@ export async function prune(
   const choose = (history: History): Promise<TurnRecord[]> => beyondNewest(history, options.keep, () => true);
   if (options.dryRun || !hasStore(ws))
     return { dropped: (await choose(await readHistory(ws))).map(({ turn }) => turn), freedBytes: 0 };
+  const size = sizeOf(ws.storeDir);
   return withUpkeepLock(ws, async () => {
-    const size = sizeOf(ws.storeDir);
     const dropped = await transact(ws, async (tx) => {
       const turns = await choose(tx);
       await drop(tx, turns, turns.length ? Infinity : 0);
@@ -65,7 +51,23 @@ export async function prune(
     });
     await collectGarbage(ws);
     return { dropped, freedBytes: Math.max(0, size - sizeOf(ws.storeDir)) };
+  }).catch((error: unknown) => {
+    throw isDiskFull(error) ? noRoomToPack(size) : error;
   });
+}
+
+/** git says it only in words. */
+function isDiskFull(error: unknown): boolean {
+  return errnoOf(error) === 'ENOSPC' || /no space left|out of diskspace/i.test(messageOf(error));
+}
+
+function noRoomToPack(size: number): UnturnError {
+  return new UnturnError(
+    'failed',
+    'write-failed',
+    `The disk is full, and pruning packs what stays before it frees the rest. That takes up to ${Math.ceil(size / MB)} MB.`,
+    'Free that much and prune again, or erase the whole history with `unturn forget`.',
+  );
 }
 
 async function applyRetention(ws: Workspace): Promise<void> {
@@ -102,38 +104,6 @@ async function applySizeCap(ws: Workspace): Promise<void> {
       ws,
       `The store passed its ${maxStoreMB} MB, so its ${dropped} oldest turns were dropped. Raise maxStoreMB to keep more.`,
     );
-}
-
-/** Renamed first, so that a store is never half there. */
-export function removeStore(location: Location): void {
-  const trash = join(dirname(location.storeDir), `.old-${process.pid}-${Date.now()}`);
-  renameSync(location.storeDir, trash);
-  rmSync(trash, { recursive: true, force: true, maxRetries: 3 });
-  clearFailures(location);
-}
-
-const ageOf = (file: string): number => Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-
-/** The clock starts when a folder is first missed, so one that is only unmounted for a while keeps its history. */
-async function removeIfLongGone(ws: Workspace, storeDir: string): Promise<void> {
-  const objects = new Objects(storeDir, storeGit(storeDir, ws.env));
-  const history = await readHistory({ ...ws, storeDir, objects }).catch(() => undefined);
-  await objects.close();
-  if (!history) return;
-  const missed = join(storeDir, 'missed');
-  if (existsSync(history.state.workspace)) rmSync(missed, { force: true });
-  else if (!existsSync(missed)) writeFileSync(missed, '');
-  else if (ageOf(missed) > ws.settings.goneWorkspaceDays * DAY_MS) removeStore({ ...ws, storeDir });
-}
-
-async function sweepHome(ws: Workspace): Promise<void> {
-  const stores = dirname(ws.storeDir);
-  for (const name of namesIn(stores)) {
-    if (!/^\.(new|old)-/.test(name) || /-[0-9a-f]{16}$/.test(name)) await removeIfLongGone(ws, join(stores, name));
-    else if (ageOf(join(stores, name)) > DAY_MS) rmSync(join(stores, name), { recursive: true, force: true });
-  }
-  const routes = routesFolder(ws.home);
-  for (const name of namesIn(routes)) if (ageOf(join(routes, name)) > 30 * DAY_MS) rmSync(join(routes, name), { force: true });
 }
 
 /** A mistake in the settings may be an attempt to keep more, and what the defaults drop does not come back. */

@@ -5,7 +5,7 @@ import { hasStore } from '../location';
 import { MB } from '../settings';
 import type { Workspace } from '../workspace';
 
-const DAY_MS = 24 * 3600_000;
+export const DAY_MS = 24 * 3600_000;
 const PAUSE_MS = 10 * 60_000;
 const WARN_AT = 0.8;
 const MOST_PACKS = 30;

@@ -1,0 +1,69 @@
+// Whole stores: finding those whose folder is gone, and removing them.
+import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { errnoOf, UnturnError } from '../errors';
+import { clearFailures } from '../failures';
+import type { Location } from '../location';
+import { routesFolder } from '../recorder/routes';
+import { storeGit } from '../store/git';
+import { readHistory } from '../store/history';
+import { Objects } from '../store/objects';
+import type { State } from '../store/state';
+import type { Workspace } from '../workspace';
+import { DAY_MS, namesIn } from './usage';
+
+const ROUTES_KEPT_MS = 30 * DAY_MS;
+
+const ageOf = (file: string): number => Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+
+/** A store that was cut short while being made or removed. A workspace can have such a name too, but with its hash. */
+const isDebris = (name: string): boolean => /^\.(new|old)-/.test(name) && !/-[0-9a-f]{16}$/.test(name);
+
+/** Every store beside this workspace's that can be read. */
+async function* readableStores(ws: Workspace): AsyncGenerator<{ storeDir: string; state: State }> {
+  const stores = dirname(ws.storeDir);
+  for (const name of namesIn(stores).filter((name) => !isDebris(name))) {
+    const storeDir = join(stores, name);
+    const objects = new Objects(storeDir, storeGit(storeDir, ws.env));
+    const history = await readHistory({ ...ws, storeDir, objects }).catch(() => undefined);
+    await objects.close();
+    if (history) yield { storeDir, state: history.state };
+  }
+}
+
+/** The folders that have turns but no longer exist, the one recorded last first. */
+export async function goneWorkspaces(ws: Workspace): Promise<string[]> {
+  const gone: State[] = [];
+  for await (const { state } of readableStores(ws)) if (state.nextTurn > 1 && !existsSync(state.workspace)) gone.push(state);
+  return gone.sort((a, b) => b.at - a.at).map(({ workspace }) => workspace);
+}
+
+/** Renamed first, so that a store is never half there. */
+export function removeStore(location: Location): void {
+  const trash = join(dirname(location.storeDir), `.old-${process.pid}-${Date.now()}`);
+  try {
+    renameSync(location.storeDir, trash);
+  } catch (error) {
+    // Windows will not rename a folder while a file in it is open.
+    if (errnoOf(error) !== 'EPERM' && errnoOf(error) !== 'EBUSY') throw error;
+    const hint = 'Close the editor windows and agents in this workspace, and try again.';
+    throw new UnturnError('failed', 'locked', `${location.storeDir} is in use, so nothing was erased.`, hint);
+  }
+  rmSync(trash, { recursive: true, force: true, maxRetries: 3 });
+  clearFailures(location);
+}
+
+export async function sweepHome(ws: Workspace): Promise<void> {
+  // The clock starts when a folder is first missed, so one that is only unmounted for a while keeps its history.
+  for await (const { storeDir, state } of readableStores(ws)) {
+    const missed = join(storeDir, 'missed');
+    if (existsSync(state.workspace)) rmSync(missed, { force: true });
+    else if (!existsSync(missed)) writeFileSync(missed, '');
+    else if (ageOf(missed) > ws.settings.goneWorkspaceDays * DAY_MS) removeStore({ ...ws, root: state.workspace, storeDir });
+  }
+  const stores = dirname(ws.storeDir);
+  for (const name of namesIn(stores).filter(isDebris))
+    if (ageOf(join(stores, name)) > DAY_MS) rmSync(join(stores, name), { recursive: true, force: true });
+  const routes = routesFolder(ws.home);
+  for (const name of namesIn(routes)) if (ageOf(join(routes, name)) > ROUTES_KEPT_MS) rmSync(join(routes, name), { force: true });
+}
