@@ -1,3 +1,4 @@
+import { Option } from 'commander';
 import { badUsage } from './failure';
 
 export function turnNumber(text: string): number {
@@ -16,4 +17,8 @@ export function wholeNumber(flag: string, least = 0): (text: string) => number {
 /** A parser for a flag that repeats. */
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+export function fileOption(): Option {
+  return new Option('--file <path>', 'only this file or folder (repeats)').argParser(repeated);
 }

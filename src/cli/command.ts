@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Command } from 'commander';
-import { openWorkspace, relativePath, UnturnError, type Workspace } from '../engine';
+import { goneWorkspaces, openWorkspace, relativePath, shellWord, UnturnError, type Workspace } from '../engine';
 import { badUsage } from './failure';
 import { page, print, printJson } from './terminal/output';
 import { showCaptureProgress, clearProgress } from './terminal/progress';
@@ -96,10 +96,23 @@ export async function usingWorkspace<Result>(folder: string, work: (ws: Workspac
       throw badUsage(`${folder} does not exist, and has no history.`, 'Check the name after -C.');
     }
     return await work(ws);
+  } catch (error) {
+    throw (await nothingRecorded(ws, error)) ?? error;
   } finally {
     clearProgress();
     await ws.close();
   }
+}
+
+/** Whoever finds no turn in a folder without a history is most likely in the wrong one, perhaps since theirs was deleted. */
+async function nothingRecorded(ws: Workspace, error: unknown): Promise<UnturnError | undefined> {
+  const foundNoTurn = error instanceof UnturnError && (error.code === 'nothing-to-do' || error.code === 'no-such-turn');
+  if (!foundNoTurn || fs.existsSync(ws.storeDir)) return undefined;
+  const gone = (await goneWorkspaces(ws)).find((root) => relativePath(ws, root) !== undefined);
+  const hint = gone
+    ? `${gone} is gone, but its history is not: \`unturn -C ${shellWord(gone)} undo\` takes back its last turn.`
+    : "Name the project's folder with -C DIR, or connect your agents with `unturn install`.";
+  return new UnturnError(error.kind, error.code, `No turn has been recorded in ${ws.root}.`, hint);
 }
 
 function workspacePath(ws: Workspace, folder: string, typed: string): string {

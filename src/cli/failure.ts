@@ -1,17 +1,31 @@
 import type { CommanderError } from 'commander';
-import { inert, messageOf, UnturnError } from '../engine';
+import { errnoOf, inert, messageOf, UnturnError } from '../engine';
 import { print, printJson, printToStderr } from './terminal/output';
 import { stderrStyle, style } from './terminal/style';
 
 export const EXIT = { done: 0, refused: 1, usage: 2, failed: 3 } as const;
 
+/** What git and other tools call a command. By spelling alone, `revert` would suggest `report`. */
+const OTHER_NAMES: Record<string, string[]> = {
+  undo: ['revert', 'rollback', 'discard'],
+  restore: ['rewind', 'reset', 'checkout'],
+  list: ['turns', 'history', 'ls'],
+  install: ['init', 'setup', 'connect'],
+  mark: ['checkpoint', 'snapshot', 'save'],
+  prune: ['gc', 'clean'],
+};
+
 export function badUsage(message: string, hint?: string): UnturnError {
   return new UnturnError('usage', 'bad-input', message, hint);
 }
 
+function diskFull(): UnturnError {
+  return new UnturnError('failed', 'write-failed', 'The disk is full.', 'Free some space and try again.');
+}
+
 /** Says in one line what went wrong and what to do, and gives the exit code. */
 export function reportFailure(error: unknown, json: boolean): number {
-  const known = error instanceof UnturnError ? error : undefined;
+  const known = error instanceof UnturnError ? error : errnoOf(error) === 'ENOSPC' ? diskFull() : undefined;
   const kind = known?.kind ?? 'failed';
   const hint = known ? known.hint : 'Run `unturn doctor`, or set UNTURN_DEBUG=1 to see where this came from.';
   const message = known?.message ?? messageOf(error).replace(/\.?$/, '.');
@@ -29,5 +43,6 @@ export function reportWrongUsage(error: CommanderError, command: string | undefi
   if (error.code === 'commander.help') return reportFailure(badUsage('Name a command.', help), json);
   const [problem = '', suggestion] = error.message.replace(/^error: /, '').split(/\n\((Did you mean .*)\)$/);
   const message = problem.charAt(0).toUpperCase() + problem.slice(1).replace(/\.?$/, '.');
-  return reportFailure(badUsage(message, suggestion ?? help), json);
+  const meant = Object.entries(OTHER_NAMES).find(([, names]) => names.some((name) => problem === `unknown command '${name}'`));
+  return reportFailure(badUsage(message, meant ? `Did you mean ${meant[0]}?` : (suggestion ?? help)), json);
 }

@@ -33,6 +33,17 @@ describe('the folder', () => {
     expect(box.read('sub/s.txt')).toBe('s\n');
   });
 
+  test('is named where it has no history, along with a deleted one below it that has', () => {
+    const box = scratch().repo();
+    expect(transcript(box, 'undo')).toContain('refusing: No turn has been recorded in /my project. Name the project');
+    const before = box.state();
+    box.unturn(['run', '--', 'rm', '-rf', box.dir]);
+    const { code, stdout } = box.unturn(['undo'], { cwd: box.base });
+    expect(code).toBe(1);
+    box.sh(/`(unturn -C .*)`/.exec(stdout)![1]!.replace('unturn', quoted(unturn())), box.base);
+    expect(box.state()).toEqual(before);
+  });
+
   test('is not taken for an empty history when its name is mistyped', () => {
     const box = scratch();
     expect(transcript(box, '-C ../my-projetc list')).toMatchInlineSnapshot(`
@@ -49,12 +60,15 @@ describe('a mistake', () => {
   test('gets one line with the way forward', () => {
     const box = scratch().repo();
     turn(box, 'echo x >>b.txt');
-    const mistakes = ['udno', 'undo --dryrun', 'undo 7', 'undo last', 'undo --file nope', 'undo --file ../x', 'undo --hunk 0000'];
+    const mistakes = ['udno', 'revert 1', 'undo --dryrun', 'undo 7', 'undo last', 'undo --file nope', 'undo --file ../x', 'undo --hunk 0000'];
     const more = ['restore', 'restore 1 --after --before-step 1', 'prune --keep lots', 'show 1 2', 'help udno', '-C .'];
     expect(transcript(box, ...mistakes, ...more)).toMatchInlineSnapshot(`
       "
       $ unturn udno
       2> error: Unknown command 'udno'. Did you mean undo?
+      [exit 2]
+      $ unturn revert 1
+      2> error: Unknown command 'revert'. Did you mean undo?
       [exit 2]
       $ unturn undo --dryrun
       2> error: Unknown option '--dryrun'. Did you mean --dry-run?

@@ -3,14 +3,15 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import type { Connection } from '../../agents';
 import { ADAPTERS, findAdapter } from '../../agents/registry';
-import { getStatus, inert, locateWorkspace, setEnabled, startBackground, warm } from '../../engine';
+import { getStatus, inert, locateWorkspace, startBackground, unturnHome } from '../../engine';
 import { loadBundle } from '../bundle';
 import { defineCommand, inFolder, inWorkspace, type Context, type WorkspaceContext } from '../command';
 import { badUsage, EXIT } from '../failure';
 import { turnName } from '../render/turns';
 import { printToStderr } from '../terminal/output';
 import { style } from '../terminal/style';
-import { addDoctorCommand } from './connect-doctor';
+import { addDoctorCommand } from './doctor';
+import { addEnableCommands } from './enable';
 
 type Agents = typeof import('../../agents');
 
@@ -37,26 +38,13 @@ export function addConnectCommands(program: Command): void {
     usage: 'uninstall [agents...]',
     group: 'Set up',
     summary: 'Disconnect agents, and keep the history',
-    details: 'With none named, every agent.',
+    details: 'With none named, every agent. Run it before removing Unturn: hooks use a copy of their own, and go on recording.',
     examples: [['uninstall cursor', "Take Unturn out of Cursor's settings"]],
   })
     .option('--project', "edit the project's settings, not the user's")
     .action(inFolder(uninstall));
 
-  defineCommand(program, {
-    usage: 'enable',
-    group: 'Set up',
-    summary: 'Record in this workspace',
-    details: 'Also records all of a large folder without git, which is otherwise edits-only.',
-  }).action(inWorkspace(enable));
-
-  defineCommand(program, {
-    usage: 'disable',
-    group: 'Set up',
-    summary: 'Stop recording in this workspace',
-    details: 'Its history stays. UNTURN_DISABLE=1 switches hooks off for one process instead.',
-  }).action(inWorkspace(disable));
-
+  addEnableCommands(program);
   addDoctorCommand(program);
 
   // dist/cli.js runs this one from its own bundle; it is here for help and completions.
@@ -93,8 +81,10 @@ async function install(context: Context, names: string[], options: { project?: b
   for (const id of ids) {
     connections.push(id === 'git' ? await agents.installGitGuard(context.folder) : agents.installAgent(id, { project }));
   }
-  if (ids.some((id) => id !== 'git')) warmProject(context.folder, options.project === true);
-  return report(context, connections, { changed: 'connected', same: 'already connected' });
+  const anyAgent = ids.some((id) => id !== 'git');
+  if (anyAgent) warmProject(context.folder, options.project === true);
+  const next = anyAgent ? "From an agent's next session on, each prompt is a turn: `unturn list` shows them." : undefined;
+  return report(context, connections, { changed: 'connected', same: 'already connected', next });
 }
 
 async function uninstall(context: Context, names: string[], options: { project?: boolean }): Promise<number> {
@@ -104,7 +94,10 @@ async function uninstall(context: Context, names: string[], options: { project?:
   for (const id of chosen(names.length > 0 ? names : ['all'])) {
     connections.push(id === 'git' ? await agents.uninstallGitGuard(context.folder) : agents.uninstallAgent(id, { project }));
   }
-  return report(context, connections, { changed: 'disconnected', same: 'was not connected' });
+  // The folder also holds the launcher, which any agent that is still connected needs.
+  const isLast = !options.project && AGENT_IDS.every((id) => connections.some(({ agent }) => agent === id));
+  const next = isLast ? `The histories stay in ${inert(unturnHome())}. Delete that folder to erase them.` : undefined;
+  return report(context, connections, { changed: 'disconnected', same: 'was not connected', next });
 }
 
 function chosen(names: string[]): string[] {
@@ -124,7 +117,7 @@ function warmProject(folder: string, named: boolean): void {
   }
 }
 
-function report(context: Context, connections: Connection[], words: { changed: string; same: string }): number {
+function report(context: Context, connections: Connection[], words: { changed: string; same: string; next?: string }): number {
   const describe = ({ agent, files, problems, next }: Connection): string[] => {
     const changed = files.filter((file) => file.changed);
     const outcome = changed.length > 0 ? words.changed : words.same;
@@ -138,27 +131,10 @@ function report(context: Context, connections: Connection[], words: { changed: s
     ];
   };
   const troubled = connections.some((connection) => connection.problems.length > 0);
-  const advice = troubled ? ['', 'Mend what is named above, then run this again.'] : [];
-  context.report(connections, () => [...connections.flatMap(describe), ...advice]);
+  const advice = troubled ? 'Mend what is named above, then run this again.' : words.next;
+  context.report(connections, () => [...connections.flatMap(describe), ...(advice ? ['', advice] : [])]);
   if (!troubled) return EXIT.done;
   return connections.some((connection) => connection.files.some((file) => file.changed)) ? EXIT.failed : EXIT.refused;
-}
-
-async function enable({ ws, report }: WorkspaceContext): Promise<void> {
-  await setEnabled(ws, true);
-  await warm(ws);
-  const { mode, modeReason } = await getStatus(ws);
-  report({ workspace: ws.root, enabled: true, mode }, () => [
-    `Recording is on in ${inert(ws.root)}.`,
-    ...(mode === 'edits-only' ? [`Only the paths that edit tools name are recorded. ${modeReason ?? ''}`.trim()] : []),
-  ]);
-}
-
-async function disable({ ws, report }: WorkspaceContext): Promise<void> {
-  await setEnabled(ws, false);
-  report({ workspace: ws.root, enabled: false }, () => [
-    `Recording is off in ${inert(ws.root)}. Its history stays, and \`unturn enable\` resumes it.`,
-  ]);
 }
 
 async function guard({ ws }: WorkspaceContext): Promise<number> {

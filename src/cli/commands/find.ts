@@ -22,7 +22,7 @@ import { diffLines, sourceLine, statLines } from '../render/diff';
 import { turnRows } from '../render/turns';
 import { count, shorten } from '../render/words';
 import { style } from '../terminal/style';
-import { addBisectCommand } from './find-bisect';
+import { addBisectCommand } from './bisect';
 
 const BLAME_LABEL_WIDTH = 28;
 

@@ -54,7 +54,7 @@ export function addRecordCommands(program: Command): void {
     usage: 'mark <label>',
     group: 'Record',
     summary: 'Take a named snapshot',
-    details: 'Automatic clean-up never drops a mark.',
+    details: 'Automatic clean-up never drops a mark. Of marks with one name, the newest counts.',
     examples: [
       ['mark "before migration"', 'Name this moment'],
       ['restore "before migration"', 'Come back to it'],

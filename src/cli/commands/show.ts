@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { getHunks, getSteps, getTurn, inert, listTurns, privacy, readEntry, refresh, shellWord, UnturnError } from '../../engine';
 import type { Change, Hunk, Step, TurnDetail, Workspace } from '../../engine';
-import { repeated, turnNumber } from '../arguments';
+import { fileOption, turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { diffLines, sourceLine, statLines } from '../render/diff';
 import { turnSize } from '../render/turns';
-import { ago, count, shorten, someOf } from '../render/words';
+import { ago, count, paragraphs, shorten, someOf } from '../render/words';
 import { changesUnder } from '../selection';
 import { style } from '../terminal/style';
 
@@ -34,7 +34,7 @@ export function addShowCommands(program: Command): void {
   })
     .alias('diff')
     .option('--stat', 'one row a file, with no diff')
-    .option('--file <path>', 'only this file or folder (repeats)', repeated)
+    .addOption(fileOption())
     .action(inWorkspace(show));
 
   defineCommand(program, {
@@ -82,8 +82,7 @@ async function show(context: WorkspaceContext, typed: string | undefined, option
     { ...turn, changes },
     () => {
       const body = options.stat ? [statLines(changes, turn.undone)] : changes.map((change) => fileBlock(context, turn, change));
-      const blocks = [heading(turn), promptBlock(turn), ...body, footnotes(turn)].filter((block) => block.length);
-      return blocks.map((block) => block.join('\n')).join('\n\n');
+      return paragraphs([heading(turn), promptBlock(turn), ...body, footnotes(turn)]);
     },
     { paged: true },
   );

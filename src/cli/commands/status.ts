@@ -4,7 +4,7 @@ import { defineCommand, inWorkspace } from '../command';
 import { EXIT } from '../failure';
 import { statLines } from '../render/diff';
 import { turnName, turnSize } from '../render/turns';
-import { ago, count } from '../render/words';
+import { ago, count, paragraphs } from '../render/words';
 import { style } from '../terminal/style';
 
 const MOST_ROWS = 15;
@@ -26,13 +26,9 @@ export function addStatusCommand(program: Command): void {
         const status = await getStatus(ws);
         const most = options.all ? Infinity : MOST_ROWS;
         const open = json ? [] : await openTurnBlocks(ws, status, most);
-        report(status, () => {
-          const blocks = [overview(status), ...open, uncovered(status, most), failures(status, most), warnings(status)];
-          return blocks
-            .filter((block) => block.length)
-            .map((block) => block.join('\n'))
-            .join('\n\n');
-        });
+        report(status, () =>
+          paragraphs([overview(status), ...open, uncovered(status, most), failures(status, most), warnings(status)]),
+        );
         return options.failIfOpen && status.open.length ? EXIT.refused : EXIT.done;
       }),
     );

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { planOops, planRedo, planRestore, planUndo, UnturnError, type RestoreRequest, type UndoRequest } from '../../engine';
-import { repeated, turnNumber, wholeNumber } from '../arguments';
+import { fileOption, repeated, turnNumber, wholeNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { badUsage } from '../failure';
 import { carryOut, type PlanFlags } from '../takeback/carry-out';
@@ -88,7 +88,7 @@ export function addTakeBackCommands(program: Command): void {
 
 function withPartFlags(command: Command): Command {
   return command
-    .option('--file <path>', 'only this file or folder (repeats)', repeated)
+    .addOption(fileOption())
     .option('--hunk <id>', 'only this hunk, by its id in `show` (repeats)', repeated)
     .option('--pick', 'ask y/n/q for each hunk; reads piped answers too');
 }
@@ -107,9 +107,7 @@ function withConflictFlags(command: Command): Command {
 }
 
 function withRestoreFlags(command: Command): Command {
-  command
-    .option('--staged', "put back git's staged state too")
-    .option('--file <path>', 'only this file or folder (repeats)', repeated);
+  command.option('--staged', "put back git's staged state too").addOption(fileOption());
   return withPlanFlags(command).option('--force', 'the same as --yes, since a restore has no conflicts');
 }
 

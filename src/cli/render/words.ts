@@ -28,3 +28,11 @@ export function shorten(text: string, width: number): string {
 export function someOf(items: string[], most = 3): string {
   return items.length <= most ? items.join(', ') : `${items.slice(0, most).join(', ')} and ${count(items.length - most)} more`;
 }
+
+/** The blocks of lines that hold any, with a blank line between them. */
+export function paragraphs(blocks: string[][]): string {
+  return blocks
+    .filter((block) => block.length)
+    .map((block) => block.join('\n'))
+    .join('\n\n');
+}

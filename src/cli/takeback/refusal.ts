@@ -35,6 +35,8 @@ export function conflictRefusal(plan: Plan, used: string[]): Refusal | undefined
     ['--force', 'write conflict markers, to settle by hand'],
     ['--overwrite', 'let the recorded bytes win over the later edits'],
   ];
+  // With nothing else in the plan, skipping leads nowhere.
+  if (!plan.actions.length) ways.shift();
   if (plan.kind === 'undo' && inTheWay.length) {
     ways.unshift(['--cascade', `undo ${inTheWay.length === 1 ? 'turn' : 'turns'} ${someOf(inTheWay.map(String), 8)} too`]);
   }
