@@ -1,3 +1,5 @@
+import { nameOf } from '../paths';
+
 // Well-known names. They decide only where git ignores the path, or where there is no git to ask.
 const GENERATED_FOLDERS = new Set(
   `node_modules bower_components jspm_packages .pnpm-store .yarn vendor Pods Carthage .bundle
@@ -22,7 +24,7 @@ export function isGeneratedName(name: string, isFolder: boolean): boolean {
 }
 
 export function hasSecretName(path: string): boolean {
-  const name = path.slice(path.lastIndexOf('/') + 1);
+  const name = nameOf(path);
   return (SECRET_FILE.test(name) && !SECRET_TEMPLATE.test(name)) || SECRET_FOLDER.test(path);
 }
 

@@ -5,14 +5,16 @@ import { MB, type Settings } from '../settings';
 import { isBlob, type Snapshot } from '../store/entry';
 import { EMPTY_SNAPSHOT, FOLDER_MODE } from '../store/folders';
 import type { Objects } from '../store/objects';
+import type { Budget } from './budget';
 import { Coverage } from './coverage';
 import { statOf } from './disk';
+import { countReads } from './draft';
 import { focusOn, type Focus } from './focus';
 import { Repository } from './repository';
-import { countReads, settle } from './settle';
+import { settle } from './settle';
 import type { StampCache } from './stamps';
 import { cacheIn, readStampsFile, saveStamps } from './stamps-file';
-import { surveyFolder, type Budget } from './survey';
+import { surveyFolder } from './survey';
 import { sweep, type Vouched } from './sweep';
 
 export interface Progress {

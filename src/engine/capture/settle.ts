@@ -4,18 +4,14 @@ import { gap, isBlob, type Entry, type Snapshot } from '../store/entry';
 import { OTHERS, readFolder, writeFolder } from '../store/folders';
 import { hashObject, type Objects } from '../store/objects';
 import { isGone, isUnreadable, modeOf, readBytes } from './disk';
+import type { Draft } from './draft';
 import { clearStamp, setContent } from './stamps';
-import type { Draft } from './survey';
 
 export interface SettleContext {
   root: string;
   objects: Objects;
   onRead(path: string, entry: Entry | undefined, was: Entry | undefined, bytes: number): void;
   breathe(): Promise<void> | undefined;
-}
-
-export function countReads(draft: Draft): number {
-  return draft.drafts.reduce((sum, inner) => sum + countReads(inner.draft), draft.reads.length);
 }
 
 function readEntry(

@@ -3,10 +3,12 @@ import type { Stats } from 'node:fs';
 import { childPath, onDisk } from '../paths';
 import { MB, type Settings } from '../settings';
 import { gap, isBlob, sameSnapshot, type Entry, type Snapshot } from '../store/entry';
-import { childOf, OTHERS, readFolder, type Folder } from '../store/folders';
+import { childOf, OTHERS, readFolder } from '../store/folders';
 import type { Objects } from '../store/objects';
+import { OverBudget, spend, type Budget } from './budget';
 import type { Coverage, Scope, Verdict } from './coverage';
 import { isGone, isUnreadable, listNames, modeOf, statOf } from './disk';
+import { newDraft, type Draft } from './draft';
 import type { Focus } from './focus';
 import { isInvisible } from './names';
 import {
@@ -20,18 +22,6 @@ import {
   type FolderStamps,
 } from './stamps';
 import type { Vouched } from './sweep';
-
-/** A folder that may have changed, with the files still to be read. */
-export interface Draft {
-  path: string;
-  previous?: Snapshot;
-  entries: Folder;
-  reads: { name: string; index: number; stat: Stats; ignored?: boolean }[];
-  drafts: { name: string; mode: number; draft: Draft }[];
-  stamps: FolderStamps;
-  /** Every name was looked at, or was known from stamps that fit the previous snapshot. */
-  exact: boolean;
-}
 
 /** Without a draft, the folder is as it was. */
 export interface Surveyed {
@@ -53,17 +43,6 @@ export interface SurveyContext {
   breathe(): Promise<void> | undefined;
 }
 
-export interface Budget {
-  files: number;
-  bytes: number;
-}
-
-export class OverBudget extends Error {
-  constructor(readonly budget: Budget) {
-    super('Over budget');
-  }
-}
-
 /** One folder to look at. */
 export interface Visit {
   path: string;
@@ -77,17 +56,6 @@ export interface Visit {
 }
 
 type Look = Stats | undefined | 'unreadable';
-
-const standingOf = (scope: Scope): FolderStamps['standing'] => (scope.leftOut ? 'left-out' : scope.ignored ? 'ignored' : 'plain');
-
-function spend(budgets: Budget[], files: number, bytes: number): void {
-  for (const budget of budgets) {
-    budget.files -= files;
-    budget.bytes -= bytes;
-  }
-  const spent = budgets.findLast((budget) => budget.files < 0 || budget.bytes < 0);
-  if (spent) throw new OverBudget(spent);
-}
 
 export async function surveyFolder(context: SurveyContext, visit: Visit): Promise<Surveyed> {
   const { path, known, previous } = visit;
@@ -108,7 +76,7 @@ export async function surveyFolder(context: SurveyContext, visit: Visit): Promis
 
   const now = Date.now();
   const listed = listingStamp(visit.stat, now);
-  const names = listed && known?.listed === listed ? known.names : listNames(onDisk(context.root, path));
+  const names = namesIn(onDisk(context.root, path), listed, known);
   const scope = context.coverage.enter(visit.outer, path, visit.verdict, names);
   const surveyed = new Map<number, Surveyed>();
   const trusted =
@@ -135,31 +103,15 @@ export async function surveyFolder(context: SurveyContext, visit: Visit): Promis
   return { stamps: draft.stamps, draft };
 }
 
-function knownNames(entries: ReadonlyMap<string, Entry | null>): [string, Focus][] {
-  return [...entries.keys()].filter((name) => name !== OTHERS).map((name) => [name, new Map()]);
+/** The very list in `known` where that still holds. A folder whose time proves nothing, as on Windows, is listed to find out. */
+function namesIn(folder: string | Buffer, listed: number, known: FolderStamps | undefined): string[] {
+  if (listed && known?.listed === listed) return known.names;
+  const names = listNames(folder);
+  return !listed && known?.names.join('/') === names.join('/') ? known.names : names;
 }
 
-function newDraft(visit: Visit, scope: Scope, entries: Folder, names: string[], listed: number): Draft {
-  const stamps = new Float64Array(names.length * STAMP_SIZE).fill(NaN);
-  return {
-    path: visit.path,
-    previous: visit.previous?.kind === 'folder' ? visit.previous : undefined,
-    entries,
-    reads: [],
-    drafts: [],
-    exact: true,
-    stamps: {
-      signature: scope.signature,
-      standing: standingOf(scope),
-      listed,
-      names,
-      stamps,
-      folders: [],
-      hasGaps: false,
-      files: 0,
-      bytes: 0,
-    },
-  };
+function knownNames(entries: ReadonlyMap<string, Entry | null>): [string, Focus][] {
+  return [...entries.keys()].filter((name) => name !== OTHERS).map((name) => [name, new Map()]);
 }
 
 /** The quick way through a folder: every stamp fits, and no object is read. What it learns of subfolders goes in `surveyed`. */

@@ -24,8 +24,7 @@ function checkNext({ root, file, stampSize, nextRow, fits }: Job, textOf: typeof
   const { lstatSync } = process.getBuiltinModule('node:fs');
   const row = Atomics.add(nextRow, 0, 1);
   if (row >= file.rows) return false;
-  const [path, names, { listed }] = textOf(file, row);
-  if (!listed) return true;
+  const [path, names] = textOf(file, row);
   const { stamps } = file;
   const folder = `${root}/${path}/`;
   let at = file.stampStarts[row] as number;

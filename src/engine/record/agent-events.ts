@@ -98,6 +98,10 @@ function describeCall(ws: Workspace, call: ToolCall): { paths: string[]; outside
   return { paths: [...paths], outside, meta: { tool: call.tool.slice(0, 200), summary: summary.slice(0, MAX_SUMMARY) } };
 }
 
+async function closeConversation(tx: Transaction, event: AgentEvent): Promise<void> {
+  for (const open of tx.state.open) if (belongsTo(event)(open.record)) await closeTurn(tx, open);
+}
+
 async function onPrompt(tx: Transaction, event: Event<'prompt'>): Promise<void> {
   if (event.synthetic) {
     if (await recordFor(tx, event)) (await turnFor(tx, event)).lastEventAt = Date.now();
@@ -113,7 +117,7 @@ async function onPrompt(tx: Transaction, event: Event<'prompt'>): Promise<void> 
   takeLatePrompt(tx.ws, event);
   await advanceAtEvent(tx, undefined, { extent: 'whole' });
   await closeDetected(tx);
-  for (const open of tx.state.open) if (belongsTo(event)(open.record)) await closeTurn(tx, open);
+  await closeConversation(tx, event);
   const { agent, conversation, promptId, reportsStarts, prompt } = event;
   (await openTurn(tx, { agent, conversation, promptId, reportsStarts, prompt, source: 'hook' })).promptDigest = promptDigest;
 }
@@ -172,13 +176,13 @@ async function onStop(tx: Transaction, event: Event<'stop'>): Promise<void> {
   if (event.background) {
     presumeEnded(turn, event);
     turn.backgroundShell = event.background === 'shell' || undefined;
-  } else for (const open of tx.state.open) if (belongsTo(event)(open.record)) await closeTurn(tx, open);
+  } else await closeConversation(tx, event);
 }
 
 async function onSessionEnd(tx: Transaction, event: AgentEvent): Promise<void> {
   if (!tx.state.open.some(({ record }) => belongsTo(event)(record))) return;
   await advanceAtEvent(tx, undefined, { extent: 'whole' });
-  for (const open of tx.state.open) if (belongsTo(event)(open.record)) await closeTurn(tx, open);
+  await closeConversation(tx, event);
 }
 
 function handle(tx: Transaction, event: AgentEvent): Promise<unknown> | undefined {

@@ -1,6 +1,5 @@
 // Rule 2: what arrives because HEAD went to another branch, or took in others' commits, is git's.
 import type { Repository } from '../capture/repository';
-import { splitPaths } from '../paths';
 import { BatchReader } from '../store/batch-reader';
 import { isBlob, sameEntry, type Difference, type Entry } from '../store/entry';
 import { gitModeOf } from '../store/folders';
@@ -9,11 +8,7 @@ import type { Objects } from '../store/objects';
 import type { SeenGit } from '../store/state';
 import { isBinary, mergeInProcess } from '../text';
 import { hasRepository, readPosition } from './git-state';
-
-interface Side {
-  mode: string;
-  oid: string;
-}
+import { readRawDiff, type Side } from './raw-diff';
 
 /** What moves of HEAD did to the files. */
 export interface Arrivals {
@@ -57,6 +52,8 @@ function stretchesSince(seen: SeenGit, now: SeenGit, reflog: string[]): { from: 
   return stretches.filter(({ from, to }) => from !== to);
 }
 
+const fileOrLink = (side: Side): Side | undefined => (/^(100|120)/.test(side.mode) ? side : undefined);
+
 /** Where HEAD is now, and what came with it since it was last seen. */
 export async function followHead(
   repository: Repository,
@@ -69,23 +66,9 @@ export async function followHead(
   const now: SeenGit = { ...position, stamp, reflog: reflog[0] };
   const arrivals: Arrivals = { reason: '', paths: new Map() };
   for (const { from, to, reason } of seen ? stretchesSince(seen, now, reflog) : []) {
-    const output = await askGit(repository.git, [
-      'diff-tree',
-      '-r',
-      '--raw',
-      '-z',
-      '--no-renames',
-      '--no-abbrev',
-      from,
-      to,
-      '--',
-    ]);
-    const fields = output ? splitPaths(output) : [];
-    for (let at = 0; at < fields.length; at += 2) {
-      const [oldMode = '', newMode = '', oldOid = '', newOid = ''] = (fields[at] as string).slice(1).split(' ');
-      const side = (mode: string, oid: string): Side | undefined => (/^(100|120)/.test(mode) ? { mode, oid } : undefined);
-      const path = fields[at + 1] as string;
-      arrivals.paths.set(path, [...(arrivals.paths.get(path) ?? []), { from: side(oldMode, oldOid), to: side(newMode, newOid) }]);
+    for (const change of await readRawDiff(repository, 'diff-tree', ['-r', from, to])) {
+      const step = { from: fileOrLink(change.from), to: fileOrLink(change.to) };
+      arrivals.paths.set(change.path, [...(arrivals.paths.get(change.path) ?? []), step]);
     }
     arrivals.reason = reason;
   }

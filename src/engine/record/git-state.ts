@@ -2,7 +2,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { stampOf, type Repository } from '../capture/repository';
-import { splitPaths } from '../paths';
 import { MB } from '../settings';
 import { BatchReader } from '../store/batch-reader';
 import { blobItem } from '../store/commits';
@@ -11,6 +10,7 @@ import { askGit, runGit } from '../store/git';
 import { lookUp } from '../store/snapshots';
 import type { TreeItem } from '../store/trees';
 import type { Transaction } from '../transaction';
+import { readRawDiff } from './raw-diff';
 import type { GitPosition, GitState, StagedEntry } from './turn';
 
 export const GIT_STATE = 'git';
@@ -55,26 +55,12 @@ async function readBranches(repository: Repository): Promise<Record<string, stri
 /** Copies each staged blob into the store, unless the snapshot has the same bytes already. */
 async function readStaged(tx: Transaction, repository: Repository, head: string | undefined): Promise<StagedEntry[]> {
   const base = head ?? (await runGit(repository.git, ['hash-object', '-t', 'tree', '--stdin']).catch(() => '')).toString().trim();
-  const output =
-    base &&
-    (await askGit(repository.git, [
-      'diff-index',
-      '--cached',
-      '--raw',
-      '-z',
-      '--no-renames',
-      '--no-abbrev',
-      '--ita-invisible-in-index',
-      base,
-      '--',
-    ]));
-  const fields = output ? splitPaths(output) : [];
+  const changes = base ? await readRawDiff(repository, 'diff-index', ['--cached', '--ita-invisible-in-index', base]) : [];
   const blobs = new BatchReader(repository.git);
   const staged: StagedEntry[] = [];
   try {
-    for (let at = 0; at < fields.length; at += 2) {
-      const [, mode = '', , oid = '', status] = (fields[at] as string).split(' ');
-      const path = fields[at + 1] as string;
+    for (const { path, to, status } of changes) {
+      const { mode, oid } = to;
       if (status === 'U') continue;
       const onDisk = await lookUp(tx.ws.objects, tx.head, path);
       if (status === 'D' || onDisk?.kind === 'gap') staged.push({ path, mode });

@@ -1,14 +1,15 @@
 // Opening and closing turns, at the transaction's latest snapshot.
 import { startBackground } from '../background';
+import { nameOf } from '../paths';
 import { writeCommit } from '../store/commits';
 import { turnRef } from '../store/refs';
 import type { OpenTurn, TurnRecord } from '../store/state';
 import type { Transaction } from '../transaction';
 import { appendLink, measuredWork, workOf, type LinkMeta } from './chain';
 import { captureGitState } from './git-state';
+import { stateOf } from './marks';
 import { totalsOf, visibleChanges } from './measure';
 import type { Change, Turn } from './turn';
-import { stateOf } from './marks';
 
 export interface NewTurn extends Pick<TurnRecord, 'agent' | 'source' | 'conversation' | 'promptId' | 'origin'> {
   prompt: string;
@@ -93,7 +94,7 @@ export async function openTurn(tx: Transaction, { prompt, reportsStarts = false,
 function detectedLabel(changes: Change[]): string {
   const paths = changes.map(({ path }) => path);
   const verb = changes.every(({ after }) => !after) ? 'Deleted' : changes.every(({ before }) => !before) ? 'Added' : 'Changed';
-  const shown = paths.slice(0, 2).map((path) => path.slice(path.lastIndexOf('/') + 1));
+  const shown = paths.slice(0, 2).map(nameOf);
   return labelOf(
     paths.length
       ? `${verb} ${shown.join(', ')}${paths.length > 2 ? ` and ${paths.length - 2} more` : ''}`

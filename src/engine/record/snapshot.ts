@@ -1,8 +1,8 @@
 // Takes the next snapshot, and decides on the way whether the workspace is small enough to be captured whole.
 import { join } from 'node:path';
+import { OverBudget } from '../capture/budget';
 import { textIfFile } from '../capture/repository';
 import type { Scan, ScanRequest } from '../capture/scanner';
-import { OverBudget } from '../capture/survey';
 import { shortHash } from '../location';
 import { MB } from '../settings';
 import { gap } from '../store/entry';

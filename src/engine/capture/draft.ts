@@ -1,0 +1,53 @@
+// What the survey hands to the second half of a scan.
+import type { Stats } from 'node:fs';
+import type { Entry, Snapshot } from '../store/entry';
+import type { Folder } from '../store/folders';
+import type { Scope } from './coverage';
+import { STAMP_SIZE, type FolderStamps } from './stamps';
+
+/** A folder that may have changed, with the files still to be read. */
+export interface Draft {
+  path: string;
+  previous?: Snapshot;
+  entries: Folder;
+  reads: { name: string; index: number; stat: Stats; ignored?: boolean }[];
+  drafts: { name: string; mode: number; draft: Draft }[];
+  stamps: FolderStamps;
+  /** Every name was looked at, or was known from stamps that fit the previous snapshot. */
+  exact: boolean;
+}
+
+const standingOf = (scope: Scope): FolderStamps['standing'] => (scope.leftOut ? 'left-out' : scope.ignored ? 'ignored' : 'plain');
+
+export function newDraft(
+  visit: { path: string; previous?: Entry },
+  scope: Scope,
+  entries: Folder,
+  names: string[],
+  listed: number,
+): Draft {
+  const stamps = new Float64Array(names.length * STAMP_SIZE).fill(NaN);
+  return {
+    path: visit.path,
+    previous: visit.previous?.kind === 'folder' ? visit.previous : undefined,
+    entries,
+    reads: [],
+    drafts: [],
+    exact: true,
+    stamps: {
+      signature: scope.signature,
+      standing: standingOf(scope),
+      listed,
+      names,
+      stamps,
+      folders: [],
+      hasGaps: false,
+      files: 0,
+      bytes: 0,
+    },
+  };
+}
+
+export function countReads(draft: Draft): number {
+  return draft.drafts.reduce((sum, inner) => sum + countReads(inner.draft), draft.reads.length);
+}

@@ -1,0 +1,32 @@
+import type { Repository } from '../capture/repository';
+import { splitPaths } from '../paths';
+import { askGit } from '../store/git';
+
+/** A path as git has it. Where it is absent, both are zeros. */
+export interface Side {
+  mode: string;
+  oid: string;
+}
+
+export interface RawChange {
+  path: string;
+  from: Side;
+  to: Side;
+  status: string;
+}
+
+/** Runs one of git's plumbing diffs in the project. Where git cannot answer, nothing differs. */
+export async function readRawDiff(repository: Repository, command: string, args: string[]): Promise<RawChange[]> {
+  const output = await askGit(repository.git, [command, '--raw', '-z', '--no-renames', '--no-abbrev', ...args, '--']);
+  const fields = output ? splitPaths(output) : [];
+  const changes: RawChange[] = [];
+  for (let at = 0; at < fields.length; at += 2) {
+    const [oldMode = '', newMode = '', oldOid = '', newOid = '', status = ''] = (fields[at] as string).slice(1).split(' ');
+    const [from, to] = [
+      { mode: oldMode, oid: oldOid },
+      { mode: newMode, oid: newOid },
+    ];
+    changes.push({ path: fields[at + 1] as string, from, to, status });
+  }
+  return changes;
+}
