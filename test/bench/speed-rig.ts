@@ -3,6 +3,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { DELIVERY_VARIABLE } from '../../src/engine/hook';
 import { advance } from '../../src/engine/record/advance';
 import { closeTurn, openTurn } from '../../src/engine/record/lifecycle';
 import { transact } from '../../src/engine/transaction';
@@ -80,20 +81,23 @@ export class Rig extends Project {
   }
 
   /** The command that `install` wrote, run as the agent runs it. */
-  hook(event: string, fields = {}) {
+  hook(event: string, fields = {}, prefix = '') {
     return this.time(
-      ['sh', '-c', this.hookCommand],
+      ['sh', '-c', prefix + this.hookCommand],
       JSON.stringify({ session_id: 's', cwd: this.dir, hook_event_name: event, ...fields }),
     );
   }
 
   /** Times the hook that records a shell call's one changed file. */
-  step = () => {
+  step = (prefix = '') => {
     const call = { tool_name: 'Bash', tool_input: { command: 'edit' }, tool_use_id: `call-${this.serial}` };
     this.hook('PreToolUse', call);
     this.edit();
-    return this.hook('PostToolUse', call);
+    return this.hook('PostToolUse', call, prefix);
   };
+
+  /** A launcher that has a delivery's id passes over the relay, as it does on macOS or without Perl. */
+  stepThroughNode = () => this.step(`export ${DELIVERY_VARIABLE}=bench-${this.serial}; `);
 
   async startRecorder() {
     const child = spawn(process.execPath, [CLI, 'watch'], { cwd: this.dir, env: this.env, stdio: ['ignore', 'pipe', 'inherit'] });

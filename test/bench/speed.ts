@@ -101,8 +101,10 @@ function measureJujutsu(rig: Rig) {
 async function main() {
   const [small, medium, large] = [await prepare(1000), await prepare(10_000), await prepare(80_000)];
   const steps = sideBySide({ small: small.rig.step, medium: medium.rig.step, large: large.rig.step, node: large.rig.emptyNode });
-  for (const [size, { times }] of Object.entries({ small, medium, large }))
-    Object.assign(times, { recorder: steps[size as 'small'], 'empty Node': steps.node });
+  for (const [size, { rig, times }] of Object.entries({ small, medium, large })) {
+    const unrelayed = sideBySide({ 'recorder, no relay': rig.stepThroughNode });
+    Object.assign(times, { recorder: steps[size as 'small'], ...unrelayed, 'empty Node': steps.node });
+  }
   const againstKept = sideBySide({ step: large.rig.step, kept: large.rig.keptIndex }, 11);
   target('A step, against an empty Node process', steps.large / steps.node, { atMost: 1.6 });
   target('The kept shadow index, against a step', againstKept.kept / againstKept.step, { atLeast: 6 });
