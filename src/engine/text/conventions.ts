@@ -1,7 +1,5 @@
-import { convertEol, hasOnlyEol, lacksFinalEol, usualEol, withFinalEol, withoutEol, type Eol } from './lines';
+import { BOM, convertEol, hasOnlyEol, lacksFinalEol, usualEol, withFinalEol, withoutBom, withoutEol, type Eol } from './lines';
 import { SIDES, type Versions } from './regions';
-
-const BOM = '\xef\xbb\xbf';
 
 export interface Levelled {
   versions: Versions;
@@ -20,7 +18,7 @@ export function levelConventions(original: Versions): Levelled {
   const hasBom = mergeTrait(original, (lines) => lines[0]!.startsWith(BOM));
   const lacksEol = mergeTrait(original, lacksFinalEol);
   const level = (lines: string[]): string[] => {
-    const bare = lines[0]?.startsWith(BOM) ? lines.with(0, lines[0].slice(BOM.length)) : lines;
+    const bare = withoutBom(lines);
     return withFinalEol(converted ? convertEol(bare, converted) : bare, eol);
   };
   const finish = (lines: string[]): string[] => {

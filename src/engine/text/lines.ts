@@ -2,6 +2,8 @@
 
 export type Eol = '\n' | '\r\n';
 
+export const BOM = '\xef\xbb\xbf';
+
 /** As git decides it. */
 export function isBinary(bytes: Uint8Array): boolean {
   return bytes.subarray(0, 8000).includes(0);
@@ -25,6 +27,10 @@ export function joinLines(lines: string[]): Buffer {
 export function withoutEol(line: string): string {
   if (!line.endsWith('\n')) return line;
   return line.slice(0, line.endsWith('\r\n') ? -2 : -1);
+}
+
+export function withoutBom(lines: string[]): string[] {
+  return lines[0]?.startsWith(BOM) ? lines.with(0, lines[0].slice(BOM.length)) : lines;
 }
 
 export function displayText(line: string): string {

@@ -1,6 +1,6 @@
 import { diffItems, placesAfter } from './edits';
 import { changedLines, CONTEXT, hunkSpans, type HunkEdit, type HunkSpan } from './hunks';
-import { convertEol, isFiller, lacksFinalEol, sameLines, splitLines, usualEol, withFinalEol } from './lines';
+import { BOM, convertEol, isFiller, lacksFinalEol, sameLines, splitLines, usualEol, withFinalEol, withoutBom } from './lines';
 import { matchItems } from './match';
 import { likeness } from './pairing';
 import type { HunkPlace, PlacedEdit } from './types';
@@ -37,7 +37,6 @@ interface Verdict {
   edits: PlacedEdit[];
 }
 
-const BOM = '\xef\xbb\xbf';
 const MAX_LINES_WEIGHED = 50;
 
 /** Where a turn's hunks are in today's text, and whether they still stand. */
@@ -68,7 +67,7 @@ function comparable({ before, after, now }: Texts): Texts {
   if (before.length === 0 || lacksFinalEol(before) === lacksFinalEol(after))
     texts = texts.map((lines) => withFinalEol(lines, eol));
   if (before.length === 0 || before[0]!.startsWith(BOM) === after[0]?.startsWith(BOM)) {
-    texts = texts.map((lines) => (lines[0]?.startsWith(BOM) ? lines.with(0, lines[0].slice(BOM.length)) : lines));
+    texts = texts.map(withoutBom);
   }
   return { before: texts[0]!, after: texts[1]!, now: texts[2]! };
 }

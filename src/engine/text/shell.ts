@@ -1,5 +1,8 @@
-/** A word as it can be pasted into a shell. */
-export function shellWord(word: string): string {
-  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
-  return process.platform === 'win32' ? `"${word.replaceAll('"', '""')}"` : `'${word.replaceAll("'", `'\\''`)}'`;
+/** A word as it can be pasted into a shell: any POSIX one or, on Windows, PowerShell and Git Bash, and cmd where it can be. */
+export function shellWord(word: string, platform: NodeJS.Platform = process.platform): string {
+  // At a word's start, zsh expands `=` and PowerShell `@`. PowerShell also reads a comma as making a list.
+  if (/^[\w./+:-][\w@+=:./-]*$/.test(word)) return word;
+  if (platform !== 'win32') return `'${word.replaceAll("'", `'\\''`)}'`;
+  // cmd knows only double quotes, within which the other two expand these signs.
+  return /[$`"]/.test(word) ? `'${word.replaceAll("'", "''")}'` : `"${word}"`;
 }

@@ -16,7 +16,7 @@ import { draftPart, nameUncovered, overlap, partsOf, type Direction, type Part }
 import type { Plan, UndoRequest, Warning } from './plan';
 import { catchUp, catchUpFor, finishPlan } from './planning';
 import { pathsOf } from './selection';
-import { aboutBranch, aboutRunning, aboutSideEffects } from './warnings';
+import { aboutBranch, aboutRunning, aboutSideEffects, aboutUnstaged } from './warnings';
 
 /** As far back as an operation changes the marks of turns that it does not name. */
 const RECENT_TURNS = 64;
@@ -74,6 +74,7 @@ async function planTurns(
         parts.flatMap(({ moved }) => moved),
       ),
       ...(direction === 'undo' && whole ? await aboutSideEffects(ws.objects, history, records) : []),
+      ...(direction === 'undo' && whole ? await aboutUnstaged(ws.objects, records) : []),
     ],
     effects: { undone: {}, closes: records.filter(({ state }) => state === 'open').map(({ turn }) => turn) },
   });

@@ -119,3 +119,19 @@ export async function aboutSideEffects(objects: Objects, { state }: History, rec
   }
   return warnings;
 }
+
+/** `git reset --hard` also throws away what was staged, which can differ from any version of the files. */
+export async function aboutUnstaged(objects: Objects, records: TurnRecord[]): Promise<Warning[]> {
+  for (const { turn, before, tip } of records.slice(0, MOST_TURNS_EXAMINED)) {
+    const [found, left] = await Promise.all([gitStateOf(objects, before), gitStateOf(objects, tip)]);
+    // A commit empties the index too, and loses nothing.
+    if (!found || !left || found.head !== left.head) continue;
+    const stillStaged = new Set(left.staged.map(({ path }) => path));
+    const lost = found.staged.filter(({ path }) => !stillStaged.has(path));
+    if (!lost[0]) continue;
+    const what = lost.length === 1 ? lost[0].path : `${lost.length} paths`;
+    const message = `Turn ${turn} unstaged ${what}. Only a restore of the whole workspace can put git's index back.`;
+    return [{ kind: 'staged', message, command: `unturn restore ${turn} --staged` }];
+  }
+  return [];
+}

@@ -1,10 +1,11 @@
 // Puts a plan's results on the disk. Every write is a rename, so none passes through a symlink or a hard link.
-import { chmodSync, mkdirSync, renameSync, rmdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, renameSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { readBytes, statOf } from '../capture/disk';
 import { TEMP_PREFIX } from '../capture/names';
 import { damaged, errnoOf, messageOf, UnturnError } from '../errors';
 import { ancestorsOf, byPath, childPath, onDisk, parentPath } from '../paths';
-import { flushFolder, inGroups, writeFlushed } from '../store/durable';
+import { flushFolder, inGroups, moveIntoPlace, writeFlushed } from '../store/durable';
 import { isBlob, sameEntry } from '../store/entry';
 import { hashObject } from '../store/objects';
 import type { Workspace } from '../workspace';
@@ -18,6 +19,20 @@ export function stalePlan(path: string): UnturnError {
     `${path} changed after the plan was made, so nothing was written.`,
     'Try again for a new plan.',
   );
+}
+
+function remedyFor(error: unknown): string {
+  const code = errnoOf(error);
+  if (code === 'ENOSPC') return 'Free some space and try again.';
+  const others = 'or take back the other files by name.';
+  if (process.platform !== 'win32' || (code !== 'EPERM' && code !== 'EBUSY')) return `Check its permissions, ${others}`;
+  const isLink = (error as NodeJS.ErrnoException).syscall === 'symlink';
+  return `${isLink ? 'Switch on Developer Mode, which Windows wants for links' : 'Close the program that has it open'}, ${others}`;
+}
+
+function cannotWrite(path: string, error: unknown): UnturnError {
+  const message = `${path} cannot be written (${errnoOf(error) ?? messageOf(error)}), so nothing was changed.`;
+  return new UnturnError('failed', 'write-failed', message, remedyFor(error));
 }
 
 function swapsFor(operation: number, actions: Action[]): Swap[] {
@@ -41,19 +56,34 @@ async function saveOldBytes(ws: Workspace, swaps: Swap[]): Promise<void> {
   await ws.objects.flushWithFolders();
 }
 
-async function stage(ws: Workspace, { result, temp }: Swap): Promise<void> {
+/** Windows has two kinds of link. Node would guess from the temporary name, and before the plan's folders are there. */
+function linkKind(root: string, path: string, target: string, swaps: Swap[]): 'dir' | 'file' | undefined {
+  if (process.platform !== 'win32') return undefined;
+  const leadsTo = resolve(root, dirname(path), target);
+  const planned = swaps.find((swap) => resolve(root, swap.path) === leadsTo);
+  const isFolder = planned ? planned.result?.kind === 'folder' : statSync(leadsTo, { throwIfNoEntry: false })?.isDirectory();
+  return isFolder ? 'dir' : 'file';
+}
+
+/** On Windows, where every name is a string, it waits out a virus scanner that has the file open. */
+function move(root: string, from: string, to: string): void {
+  if (process.platform === 'win32') moveIntoPlace(resolve(root, from), resolve(root, to));
+  else renameSync(onDisk(root, from), onDisk(root, to));
+}
+
+async function stage(ws: Workspace, { path, result, temp }: Swap, swaps: Swap[]): Promise<void> {
   if (!isBlob(result)) return;
   const bytes = await ws.objects.read(result.oid);
   if (hashObject('blob', bytes) !== result.oid) throw damaged(`object ${result.oid} does not hold what it should`);
   const file = onDisk(ws.root, `${temp}.new`);
-  if (result.kind === 'link') return symlinkSync(bytes, file);
+  if (result.kind === 'link') return symlinkSync(bytes, file, linkKind(ws.root, path, bytes.toString(), swaps));
   await writeFlushed(file, bytes);
   chmodSync(file, result.mode);
 }
 
 function setAside(root: string, { path, expected, temp }: Swap): void {
   if (!isBlob(expected)) return;
-  renameSync(onDisk(root, path), onDisk(root, `${temp}.old`));
+  move(root, path, `${temp}.old`);
   // Checked once it is out of reach, so that no write can slip in between the check and the swap.
   if (!sameEntry(entryOnDisk(root, `${temp}.old`), expected)) throw stalePlan(path);
 }
@@ -77,7 +107,7 @@ function place(root: string, swap: Swap): void {
   if (isBlob(result)) setAside(root, swap);
   if (statOf(onDisk(root, path))) throw stalePlan(path);
   if (result.kind === 'folder') mkdirSync(onDisk(root, path));
-  else renameSync(onDisk(root, `${temp}.new`), onDisk(root, path));
+  else move(root, `${temp}.new`, path);
 }
 
 /** On a failure the journal is left in place, and whoever holds the lock recovers from it. */
@@ -88,20 +118,13 @@ export async function writeActions(ws: Workspace, operation: number, actions: Ac
     try {
       await step();
     } catch (error) {
-      if (error instanceof UnturnError) throw error;
-      const message = `${swap.path} cannot be written (${errnoOf(error) ?? messageOf(error)}), so nothing was changed.`;
-      throw new UnturnError(
-        'failed',
-        'write-failed',
-        message,
-        errnoOf(error) === 'ENOSPC' ? 'Free some space and try again.' : 'Check its permissions, or leave it out.',
-      );
+      throw error instanceof UnturnError ? error : cannotWrite(swap.path, error);
     }
   };
   await saveOldBytes(ws, swaps);
   await writeJournal(ws, { operation, swaps });
   mkdirSync(root, { recursive: true });
-  await inGroups(swaps, (swap) => naming(swap, () => stage(ws, swap)));
+  await inGroups(swaps, (swap) => naming(swap, () => stage(ws, swap, swaps)));
   for (const swap of swaps) {
     const { path, expected } = swap;
     if (expected?.kind === 'folder' && !(expected.mode & 0o200))

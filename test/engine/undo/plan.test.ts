@@ -27,6 +27,17 @@ describe('a plan', () => {
     await expect(box.apply(plan)).rejects.toMatchObject({ code: 'bad-input' });
   });
 
+  it('says where a turn threw away the staged state, but not where it committed it', async () => {
+    const box = project().repo('', 'echo staged >>b.txt; git add b.txt');
+    await box.turn('git reset -q --hard');
+    const warning = { kind: 'staged', message: expect.stringContaining('unstaged b.txt'), command: 'unturn restore 1 --staged' };
+    expect((await box.plan(1)).warnings).toEqual([warning]);
+    expect((await box.restore(1)).warnings).toEqual([warning]);
+    box.sh('git add b.txt');
+    await box.turn('echo x >>a.txt; git commit -qam done');
+    expect((await box.plan(2)).warnings).toMatchObject([{ kind: 'head-moved' }]);
+  });
+
   it('for a turn of another branch says so, and is not applied unasked', async () => {
     const box = project().repo();
     await box.turn('echo x >>b.txt');
