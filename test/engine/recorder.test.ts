@@ -8,7 +8,7 @@ import * as engine from '../../src/engine';
 import { readHistory } from '../../src/engine/store/history';
 import { CLI } from '../support/box';
 import { project, type Project } from '../support/project';
-import { randomFrom } from '../soak/random';
+import { randomChanges, randomFrom } from '../soak/random';
 
 const PATIENT = { timeout: 60_000, interval: 100 };
 
@@ -19,15 +19,9 @@ async function record(box: Project, options: Partial<engine.RecorderOptions> = {
   return { ws, recorder };
 }
 
-/** The snapshot that a store with no history, no stamps and no events takes. */
-async function fullScan(box: Project) {
-  const env = { ...box.env, UNTURN_HOME: fs.mkdtempSync(path.join(box.base, 'fresh-')) };
-  return engine.snapshotAt(await box.open({ env }), 'now');
-}
-
 async function expectSameAsFullScan(box: Project, ws: engine.Workspace) {
   await engine.observe(ws);
-  expect((await readHistory(ws)).head).toEqual(await fullScan(box));
+  expect((await readHistory(ws)).head).toEqual(await box.fullScan());
 }
 
 async function watch(box: Project, prefix: string[] = []) {
@@ -41,7 +35,11 @@ async function watch(box: Project, prefix: string[] = []) {
 
 /** Asynchronous, since the recorder may be in this process. */
 async function hook(box: Project, event: string, fields = {}) {
-  const child = spawn(process.execPath, [CLI, 'hook', 'claude'], { cwd: box.dir, env: box.env, stdio: ['pipe', 'ignore', 'inherit'] });
+  const child = spawn(process.execPath, [CLI, 'hook', 'claude'], {
+    cwd: box.dir,
+    env: box.env,
+    stdio: ['pipe', 'ignore', 'inherit'],
+  });
   child.stdin.end(JSON.stringify({ session_id: 's', cwd: box.dir, hook_event_name: event, ...fields }));
   expect(await once(child, 'exit')).toEqual([0, null]);
 }
@@ -65,9 +63,19 @@ describe("the recorder's snapshot equals a full scan", () => {
     ['a folder moved out and back', ['mv d ../away', 'echo 1 >>../away/in/f; mv ../away d', 'echo 2 >>d/in/f']],
     ['a file named like its folder', ['touch d/d d/in/in', 'echo 1 >d/d; chmod 700 d', 'rm d/in/in']],
     ['modes and links', ['chmod 600 d/in/f; chmod 700 d/in; ln -s d l']],
-    ['changed ignore rules', ['echo in >.gitignore; touch d/in/new', 'echo d >.unturnignore', 'rm .unturnignore .gitignore', 'echo 1 >>d/in/f']],
+    [
+      'changed ignore rules',
+      ['echo in >.gitignore; touch d/in/new', 'echo d >.unturnignore', 'rm .unturnignore .gitignore', 'echo 1 >>d/in/f'],
+    ],
     ['the workspace replaced', ['cd ..; mv "my project" old; cp -a old "my project"', 'echo 1 >>d/in/f']],
-    ['a burst that overflows the event queue', ['mkdir many', 'cd many; seq 20000 | xargs touch; cd ..; mv d e; echo 1 >>b.txt; mkdir late', 'touch late/f; echo 1 >>e/in/f']],
+    [
+      'a burst that overflows the event queue',
+      [
+        'mkdir many',
+        'cd many; seq 20000 | xargs touch; cd ..; mv d e; echo 1 >>b.txt; mkdir late',
+        'touch late/f; echo 1 >>e/in/f',
+      ],
+    ],
   ])('after %s', async (_, scripts) => {
     const box = project().repo('mkdir -p d/in; echo f >d/in/f');
     const { ws } = await record(box);
@@ -81,10 +89,8 @@ describe("the recorder's snapshot equals a full scan", () => {
     const box = project().repo();
     const { ws } = await record(box);
     const random = randomFrom(7);
-    const place = () => Array.from({ length: 1 + random.below(3) }, () => random.pick(['p', 'q', 'r'])).join('/');
-    const change = () => random.pick([`mkdir -p ${place()}`, `mkdir -p ${place()}`, `echo ${random.next()} >${place()}`, `echo ${random.next()} >${place()}/f`, `rm -rf ${place()}`, `mv ${place()} ${place()}`]);
     for (let round = 0; round < 40; round++) {
-      box.sh(Array.from({ length: 6 }, () => `${change()} || true`).join('\n'));
+      box.sh(randomChanges(random, 6));
       if (round % 5 === 0) await engine.warm(await box.ws());
       else await expectSameAsFullScan(box, ws);
     }
@@ -93,10 +99,13 @@ describe("the recorder's snapshot equals a full scan", () => {
   it('when the system runs out of watches', async (context) => {
     const box = project().repo('for n in $(seq 30); do mkdir d$n; touch d$n/f; done');
     const limited = ['unshare', '-Ur', 'sh', '-c', 'echo 10 >/proc/sys/user/max_inotify_watches && exec "$@"', 'sh'];
-    context.skip(!!box.sh(`${limited.map((word) => `'${word}'`).join(' ')} true 2>&1 || echo no`), 'needs user namespaces, to lower the limit for one process');
+    context.skip(
+      !!box.sh(`${limited.map((word) => `'${word}'`).join(' ')} true 2>&1 || echo no`),
+      'needs user namespaces, to lower the limit for one process',
+    );
     await watch(box, limited);
     await hookedTurn(box, 'for d in d*; do echo x >$d/f; done');
-    expect((await readHistory(await box.ws())).head).toEqual(await fullScan(box));
+    expect((await readHistory(await box.ws())).head).toEqual(await box.fullScan());
   });
 
   it("at a turn's end, after a write that raises no event", async () => {
@@ -104,7 +113,7 @@ describe("the recorder's snapshot equals a full scan", () => {
     const { ws } = await record(box);
     await hookedTurn(box, 'echo x >>../other-name');
     await hook(box, 'Stop');
-    expect((await readHistory(ws)).head).toEqual(await fullScan(box));
+    expect((await readHistory(ws)).head).toEqual(await box.fullScan());
     expect((await box.detail(1)).changes).toMatchObject([{ path: 'b.txt', uncertain: true }]);
   });
 });
@@ -149,7 +158,12 @@ describe('a hook', () => {
   it('does the work itself when the recorder is of another version', async () => {
     const box = project().repo();
     await engine.warm(await box.ws());
-    const other = net.createServer((socket) => socket.on('error', () => {}).end('{"error":"This recorder speaks protocol 99."}\n').resume());
+    const other = net.createServer((socket) =>
+      socket
+        .on('error', () => {})
+        .end('{"error":"This recorder speaks protocol 99."}\n')
+        .resume(),
+    );
     await once(other.listen(path.join(box.storeDir, 'socket')), 'listening');
     box.cleanups.push(() => other.close());
     await expectRecorded(box);

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import * as engine from '../../src/engine';
+import { randomChanges, randomFrom } from '../soak/random';
 import { project } from '../support/project';
 
 /** Each command is a process of its own, so its scan starts from the saved stamps. */
@@ -42,6 +44,19 @@ describe('a scan from saved stamps', () => {
     box.sh('echo g >~/rules');
     changedBy('true');
     expect(await box.uncovered()).toEqual({ 'one/two/g': 'excluded' });
+  });
+
+  it('equals a full scan after random changes, however old the stamps are', async () => {
+    const box = project().repo();
+    const file = path.join(box.storeDir, 'stamps.cache');
+    const random = randomFrom(11);
+    const saved = [];
+    for (let round = 0; round < 40; round++) {
+      box.sh(`${randomChanges(random, round ? 3 : 40)}; sleep 0.03`);
+      if (round % 2) fs.writeFileSync(file, random.pick(saved));
+      expect(await engine.snapshotAt(await box.open(), 'now')).toEqual(await box.fullScan());
+      saved.push(fs.readFileSync(file));
+    }
   });
 
   it('is as good with a damaged file of stamps', () => {

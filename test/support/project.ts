@@ -84,6 +84,12 @@ export class Project extends Box {
     return engine.getHunks(await this.ws(), turn, (await this.detail(turn)).changes[index]);
   }
 
+  /** The snapshot that a store with no history, no stamps and no events takes. */
+  async fullScan() {
+    const env = { ...this.env, UNTURN_HOME: fs.mkdtempSync(path.join(this.base, 'fresh-')) };
+    return engine.snapshotAt(await this.open({ env }), 'now');
+  }
+
   async uncovered() {
     return Object.fromEntries((await engine.getStatus(await this.ws())).uncovered.map((gap) => [gap.path, gap.code]));
   }
