@@ -41,7 +41,9 @@ export function hasProject(ws: Workspace): boolean {
 export async function ordinaryGit(ws: Workspace, baseDir = ws.root): Promise<SimpleGit> {
   const { simpleGit } = await import('simple-git');
   const env = Object.entries(ws.scanner.repository().git.env).filter(([name]) => PASSED_ON.includes(name.toUpperCase()));
-  return simpleGit({ baseDir, trimmed: true, allowEnvironment: PASSED_ON }).env(Object.fromEntries(env));
+  // Whatever the person's settings say, a local clone works and nothing reaches the network.
+  const local = { ...Object.fromEntries(env), GIT_ALLOW_PROTOCOL: 'file' };
+  return simpleGit({ baseDir, trimmed: true, allowEnvironment: Object.keys(local) }).env(local);
 }
 
 /** For plumbing that takes or gives raw bytes. No hook of the project runs. */

@@ -31,6 +31,12 @@ describe('an isolated run', () => {
     expect(box.state()).toEqual(withoutRun);
   });
 
+  it("has the project's history, also where the person's git refuses the file protocol", async () => {
+    const { box, ws } = await project('', 'git config --global protocol.file.allow never');
+    await isolated(box, ws, 'git log --format=%s >subjects');
+    expect(box.read('subjects')).toBe('base\n');
+  });
+
   it.each([
     ['fails', 'exit 5', '', { exitCode: 5, conflicts: [] }],
     ['conflicts', 'true', 'echo MINE >b.txt', { exitCode: 0, conflicts: ['b.txt'] }],
