@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { findAdapter } from '../../src/agents/registry';
 import { removeTree } from '../support/remove-tree';
 import { claude, copilot, DRIVERS } from './drivers';
 import { NOTE, rig, tokenIn } from './rig';
@@ -54,6 +55,13 @@ describe.each(Object.entries(DRIVERS))('%s', (_name, agent) => {
     expect(request).not.toContain('s3cret');
     expect(box.state()).toEqual(before);
     expect(unturn('list', '--json')).toMatchObject([{ state: 'done' }, { state: 'undone' }, { state: 'done', files: 0 }]);
+  });
+
+  test('sets the variable by which the commit guard knows its shells', async () => {
+    const { box, ask, unturn } = await rig(agent);
+    unturn('install', agent.id);
+    await ask('Look', [agent.shell(`printenv ${findAdapter(agent.id)?.shellVariable} >value`)]);
+    expect(box.read('value')).toMatch(/\S/);
   });
 
   test('works on when Unturn has been deleted', async () => {
