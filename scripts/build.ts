@@ -49,7 +49,7 @@ for (const name of existsSync('dist') ? readdirSync('dist') : []) {
 void Promise.all([
   build({
     ...shared,
-    entryPoints: Object.fromEntries(Object.entries(nodeBundles).filter(([, path]) => existsSync(path))),
+    entryPoints: nodeBundles,
     platform: 'node',
     target: 'node20',
     external: ['vscode'],

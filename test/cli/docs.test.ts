@@ -39,13 +39,29 @@ test('docs/commands.md has every command, flag and example', async () => {
   await expect(`${written}${MARKER}\n${reference.join('\n\n')}\n`).toMatchFileSnapshot(PAGE);
 });
 
-test.each(['docs/commands.md', 'docs/migrating.md'])('%s names only commands and flags that exist', (page) => {
-  const uses = [...fs.readFileSync(path.join(ROOT, page), 'utf8').matchAll(/(?:^\$ |^|`)unturn ([a-z]+)([^`#\n]*)/gm)];
-  expect(uses.length).toBeGreaterThan(10);
+const pages = ['README.md', ...fs.readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const textOf = (page: string) => fs.readFileSync(path.resolve(ROOT, page), 'utf8');
+
+test('the manual names only commands and flags that exist', () => {
+  const uses = pages.flatMap((page) => [...textOf(page).matchAll(/(?:^\$ |^|`)unturn ([a-z]+)([^`#\n]*)/gm)]);
+  expect(uses.length).toBeGreaterThan(100);
   for (const [use, name, rest] of uses) {
-    const command = help.visibleCommands(program).find((known) => [known.name(), ...known.aliases()].includes(name!));
+    const command = [...help.visibleCommands(program), ...program.commands].find((known) => [known.name(), ...known.aliases()].includes(name!));
     expect(command, use).toBeDefined();
     const known = command!.options.map((option) => option.long);
     expect(known, use).toEqual(expect.arrayContaining(rest!.split(' -- ')[0]!.match(/--[a-z-]+/g) ?? []));
   }
+});
+
+test('every link in the manual leads somewhere, and the README links to every page', () => {
+  const anchorsOf = (file: string) =>
+    Array.from(textOf(file).matchAll(/^#+ (.*)/gm), ([, title]) => title!.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  for (const page of pages) {
+    for (const [link, target, anchor] of textOf(page).matchAll(/\]\((?!\w+:)([^)#]*)#?([^)]*)\)/g)) {
+      const file = path.join(ROOT, target ? path.join(path.dirname(page), target) : page);
+      expect(fs.existsSync(file), `${page}: ${link}`).toBe(true);
+      if (anchor) expect(anchorsOf(file), `${page}: ${link}`).toContain(anchor);
+    }
+  }
+  expect(pages.slice(1).filter((page) => !textOf('README.md').includes(`(${page})`))).toEqual([]);
 });

@@ -13,7 +13,7 @@ export function sourceLine(text: string, longest = LONGEST_LINE): string {
   return shorten(text, longest).split('\t').map(inert).join('\t');
 }
 
-export function changeName(change: Change): string {
+function changeName(change: Change): string {
   const name = inert(change.path) + ((change.after ?? change.before)?.kind === 'folder' ? '/' : '');
   return change.from ? `${inert(change.from)} → ${name}` : name;
 }
