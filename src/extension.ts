@@ -13,6 +13,7 @@ import { registerReviewHover } from './editor/review/hover';
 import { registerLenses } from './editor/review/lenses';
 import { showMarks } from './editor/review/marks';
 import { Placement } from './editor/review/placement';
+import { registerRecordingCommands } from './editor/sessions/commands';
 import { Sessions } from './editor/sessions/sessions';
 import { offerAgents, registerAgentCommands } from './editor/setup/agents';
 import { provideRuntime } from './editor/setup/runtime';
@@ -65,6 +66,7 @@ export function activate(context: vscode.ExtensionContext): Unturn {
     showStatus(sessions),
     showCoverage(sessions),
     raiseAlarms(sessions),
+    registerRecordingCommands(sessions),
     registerTimelineCommands(sessions, timeline),
     registerReviewCommands(sessions, placement, operations),
     registerUndoCommands(sessions, operations),

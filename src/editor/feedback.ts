@@ -4,6 +4,18 @@ import { asLabel, asNotice } from './text';
 
 export const log = vscode.window.createOutputChannel('Unturn', { log: true });
 
+/** A notice without a button is cut off after about this many characters. */
+const ONE_LINE = 50;
+/** The engine's hints name a terminal command. Where the editor has its own, a button stands in for the hint. */
+const HINT_BUTTONS = new Map([
+  ['list', { label: 'Show Timeline', command: 'timeline.focus' }],
+  ['show', { label: 'Show Timeline', command: 'timeline.focus' }],
+  ['status', { label: 'Show Coverage', command: 'coverage.focus' }],
+  ['enable', { label: 'Record This Workspace', command: 'enable' }],
+  ['begin', { label: 'Begin Turn', command: 'beginTurn' }],
+  ['end', { label: 'End Turn', command: 'endTurn' }],
+]);
+
 /** For work that nobody is waiting for: a failure goes to the log. */
 export function inBackground(what: string, work: PromiseLike<unknown>): void {
   work.then(undefined, (error: unknown) => log.error(`${what}: ${messageOf(error)}`));
@@ -18,7 +30,9 @@ export function flash(message: string): void {
 /** Shows a notification and runs the chosen button, without keeping the caller waiting. */
 export function notify(level: 'info' | 'warning' | 'error', message: string, buttons: Record<string, () => unknown> = {}): void {
   const { showInformationMessage: info, showWarningMessage: warning, showErrorMessage: error } = vscode.window;
-  void { info, warning, error }[level](asNotice(message), ...Object.keys(buttons)).then(async (choice) => {
+  const labels = Object.keys(buttons);
+  if (labels.length === 0 && message.length > ONE_LINE) labels.push('OK');
+  void { info, warning, error }[level](asNotice(message), ...labels).then(async (choice) => {
     if (choice !== undefined) await reportingErrors(() => buttons[choice]?.());
   });
 }
@@ -30,7 +44,10 @@ export async function reportingErrors<T>(work: () => T | PromiseLike<T>): Promis
     if (error instanceof UnturnError && error.code === 'cancelled') return undefined;
     if (error instanceof UnturnError && error.kind !== 'failed') {
       log.info(messageOf(error));
-      notify(error.code === 'nothing-to-do' ? 'info' : 'warning', messageOf(error));
+      const level = error.code === 'nothing-to-do' ? 'info' : 'warning';
+      const button = HINT_BUTTONS.get(/`unturn (\w+)/.exec(error.hint ?? '')?.[1] ?? '');
+      if (button) notify(level, error.message, { [button.label]: () => runCommand(button.command) });
+      else notify(level, messageOf(error));
     } else {
       log.error(error instanceof Error ? error : String(error));
       notify('error', messageOf(error), { 'Show Log': () => log.show() });
@@ -54,6 +71,8 @@ export function runCommand(name: string, ...args: unknown[]): Thenable<unknown> 
 
 interface ContextKeys {
   state: 'declined' | 'ready';
+  off: boolean;
+  connected: boolean;
   filtered: boolean;
   turnOpen: boolean;
   hasReview: boolean;

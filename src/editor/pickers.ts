@@ -32,6 +32,15 @@ export function pickFile(sessions: Sessions, clicked?: vscode.Uri | Target): Wor
   return file;
 }
 
+/** The same, with the others that are selected in the Explorer. */
+export function pickFiles(sessions: Sessions, clicked?: vscode.Uri, selected?: unknown): { session: Session; paths: string[] } {
+  const { session, path } = pickFile(sessions, clicked);
+  const others = Array.isArray(selected) ? selected.map((uri: vscode.Uri) => pickFile(sessions, uri)) : [];
+  if (others.some((other) => other.session !== session))
+    throw new UnturnError('usage', 'bad-input', 'Select files of one workspace.');
+  return { session, paths: [...new Set([path, ...others.map((other) => other.path)])] };
+}
+
 /** The clicked row, else a turn picked from those with changes that `accepts` lets through. */
 export async function pickTurn(
   sessions: Sessions,

@@ -8,11 +8,16 @@ export interface Target {
   hunk?: string;
 }
 
+export type FileTarget = Target & { path: string };
+
 export function isTarget(value: unknown): value is Target {
   return typeof (value as Target | undefined)?.root === 'string' && typeof (value as Target).turn === 'number';
 }
 
-/** For a command that only rows offer. A click while the editor redraws that row arrives without it. */
+/**
+ * For a command that only rows offer. A click while the editor redraws that row arrives without it.
+ * Never share one with the view's title bar, whose commands are handed whichever row has the focus.
+ */
 export function onRow<Row, Result>(run: (row: Row, selected?: unknown[]) => Result): (row?: Row, selected?: unknown[]) => Result {
   return (row, selected) => {
     if (!row)

@@ -3,7 +3,7 @@ import { entryAt, isBlob, snapshotAt, UnturnError } from '../../engine';
 import { registerCommands } from '../feedback';
 import { pickFile, pickPoint, pickSession, pickTurn, type NamedPoint } from '../pickers';
 import type { Sessions } from '../sessions/sessions';
-import { onRow, type Target } from '../targets';
+import { onRow, type FileTarget, type Target } from '../targets';
 import type { TimelineNode } from '../timeline/nodes';
 import { recordedUri } from './content';
 import { openChanges, openDiff, openFile, openVersion } from './open';
@@ -24,23 +24,26 @@ export function registerDiffCommands(sessions: Sessions, panel: DiffPanel): vsco
     await vscode.commands.executeCommand('vscode.open', recordedUri(session, path, entry, name));
   }
 
+  async function compare(focused?: TimelineNode): Promise<void> {
+    const session = await pickSession(sessions, focused);
+    const from = await pickPoint(session, 'Compare: From', { now: false });
+    panel.showComparison(session.ws, from, await pickPoint(session, 'Compare: To', { now: true }));
+  }
+
   /** Several rows: from before the oldest to after the newest. One row: from there to now. */
-  async function compare(clicked?: TimelineNode, selected?: TimelineNode[]): Promise<void> {
-    const session = await pickSession(sessions, clicked);
-    const rows = (selected ?? [clicked]).filter((row) => row?.root === session.root).flatMap((row) => spanOf(row) ?? []);
-    rows.sort((a, b) => a.at - b.at);
-    const from = rows[0]?.from ?? (await pickPoint(session, 'Compare: From', { now: false }));
-    const last = rows.length > 1 ? rows.at(-1)?.to : rows[0] && { point: 'now' as const, name: 'now' };
-    const to = last ?? (await pickPoint(session, 'Compare: To', { now: true }));
-    panel.showComparison(session.ws, `From ${from.name} to ${to.name}`, from.point, to.point);
+  function compareRows(clicked: TimelineNode, selected: unknown[] = [clicked]): void {
+    const rows = (selected as TimelineNode[]).filter(({ root }) => root === clicked.root);
+    const [first, ...later] = rows.flatMap((row) => spanOf(row) ?? []).sort((a, b) => a.at - b.at);
+    if (first) panel.showComparison(sessions.get(clicked.root).ws, first.from, later.at(-1)?.to ?? { point: 'now', name: 'now' });
   }
 
   return registerCommands({
     reviewTurn,
     openAsItWas,
     compare,
+    compareRows: onRow(compareRows),
     openDiff: onRow((target: Target) => openDiff(sessions.get(target.root), target)),
-    openFile: onRow((target: Target & { path: string }) => openFile(sessions.get(target.root), target)),
+    openFile: onRow((target: FileTarget) => openFile(sessions.get(target.root), target)),
     openBefore: onRow((target: Target) => openVersion(sessions.get(target.root), target, 'before')),
     openAfter: onRow((target: Target) => openVersion(sessions.get(target.root), target, 'after')),
     openChanges: async (clicked?: Target) => {
@@ -50,12 +53,12 @@ export function registerDiffCommands(sessions: Sessions, panel: DiffPanel): vsco
   });
 }
 
-function spanOf(row: TimelineNode | undefined): { at: number; from: NamedPoint; to: NamedPoint } | undefined {
-  if (row?.kind === 'mark') {
+function spanOf(row: TimelineNode): { at: number; from: NamedPoint; to: NamedPoint } | undefined {
+  if (row.kind === 'mark') {
     const point = { point: { mark: row.mark.label }, name: row.mark.label };
     return { at: row.mark.at, from: point, to: point };
   }
-  if (row?.kind !== 'turn') return undefined;
+  if (row.kind !== 'turn') return undefined;
   const end = (at: 'before' | 'after'): NamedPoint => ({ point: { turn: row.turn, at }, name: `${at} turn ${row.turn}` });
   return { at: row.row.startedAt, from: end('before'), to: end('after') };
 }

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { getHunks, getTurn, inert, UnturnError, type Change } from '../../engine';
 import { turnLabel } from '../../review/words';
 import type { Session } from '../sessions/session';
-import type { Target } from '../targets';
+import type { FileTarget, Target } from '../targets';
 import { shorten } from '../text';
 import { hasContent, recordedUri } from './content';
 
@@ -52,7 +52,7 @@ export async function openVersion(session: Session, target: Target, at: 'before'
 }
 
 /** Today's file, or what the turn did to it when it is gone. */
-export async function openFile(session: Session, target: Target & { path: string }): Promise<void> {
+export async function openFile(session: Session, target: FileTarget): Promise<void> {
   const uri = session.uriOf(target.path);
   const exists = await vscode.workspace.fs.stat(uri).then(Boolean, () => false);
   // A comparison has no turn to fall back on.

@@ -1,10 +1,11 @@
 import type * as vscode from 'vscode';
-import { messageOf, setKept, type Point, type Workspace } from '../../engine';
+import { messageOf, setKept, type Workspace } from '../../engine';
 import { pageMessageSchema, preferencesSchema, type Command, type HostMessage, type Preferences } from '../../review/messages';
 import { coalesced } from '../../review/pacing';
 import { Review } from '../../review/review';
 import { reportingErrors } from '../feedback';
 import { openPage } from '../page';
+import type { NamedPoint } from '../pickers';
 import type { Sessions } from '../sessions/sessions';
 import type { Operations } from '../undo/operations';
 import { openFile } from './open';
@@ -34,8 +35,8 @@ export class DiffPanel implements vscode.Disposable {
     this.show(new Review(ws, { turn }), path);
   }
 
-  showComparison(ws: Workspace, title: string, from: Point, to: Point): void {
-    this.show(new Review(ws, { title, from, to }));
+  showComparison(ws: Workspace, from: NamedPoint, to: NamedPoint): void {
+    this.show(new Review(ws, { title: `From ${from.name} to ${to.name}`, from: from.point, to: to.point }));
   }
 
   dispose(): void {

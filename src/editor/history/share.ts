@@ -55,9 +55,7 @@ export async function exportTurn(sessions: Sessions, { root, turn }: Target): Pr
     },
   ];
   const { done, withheld } = await (await pick(ways, `Export Turn ${turn}`)).run();
-  if (withheld.length === 0) return notify('info', done);
-  // A notice without a button shows only its first line.
-  notify('info', `${done} Left out as private: ${shorten(withheld.join(', '), 200)}.`, { OK: () => undefined });
+  notify('info', withheld.length === 0 ? done : `${done} Left out as private: ${shorten(withheld.join(', '), 200)}.`);
 }
 
 export async function importOtherTools(session: Session): Promise<void> {

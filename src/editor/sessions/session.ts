@@ -87,6 +87,11 @@ export class Session {
     if (this.problems.delete(job)) this.historyChanged.fire();
   }
 
+  /** A turn begun by hand is open, so it can be ended by hand. */
+  get hasManualTurn(): boolean {
+    return this.status?.open.some(({ source }) => source === 'manual') ?? false;
+  }
+
   /** Everything that went wrong with recording, newest first. */
   get failures(): string[] {
     return [...this.problems.values(), ...(this.status?.failures ?? []).map(({ message }) => message).reverse()];

@@ -13,8 +13,8 @@ export interface WorkspaceFile {
 
 /** The window's workspaces. Folders that share a history share a session. */
 export class Sessions {
-  /** Folders that have no session, each with the reason. */
-  declined: { name: string; reason: string }[] = [];
+  /** Folders that have no session, each with the reason. `failed`: it should have one, as when git is missing. */
+  declined: { name: string; reason: string; failed: boolean }[] = [];
   private readonly recordings = new Map<string, Recording>();
   private readonly worktrees = new Map<string, Session>();
 
@@ -73,13 +73,16 @@ export class Sessions {
     this.declined = [];
     for (const folder of vscode.workspace.workspaceFolders ?? []) {
       try {
-        if (folder.uri.scheme !== 'file') throw new Error('Unturn runs git on real files, and this folder is virtual.');
+        if (folder.uri.scheme !== 'file')
+          throw new UnturnError('refused', 'declined', 'Unturn runs git on real files, and this folder is virtual.');
         const { root } = locateWorkspace(folder.uri.fsPath);
         wanted.add(root);
         if (!this.recordings.has(root)) await this.record(folder.uri);
       } catch (error) {
-        log.warn(`${folder.name} is not recorded: ${messageOf(error)}`);
-        this.declined.push({ name: folder.name, reason: messageOf(error) });
+        const isRefusal = error instanceof UnturnError && error.code === 'declined';
+        const reason = isRefusal ? `${error.message} Open a project's folder instead.` : messageOf(error);
+        log.warn(`${folder.name} is not recorded: ${reason}`);
+        this.declined.push({ name: folder.name, reason, failed: !isRefusal });
       }
     }
     for (const [root, recording] of this.recordings) {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { detectAgents, installAgent, uninstallAgent, type DetectedAgent } from '../../agents';
 import { agentName } from '../../review/words';
-import { log, notify, registerCommands } from '../feedback';
+import { log, notify, registerCommands, setContext } from '../feedback';
 import { answered } from '../pickers';
 import { listOf } from '../text';
 
@@ -13,6 +13,7 @@ export function registerAgentCommands(): vscode.Disposable {
 
 /** Each agent on this machine is offered once. Nothing is written until the person agrees. */
 export async function offerAgents(memory: vscode.Memento): Promise<void> {
+  noteConnection();
   const offered = memory.get<string[]>(OFFERED, []);
   const found = findAgents().filter(({ id, present, connected }) => present && !connected && !offered.includes(id));
   if (found.length === 0) return;
@@ -57,9 +58,12 @@ function findAgents(): DetectedAgent[] {
 function change(connect: string[], disconnect: string[]): void {
   const results = [...connect.map((id) => installAgent(id, {})), ...disconnect.map((id) => uninstallAgent(id, {}))];
   for (const { path } of results.flatMap(({ files }) => files).filter(({ changed }) => changed)) log.info(`Changed ${path}`);
+  noteConnection();
   const problems = results.flatMap((result) => result.problems);
   const done = (verb: string, ids: string[]): string[] => {
-    const succeeded = ids.filter((id) => results[[...connect, ...disconnect].indexOf(id)]?.problems.length === 0);
+    const succeeded = results
+      .filter(({ agent, problems }) => ids.includes(agent) && problems.length === 0)
+      .map(({ agent }) => agent);
     return succeeded.length > 0 ? [`${verb} ${names(succeeded)}.`] : [];
   };
   const sentences = [
@@ -69,6 +73,13 @@ function change(connect: string[], disconnect: string[]): void {
     ...results.flatMap(({ next }) => next),
   ];
   if (sentences.length > 0) notify(problems.length > 0 ? 'warning' : 'info', sentences.join(' '));
+}
+
+function noteConnection(): void {
+  setContext(
+    'connected',
+    detectAgents().some(({ connected }) => connected),
+  );
 }
 
 function names(ids: string[]): string {

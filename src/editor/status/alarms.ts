@@ -1,5 +1,15 @@
 import * as vscode from 'vscode';
-import { agentsConnected, getTurn, isBlob, isSecretName, type Change, type Turn, type TurnDetail } from '../../engine';
+import {
+  agentsConnected,
+  getTurn,
+  gitStateAt,
+  isBlob,
+  isSecretName,
+  type Change,
+  type Turn,
+  type TurnDetail,
+  type Workspace,
+} from '../../engine';
 import { count } from '../../review/numbers';
 import { inBackground, notify, runCommand } from '../feedback';
 import { preference, setPreference } from '../preferences';
@@ -29,7 +39,7 @@ async function raise({ ws, root }: Session, ended: Turn[], noticed: Set<number>)
   const silent = ['git', 'import', ...((await agentsConnected(ws)) ? ['detected'] : [])];
   for (const row of ended.filter(({ state, source }) => state === 'done' && !silent.includes(source)).reverse()) {
     const turn = await getTurn(ws, row.turn);
-    const reasons = turn.kept === 'all' ? [] : alarmsIn(turn);
+    const reasons = turn.kept === 'all' ? [] : alarmsIn(turn, await deletedRepository(ws, turn.turn));
     if (reasons.length === 0) continue;
     noticed.add(turn.turn);
     return notify('warning', `Turn ${turn.turn} ${reasons.join(', and ')}.`, {
@@ -40,16 +50,23 @@ async function raise({ ws, root }: Session, ended: Turn[], noticed: Set<number>)
   }
 }
 
+async function deletedRepository(ws: Workspace, turn: number): Promise<boolean> {
+  const [before, after] = await Promise.all((['before', 'after'] as const).map((at) => gitStateAt(ws, { turn, at })));
+  return Boolean(before?.head) && !after?.head;
+}
+
 /** Each is a phrase to follow "Turn 3". */
-function alarmsIn({ changes }: TurnDetail): string[] {
+function alarmsIn({ changes }: TurnDetail, lostRepository: boolean): string[] {
   const deleted = changes.filter(({ before, status }) => isBlob(before) && status === 'deleted');
   const edited = changes.filter(({ before, status }) => isBlob(before) && status !== 'deleted');
   const isSecret = ({ path }: Change): boolean => isSecretName(path);
   const isTest = ({ path }: Change): boolean => TEST_FILE.test(path);
   const lost = listOf([...named(deleted.filter(isSecret), 'secret file'), ...named(deleted.filter(isTest), 'test file')]);
-  const many = `${count(deleted.length, 'file')}${lost && `, including ${lost}`}`;
+  const namesAll = deleted.every((change) => isSecret(change) || isTest(change));
+  const files = namesAll ? lost : `${count(deleted.length, 'file')}${lost && `, including ${lost}`}`;
+  const isAlarming = lostRepository || lost !== '' || deleted.length >= MANY_DELETIONS;
   const objects = {
-    deleted: deleted.length >= MANY_DELETIONS ? many : lost,
+    deleted: isAlarming ? listOf([lostRepository ? 'the git repository' : '', files].filter(Boolean)) : '',
     changed: listOf(named(edited.filter(isSecret), 'secret file')),
     rewrote: listOf(
       named(

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { clearFailures, setEnabled } from '../../engine';
+import { clearFailures } from '../../engine';
 import { count } from '../../review/numbers';
 import { turnLabel } from '../../review/words';
 import { log, notify, registerCommands, runCommand, setContext } from '../feedback';
@@ -21,20 +21,40 @@ export function showStatus(sessions: Sessions): vscode.Disposable {
   item.name = 'Unturn';
 
   function update(): void {
+    const { all, declined } = sessions;
     setContext(
       'turnOpen',
-      sessions.all.some(({ status }) => status?.open.some(({ source }) => source === 'manual')),
+      all.some(({ hasManualTurn }) => hasManualTurn),
     );
+    setContext(
+      'off',
+      all.every(({ status }) => status?.enabled === false),
+    );
+    const unopened = declined.find(({ failed }) => failed);
     const session = mostRelevant(sessions);
-    if (!session) return item.hide();
-    const { text, tooltip, command, isWarning } = faceOf(session);
+    if (unopened) {
+      show(
+        { text: '$(warning) Unturn: not recording', tooltip: [unopened.reason], command: 'unturn.showUnopened', isWarning: true },
+        unopened,
+      );
+    } else if (session) {
+      const face = faceOf(session);
+      show({ ...face, tooltip: [...(all.length > 1 ? [session.name] : []), ...face.tooltip] }, { root: session.root });
+    } else {
+      item.hide();
+    }
+  }
+
+  function show({ text, tooltip, command, isWarning }: Face, argument: object): void {
     item.text = text;
-    item.tooltip = new vscode.MarkdownString(
-      [...(sessions.all.length > 1 ? [session.name] : []), ...tooltip].map(asMarkdown).join('\n\n'),
-    );
-    item.command = { command, title: text, arguments: command.endsWith('.focus') ? [] : [{ root: session.root }] };
+    item.tooltip = new vscode.MarkdownString(tooltip.map(asMarkdown).join('\n\n'));
+    item.command = { command, title: text, arguments: command.endsWith('.focus') ? [] : [argument] };
     item.backgroundColor = isWarning && new vscode.ThemeColor('statusBarItem.warningBackground');
     item.show();
+  }
+
+  function showUnopened({ name, reason }: Sessions['declined'][number]): void {
+    notify('warning', `Unturn is not recording ${name}. ${reason}`, { 'Try Again': sessions.sync, 'Show Log': () => log.show() });
   }
 
   async function showFailures(row?: { root: string }): Promise<void> {
@@ -58,13 +78,8 @@ export function showStatus(sessions: Sessions): vscode.Disposable {
     vscode.window.onDidChangeActiveTextEditor(update),
     registerCommands({
       showFailures,
+      showUnopened,
       showLog: () => log.show(),
-      enable: async (row?: { root: string }) => sessions.recordingOf(await pickSession(sessions, row))?.enable(),
-      disable: async () => {
-        const session = await pickSession(sessions);
-        await setEnabled(session.ws, false);
-        await session.refresh();
-      },
     }),
   );
 }

@@ -1,11 +1,9 @@
 import * as vscode from 'vscode';
-import { abortTurn, addMark, beginTurn, endTurn, getTurn, listTurns } from '../../engine';
-import { count } from '../../review/numbers';
+import { getTurn, listTurns } from '../../engine';
 import { agentName } from '../../review/words';
-import { flash, registerCommands } from '../feedback';
-import { ask, pick, pickFile, pickSession } from '../pickers';
+import { registerCommands } from '../feedback';
+import { ask, pick, pickFile } from '../pickers';
 import { preference, setPreference } from '../preferences';
-import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import { onRow, type Target } from '../targets';
 import { asLabel } from '../text';
@@ -56,15 +54,6 @@ export function registerTimelineCommands(sessions: Sessions, timeline: Timeline)
     await setPreference('timeline.groupBy', (await pick(items, 'Group the Timeline')).value);
   }
 
-  /** Runs a command that records something, and says what it did. */
-  function recording(work: (session: Session) => Promise<string>): (row?: { root?: string }) => Promise<void> {
-    return async (row) => {
-      const session = await pickSession(sessions, row);
-      flash(await work(session));
-      await session.refresh();
-    };
-  }
-
   return registerCommands({
     filter,
     fileHistory,
@@ -76,19 +65,5 @@ export function registerTimelineCommands(sessions: Sessions, timeline: Timeline)
     copyPrompt: onRow(async ({ root, turn }: Target) =>
       vscode.env.clipboard.writeText((await getTurn(sessions.get(root).ws, turn)).prompt),
     ),
-    beginTurn: recording(async ({ ws }) => {
-      const label = await ask({ title: 'Begin a Turn', placeHolder: 'What is about to happen (optional)' });
-      return `Turn ${(await beginTurn(ws, { label: label || undefined })).turn} is open.`;
-    }),
-    endTurn: recording(async ({ ws }) => {
-      const { turn, files } = await endTurn(ws);
-      return `Turn ${turn} changed ${count(files, 'file')}.`;
-    }),
-    abortTurn: recording(async ({ ws }) => `Turn ${(await abortTurn(ws)).turn} is dropped. No file was changed.`),
-    mark: recording(async ({ ws }) => {
-      const validateInput = (text: string): string | undefined => (text.trim() === '' ? 'A mark needs a name.' : undefined);
-      const label = await ask({ title: 'Mark This Moment', placeHolder: 'A name to restore to later', validateInput });
-      return `Marked “${(await addMark(ws, label.trim())).label}”.`;
-    }),
   });
 }

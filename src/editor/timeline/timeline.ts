@@ -182,7 +182,7 @@ export class Timeline implements TreeSource<TimelineNode>, vscode.Disposable {
 
   private onReviewChanged(): void {
     const value = this.sessions.all.reduce((sum, { queue }) => sum + queue.pending.size, 0);
-    this.view.badge = { value, tooltip: `${count(value, 'file')} to review` };
+    this.view.badge = value > 0 ? { value, tooltip: `${count(value, 'file')} to review` } : undefined;
     setContext('hasReview', value > 0);
     this.redraw.trigger();
   }

@@ -1,22 +1,11 @@
 import * as vscode from 'vscode';
-import {
-  fileLog,
-  getTurn,
-  hunkState,
-  isBlob,
-  listTurns,
-  UnturnError,
-  type Point,
-  type Turn,
-  type UndoRequest,
-} from '../../engine';
+import { fileLog, getTurn, hunkState, isBlob, listTurns, UnturnError, type Turn, type UndoRequest } from '../../engine';
 import { turnLabel } from '../../review/words';
 import { registerCommands } from '../feedback';
-import { pick, pickFile, pickPoint, pickSession, pickTurn, turnPickItem } from '../pickers';
+import { pick, pickFiles, pickPoint, pickSession, pickTurn, turnPickItem } from '../pickers';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import { isTarget, onRow, selectedTargets, selectionOf } from '../targets';
-import type { Target } from '../targets';
+import { onRow, selectedTargets, selectionOf, type FileTarget, type Target } from '../targets';
 import { asLabel } from '../text';
 import type { NodeOf, TimelineNode } from '../timeline/nodes';
 import type { Operations } from './operations';
@@ -33,12 +22,14 @@ export function registerUndoCommands(sessions: Sessions, operations: Operations)
     return operations.redo(sessions.get(clicked.root), requestOf(clicked, selected));
   }
 
-  /** From the Explorer or an editor: what a turn did to this file or folder. */
-  async function undoFile(clicked?: vscode.Uri): Promise<boolean> {
-    const { session, path } = pickFile(sessions, clicked);
-    const found = await undoableIn(session, path);
-    if (found.length === 0)
-      throw new UnturnError('refused', 'nothing-to-do', `No turn has anything left to undo in ${path || session.name}.`);
+  /** From the Explorer or an editor: what a turn did to these files or folders. */
+  async function undoFile(clicked?: vscode.Uri, selected?: unknown): Promise<boolean> {
+    const { session, paths } = pickFiles(sessions, clicked, selected);
+    const found = await undoableIn(session, paths);
+    if (found.length === 0) {
+      const where = paths.length > 1 ? 'these files' : paths[0] || session.name;
+      throw new UnturnError('refused', 'nothing-to-do', `No turn has anything left to undo in ${where}.`);
+    }
     const items = found.map((entry) => ({ ...turnPickItem(entry.turn), chosen: [entry] }));
     const unreviewed = found.filter(({ turn, files }) => files.some((file) => session.queue.hasPending(turn.turn, file)));
     const all = unreviewed.length > 1 ? [{ label: `All ${unreviewed.length} unreviewed turns`, chosen: unreviewed }] : [];
@@ -46,17 +37,21 @@ export function registerUndoCommands(sessions: Sessions, operations: Operations)
     return operations.undo(session, { turns: chosen.map(({ turn }) => turn.turn), files: chosen.flatMap(({ files }) => files) });
   }
 
-  async function bringBack(clicked?: Target): Promise<void> {
-    const session = await pickSession(sessions, clicked);
-    const { turn, path = '' } = isTarget(clicked) ? clicked : await pickDeleted(session);
+  async function bringBack({ root, turn, path }: FileTarget): Promise<void> {
+    const session = sessions.get(root);
     if (await operations.undo(session, { turns: [turn], files: [path] }))
       await vscode.commands.executeCommand('vscode.open', session.uriOf(path));
   }
 
-  async function restore(row?: TimelineNode): Promise<boolean> {
-    const session = await pickSession(sessions, row);
-    const to = pointOf(row) ?? (await pickPoint(session, 'Restore the Workspace', { now: false })).point;
+  async function restore(focused?: TimelineNode): Promise<boolean> {
+    const session = await pickSession(sessions, focused);
+    const { point: to } = await pickPoint(session, 'Restore the Workspace', { now: false });
     return to !== 'now' && operations.restore(session, { to });
+  }
+
+  function restoreHere(row: NodeOf<'mark' | 'step'>): Promise<boolean> {
+    const to = row.kind === 'mark' ? { mark: row.mark.label } : { turn: row.turn, beforeStep: row.step.step };
+    return operations.restore(sessions.get(row.root), { to });
   }
 
   async function restoreTurn(clicked: Target | undefined, at: 'before' | 'after', staged = false): Promise<boolean> {
@@ -68,11 +63,12 @@ export function registerUndoCommands(sessions: Sessions, operations: Operations)
     undo: onRow(undo),
     redo: onRow(redo),
     undoFile,
-    bringBack,
+    bringBack: async (focused?: TimelineNode) => bringBack(await pickDeleted(await pickSession(sessions, focused))),
+    bringBackRow: onRow(bringBack),
     restore,
     undoTurn: async () => undo(await pickTurn(sessions, undefined, 'Undo a Turn', (turn) => turn.state !== 'undone')),
     redoLast: async () => operations.redo(await pickSession(sessions), {}),
-    restoreHere: onRow(restore),
+    restoreHere: onRow(restoreHere),
     undoLastTurn: async () => operations.undo(await pickSession(sessions), {}),
     restoreBefore: (clicked?: Target) => restoreTurn(clicked, 'before'),
     restoreAfter: (clicked?: Target) => restoreTurn(clicked, 'after'),
@@ -92,27 +88,24 @@ function requestOf(clicked: Target, selected: unknown[] | undefined): UndoReques
   return { turns, ...selectionOf(rows) };
 }
 
-function pointOf(row: TimelineNode | undefined): Point | undefined {
-  if (row?.kind === 'mark') return { mark: row.mark.label };
-  return row?.kind === 'step' ? { turn: row.turn, beforeStep: row.step.step } : undefined;
-}
-
 /** Newest first, each turn with the names that it knew the files by. */
-async function undoableIn(session: Session, path: string): Promise<{ turn: Turn; files: string[] }[]> {
-  const log = (await fileLog(session.ws, path)).filter(({ turn }) => turn.state !== 'undone').slice(0, SEARCHED_TURNS);
-  const found = [];
-  for (const { turn, change } of log) {
-    const { changes, undone } = await getTurn(session.ws, turn.turn);
-    const inside = change ? [change] : changes.filter((candidate) => path === '' || candidate.path.startsWith(`${path}/`));
-    const files = inside.map((candidate) => candidate.path).filter((file) => hunkState(undone, file) !== 'all');
-    if (files.length > 0) found.push({ turn, files });
+async function undoableIn({ ws }: Session, paths: string[]): Promise<{ turn: Turn; files: string[] }[]> {
+  const found = new Map<number, { turn: Turn; files: string[] }>();
+  for (const path of paths) {
+    const log = (await fileLog(ws, path)).filter(({ turn }) => turn.state !== 'undone').slice(0, SEARCHED_TURNS);
+    for (const { turn, change } of log) {
+      const { changes, undone } = await getTurn(ws, turn.turn);
+      const inside = change ? [change] : changes.filter((candidate) => path === '' || candidate.path.startsWith(`${path}/`));
+      const files = inside.map((candidate) => candidate.path).filter((file) => hunkState(undone, file) !== 'all');
+      if (files.length > 0) found.set(turn.turn, { turn, files: [...(found.get(turn.turn)?.files ?? []), ...files] });
+    }
   }
-  return found;
+  return [...found.values()].sort((a, b) => b.turn.turn - a.turn.turn);
 }
 
-async function pickDeleted({ ws, root }: Session): Promise<Target> {
+async function pickDeleted({ ws, root }: Session): Promise<FileTarget> {
   const seen = new Set<string>();
-  const items: (vscode.QuickPickItem & Target)[] = [];
+  const items: (vscode.QuickPickItem & FileTarget)[] = [];
   for (const row of (await listTurns(ws, { limit: SEARCHED_TURNS })).reverse().filter(({ files }) => files > 0)) {
     const { turn, changes, undone } = await getTurn(ws, row.turn);
     for (const { path, status, before } of changes) {

@@ -13,6 +13,8 @@ const RELOAD_MS = 600;
 export class OpenFiles implements vscode.Disposable {
   /** The texts that operations left and found in each buffer. */
   private readonly versions = new WeakMap<vscode.TextDocument, Set<string>>();
+  /** The version at which Ctrl+Z last brought a buffer to one of them. */
+  private readonly crossed = new WeakMap<vscode.TextDocument, number>();
   private readonly listener = vscode.workspace.onDidChangeTextDocument((event) => this.onEdit(event));
 
   constructor(private readonly buffers: Buffers) {}
@@ -51,9 +53,11 @@ export class OpenFiles implements vscode.Disposable {
 
   /** The operation wrote the file, so Ctrl+Z across it writes the file too. The timeline follows the save. */
   private onEdit({ document, reason }: vscode.TextDocumentChangeEvent): void {
-    if (reason === undefined || !this.versions.get(document)?.has(document.getText())) return;
     const { version } = document;
-    // The buffer is reported dirty a moment after its first edit.
+    if (reason !== undefined && this.versions.get(document)?.has(document.getText())) this.crossed.set(document, version);
+    // A buffer is reported dirty only in a second event, after its first edit.
+    if (this.crossed.get(document) !== version || !document.isDirty) return;
+    // Someone who holds the key down is only passing through.
     inBackground(
       'Saving after Ctrl+Z',
       setTimeout(100).then(() => document.version === version && document.isDirty && saveAsItIs(document)),
@@ -81,7 +85,9 @@ async function reloaded(document: vscode.TextDocument, text: string): Promise<vo
     return tab?.input instanceof vscode.TabInputText && tab.input.uri.toString() === document.uri.toString() && !tab.isDirty;
   };
   if (!isBehind() || !isInFront()) return;
-  // Revert File is the only reload there is. It acts on whatever has the focus, so that must be this clean buffer.
-  await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+  // Revert File is the only reload there is. With the focus in Open Editors it acts on that list's selection,
+  // which may be unsaved. Moving the focus closes menus, so it is done only when there is something to lose.
+  if (vscode.window.tabGroups.all.some(({ tabs }) => tabs.some(({ isDirty }) => isDirty)))
+    await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
   if (isBehind() && isInFront()) await vscode.commands.executeCommand('workbench.action.files.revert');
 }

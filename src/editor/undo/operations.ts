@@ -11,12 +11,10 @@ import {
   UnturnError,
 } from '../../engine';
 import type { Conflict, Plan, RestoreRequest, UndoRequest } from '../../engine';
-import { recordedUri } from '../diff/content';
 import { flash, notify, withSpinner } from '../feedback';
 import type { Session } from '../sessions/session';
-import { asLabel } from '../text';
+import { hasMergeView, openMergeView } from './merge-view';
 import type { OpenFiles } from './open-files';
-import { hasMergeView } from './plan-layout';
 import { PlanPage } from './plan-page';
 
 /** What the person's answers add to a request. */
@@ -29,6 +27,8 @@ const SILENT_TRIES = 3;
 /** The one way from a click to the disk: plan, show, recheck, apply. Each method says whether it was applied. */
 export class Operations implements vscode.Disposable {
   private page?: PlanPage;
+  /** Files change before the history does, so a plan made meanwhile would be of the past. */
+  private applying: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly extensionUri: vscode.Uri,
@@ -59,6 +59,7 @@ export class Operations implements vscode.Disposable {
     this.page?.dispose();
     const page = (this.page = new PlanPage(this.extensionUri, session));
     const makePlan = async (answers: Answers): Promise<Plan> => {
+      await this.applying;
       const plan = await withSpinner('Planning', () => planner(answers));
       return (await this.openFiles.saveFor(session, plan)) ? planner(answers) : plan;
     };
@@ -114,7 +115,9 @@ export class Operations implements vscode.Disposable {
           toMerge = shown.conflicts.filter((conflict) => hasMergeView(conflict) && !except.includes(conflict.path));
       }
       try {
-        await withSpinner(plan.title, () => this.openFiles.around(session, plan, () => applyPlan(session.ws, plan)));
+        const applying = this.openFiles.around(session, plan, () => applyPlan(session.ws, plan));
+        this.applying = applying.catch(() => undefined);
+        await withSpinner(plan.title, () => applying);
         return { plan, toMerge };
       } catch (error) {
         if (!(error instanceof UnturnError && error.code === 'stale-plan')) throw error;
@@ -124,7 +127,7 @@ export class Operations implements vscode.Disposable {
 }
 
 function mustBeShown(plan: Plan): boolean {
-  return plan.kind === 'restore' || needsReview(plan) || plan.conflicts.length + plan.skipped.length + plan.warnings.length > 0;
+  return plan.kind === 'restore' || needsReview(plan) || plan.skipped.length + plan.warnings.length > 0;
 }
 
 /** The person agreed to `shown`, so `plan` may write only files that it listed, and only as they were then. */
@@ -143,19 +146,5 @@ function announce(plan: Plan): void {
   if (!prompt) return;
   notify('info', `${plan.title}: done. The agent's chat is not rewound. Copy the prompt to reword it and try again.`, {
     'Copy Prompt': () => vscode.env.clipboard.writeText(prompt),
-  });
-}
-
-/** The file holds conflict markers by now, which is how the merge view finds git's conflicts too. */
-async function openMergeView(session: Session, plan: Plan, { path, base, current, wanted }: Conflict): Promise<void> {
-  const output = session.uriOf(path);
-  // The command is not part of the API, so an editor may lack it. The markers have lenses of their own there.
-  if (!(await vscode.commands.getCommands()).includes('_open.mergeEditor'))
-    return void (await vscode.window.showTextDocument(output));
-  await vscode.commands.executeCommand('_open.mergeEditor', {
-    base: recordedUri(session, path, base, 'base'),
-    input1: { uri: recordedUri(session, path, wanted, 'planned'), title: asLabel(plan.title) },
-    input2: { uri: recordedUri(session, path, current, 'now'), title: 'Later edits' },
-    output,
   });
 }

@@ -1,6 +1,7 @@
-import { describePlan, inert, isBlob, type Plan } from '../../engine';
+import { describePlan, inert, type Plan } from '../../engine';
 import type { PlanView } from '../../review/plan-view';
 import { inertText } from '../../review/words';
+import { hasMergeView } from './merge-view';
 
 /** Lays out the engine's wording of a plan for the page, and adds the ways out of its conflicts. */
 export function viewOf(plan: Plan): PlanView {
@@ -23,10 +24,6 @@ export function viewOf(plan: Plan): PlanView {
     })),
     waysOut: waysOut(plan),
   };
-}
-
-export function hasMergeView({ reason, current, wanted }: Plan['conflicts'][number]): boolean {
-  return reason !== 'binary' && isBlob(current) && isBlob(wanted);
 }
 
 function waysOut({ conflicts, kind }: Plan): PlanView['waysOut'] {

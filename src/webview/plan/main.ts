@@ -89,7 +89,8 @@ function choices(view: PlanView, unticked: Set<string>): HTMLElement[] {
     return [el('div', { class: 'ways' }, ...ways, el('div', { class: 'way' }, cancel))];
   }
   const amount = ticked.length === files.length ? `${files.length}` : `${ticked.length} of ${files.length}`;
-  const apply = button({}, choose('apply'), `${view.verb} ${amount} File${files.length === 1 ? '' : 's'}`);
+  const label = files.length === 0 ? view.verb : `${view.verb} ${amount} File${files.length === 1 ? '' : 's'}`;
+  const apply = button({}, choose('apply'), label);
   apply.disabled = ticked.length === 0 && files.length > 0;
   return [apply, cancel, el('span', { class: 'note' }, 'A snapshot is taken first, so Oops can take this back.')];
 }

@@ -166,7 +166,7 @@ describe('reviewing in the file', () => {
     await editor.document.save();
     await eventually(() => timeline.view.badge?.value === 1);
     await run('keepAll');
-    assert.equal(timeline.view.badge?.value, 0);
+    assert.equal(timeline.view.badge, undefined);
   });
 
   it("counts what the person commits as kept, hunk by hunk, but not an agent's own commit", async () => {

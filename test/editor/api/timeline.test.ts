@@ -56,7 +56,7 @@ describe('the timeline', () => {
   it('brings back a deleted file, and takes that back from its own row', async () => {
     await newFile('gone.txt', 'echo precious >gone.txt');
     const turn = await record('Delete', 'rm gone.txt');
-    await run('bringBack', (await rows((await turnRow(turn)).node))[0].node);
+    await run('bringBackRow', (await rows((await turnRow(turn)).node))[0].node);
     assert.equal(box.read('gone.txt'), 'precious\n');
     assert.match(String((await turnRow(turn)).description), /^undone/);
     const [operation] = await rows();
@@ -69,7 +69,9 @@ describe('the timeline', () => {
     const { session } = await extension();
     const turn = await record('From afar', 'echo far >far.txt');
     await unturn(box, ['undo', '--yes']);
-    await eventually(() => session.recent.find((row) => row.turn === turn)?.state === 'undone' && session.queue.pending.size === 0);
+    await eventually(
+      () => session.recent.find((row) => row.turn === turn)?.state === 'undone' && session.queue.pending.size === 0,
+    );
   });
 
   it('folds prompts that changed nothing, and shows marks in their place', async () => {
@@ -151,5 +153,11 @@ describe('the timeline', () => {
     );
     await run('undoFile', uriOf('reported.txt'));
     assert.equal(box.exists('reported.txt'), false);
+  });
+
+  it('undoes every file that is selected in the Explorer, not only the one under the pointer', async () => {
+    await record('Two more', 'echo 1 >selected.txt; echo 2 >unselected.txt');
+    await run('undoFile', uriOf('b.txt'), [uriOf('b.txt'), uriOf('selected.txt')]);
+    assert.deepEqual([box.exists('selected.txt'), box.exists('unselected.txt')], [false, true]);
   });
 });

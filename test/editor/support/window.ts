@@ -28,9 +28,9 @@ export class EditorWindow {
     await eventually(async () => {
       await this.quickOpen(`>${title}`);
       await this.quickRows(title).first().waitFor({ timeout: 5000 });
+      const exact = this.quickRows().filter({ has: this.page.getByText(title, { exact: true }) });
+      await ((await exact.count()) > 0 ? exact : this.quickRows(title)).first().click({ timeout: 15_000 });
     }, 90_000);
-    const exact = this.quickRows().filter({ has: this.page.getByText(title, { exact: true }) });
-    await ((await exact.count()) > 0 ? exact : this.quickRows(title)).first().click();
   }
 
   private async quickOpen(text: string) {
@@ -96,18 +96,29 @@ export class EditorWindow {
     });
   }
 
-  /** Right-clicks `target` and follows `labels` through the menu and its submenus. */
-  async contextMenu(target: Locator, ...labels: Text[]) {
-    await target.click({ button: 'right' });
-    for (const label of labels) {
-      const item = this.page.locator('.monaco-menu .action-item', { hasText: label }).last();
-      // A menu ignores the mouse for a moment after it opens; the keyboard works at once.
-      await eventually(async () => {
-        await item.hover({ position: { x: 20 + Math.random() * 10, y: 8 } });
-        return item.evaluate((element) => element.classList.contains('focused'));
-      });
-      await this.page.keyboard.press('Enter');
-    }
+  contextMenu(target: Locator, label: Text) {
+    return this.menu(() => target.click({ button: 'right' }), label);
+  }
+
+  /** The menu in a view's title bar. */
+  viewMenu(view: string, label: Text) {
+    const header = this.page.locator('.pane-header', { hasText: view });
+    return this.menu(() => header.hover().then(() => header.locator('.codicon-toolbar-more').click()), label);
+  }
+
+  private async menu(open: () => Promise<void>, label: Text) {
+    const items = this.page.locator('.monaco-menu .action-item');
+    const item = items.filter({ hasText: label }).last();
+    await eventually(async () => {
+      // A menu closes when an editor takes the focus, and lists only what applied as it opened.
+      if (!(await item.isVisible())) {
+        if ((await items.count()) > 0) await this.page.keyboard.press('Escape');
+        await open();
+      }
+      // It ignores the mouse for a moment after it opens. A key would do, but goes into the file if the menu has closed.
+      await item.click({ delay: 200, timeout: 10_000 });
+      await item.waitFor({ state: 'hidden', timeout: 10_000 });
+    }, 90_000);
   }
 
   lenses(text?: Text) {
@@ -139,7 +150,10 @@ export class EditorWindow {
       if ((await centre.count()) === 0) await this.page.locator('[id="status.notifications"]').click({ timeout: 5000 });
       await notice.getByRole('button', { name: button, exact: true }).click({ timeout: 5000 });
     }, 90_000);
-    await centre.locator('.codicon-notifications-hide').click({ timeout: 1000 }).catch(() => undefined);
+    // While it is open, no toast shows. It closes by itself with its last notice.
+    await eventually(async () => {
+      if ((await centre.count()) > 0) await centre.locator('.codicon-notifications-hide').click({ timeout: 1000 });
+    });
   }
 
   /** Waits until Unturn has opened the window's workspace. */

@@ -136,7 +136,7 @@ describe('plans, conflicts and notices', () => {
     const notice = window.notification(/deleted \.env and test.*command:b/);
     await notice.waitFor();
     assert.equal(await notice.locator('.notification-list-item-message a').count(), 0);
-    await notice.getByRole('button', { name: 'Undo' }).click();
+    await window.answerNotice('deleted .env', 'Undo');
     await button('Undo 2 Files').click();
     await planClosed();
     assert.equal(box.read('.env'), 'KEY=1\n');
@@ -151,6 +151,7 @@ describe('plans, conflicts and notices', () => {
     await button('Cancel').click();
     await agent.shell('echo 2 >>step.txt');
     await agent.stop();
+    await window.row(/Still going(?!.*running).*\+2/).waitFor();
     await window.expand('Still going');
     await window.expand('2 steps');
     await window.rowAction('echo 2', 'Restore to Here');
@@ -196,7 +197,7 @@ describe('plans, conflicts and notices', () => {
     await eventually(() => assert.throws(() => process.kill(pid, 0)));
   });
 
-  it('filters the timeline, and brings back a deleted file from the palette', async () => {
+  it('filters the timeline, and asks which file to bring back whichever row has the focus', async () => {
     await record('Drop a file', 'rm b.txt');
     await window.palette('Unturn: Filter Timeline…');
     await window.pick('Claude Code');
@@ -204,9 +205,11 @@ describe('plans, conflicts and notices', () => {
     await window.row('Still going').waitFor();
     await window.palette('Unturn: Clear Filter');
     await window.row('Drop a file').waitFor();
-    await window.palette('Unturn: Bring Back Deleted File');
+    await window.row('Add fine').click({ position: { x: 60, y: 10 } });
+    await window.viewMenu('Turns', 'Bring Back Deleted File');
     await window.pick('Drop a file');
     await window.line('changed').waitFor();
+    assert.equal(box.exists('fine.flag'), true);
     await window.palette('Unturn: Open File as It Was…');
     await window.page.getByText('Open the File as It Was').waitFor();
     await window.quickInput.fill('Several');
@@ -217,6 +220,8 @@ describe('plans, conflicts and notices', () => {
   it('undoes selected lines, keeps a hunk by its lens, and keeps all from the view', async () => {
     await record('Block', `sed -i -e '3,5s/line/block/' -e '20s/line/single/' a.txt`);
     await window.openFile('a.txt');
+    // The lenses push the lines down as they come.
+    await eventually(async () => (await window.lenses(/^Keep$/).count()) === 2);
     await window.line('block 4').click({ clickCount: 3, position: { x: 10, y: 8 } });
     await window.palette('Unturn: Undo Selected Lines');
     await eventually(() => assert.match(box.read('a.txt'), /block 3\nline 4\nblock 5/));
@@ -257,7 +262,20 @@ describe('plans, conflicts and notices', () => {
     await window.page.locator('.pane-header', { hasText: 'Not Covered' }).click();
     await window.row('node_modules').waitFor();
     await unturn(box, ['disable']);
-    await window.statusItem('Unturn is off').click();
+    await window.statusItem('Unturn is off').waitFor();
+  });
+
+  it('offers a button where the terminal would name a command', async () => {
+    await window.palette('Unturn: Begin Turn');
+    await window.answer('While off');
+    const notice = window.notification('Record This Workspace');
+    assert.doesNotMatch(await notice.innerText(), /unturn enable/);
+    await window.answerNotice('Record This Workspace', 'Record This Workspace');
     await window.statusItem(/Turn \d/).waitFor();
+  });
+
+  it('counts every deleted file in a notice, and names a deleted repository', async () => {
+    await new Agent(box).turn('Start over', 'rm -rf .git .env a.txt b.txt');
+    await window.notification('deleted the git repository and 3 files, including .env.').waitFor();
   });
 });

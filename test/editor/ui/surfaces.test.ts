@@ -73,7 +73,10 @@ describe('the six surfaces', () => {
     await window.line('agent 3').click();
     await window.lenses('Undo hunk').first().click();
     await window.row(/<img.*partly undone/).waitFor();
-    assert.equal(agentLines().split(',').length, 4);
+    const undone = [3, 13, 23, 33, 43].filter((line) => !agentLines().split(',').includes(`agent ${line}`));
+    assert.equal(undone.length, 1);
+    // The timeline may know before the buffer does.
+    await window.line(new RegExp(`^line\\s${undone[0]}$`)).waitFor();
     await window.line('line 5').click();
     await window.page.keyboard.press('ControlOrMeta+z');
     await window.row(/<img.*partly undone/).waitFor({ state: 'hidden' });
@@ -82,9 +85,13 @@ describe('the six surfaces', () => {
 
   it('hovers the prompt and the old line, with working links', async () => {
     const hover = window.page.locator('.monaco-hover:visible', { hasText: PROMPT });
-    await window.line('agent 3').click({ position: { x: 10, y: 8 } });
-    await window.palette('Show or Focus Hover');
-    await hover.getByText('-line 3').waitFor();
+    // A hover that is showing does not follow the history.
+    await eventually(async () => {
+      await window.page.keyboard.press('Escape');
+      await window.line('agent 3').click({ position: { x: 10, y: 8 } });
+      await window.palette('Show or Focus Hover');
+      await hover.getByText('-line 3').waitFor({ timeout: 10_000 });
+    });
     assert.deepEqual(await hover.locator('a').allTextContents(), ['Undo hunk', 'Keep', 'Review turn']);
     await hover.getByText('Undo hunk').click();
     await eventually(() => agentLines() === 'agent 13,agent 23,agent 33,agent 43');
@@ -173,7 +180,7 @@ describe('the six surfaces', () => {
   it('keeps a warning in the status bar when recording failed, until it is dismissed', async () => {
     await unturn(box, ['hook', 'claude'], '{ not json');
     await window.statusItem('recording failed').click();
-    await window.notification('could not record').getByRole('button', { name: 'Dismiss' }).click();
+    await window.answerNotice('could not record', 'Dismiss');
     await window.statusItem(/Turn \d/).waitFor();
   });
 });

@@ -5,6 +5,9 @@ import { describe, it } from 'mocha';
 import { detectAgents } from '../../../src/agents';
 import { locateWorkspace, writeSetting } from '../../../src/engine';
 import { pathsOf, turnsOf, unturn } from '../support/agent';
+import { Profile } from '../support/profile';
+import { findProgram } from '../support/programs';
+import { Session } from '../support/session';
 import { eventually, openProject, openWindow } from '../support/ui';
 
 describe('windows and workspaces', () => {
@@ -67,6 +70,9 @@ describe('windows and workspaces', () => {
       await eventually(async () => (await status()).mode === 'full');
 
       assert.equal(fs.readFileSync(settings, 'utf8'), '{}\n');
+      await window.openSidebar();
+      const invitation = window.page.locator('.sidebar').getByRole('button', { name: 'Connect Agents' });
+      await invitation.waitFor();
       if (offeredEarlier) {
         await window.palette('Unturn: Connect Agents…');
         await window.quickRows('Gemini').first().waitFor();
@@ -75,6 +81,7 @@ describe('windows and workspaces', () => {
         await window.answerNotice('Connect Unturn to', 'Connect');
       }
       await eventually(() => assert.match(fs.readFileSync(settings, 'utf8'), /unturn.*gemini/));
+      await invitation.waitFor({ state: 'hidden' });
     } finally {
       // Every UI test shares this home.
       writeSetting(box.unturnHome, 'plainFolderFiles', undefined);
@@ -115,6 +122,8 @@ describe('windows and workspaces', () => {
     box.sh('rm *.large');
     await window.statusItem('Unturn is off').click();
     await window.statusItem(/Unturn\s*$/).waitFor();
+    // Waits for the first snapshot, which would otherwise take the change in.
+    await unturn(box, ['mark', 'start']);
     box.sh('echo changed >b.txt');
     await window.statusItem('Turn 1').waitFor();
     assert.deepEqual(await pathsOf(box, 1), ['b.txt']);
@@ -153,9 +162,33 @@ describe('windows and workspaces', () => {
     await window.screenshot('mcp');
   });
 
+  it('warns when there is no git, and records once there is', async () => {
+    const profile = new Profile();
+    const { box } = profile;
+    const programs = path.join(box.repo().base, 'programs');
+    fs.mkdirSync(programs);
+    profile.env.PATH = programs;
+    // The editor also asks a login shell.
+    fs.writeFileSync(path.join(box.home, '.bash_profile'), `PATH='${programs}'\n`);
+    const editor = await Session.start(profile);
+    try {
+      const window = await editor.openWindow(box.dir);
+      await window.started();
+      await window.statusItem('not recording').click();
+      await window.notification('Install git').waitFor();
+      fs.symlinkSync(findProgram('git')!, path.join(programs, 'git'));
+      await window.answerNotice('git was not found', 'Try Again');
+      await window.statusItem(/Unturn\s*$/).waitFor();
+    } finally {
+      await editor.stop();
+    }
+  });
+
   it('declines the home folder, and says why', async () => {
     const { window } = await openProject(() => undefined, { target: (project) => project.home });
     await window.openSidebar();
-    await window.page.locator('.sidebar .message', { hasText: /home folder/ }).waitFor({ timeout: 120_000 });
+    await window.page
+      .locator('.sidebar .message', { hasText: /home folder.*Open a project's folder/ })
+      .waitFor({ timeout: 120_000 });
   });
 });
