@@ -108,11 +108,16 @@ export async function usingWorkspace<Result>(folder: string, work: (ws: Workspac
 async function nothingRecorded(ws: Workspace, error: unknown): Promise<UnturnError | undefined> {
   const foundNoTurn = error instanceof UnturnError && (error.code === 'nothing-to-do' || error.code === 'no-such-turn');
   if (!foundNoTurn || fs.existsSync(ws.storeDir)) return undefined;
-  const gone = (await goneWorkspaces(ws)).find((root) => relativePath(ws, root) !== undefined);
-  const hint = gone
-    ? `${gone} is gone, but its history is not: \`unturn -C ${shellWord(gone)} undo\` takes back its last turn.`
-    : "Name the project's folder with -C DIR, or connect your agents with `unturn install`.";
+  const hint =
+    (await deletedProjectHint(ws)) ?? "Name the project's folder with -C DIR, or connect your agents with `unturn install`.";
   return new UnturnError(error.kind, error.code, `No turn has been recorded in ${ws.root}.`, hint);
+}
+
+/** Where a folder with no history once held a project that has one. */
+export async function deletedProjectHint(ws: Workspace): Promise<string | undefined> {
+  if (fs.existsSync(ws.storeDir)) return undefined;
+  const gone = (await goneWorkspaces(ws)).find((root) => relativePath(ws, root) !== undefined);
+  return gone && `${gone} is gone, but its history is not: \`unturn -C ${shellWord(gone)} undo\` takes back its last turn.`;
 }
 
 function workspacePath(ws: Workspace, folder: string, typed: string): string {

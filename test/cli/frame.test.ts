@@ -40,6 +40,7 @@ describe('the folder', () => {
     box.unturn(['run', '--', 'rm', '-rf', box.dir]);
     const { code, stdout } = box.unturn(['undo'], { cwd: box.base });
     expect(code).toBe(1);
+    expect(box.unturn(['list'], { cwd: box.base }).stdout).toContain('is gone, but its history is not');
     box.sh(/`(unturn -C .*)`/.exec(stdout)![1]!.replace('unturn', quoted(unturn())), box.base);
     expect(box.state()).toEqual(before);
   });

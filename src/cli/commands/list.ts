@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
-import { importable, inert, listMarks, listTurns, refresh, type Mark, type Turn } from '../../engine';
+import { importable, inert, listMarks, listTurns, refresh, type Mark, type Turn, type Workspace } from '../../engine';
 import { wholeNumber } from '../arguments';
-import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
+import { defineCommand, deletedProjectHint, inWorkspace, type WorkspaceContext } from '../command';
 import { turnRows } from '../render/turns';
 import { ago, count } from '../render/words';
 import { style } from '../terminal/style';
@@ -55,17 +55,18 @@ async function reportTurns({ ws, json, report }: WorkspaceContext, options: List
   const turns = capped ? found.slice(-MOST_TURNS) : found;
   const filtered = agent !== undefined || conversation !== undefined;
   const marks = json || filtered || limit ? [] : await listMarks(ws);
-  const toImport = json || filtered || turns.length ? 0 : await importable(ws);
+  const whyNone = json || turns.length ? '' : await noTurns(ws, filtered);
   const lines = (): string[] =>
-    turns.length
-      ? timeline(turns, marks, options, found.length > turns.length)
-      : [...marks.map(markRow), noTurns(filtered, toImport)];
+    turns.length ? timeline(turns, marks, options, found.length > turns.length) : [...marks.map(markRow), whyNone];
   report(turns, lines, { paged: true });
 }
 
-function noTurns(filtered: boolean, toImport: number): string {
+async function noTurns(ws: Workspace, filtered: boolean): Promise<string> {
   if (filtered) return 'No turn matches. `unturn list` shows them all.';
+  const toImport = await importable(ws);
   if (toImport) return `No turns yet. \`unturn import\` takes in the ${count(toImport, 'turn')} that another tool recorded here.`;
+  const deleted = await deletedProjectHint(ws);
+  if (deleted) return `No turns here. ${inert(deleted)}`;
   return 'No turns yet. `unturn install` connects your agents; `unturn run -- CMD` records any command.';
 }
 

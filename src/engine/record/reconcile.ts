@@ -14,7 +14,7 @@ import type { Change, TurnMarks } from './turn';
 import type { Work } from './work';
 
 // Every change that is nobody's turn passes through here, so only recent turns are looked at. Plans check the rest.
-const RECENT_TURNS = 64;
+export const RECENT_TURNS = 64;
 const TURNS_PER_PATH = 4;
 
 export async function changesOf(ws: Workspace, record: TurnRecord): Promise<Change[]> {

@@ -3,21 +3,19 @@ import { UnturnError } from '../errors';
 import { momentAt, type Moment } from '../history/points';
 import { ancestorsOf, withinAny } from '../paths';
 import { workOf, type LinkMeta } from '../record/chain';
-import { stateOf } from '../record/marks';
 import { readCommitHeader } from '../store/commits';
-import { isBlob, sameEntry, type Difference, type Snapshot } from '../store/entry';
+import { sameEntry, type Difference, type Snapshot } from '../store/entry';
 import { readHistory } from '../store/history';
 import { bare, diffSnapshots, editSnapshot, listGaps, lookUp } from '../store/snapshots';
 import type { TurnRecord } from '../store/state';
 import type { Workspace } from '../workspace';
 import { Draft } from './draft';
 import { findMoved, leaveMoved, startOf } from './moved';
+import { flagOthersChanges } from './others-changes';
 import type { Plan, RestoreRequest, Warning } from './plan';
 import { catchUp, finishPlan } from './planning';
 import { marksAfter } from './restore-marks';
 import { aboutBranch, aboutRunning, aboutSideEffects, aboutUnstaged, gitStateOf } from './warnings';
-
-const MOST_TURNS_COMPARED = 200;
 
 /** An edits-only snapshot knows a file only from its first edit on. What that edit found is the best word on the time before. */
 async function withLaterKnowledge(ws: Workspace, snapshot: Snapshot, later: TurnRecord[]): Promise<Snapshot> {
@@ -30,18 +28,6 @@ async function withLaterKnowledge(ws: Workspace, snapshot: Snapshot, later: Turn
     }
   }
   return edits.size ? editSnapshot(ws.objects, snapshot, edits) : snapshot;
-}
-
-/** Flags the files whose present content is not what the latest turn to touch them left. */
-async function flagOthersChanges(draft: Draft, turns: TurnRecord[]): Promise<void> {
-  if (turns.length > MOST_TURNS_COMPARED) return;
-  const byTurns = new Map<string, boolean>();
-  for (const { tip, undone } of turns) {
-    for (const { path, after, merged } of (await workOf(draft.ws.objects, tip)).changes) {
-      byTurns.set(path, stateOf(undone) !== 'done' || (!merged && sameEntry(after, draft.actions.get(path)?.expected)));
-    }
-  }
-  for (const action of draft.actions.values()) if (isBlob(action.expected) && !byTurns.get(action.path)) action.notByTurns = true;
 }
 
 async function aboutStaged(ws: Workspace, moment: Moment): Promise<Warning> {
@@ -101,6 +87,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
 
   await flagOthersChanges(
     draft,
+    history,
     turns.filter((record) => record.turn >= moment.nextTurn || record.turn === own?.turn || record.undoneAt),
   );
   const undone = await marksAfter(draft, history, turns, { ...moment, at }, { ...request, except }, covers);

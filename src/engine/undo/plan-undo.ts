@@ -4,6 +4,7 @@ import { ancestorsOf } from '../paths';
 import { workOf } from '../record/chain';
 import { markOf, withFiles, type FileMark } from '../record/marks';
 import type { Change } from '../record/turn';
+import { RECENT_TURNS } from '../record/reconcile';
 import { readHistory, type History } from '../store/history';
 import type { TurnRecord } from '../store/state';
 import type { Workspace } from '../workspace';
@@ -19,7 +20,6 @@ import { pathsOf } from './selection';
 import { aboutBranch, aboutRunning, aboutSideEffects, aboutUnstaged } from './warnings';
 
 /** As far back as an operation changes the marks of turns that it does not name. */
-const RECENT_TURNS = 64;
 
 async function planTurns(
   ws: Workspace,

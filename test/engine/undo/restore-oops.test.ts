@@ -4,6 +4,18 @@ import { project } from '../../support/project';
 import { edit } from './support';
 
 describe('restore and oops', () => {
+  it.each([
+    ['true', undefined],
+    ['echo mine >>a.txt', true],
+  ])('tell an undo that merged from the edits of a person, after `%s`', async (between, notByTurns) => {
+    const box = project().repo();
+    await box.turn('sed -i 5d a.txt');
+    await box.turn('sed -i 50d a.txt');
+    box.sh(between);
+    await box.undo(1);
+    expect((await box.restore(1)).actions.map((action) => action.notByTurns)).toEqual([notByTurns]);
+  });
+
   it('go back and forth through several operations', async () => {
     const box = project().repo();
     const states = [box.state()];
