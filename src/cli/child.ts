@@ -28,12 +28,13 @@ export function runChild(command: string[], { cwd, env: given = process.env, std
   // The launcher sets this where the editor's executable stands in for Node. It would break any Electron program.
   const env = { ...given, PWD: cwd, ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: undefined }) };
   return new Promise((resolve) => {
-    const child = spawn(program, args, { cwd, env, shell, stdio: [0, stdoutToStderr ? 2 : 1, 2] });
     // A terminal sends Ctrl-C to the command itself, and a second one makes many agents quit.
     const heardAlready = [0, 1, 2].some(isatty) ? FROM_THE_KEYBOARD : [];
     for (const signal of new Set([...ENDING, ...FROM_THE_KEYBOARD])) {
       process.on(signal, () => heardAlready.includes(signal) || child.kill(signal));
     }
+    // Only now, since a signal that came between its start and the handlers would end us and leave it running.
+    const child = spawn(program, args, { cwd, env, shell, stdio: [0, stdoutToStderr ? 2 : 1, 2] });
     child.on('error', (error) => {
       if (child.pid !== undefined) return;
       if (errnoOf(error) === 'ENOENT') resolve({ exitCode: 127, problem: `${program} was not found.` });

@@ -11,6 +11,7 @@ import {
   readSettings,
   unturnHome,
 } from '../../engine';
+import { isDisabled } from '../../engine/hook';
 import { loadBundle } from '../bundle';
 import { defineCommand, inFolder, type Context } from '../command';
 import { EXIT } from '../failure';
@@ -95,7 +96,7 @@ async function checkWorkspace(folder: string, repair: boolean): Promise<Check[]>
 
 function describeRecording({ enabled, mode, modeReason, canEnable, failures }: Awaited<ReturnType<typeof getStatus>>): Check {
   if (!enabled) return note('Recording', 'off in this workspace. `unturn enable` resumes it.');
-  if ((process.env.UNTURN_DISABLE || '0') !== '0') {
+  if (isDisabled(process.env)) {
     return note('Recording', 'UNTURN_DISABLE is set, so agents started from this shell are not recorded.');
   }
   const failed = failures.slice(-3).map((failure) => `${ago(failure.at)}: ${failure.message}`);

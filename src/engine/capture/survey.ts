@@ -185,8 +185,9 @@ async function surveySome(
     stamps.stamps.set(known.stamps);
     Object.assign(stamps, { folders: known.folders.slice(), hasGaps: known.hasGaps, files: known.files, bytes: known.bytes });
   }
-  // A disk that folds case would find `a` under the name `A`.
-  const spelled = process.platform === 'linux' ? undefined : new Set(listNames(onDisk(context.root, visit.path)));
+  // A disk that folds case would find `a` under the name `A`. On Linux that is rare, so only a new name is doubted.
+  const mayFold = process.platform !== 'linux' || [...focus.keys()].some((name) => !childOf(entries, name));
+  const spelled = mayFold ? new Set(listNames(onDisk(context.root, visit.path))) : undefined;
   const positions = focus.size > 8 ? new Map(stamps.names.map((name, index) => [name, index])) : undefined;
   for (const [name, inner] of focus) {
     if (isInvisible(name)) continue;

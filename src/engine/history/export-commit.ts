@@ -5,9 +5,10 @@ import { ancestorsOf, nameOf } from '../paths';
 import type { BlobEntry } from '../store/entry';
 import { gitModeOf } from '../store/folders';
 import { runGit, type GitTarget } from '../store/git';
+import { LINK_MODE, SUBMODULE_MODE } from '../store/trees';
 import { mergeTexts } from '../text';
 import type { Workspace } from '../workspace';
-import { buildTree, editIndex, gitLine, LINK, listIndex, listTree, ordinaryGit, plumbing, SUBMODULE, type Item } from './project';
+import { buildTree, editIndex, gitLine, listIndex, listTree, ordinaryGit, plumbing, type Item } from './project';
 import { nothingToShare, shareable, type SharedChange } from './shareable';
 
 type Edits = Map<string, Item | undefined>;
@@ -37,7 +38,7 @@ export async function exportCommit(
   const head = await project.raw('rev-parse', '--quiet', '--verify', 'HEAD');
   const [committed, staged] = [head ? await listTree(git, head) : new Map<string, Item>(), await listIndex(git)];
   const isNested = (path: string): boolean =>
-    ancestorsOf(path).some((folder) => staged.get(folder)?.mode === SUBMODULE || existsSync(join(ws.root, folder, '.git')));
+    ancestorsOf(path).some((folder) => staged.get(folder)?.mode === SUBMODULE_MODE || existsSync(join(ws.root, folder, '.git')));
   const nested = new Set(shared.changes.filter(({ path, from }) => isNested(path) || isNested(from ?? path)));
   const withheld = [...shared.withheld, ...Array.from(nested, ({ path }) => path)];
   const changes = await convert(
@@ -137,7 +138,8 @@ async function mergeItem(
   // Where the disk has no executable bit, git's mode is the true one; only a change of it is the turn's.
   const mode = (ours && base?.mode === theirs?.mode ? ours : theirs)?.mode ?? '';
   if (ours?.oid === base?.oid || ours?.oid === theirs?.oid) return theirs && { mode, oid: theirs.oid };
-  if (!base || !ours || !theirs || [base, ours, theirs].some((item) => [LINK, SUBMODULE].includes(item.mode))) return 'conflict';
+  if (!base || !ours || !theirs || [base, ours, theirs].some((item) => [LINK_MODE, SUBMODULE_MODE].includes(item.mode)))
+    return 'conflict';
   const read = (item: Item): Promise<Buffer> => runGit(git, ['cat-file', 'blob', item.oid]);
   const texts = await Promise.all([read(base), read(ours), read(theirs)]);
   const merged = await mergeTexts(...texts, {

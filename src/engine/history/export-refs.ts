@@ -1,9 +1,10 @@
+import { filteredPaths } from '../capture/filters';
 import { isBlob, type BlobEntry, type Oid } from '../store/entry';
 import { EMPTY_SNAPSHOT, gitModeOf } from '../store/folders';
 import { runGit, type GitTarget } from '../store/git';
 import { diffSnapshots } from '../store/snapshots';
 import type { Workspace } from '../workspace';
-import { buildTree, copyBlobs, filteredPaths, gitLine, listIndex, plumbing, type Item } from './project';
+import { buildTree, copyBlobs, gitLine, listIndex, plumbing, type Item } from './project';
 import { snapshotAt } from './queries';
 import { shareable } from './shareable';
 

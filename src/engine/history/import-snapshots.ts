@@ -1,4 +1,5 @@
 import ignore, { type Ignore } from 'ignore';
+import { filteredPaths } from '../capture/filters';
 import { isInvisible } from '../capture/names';
 import { childPath } from '../paths';
 import { MB } from '../settings';
@@ -7,8 +8,9 @@ import { gap, isBlob, type Entry, type Snapshot } from '../store/entry';
 import { childOf, EMPTY_SNAPSHOT, FOLDER_MODE, OTHERS, readFolder, writeFolder, type Folder } from '../store/folders';
 import type { GitTarget } from '../store/git';
 import { editSnapshot, lookUp } from '../store/snapshots';
+import { LINK_MODE, SUBMODULE_MODE } from '../store/trees';
 import type { Workspace } from '../workspace';
-import { filteredPaths, LINK, listTree, plumbing, SUBMODULE, type Item } from './project';
+import { listTree, plumbing, type Item } from './project';
 
 /** One folder of the commit being imported, of the turn's other end, and of today's workspace. */
 type Views = [own: Snapshot, other: Snapshot, today: Snapshot];
@@ -58,10 +60,10 @@ export class SnapshotImporter {
     const today = await lookUp(this.ws.objects, this.today, path);
     // What the person keeps out of the store stays out.
     if (today?.kind === 'gap' && ['excluded', 'forgotten'].includes(today.reason)) return today;
-    if (item.mode === SUBMODULE) return UNKNOWN;
+    if (item.mode === SUBMODULE_MODE) return UNKNOWN;
     const oid = isBlob(today) && today.oid === item.oid ? today.oid : await this.copyBlob(item.oid);
     if (!oid) return UNKNOWN;
-    if (item.mode === LINK) return { kind: 'link', oid };
+    if (item.mode === LINK_MODE) return { kind: 'link', oid };
     // git keeps one permission bit; the others are taken to be as they are today.
     const mode = item.mode === '100755' ? 0o755 : 0o644;
     return { kind: 'file', oid, mode: today?.kind === 'file' && (today.mode & 0o100) === (mode & 0o100) ? today.mode : mode };

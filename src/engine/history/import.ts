@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { textIfFile } from '../capture/repository';
 import { advance } from '../record/advance';
 import { appendLink, measuredWork, type LinkMeta } from '../record/chain';
-import { labelOf, rowOf } from '../record/lifecycle';
+import { labelOf, listedPaths, rowOf } from '../record/lifecycle';
 import { totalsOf, visibleChanges } from '../record/measure';
 import type { Turn } from '../record/turn';
 import { addMoves, NO_WORK } from '../record/work';
@@ -30,8 +30,6 @@ interface ForeignTurn extends Pick<TurnRecord, 'agent' | 'conversation' | 'label
   before: End;
   after: End;
 }
-
-const MOST_LISTED_PATHS = 12;
 
 /** How many turns `importTurns` would take in. It writes nothing. */
 export async function importable(ws: Workspace): Promise<number> {
@@ -125,7 +123,7 @@ async function recordTurn(tx: Transaction, foreign: ForeignTurn, before: Snapsho
     steps: 0,
     undone: {},
     kept: {},
-    paths: work.changes.length <= MOST_LISTED_PATHS ? work.changes.map(({ path }) => path) : undefined,
+    paths: listedPaths(work),
     ...totalsOf(visibleChanges(work.changes)),
   };
   const meta: LinkMeta = { kind: 'before', at: row.startedAt, prompt: label, turn: row };

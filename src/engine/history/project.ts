@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import type { SimpleGit } from 'simple-git';
 import { UnturnError } from '../errors';
 import { realPath } from '../location';
-import { pathToBytes, splitPaths } from '../paths';
+import { splitPaths } from '../paths';
 import { hasRepository } from '../record/git-state';
 import { MB } from '../settings';
 import { tempPath } from '../store/durable';
@@ -12,8 +12,6 @@ import { runGit, withoutHooks, type GitTarget } from '../store/git';
 import { indexInfo } from '../undo/journal-index';
 import type { Workspace } from '../workspace';
 
-export const SUBMODULE = '160000';
-export const LINK = '120000';
 export const DELETED = '000000';
 
 /** An index entry, with the project's own object id. */
@@ -134,11 +132,4 @@ export async function copyBlobs(ws: Workspace, git: GitTarget, oids: Oid[]): Pro
     (await gitLine(git, ['fast-import', '--quiet'], input)).split('\n').forEach((id, index) => copied.set(batch[index]!, id));
   }
   return copied;
-}
-
-/** The paths that git stores through a filter, such as LFS or git-crypt: their blobs are not what is on disk. */
-export async function filteredPaths(git: GitTarget, paths: string[]): Promise<Set<string>> {
-  const input = pathToBytes(paths.map((path) => `${path}\0`).join(''));
-  const fields = splitPaths(await runGit(git, ['check-attr', '-z', '--stdin', 'filter'], input));
-  return new Set(fields.filter((_, at) => at % 3 === 0 && !['unspecified', 'unset'].includes(fields[at + 2]!)));
 }

@@ -1,10 +1,11 @@
 import { splitPaths } from '../paths';
 import type { GitState } from '../record/turn';
 import { askGit, runGit, type GitTarget } from '../store/git';
+import { SUBMODULE_MODE } from '../store/trees';
 import { readJournal, writeJournal } from '../undo/journal';
 import { readIndexEntries, writeIndexEntries, type IndexSwap } from '../undo/journal-index';
 import type { Workspace } from '../workspace';
-import { copyBlobs, DELETED, emptyTreeOf, plumbing, stagesOf, SUBMODULE, type Item } from './project';
+import { copyBlobs, DELETED, emptyTreeOf, plumbing, stagesOf, type Item } from './project';
 
 /** Puts a recorded staged state back into the project's index, as part of the operation in the journal. */
 export async function writeStaged(ws: Workspace, state: GitState): Promise<void> {
@@ -13,7 +14,7 @@ export async function writeStaged(ws: Workspace, state: GitState): Promise<void>
   const blobs = await copyBlobs(
     ws,
     git,
-    state.staged.flatMap(({ mode, oid }) => (oid && mode !== SUBMODULE ? [oid] : [])),
+    state.staged.flatMap(({ mode, oid }) => (oid && mode !== SUBMODULE_MODE ? [oid] : [])),
   );
   for (const { path, mode, oid } of state.staged) {
     if (mode === DELETED) edits.set(path, undefined);

@@ -1,4 +1,6 @@
 // Rule 2: what arrives because HEAD went to another branch, or took in others' commits, is git's.
+import { createHash } from 'node:crypto';
+import { filteredPaths } from '../capture/filters';
 import type { Repository } from '../capture/repository';
 import { BatchReader } from '../store/batch-reader';
 import { isBlob, sameEntry, type Difference, type Entry } from '../store/entry';
@@ -6,6 +8,7 @@ import { gitModeOf } from '../store/folders';
 import { askGit } from '../store/git';
 import type { Objects } from '../store/objects';
 import type { SeenGit } from '../store/state';
+import { LINK_MODE } from '../store/trees';
 import { isBinary, mergeInProcess } from '../text';
 import { hasRepository, readPosition } from './git-state';
 import { readRawDiff, type Side } from './raw-diff';
@@ -81,10 +84,11 @@ const holds = (entry: Entry | undefined, side: Side | undefined): boolean =>
 /** Works out what a path would hold had only git acted on it. */
 export class GitShare {
   private readonly blobs: BatchReader;
+  private filtered?: Promise<Set<string>>;
 
   constructor(
     private readonly objects: Objects,
-    repository: Repository,
+    private readonly repository: Repository,
     private readonly arrivals: Arrivals,
   ) {
     this.blobs = new BatchReader(repository.git);
@@ -98,10 +102,23 @@ export class GitShare {
   async of({ path, before, after }: Difference): Promise<Entry | undefined | 'unclear'> {
     const steps = this.arrivals.paths.get(path);
     if (!steps || before?.kind === 'gap' || after?.kind === 'gap') return before;
+    this.filtered ??= filteredPaths(this.repository.git, [...this.arrivals.paths.keys()]).catch(() => new Set());
+    // Such a blob, a pointer or ciphertext, is not what git put on the disk, so it must never become an entry.
+    if ((await this.filtered).has(path)) {
+      const isGits = (await this.standsFor(steps[0]?.from, before)) && (await this.standsFor(steps.at(-1)?.to, after));
+      return isGits ? after : 'unclear';
+    }
     let entry: Entry | undefined | 'unclear' = before?.kind === 'folder' ? undefined : before;
     for (const { from, to } of steps) if (entry !== 'unclear') entry = await this.apply(entry, from, to, after);
     if (entry === 'unclear') return holds(after, steps.at(-1)?.to) ? after : 'unclear';
     return sameEntry(entry, after) || (!entry && after?.kind === 'folder') ? after : entry;
+  }
+
+  /** git's blob is the entry, or a Git LFS pointer to it. */
+  private async standsFor(side: Side | undefined, entry: Entry | undefined): Promise<boolean> {
+    if (!side || !isBlob(entry) || holds(entry, side)) return holds(entry, side);
+    const digest = createHash('sha256').update(await this.objects.read(entry.oid));
+    return (await this.blobs.read(side.oid))?.includes(`\noid sha256:${digest.digest('hex')}\n`) ?? false;
   }
 
   private async apply(
@@ -124,7 +141,7 @@ export class GitShare {
       bytes = merged.bytes;
     }
     const oid = this.objects.write('blob', bytes);
-    if (to.mode === '120000') return { kind: 'link', oid };
+    if (to.mode === LINK_MODE) return { kind: 'link', oid };
     const model = [after, entry].find((candidate) => candidate?.kind === 'file' && gitModeOf(candidate) === to.mode);
     return { kind: 'file', oid, mode: model?.kind === 'file' ? model.mode : parseInt(to.mode.slice(3), 8) };
   }

@@ -8,13 +8,12 @@ import { blobItem } from '../store/commits';
 import { isBlob } from '../store/entry';
 import { askGit, runGit } from '../store/git';
 import { lookUp } from '../store/snapshots';
-import type { TreeItem } from '../store/trees';
+import { SUBMODULE_MODE, type TreeItem } from '../store/trees';
 import type { Transaction } from '../transaction';
 import { readRawDiff } from './raw-diff';
 import type { GitPosition, GitState, StagedEntry } from './turn';
 
 export const GIT_STATE = 'git';
-const SUBMODULE = '160000';
 
 export function hasRepository(repository: Repository): boolean {
   return existsSync(join(repository.folder, '.git'));
@@ -64,7 +63,7 @@ async function readStaged(tx: Transaction, repository: Repository, head: string 
       if (status === 'U') continue;
       const onDisk = await lookUp(tx.ws.objects, tx.head, path);
       if (status === 'D' || onDisk?.kind === 'gap') staged.push({ path, mode });
-      else if (mode === SUBMODULE || (isBlob(onDisk) && onDisk.oid === oid)) staged.push({ path, mode, oid });
+      else if (mode === SUBMODULE_MODE || (isBlob(onDisk) && onDisk.oid === oid)) staged.push({ path, mode, oid });
       else {
         const bytes = await blobs.read(oid);
         staged.push({
@@ -82,7 +81,7 @@ async function readStaged(tx: Transaction, repository: Repository, head: string 
 }
 
 export function gitStateItems(tx: Pick<Transaction, 'ws'>, state: GitState): TreeItem[] {
-  const blobs = new Set(state.staged.flatMap(({ mode, oid }) => (oid && mode !== SUBMODULE ? [oid] : [])));
+  const blobs = new Set(state.staged.flatMap(({ mode, oid }) => (oid && mode !== SUBMODULE_MODE ? [oid] : [])));
   return [blobItem(GIT_STATE, tx.ws.objects.writeJson(state)), ...Array.from(blobs, (oid) => blobItem(`staged-${oid}`, oid))];
 }
 

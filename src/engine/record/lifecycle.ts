@@ -10,6 +10,7 @@ import { captureGitState } from './git-state';
 import { stateOf } from './marks';
 import { totalsOf, visibleChanges } from './measure';
 import type { Change, Turn } from './turn';
+import type { Work } from './work';
 
 export interface NewTurn extends Pick<TurnRecord, 'agent' | 'source' | 'conversation' | 'promptId' | 'origin'> {
   prompt: string;
@@ -23,6 +24,10 @@ const MOST_LISTED_PATHS = 12;
 export function labelOf(prompt: string): string {
   const line = Array.from((/\S.*/.exec(prompt.slice(0, 10_000))?.[0] ?? '').trim());
   return line.length > MAX_LABEL ? `${line.slice(0, MAX_LABEL - 1).join('')}…` : line.join('');
+}
+
+export function listedPaths(work: Work): TurnRecord['paths'] {
+  return work.changes.length <= MOST_LISTED_PATHS ? work.changes.map(({ path }) => path) : undefined;
 }
 
 /** The public part of a record. */
@@ -118,7 +123,7 @@ export async function closeTurn(tx: Transaction, open: OpenTurn): Promise<TurnRe
     state: stateOf(open.record.undone),
     endedAt: Date.now(),
     branch: tx.state.git?.branch,
-    paths: work.changes.length <= MOST_LISTED_PATHS ? work.changes.map(({ path }) => path) : undefined,
+    paths: listedPaths(work),
   };
   appendLink(tx, record, { kind: 'after', turn: storedRow(record) }, work, await captureGitState(tx));
   tx.state.open = tx.state.open.filter((turn) => turn !== open);

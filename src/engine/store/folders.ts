@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Entry, FolderEntry, GapEntry, Oid, Snapshot } from './entry';
 import type { Objects } from './objects';
-import { BLOB_MODE, EMPTY_TREE, readTree, TREE_MODE, writeTree, type TreeItem } from './trees';
+import { BLOB_MODE, EMPTY_TREE, EXECUTABLE_MODE, LINK_MODE, readTree, TREE_MODE, writeTree, type TreeItem } from './trees';
 
 /**
  * One folder of a snapshot. In an edits-only workspace it is partial: the gap under the name `OTHERS` stands for
@@ -18,8 +18,6 @@ type Note = { mode?: number; ignored?: true } | GapEntry | null;
 
 const OWN_NOTES = 'notes';
 const SUBFOLDER = 'in-';
-const LINK_MODE = '120000';
-const EXECUTABLE_MODE = '100755';
 
 // A huge folder counts as less than it is: were it not kept, every look into it would parse it again.
 const parsed = new LRUCache<string, Folder>({ maxSize: 40_000, sizeCalculation: (folder) => Math.min(folder.size + 1, 8000) });

@@ -4,6 +4,9 @@ import type { Objects } from './objects';
 
 export const TREE_MODE = '40000';
 export const BLOB_MODE = '100644';
+export const EXECUTABLE_MODE = '100755';
+export const LINK_MODE = '120000';
+export const SUBMODULE_MODE = '160000';
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 
 export interface TreeItem {

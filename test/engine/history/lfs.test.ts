@@ -4,7 +4,8 @@ import { applyPlan, exportCommit, exportRefs, planRestore } from '../../../src/e
 import { allObjects, project } from './support';
 
 const hasLfs = spawnSync('git-lfs', ['version']).status === 0;
-const withLfs = (afterwards = '') => project("git lfs install >/dev/null; git lfs track -- '*.bin' >/dev/null; printf 'first\\0' >x.bin", afterwards);
+const withLfs = (afterwards = '') =>
+  project("git lfs install >/dev/null; git lfs track -- '*.bin' >/dev/null; printf 'first\\0' >x.bin", afterwards);
 
 describe.runIf(hasLfs)('with Git LFS', () => {
   it('undo gives back the content, not the pointer, and the repository is not written', async () => {
@@ -30,5 +31,19 @@ describe.runIf(hasLfs)('with Git LFS', () => {
     await turn('git reset -q --hard');
     await applyPlan(ws, await planRestore(ws, { to: { turn: 1, at: 'before' }, staged: true }));
     expect([box.read('x.bin'), box.sh('git show :x.bin; git status --porcelain')]).toEqual(['staged\0', `${staged}M  x.bin\n`]);
+  });
+
+  it.each([
+    ['changes', "printf 'other\\0' >x.bin"],
+    ['adds', "printf 'other\\0' >y.bin"],
+    ['removes', 'rm x.bin'],
+  ])('undo leaves what came with a switch to a branch that %s such a file', async (_, script) => {
+    const { box, turn, undo } = await withLfs(
+      `git switch -qc other; ${script}; git add -A; git commit -qm other; git switch -q main`,
+    );
+    const expected = box.stateAfter('git switch -q other');
+    await turn('git switch -q other; echo more >>b.txt');
+    await undo(1);
+    expect(box.state()).toEqual(expected);
   });
 });
