@@ -12,7 +12,14 @@ const translate = (agent: string, event: string, payload: object, env = {}) =>
 
 describe('tool calls', () => {
   test('a patch names every file that it adds, changes, moves or deletes', () => {
-    const lines = ['*** Begin Patch', '*** Add File: new one.txt', '+*** Delete File: no.txt', '*** Update File: a.txt', '*** Move to: b.txt', '*** Delete File: c.txt'];
+    const lines = [
+      '*** Begin Patch',
+      '*** Add File: new one.txt',
+      '+*** Delete File: no.txt',
+      '*** Update File: a.txt',
+      '*** Move to: b.txt',
+      '*** Delete File: c.txt',
+    ];
     const paths = ['new one.txt', 'a.txt', 'b.txt', 'c.txt'].map((name) => path.join(cwd, name));
     for (const input of [lines.join('\n'), { command: lines.join('\r\n') }, JSON.stringify({ patchText: lines.join('\n') })]) {
       expect(toolCall(TOOLS, { tool: 'edit', input, cwd })).toMatchObject({ kind: 'edit', paths });
@@ -20,7 +27,10 @@ describe('tool calls', () => {
   });
 
   test('an unknown tool, and an edit that names no path, may write anything', () => {
-    expect(toolCall(TOOLS, { tool: 'mcp__db__migrate', input: { path: 'x' }, cwd })).toMatchObject({ kind: 'shell', summary: 'mcp__db__migrate' });
+    expect(toolCall(TOOLS, { tool: 'mcp__db__migrate', input: { path: 'x' }, cwd })).toMatchObject({
+      kind: 'shell',
+      summary: 'mcp__db__migrate',
+    });
     expect(toolCall(TOOLS, { tool: 'edit', input: { target: 7 }, cwd }).kind).toBe('shell');
   });
 
@@ -36,9 +46,12 @@ describe('tool calls', () => {
     expect(id({ a: 1, b: 2 })).not.toBe(id({ a: 2, b: 1 }));
   });
 
-  test.each([{ run_in_background: true }, { is_background: true }, { isBackground: true }, { mode: 'async' }])('%o leaves a process running', (flag) => {
-    expect(toolCall(TOOLS, { tool: 'sh', input: { command: 'serve', ...flag }, cwd }).background).toBe(true);
-  });
+  test.each([{ run_in_background: true }, { is_background: true }, { isBackground: true }, { mode: 'async' }])(
+    '%o leaves a process running',
+    (flag) => {
+      expect(toolCall(TOOLS, { tool: 'sh', input: { command: 'serve', ...flag }, cwd }).background).toBe(true);
+    },
+  );
 
   test("an editor's URI path loses its slash on Windows only", () => {
     expect([nativePath('/c:/Users/ada', true), nativePath('/c:/x', false)]).toEqual(['c:/Users/ada', '/c:/x']);
@@ -57,8 +70,14 @@ describe('Claude Code', () => {
 
   test('a stop says what still runs, and whether work had resumed', () => {
     const stop = (payload: object) => translate('claude', 'Stop', payload)[0];
-    expect(stop({ background_tasks: [{ type: 'shell', status: 'running' }] })).toMatchObject({ background: 'shell', resumed: false });
-    expect(stop({ background_tasks: [{ type: 'shell', status: 'completed' }], stop_hook_active: true })).toMatchObject({ background: undefined, resumed: true });
+    expect(stop({ background_tasks: [{ type: 'shell', status: 'running' }] })).toMatchObject({
+      background: 'shell',
+      resumed: false,
+    });
+    expect(stop({ background_tasks: [{ type: 'shell', status: 'completed' }], stop_hook_active: true })).toMatchObject({
+      background: undefined,
+      resumed: true,
+    });
   });
 });
 
@@ -77,5 +96,7 @@ describe('the sender', () => {
 });
 
 test("Gemini CLI's prompt leaves out what other hooks put before it", () => {
-  expect(translate('gemini', 'BeforeAgent', { prompt: '<hook_context>On\nmain</hook_context>\n\nFix it' })).toMatchObject([{ prompt: 'Fix it' }]);
+  expect(translate('gemini', 'BeforeAgent', { prompt: '<hook_context>On\nmain</hook_context>\n\nFix it' })).toMatchObject([
+    { prompt: 'Fix it' },
+  ]);
 });

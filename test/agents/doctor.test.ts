@@ -5,7 +5,10 @@ import type { Box } from '../support/box';
 import { conversation, json, project, put, setting } from './support';
 
 const checkOf = (box: Box, name: string) => json(box, 'doctor').checks.find((check: { name: string }) => check.name === name);
-const problem = (remedy: string | RegExp) => ({ status: 'problem', details: expect.arrayContaining([expect.stringMatching(remedy)]) });
+const problem = (remedy: string | RegExp) => ({
+  status: 'problem',
+  details: expect.arrayContaining([expect.stringMatching(remedy)]),
+});
 
 test('a healthy set-up passes, also from the home folder', () => {
   const box = project();
@@ -13,8 +16,13 @@ test('a healthy set-up passes, also from the home folder', () => {
   conversation(box, 's').turn('Edit', 'echo more >>a.txt');
   const { ok, checks } = json(box, 'doctor');
   expect(ok).toBe(true);
-  expect(checks.map((check: { name: string }) => check.name)).toEqual(expect.arrayContaining(['git', 'Settings', 'Store', 'Launcher', 'Claude Code']));
-  expect(box.unturn(['doctor'], { cwd: box.home })).toMatchObject({ code: 0, stdout: expect.stringContaining('No problems found') });
+  expect(checks.map((check: { name: string }) => check.name)).toEqual(
+    expect.arrayContaining(['git', 'Settings', 'Store', 'Launcher', 'Claude Code']),
+  );
+  expect(box.unturn(['doctor'], { cwd: box.home })).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('No problems found'),
+  });
 });
 
 test('a lost hook and a lost launcher are named, and install mends both', () => {

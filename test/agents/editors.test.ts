@@ -6,17 +6,32 @@ import type { Box } from '../support/box';
 import { hook, json, project, put } from './support';
 
 describe('Cursor', () => {
-  const cursor = (box: Box, generation_id: string, roots = [box.dir]) => (event: string, fields = {}, through = 'cursor') => {
-    const payload = { conversation_id: 'c', generation_id, cursor_version: '3.33.0', workspace_roots: roots, hook_event_name: event, ...fields };
-    return hook(box, through, event, `\uFEFF\uFEFF${JSON.stringify(payload)}`);
-  };
-  const edit = (box: Box) => ({ tool_name: 'Write', tool_input: { file_path: path.join(box.dir, 'a.txt') }, tool_use_id: 'call\n1', cwd: '' });
+  const cursor =
+    (box: Box, generation_id: string, roots = [box.dir]) =>
+    (event: string, fields = {}, through = 'cursor') => {
+      const payload = {
+        conversation_id: 'c',
+        generation_id,
+        cursor_version: '3.33.0',
+        workspace_roots: roots,
+        hook_event_name: event,
+        ...fields,
+      };
+      return hook(box, through, event, `\uFEFF\uFEFF${JSON.stringify(payload)}`);
+    };
+  const edit = (box: Box) => ({
+    tool_name: 'Write',
+    tool_input: { file_path: path.join(box.dir, 'a.txt') },
+    tool_use_id: 'call\n1',
+    cwd: '',
+  });
 
   test("is recorded once through its own and Claude Code's settings, and told of an undo", () => {
     const box = project();
     const before = box.state();
     const send = cursor(box, 'g1');
-    for (const through of ['cursor', 'claude']) expect(send('beforeSubmitPrompt', { prompt: 'Tidy' }, through)).toEqual({ continue: true });
+    for (const through of ['cursor', 'claude'])
+      expect(send('beforeSubmitPrompt', { prompt: 'Tidy' }, through)).toEqual({ continue: true });
     box.sh('echo more >>a.txt; rm b.txt');
     for (const through of ['cursor', 'claude']) expect(send('postToolUse', edit(box), through)).toEqual({});
     for (const through of ['cursor', 'claude']) expect(send('stop', { status: 'aborted', loop_count: 0 }, through)).toEqual({});
@@ -24,7 +39,10 @@ describe('Cursor', () => {
     expect(json(box, 'list')).toMatchObject([{ agent: 'cursor', label: 'Tidy', files: 2, steps: 1, state: 'done' }]);
     box.unturn(['undo']);
     expect(box.state()).toEqual(before);
-    expect(cursor(box, 'g2')('beforeSubmitPrompt', { prompt: 'Next' })).toEqual({ continue: true, additional_context: expect.stringContaining('a.txt') });
+    expect(cursor(box, 'g2')('beforeSubmitPrompt', { prompt: 'Next' })).toEqual({
+      continue: true,
+      additional_context: expect.stringContaining('a.txt'),
+    });
   });
 
   test("gets no answer at its permission gate, which Claude Code's settings reach", () => {
@@ -63,7 +81,8 @@ describe('Cursor', () => {
     send('beforeSubmitPrompt', { prompt: 'Both' });
     box.sh('rm b.txt ../other/o.txt');
     send('stop');
-    for (const root of [box.dir, other]) expect(json(box, 'list', '-C', root)).toMatchObject([{ label: 'Both', files: 1, state: 'done' }]);
+    for (const root of [box.dir, other])
+      expect(json(box, 'list', '-C', root)).toMatchObject([{ label: 'Both', files: 1, state: 'done' }]);
   });
 });
 
@@ -90,7 +109,8 @@ test("VS Code's own agent is recorded as Copilot, even without a cwd, and told o
 
 test("VS Code's subagents and terminal notifications stay in the person's turn", () => {
   const box = project();
-  const send = (hook_event_name: string, fields = {}) => hook(box, 'copilot', '', { hook_event_name, session_id: 's', cwd: box.dir, ...fields });
+  const send = (hook_event_name: string, fields = {}) =>
+    hook(box, 'copilot', '', { hook_event_name, session_id: 's', cwd: box.dir, ...fields });
   const run = (command: string) => {
     const call = { tool_name: 'run_in_terminal', tool_input: { command }, tool_use_id: command };
     send('PreToolUse', call);
@@ -134,5 +154,7 @@ test('Antigravity takes its prompt from the transcript, and background work that
 
   box.unturn(['undo']);
   log('USER_INPUT', 'Again');
-  expect(send('PreInvocation', { lastUserInput: 'Again' })).toEqual({ injectSteps: [{ ephemeralMessage: expect.stringContaining('out.txt') }] });
+  expect(send('PreInvocation', { lastUserInput: 'Again' })).toEqual({
+    injectSteps: [{ ephemeralMessage: expect.stringContaining('out.txt') }],
+  });
 });

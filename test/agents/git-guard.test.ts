@@ -37,7 +37,9 @@ test('commits go through once Unturn is broken or gone', () => {
 
 test('an existing hook under core.hooksPath still runs, and comes back byte for byte', () => {
   const original = '#!/usr/bin/env bash\nset -e\nexec touch checked\n';
-  const box = guarded(`git config core.hooksPath 'my hooks'; mkdir 'my hooks'; printf '${original}' >'my hooks/pre-commit'; chmod 750 my*/*`);
+  const box = guarded(
+    `git config core.hooksPath 'my hooks'; mkdir 'my hooks'; printf '${original}' >'my hooks/pre-commit'; chmod 750 my*/*`,
+  );
   box.unturn(['install', 'git']);
   expect(box.read('my hooks/pre-commit').match(/unturn guard/g)).toHaveLength(1);
   expect(commit(box).code).toBe(1);
@@ -75,5 +77,8 @@ test('a hook in another language is left alone, with what to add to it', () => {
 });
 
 test('outside a repository it says so', () => {
-  expect(scratch().unturn(['install', 'git'])).toMatchObject({ code: 1, stdout: expect.stringContaining('not in a git repository') });
+  expect(scratch().unturn(['install', 'git'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('not in a git repository'),
+  });
 });

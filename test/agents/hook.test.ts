@@ -38,7 +38,12 @@ test('a broken payload still gets the reply that Cursor waits for', () => {
 
 test('a payload of megabytes is recorded, with its characters whole', () => {
   const box = project();
-  hook(box, 'claude', 'UserPromptSubmit', { session_id: 's', cwd: box.dir, padding: 'é}'.repeat(2_000_000), prompt: 'Größer 日本' });
+  hook(box, 'claude', 'UserPromptSubmit', {
+    session_id: 's',
+    cwd: box.dir,
+    padding: 'é}'.repeat(2_000_000),
+    prompt: 'Größer 日本',
+  });
   expect(json(box, 'list')).toMatchObject([{ label: 'Größer 日本' }]);
 });
 
@@ -52,7 +57,12 @@ test('an endless payload is given up, with the limit named', () => {
 test.each([0, 1, 2])('standard input that never closes, after %i pieces of payload, does not hang the hook', async (pieces) => {
   const box = project();
   const child = start(box);
-  const payload = JSON.stringify({ session_id: 's', cwd: box.dir, prompt: 'Open', padding: pieces === 2 ? 'x'.repeat(200_000) : '' });
+  const payload = JSON.stringify({
+    session_id: 's',
+    cwd: box.dir,
+    prompt: 'Open',
+    padding: pieces === 2 ? 'x'.repeat(200_000) : '',
+  });
   if (pieces > 0) child.stdin.write(payload);
   expect(await once(child, 'exit')).toEqual([0, null]);
   expect(json(box, 'list')).toMatchObject(pieces > 0 ? [{ label: 'Open' }] : []);
@@ -73,7 +83,9 @@ test('a hook that starts in a deleted folder still records', () => {
 
 test('a home that cannot be written, or no git, holds up no agent', () => {
   const box = project();
-  expect(hook(box, 'claude', 'UserPromptSubmit', prompt(box, 'x'), { UNTURN_HOME: put(path.join(box.base, 'a-file'), '') })).toBeUndefined();
+  expect(
+    hook(box, 'claude', 'UserPromptSubmit', prompt(box, 'x'), { UNTURN_HOME: put(path.join(box.base, 'a-file'), '') }),
+  ).toBeUndefined();
   expect(hook(box, 'claude', 'UserPromptSubmit', prompt(box, 'x'), { PATH: box.home })).toBeUndefined();
 });
 

@@ -27,7 +27,10 @@ describe.each(AGENTS)('$id', ({ id }) => {
     expect(first.problems).toEqual([]);
     const once = box.state(root);
     expect(once).not.toEqual(before);
-    expect(installAgent(id, options)).toMatchObject({ files: first.files.map((file) => ({ ...file, changed: false })), next: [] });
+    expect(installAgent(id, options)).toMatchObject({
+      files: first.files.map((file) => ({ ...file, changed: false })),
+      next: [],
+    });
     expect(box.state(root)).toEqual(once);
     if (options.project) expect(Object.values(once).join()).not.toContain(box.base);
     else expect(detectAgents(box.env).filter((agent) => agent.connected)).toMatchObject([{ id }]);
@@ -46,7 +49,10 @@ test('agents that share a folder leave none of it behind, in any order', () => {
 });
 
 test.each([
-  ['comments and tabs', `// mine\n{\n\t"model": "m", // fast\n\t"hooks": {\n\t\t"AfterAgent": [\n\t\t\t${OTHER} // chime\n\t\t]\n\t}\n}\n`],
+  [
+    'comments and tabs',
+    `// mine\n{\n\t"model": "m", // fast\n\t"hooks": {\n\t\t"AfterAgent": [\n\t\t\t${OTHER} // chime\n\t\t]\n\t}\n}\n`,
+  ],
   ['CRLF and a byte-order mark', `\uFEFF{\r\n    "hooks": {\r\n        "AfterAgent": [${OTHER}]\r\n    }\r\n}\r\n`],
   ['one line', `{"hooks":{"AfterAgent":[${OTHER}]},"mcpServers":{"db":{"command":"db"}}}`],
   ['empty containers', '{\n  "hooks": {\n    "AfterAgent": []\n  },\n  "mcpServers": {}\n}'],
@@ -74,7 +80,10 @@ test('what the person adds after an install survives uninstall', () => {
   put(file, JSON.stringify({ ...settings, model: 'm' }, null, 2));
 
   uninstallAgent('claude', { env: box.env });
-  expect(JSON.parse(text(file))).toEqual({ model: 'm', hooks: { Stop: [{ hooks: [theirs] }], PreToolUse: [{ matcher: 'Bash', hooks: [theirs] }] } });
+  expect(JSON.parse(text(file))).toEqual({
+    model: 'm',
+    hooks: { Stop: [{ hooks: [theirs] }], PreToolUse: [{ matcher: 'Bash', hooks: [theirs] }] },
+  });
 });
 
 test("after Unturn's folder moves, install updates its entries where they stand and keeps the person's changes to them", () => {
@@ -88,8 +97,13 @@ test("after Unturn's folder moves, install updates its entries where they stand 
   fs.appendFileSync(configFile, 'startup_timeout_sec = 30\n');
 
   installAgent('codex', { env: { ...box.env, UNTURN_HOME: path.join(box.base, 'moved') } });
-  expect(JSON.parse(text(hooksFile)).hooks.Stop).toMatchObject([{ hooks: [{ command: expect.stringContaining('moved'), timeout: 7 }] }, JSON.parse(OTHER)]);
-  expect(parse(text(configFile))).toMatchObject({ mcp_servers: { unturn: { args: [expect.stringContaining('moved'), 'mcp'], startup_timeout_sec: 30 } } });
+  expect(JSON.parse(text(hooksFile)).hooks.Stop).toMatchObject([
+    { hooks: [{ command: expect.stringContaining('moved'), timeout: 7 }] },
+    JSON.parse(OTHER),
+  ]);
+  expect(parse(text(configFile))).toMatchObject({
+    mcp_servers: { unturn: { args: [expect.stringContaining('moved'), 'mcp'], startup_timeout_sec: 30 } },
+  });
 });
 
 test("an MCP server that the person set up under Unturn's name is left as it is", () => {
@@ -103,8 +117,11 @@ test("an MCP server that the person set up under Unturn's name is left as it is"
 
 test('symlinked and hard-linked dotfiles stay linked, with their permission bits', () => {
   const box = machine();
-  box.sh(`mkdir dotfiles .claude .cursor; echo '{"a": 1}' >dotfiles/claude.json; chmod 640 dotfiles/claude.json
-    ln -s ../dotfiles/claude.json .claude/settings.json; echo '{"a": 1}' >dotfiles/mcp.json; ln dotfiles/mcp.json .cursor/mcp.json`, box.home);
+  box.sh(
+    `mkdir dotfiles .claude .cursor; echo '{"a": 1}' >dotfiles/claude.json; chmod 640 dotfiles/claude.json
+    ln -s ../dotfiles/claude.json .claude/settings.json; echo '{"a": 1}' >dotfiles/mcp.json; ln dotfiles/mcp.json .cursor/mcp.json`,
+    box.home,
+  );
   const before = box.state(box.home);
   for (const id of ['claude', 'cursor']) installAgent(id, { env: box.env });
   expect(box.state(box.home)).toMatchObject({
@@ -159,14 +176,21 @@ describe("Codex's config.toml", () => {
     const box = machine();
     const file = put(inHome(box, '.codex/config.toml'), 'model = "m"\n');
     installAgent('codex', { env: box.env });
-    fs.appendFileSync(file, '\n[mcp_servers.unturn.tools.list]\napproval_mode = "approve"\n\n# trusted\n[projects."/x"]\ntrust_level = "trusted"\n');
+    fs.appendFileSync(
+      file,
+      '\n[mcp_servers.unturn.tools.list]\napproval_mode = "approve"\n\n# trusted\n[projects."/x"]\ntrust_level = "trusted"\n',
+    );
     uninstallAgent('codex', { env: box.env });
     expect(text(file)).toBe('model = "m"\n\n# trusted\n[projects."/x"]\ntrust_level = "trusted"\n');
   });
 });
 
 test.each([
-  ['claude', 'CLAUDE_CONFIG_DIR'], ['codex', 'CODEX_HOME'], ['gemini', 'GEMINI_CLI_HOME'], ['copilot', 'COPILOT_HOME'], ['opencode', 'XDG_CONFIG_HOME'],
+  ['claude', 'CLAUDE_CONFIG_DIR'],
+  ['codex', 'CODEX_HOME'],
+  ['gemini', 'GEMINI_CLI_HOME'],
+  ['copilot', 'COPILOT_HOME'],
+  ['opencode', 'XDG_CONFIG_HOME'],
 ])('%s is connected where %s puts its settings', (id, variable) => {
   const box = machine();
   const moved = path.join(box.base, 'moved');
@@ -177,7 +201,11 @@ test.each([
 test('no permission gate of Cursor or Antigravity is registered', () => {
   const box = machine();
   for (const id of ['cursor', 'antigravity']) installAgent(id, { env: box.env });
-  expect(Object.keys(JSON.parse(text(inHome(box, '.cursor/hooks.json'))).hooks).filter((event) => /^(pre|before|subagentStart)/.test(event))).toEqual(['beforeSubmitPrompt']);
+  expect(
+    Object.keys(JSON.parse(text(inHome(box, '.cursor/hooks.json'))).hooks).filter((event) =>
+      /^(pre|before|subagentStart)/.test(event),
+    ),
+  ).toEqual(['beforeSubmitPrompt']);
   expect(JSON.parse(text(inHome(box, '.gemini/config/hooks.json'))).unturn).not.toHaveProperty('PreToolUse');
 });
 

@@ -18,7 +18,10 @@ function send(box: Box, event: string, env = {}) {
 
 test('the plugin has the version of the package, and the events of `install claude`', () => {
   expect(read('.claude-plugin/plugin.json').version).toBe(version);
-  expect(claude.fittings(siteFor('claude', {}))[0]).toHaveProperty('entries', Object.fromEntries(Object.keys(hooks).map((event) => [event, expect.anything()])));
+  expect(claude.fittings(siteFor('claude', {}))[0]).toHaveProperty(
+    'entries',
+    Object.fromEntries(Object.keys(hooks).map((event) => [event, expect.anything()])),
+  );
 });
 
 test('it records through the installed launcher', () => {
@@ -37,6 +40,8 @@ test('it records through `unturn` on the PATH', () => {
 
 test('with neither, it tells the person once a session what to install', () => {
   const box = project();
-  expect(JSON.parse(send(box, 'SessionStart', { PATH: box.home }).stdout).systemMessage).toMatch(/extension or the unturn command/);
+  expect(JSON.parse(send(box, 'SessionStart', { PATH: box.home }).stdout).systemMessage).toMatch(
+    /extension or the unturn command/,
+  );
   expect(send(box, 'PreToolUse', { PATH: box.home })).toEqual({ code: 0, stdout: '', stderr: '' });
 });

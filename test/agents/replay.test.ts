@@ -23,7 +23,10 @@ const EXPECTED: Record<string, object[]> = {
   'subagent-mcp-failures': [{ label: FIRST, files: 2 }],
 };
 
-const RUNS = fs.readdirSync(path.join(import.meta.dirname, 'payloads')).filter((file) => file.endsWith('.jsonl')).map((file) => file.slice(0, -6));
+const RUNS = fs
+  .readdirSync(path.join(import.meta.dirname, 'payloads'))
+  .filter((file) => file.endsWith('.jsonl'))
+  .map((file) => file.slice(0, -6));
 
 function replay(box: Box, run: string, copies = 1) {
   for (const { event, payload } of captured(box, run)) {

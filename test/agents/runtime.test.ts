@@ -18,7 +18,8 @@ function bundles(box: Box, name: string) {
   return path.join(box.base, name);
 }
 const install = (box: Box, distDir: string, runtime = process.execPath) => installRuntime({ distDir, runtime, env: box.env });
-const command = (box: Box, inProject = false) => siteFor('claude', { env: box.env, project: inProject ? box.dir : undefined }).hook('Stop', 'sh');
+const command = (box: Box, inProject = false) =>
+  siteFor('claude', { env: box.env, project: inProject ? box.dir : undefined }).hook('Stop', 'sh');
 const call = (box: Box, env = {}) => JSON.parse(shell(box, command(box), '', env).stdout);
 const script = (box: Box, name: string, body: string) => put(path.join(box.base, name), `#!/bin/sh\n${body}\n`, 0o755);
 
@@ -51,7 +52,12 @@ test('agents go on recording, and the CLI on running, after the package that ins
 test("the launcher needs no Node on the PATH, runs an editor as Node, and drops what slows Node's start", () => {
   const box = scratch();
   install(box, bundles(box, 'one'), script(box, 'editor', `[ "$ELECTRON_RUN_AS_NODE" = 1 ] && exec '${process.execPath}' "$@"`));
-  const { env } = call(box, { PATH: box.home, UNTURN_HOME: '', NODE_OPTIONS: '--require=missing', NODE_EXTRA_CA_CERTS: '/x.pem' });
+  const { env } = call(box, {
+    PATH: box.home,
+    UNTURN_HOME: '',
+    NODE_OPTIONS: '--require=missing',
+    NODE_EXTRA_CA_CERTS: '/x.pem',
+  });
   expect(env.UNTURN_HOME).toBe(box.unturnHome);
   expect(Object.keys(env).filter((name) => name.startsWith('NODE_'))).toEqual([]);
 });
@@ -65,11 +71,14 @@ test('a runtime that is gone or cannot start gives way to the next, and last to 
   expect(shell(box, command(box), '', { PATH: box.home })).toEqual(QUIET);
 });
 
-test.each(['echo oops >&2; exit 2', 'kill -SEGV $$'])('the launcher itself passes in silence when the runtime does %j', (body) => {
-  const box = scratch();
-  const { launcher } = install(box, bundles(box, 'one'), script(box, 'editor', body));
-  expect(shell(box, `'${launcher}' claude Stop`)).toEqual(QUIET);
-});
+test.each(['echo oops >&2; exit 2', 'kill -SEGV $$'])(
+  'the launcher itself passes in silence when the runtime does %j',
+  (body) => {
+    const box = scratch();
+    const { launcher } = install(box, bundles(box, 'one'), script(box, 'editor', body));
+    expect(shell(box, `'${launcher}' claude Stop`)).toEqual(QUIET);
+  },
+);
 
 test('an upgrade switches the launcher over, and leaves the old bundles to processes that still run them', () => {
   const box = scratch();
@@ -106,15 +115,25 @@ test('installing again writes nothing, unless the copy is damaged', () => {
 describe('on Windows', () => {
   const windows = (box: Box, project?: string) => siteFor('cursor', { env: box.env, platform: 'win32', project });
 
-  test.runIf(has('pwsh')).each([false, true])('the PowerShell form hands cmd the path as one word, and always exits 0 (project: %s)', (inProject) => {
-    const box = scratch();
-    box.env.UNTURN_HOME = path.join(box.base, "O'Brien’s $home");
-    const bin = path.dirname(script(box, 'bin/cmd', 'printf "%s\\n" "$@"; cat; exit 1'));
-    const line = windows(box, inProject ? box.dir : undefined).hook('stop', 'powershell');
-    const { code, stdout } = shell(box, `'payload' | ${line}`, '', { PATH: `${bin}:${box.env.PATH}` }, ['pwsh', '-NoProfile', '-Command']);
-    const launcher = `${box.env.UNTURN_HOME}\\bin\\unturn-hook.cmd`;
-    expect([code, stdout.trim().split('\n')]).toEqual([0, ['/d', '/c', 'if', 'exist', launcher, launcher, 'cursor', 'stop', 'payload']]);
-  });
+  test.runIf(has('pwsh')).each([false, true])(
+    'the PowerShell form hands cmd the path as one word, and always exits 0 (project: %s)',
+    (inProject) => {
+      const box = scratch();
+      box.env.UNTURN_HOME = path.join(box.base, "O'Brien’s $home");
+      const bin = path.dirname(script(box, 'bin/cmd', 'printf "%s\\n" "$@"; cat; exit 1'));
+      const line = windows(box, inProject ? box.dir : undefined).hook('stop', 'powershell');
+      const { code, stdout } = shell(box, `'payload' | ${line}`, '', { PATH: `${bin}:${box.env.PATH}` }, [
+        'pwsh',
+        '-NoProfile',
+        '-Command',
+      ]);
+      const launcher = `${box.env.UNTURN_HOME}\\bin\\unturn-hook.cmd`;
+      expect([code, stdout.trim().split('\n')]).toEqual([
+        0,
+        ['/d', '/c', 'if', 'exist', launcher, launcher, 'cursor', 'stop', 'payload'],
+      ]);
+    },
+  );
 
   test.runIf(has('pwsh'))("Claude Code's form fails no agent that runs it in PowerShell", () => {
     const box = scratch();
@@ -131,7 +150,12 @@ describe('on Windows', () => {
 
   test('batch files are written beside the scripts for Git Bash', () => {
     const box = scratch();
-    const { binDir, launcher } = installRuntime({ distDir: bundles(box, 'one'), runtime: process.execPath, env: box.env, platform: 'win32' });
+    const { binDir, launcher } = installRuntime({
+      distDir: bundles(box, 'one'),
+      runtime: process.execPath,
+      env: box.env,
+      platform: 'win32',
+    });
     expect(fs.readdirSync(binDir).sort()).toEqual(['git-unturn', 'unturn', 'unturn-hook', 'unturn-hook.cmd', 'unturn.cmd']);
     expect(fs.readFileSync(launcher, 'utf8')).toMatch(/^@echo off\r\n.*hook\.js" %\* 2>nul\r\nexit \/b 0\r\n$/s);
   });

@@ -39,14 +39,20 @@ export function hook(box: Box, agent: string, event: string, payload: object | s
 /** Runs a command line as an agent does. */
 export function shell(box: Box, command: string, input = '', env: Record<string, string> = {}, program = ['/bin/sh', '-c']) {
   const [file, ...args] = program;
-  const { status, stdout, stderr } = spawnSync(file, [...args, command], { cwd: box.dir, env: { ...box.env, ...env }, input, encoding: 'utf8' });
+  const { status, stdout, stderr } = spawnSync(file, [...args, command], {
+    cwd: box.dir,
+    env: { ...box.env, ...env },
+    input,
+    encoding: 'utf8',
+  });
   return { code: status, stdout, stderr };
 }
 
 /** One Claude Code conversation. */
 export function conversation(box: Box, session_id: string) {
   let calls = 0;
-  const send = (event: string, fields: object = {}) => hook(box, 'claude', event, { session_id, cwd: box.dir, hook_event_name: event, ...fields });
+  const send = (event: string, fields: object = {}) =>
+    hook(box, 'claude', event, { session_id, cwd: box.dir, hook_event_name: event, ...fields });
   const start = (tool_name: string, tool_input: object) => {
     const call = { tool_name, tool_input, tool_use_id: `${session_id}-${++calls}` };
     send('PreToolUse', call);
@@ -70,7 +76,9 @@ export function conversation(box: Box, session_id: string) {
 export function captured(box: Box, name: string) {
   const read = (file: string) => fs.readFileSync(path.join(import.meta.dirname, 'payloads', file), 'utf8').trim();
   const lines = read(`${name}.jsonl`).replaceAll('/home/dev/project', box.dir).split('\n');
-  const events = fs.existsSync(path.join(import.meta.dirname, 'payloads', `${name}.events.txt`)) ? read(`${name}.events.txt`).split(/\s+/) : [];
+  const events = fs.existsSync(path.join(import.meta.dirname, 'payloads', `${name}.events.txt`))
+    ? read(`${name}.events.txt`).split(/\s+/)
+    : [];
   return lines.map((line, index) => {
     const payload = JSON.parse(line);
     return { event: (events[index] ?? payload.hook_event_name ?? payload.hook) as string, payload };

@@ -10,7 +10,11 @@ export type Files = Map<string, string>;
 
 /** A scratch clone that checks files out exactly as they are stored. */
 export class Clone {
-  constructor(source: string, readonly dir: string, readonly env: NodeJS.ProcessEnv) {
+  constructor(
+    source: string,
+    readonly dir: string,
+    readonly env: NodeJS.ProcessEnv,
+  ) {
     execFileSync('git', ['clone', '-q', '--shared', '--no-checkout', '--', source, dir], { env });
     fs.mkdirSync(path.join(dir, '.git/info'), { recursive: true });
     fs.writeFileSync(path.join(dir, '.git/info/attributes'), '* -text -filter -ident -working-tree-encoding\n');
@@ -25,7 +29,9 @@ export class Clone {
   }
 
   staged(): Files {
-    const rows = this.git('ls-files', '-sz').split('\0').map((row) => /^(1[02]\d+ \w+) 0\t(.*)$/s.exec(row));
+    const rows = this.git('ls-files', '-sz')
+      .split('\0')
+      .map((row) => /^(1[02]\d+ \w+) 0\t(.*)$/s.exec(row));
     return new Map(rows.flatMap((row) => (row ? [[row[2], row[1]]] : [])));
   }
 }
@@ -35,14 +41,25 @@ export class Clone {
  * submodule, are not sampled; they do count among the later commits.
  */
 export function sampleHistory(clone: Clone, samples: number, seed: string) {
-  const log = clone.git('log', '--first-parent', '-m', '--reverse', '--raw', '--no-renames', '--format=%x00%H %P').split('\0').slice(1);
+  const log = clone
+    .git('log', '--first-parent', '-m', '--reverse', '--raw', '--no-renames', '--format=%x00%H %P')
+    .split('\0')
+    .slice(1);
   const commits = log.map((entry) => entry.split(' ', 1)[0]);
   const eligible = [...log.keys()].filter((at) => {
     const hasOneParent = log[at].split('\n', 1)[0].trim().split(' ').length === 2;
     return hasOneParent && at + LATER < log.length && /^:/m.test(log[at]) && !/^:(\d+ )?160000/m.test(log[at]);
   });
-  const ranked = eligible.map((at) => ({ at, rank: createHash('sha256').update(seed + commits[at]).digest('hex') }));
-  const chosen = ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1)).slice(0, samples).map(({ at }) => at);
+  const ranked = eligible.map((at) => ({
+    at,
+    rank: createHash('sha256')
+      .update(seed + commits[at])
+      .digest('hex'),
+  }));
+  const chosen = ranked
+    .sort((a, b) => (a.rank < b.rank ? -1 : 1))
+    .slice(0, samples)
+    .map(({ at }) => at);
   const mayRename = [...log.keys()].filter((at) => / D\t/.test(log[at]) && / A\t/.test(log[at]));
   return { commits, sampled: chosen.sort((a, b) => a - b), mayRename };
 }
@@ -56,9 +73,14 @@ export interface Rivals {
 
 export function tryRivals(clone: Clone, commit: string, tip: string): Rivals {
   clone.git('checkout', '-qf', '--detach', tip);
-  const changed = (from: string, to: string) => clone.git('diff', '--name-only', '--no-renames', '-z', from, to).split('\0').filter(Boolean);
+  const changed = (from: string, to: string) =>
+    clone.git('diff', '--name-only', '--no-renames', '-z', from, to).split('\0').filter(Boolean);
   const later = new Set(changed(commit, tip));
-  const patch = execFileSync('git', ['diff', '--binary', `${commit}^`, commit], { cwd: clone.dir, env: clone.env, maxBuffer: Infinity });
+  const patch = execFileSync('git', ['diff', '--binary', `${commit}^`, commit], {
+    cwd: clone.dir,
+    env: clone.env,
+    maxBuffer: Infinity,
+  });
   return {
     unchanged: !changed(`${commit}^`, commit).some((file) => later.has(file)),
     apply: clone.succeeds(['apply', '-R', '--check'], patch),

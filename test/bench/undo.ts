@@ -11,7 +11,11 @@ const TARGET_AGREEMENT = 99;
 
 const { values: options, positionals: sources } = parseArgs({
   allowPositionals: true,
-  options: { samples: { type: 'string', default: '300' }, seed: { type: 'string', default: 'unturn' }, details: { type: 'string' } },
+  options: {
+    samples: { type: 'string', default: '300' },
+    seed: { type: 'string', default: 'unturn' },
+    details: { type: 'string' },
+  },
 });
 
 interface Outcome {
@@ -54,7 +58,9 @@ async function measure(source: string, scratch: string): Promise<Outcome[]> {
       const plan = await planOrNothing(ws, turns.get(start)!);
       const { revert, ...rivals } = tryRivals(rival, commits[start], commits[start + LATER]);
       const refused = [...plan.conflicts, ...plan.skipped].map(({ path, reason }) => `${path}: ${reason}`);
-      const close = Object.fromEntries(plan.actions.flatMap(({ path, close }) => (close ? [[path, close.map(({ text }) => text)]] : [])));
+      const close = Object.fromEntries(
+        plan.actions.flatMap(({ path, close }) => (close ? [[path, close.map(({ text }) => text)]] : [])),
+      );
       const unturn = refused.length === 0;
       const agrees = unturn && revert !== undefined && sameFiles(revert, afterPlan(project.staged(), plan));
       outcomes.push({ commit: commits[start], ...rivals, revert: revert !== undefined, unturn, agrees, close, refused });
@@ -95,17 +101,23 @@ function report(results: Record<string, Outcome[]>) {
   const columns = ['unchanged', 'apply', 'revert', 'unturn'] as const;
   const count = (outcomes: Outcome[], column: keyof Outcome) => outcomes.filter((outcome) => outcome[column]).length;
   const share = (outcomes: Outcome[], column: keyof Outcome) => (100 * count(outcomes, column)) / outcomes.length;
-  console.log('\n| Repository | Samples | Refuse on any change | `git apply -R` | `git revert` | Unturn | Gain | Same result as a clean revert |');
+  console.log(
+    '\n| Repository | Samples | Refuse on any change | `git apply -R` | `git revert` | Unturn | Gain | Same result as a clean revert |',
+  );
   console.log('|---|---|---|---|---|---|---|---|');
   const all = Object.values(results).flat();
   for (const [name, outcomes] of [...Object.entries(results), ['All', all] as const]) {
     const shares = columns.map((column) => `${share(outcomes, column).toFixed(1)}%`);
     const gain = (share(outcomes, 'unturn') - share(outcomes, 'revert')).toFixed(1);
-    console.log(`| ${[name, outcomes.length, ...shares, gain, `${count(outcomes, 'agrees')} of ${count(outcomes, 'revert')}`].join(' | ')} |`);
+    console.log(
+      `| ${[name, outcomes.length, ...shares, gain, `${count(outcomes, 'agrees')} of ${count(outcomes, 'revert')}`].join(' | ')} |`,
+    );
   }
   const gain = share(all, 'unturn') - share(all, 'revert');
   const agreement = (100 * count(all, 'agrees')) / count(all, 'revert');
-  console.log(`\nGain ${gain.toFixed(1)} points (target ${TARGET_GAIN}); agreement ${agreement.toFixed(1)}% (target ${TARGET_AGREEMENT}%).`);
+  console.log(
+    `\nGain ${gain.toFixed(1)} points (target ${TARGET_GAIN}); agreement ${agreement.toFixed(1)}% (target ${TARGET_AGREEMENT}%).`,
+  );
   return gain >= TARGET_GAIN && agreement >= TARGET_AGREEMENT;
 }
 

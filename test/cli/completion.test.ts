@@ -34,10 +34,13 @@ describe.each(Object.entries(SHELLS))('%s', (name, shell) => {
     fs.writeFileSync(startup, shell.startup);
     fs.symlinkSync(CLI, path.join(box.home, 'unturn'));
     // fish 4 questions a terminal at start-up, which nobody here would answer.
-    const terminal = onTerminal(box, shell.command(startup), { PATH: `${box.home}:${box.env.PATH}`, fish_features: 'no-query-term' });
+    const terminal = onTerminal(box, shell.command(startup), {
+      PATH: `${box.home}:${box.env.PATH}`,
+      fish_features: 'no-query-term',
+    });
     await terminal.sees('ready>');
     const completions = {
-      'resto': '[restore]',
+      resto: '[restore]',
       '-C . undo --casc': '[-C][.][undo][--cascade]',
       'diff ': '[diff][2]',
       'undo --file tw': '[undo][--file][two words.txt]',

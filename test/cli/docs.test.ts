@@ -19,13 +19,17 @@ function section(command: Command) {
   const rows = flags.map((option) => `| \`${cell(option.flags)}\` | ${cell(help.optionDescription(option))} |`);
   const examples = examplesOf(command);
   const width = Math.max(...examples.map(([words]) => words.length));
-  const aliases = command.aliases().map((alias) => ` Also \`unturn ${alias}\`.`).join('');
+  const aliases = command
+    .aliases()
+    .map((alias) => ` Also \`unturn ${alias}\`.`)
+    .join('');
   const noJson = command.options.some((option) => option.long === '--json') ? '' : ' It has no `--json`.';
   return [
     `### ${command.name()}`,
     `\`unturn ${help.subcommandTerm(command)}\`: ${command.description()}${aliases}${noJson}`,
     rows.length && ['| Flag | Does |', '|---|---|', ...rows].join('\n'),
-    examples.length && ['```sh', ...examples.map(([words, meaning]) => `unturn ${words.padEnd(width)}   # ${meaning}`), '```'].join('\n'),
+    examples.length &&
+      ['```sh', ...examples.map(([words, meaning]) => `unturn ${words.padEnd(width)}   # ${meaning}`), '```'].join('\n'),
   ].filter(Boolean);
 }
 
@@ -46,7 +50,9 @@ test('the manual names only commands and flags that exist', () => {
   const uses = pages.flatMap((page) => [...textOf(page).matchAll(/(?:^\$ |^|`)unturn ([a-z]+)([^`#\n]*)/gm)]);
   expect(uses.length).toBeGreaterThan(100);
   for (const [use, name, rest] of uses) {
-    const command = [...help.visibleCommands(program), ...program.commands].find((known) => [known.name(), ...known.aliases()].includes(name!));
+    const command = [...help.visibleCommands(program), ...program.commands].find((known) =>
+      [known.name(), ...known.aliases()].includes(name!),
+    );
     expect(command, use).toBeDefined();
     const known = command!.options.map((option) => option.long);
     expect(known, use).toEqual(expect.arrayContaining(rest!.split(' -- ')[0]!.match(/--[a-z-]+/g) ?? []));
@@ -55,7 +61,12 @@ test('the manual names only commands and flags that exist', () => {
 
 test('every link in the manual leads somewhere, and the README links to every page', () => {
   const anchorsOf = (file: string) =>
-    Array.from(textOf(file).matchAll(/^#+ (.*)/gm), ([, title]) => title!.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+    Array.from(textOf(file).matchAll(/^#+ (.*)/gm), ([, title]) =>
+      title!
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
   for (const page of pages) {
     for (const [link, target, anchor] of textOf(page).matchAll(/\]\((?!\w+:)([^)#]*)#?([^)]*)\)/g)) {
       const file = path.join(ROOT, target ? path.join(path.dirname(page), target) : page);

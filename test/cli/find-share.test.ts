@@ -12,7 +12,16 @@ function twoTurns() {
 
 describe('finding', () => {
   it('reads well', () => {
-    const lines = ['log b.txt', 'search TAX', 'search nothing', 'blame b.txt', 'compare 1 --stat', 'compare 1:before 1', 'compare 9', 'blame none'];
+    const lines = [
+      'log b.txt',
+      'search TAX',
+      'search nothing',
+      'blame b.txt',
+      'compare 1 --stat',
+      'compare 1:before 1',
+      'compare 9',
+      'blame none',
+    ];
     expect(transcript(twoTurns(), ...lines, 'bisect -- test ! -e .env', 'bisect -- true')).toMatchInlineSnapshot(`
       "
       $ unturn log b.txt
@@ -74,8 +83,15 @@ describe('finding', () => {
 describe('sharing', () => {
   it('keeps notes out of the patch, and rejects flags that do not go together', () => {
     const box = twoTurns();
-    expect(box.unturn(['export', 2])).toMatchObject({ stdout: expect.stringMatching(/^diff --git.*\+broken\n$/s), stderr: expect.stringContaining('.env') });
-    for (const flags of [['--commit', '--refs'], ['-m', 'alone']]) expect(box.unturn(['export', 1, ...flags]).code).toBe(2);
+    expect(box.unturn(['export', 2])).toMatchObject({
+      stdout: expect.stringMatching(/^diff --git.*\+broken\n$/s),
+      stderr: expect.stringContaining('.env'),
+    });
+    for (const flags of [
+      ['--commit', '--refs'],
+      ['-m', 'alone'],
+    ])
+      expect(box.unturn(['export', 1, ...flags]).code).toBe(2);
     expect(box.unturn(['export', 1, '--commit', '-m', 'Tax']).code).toBe(0);
     expect(box.sh('git log -1 --format=%s')).toBe('Tax\n');
   });

@@ -11,7 +11,8 @@ describe('the folder', () => {
   test('is named by -C before or after the command, and paths are relative to it', () => {
     const box = scratch().repo('mkdir sub; echo s >sub/s.txt');
     turn(box, 'echo x >>sub/s.txt; echo x >>b.txt');
-    const paths = (args: string[], cwd: string) => JSON.parse(box.unturn([...args, '--dry-run', '--json'], { cwd }).stdout).actions.map((a) => a.path);
+    const paths = (args: string[], cwd: string) =>
+      JSON.parse(box.unturn([...args, '--dry-run', '--json'], { cwd }).stdout).actions.map((a) => a.path);
     expect(paths(['undo', '--file', 's.txt'], `${box.dir}/sub`)).toEqual(['sub/s.txt']);
     expect(paths(['-C', 'my project/sub', 'undo', '--file', '../b.txt'], box.base)).toEqual(['b.txt']);
     expect(paths(['undo', '--file', '.', '-C', `${box.dir}/sub`], box.base)).toEqual(['sub/s.txt']);
@@ -61,7 +62,16 @@ describe('a mistake', () => {
   test('gets one line with the way forward', () => {
     const box = scratch().repo();
     turn(box, 'echo x >>b.txt');
-    const mistakes = ['udno', 'revert 1', 'undo --dryrun', 'undo 7', 'undo last', 'undo --file nope', 'undo --file ../x', 'undo --hunk 0000'];
+    const mistakes = [
+      'udno',
+      'revert 1',
+      'undo --dryrun',
+      'undo 7',
+      'undo last',
+      'undo --file nope',
+      'undo --file ../x',
+      'undo --hunk 0000',
+    ];
     const more = ['restore', 'restore 1 --after --before-step 1', 'prune --keep lots', 'show 1 2', 'help udno', '-C .'];
     expect(transcript(box, ...mistakes, ...more)).toMatchInlineSnapshot(`
       "
@@ -116,7 +126,9 @@ describe('a mistake', () => {
     [['list', '--nope'], 2, 'usage'],
     [['oops'], 1, 'refused'],
   ])('in %j is JSON with --json', (args, code, kind) => {
-    const done = scratch().repo().unturn([...args, '--json']);
+    const done = scratch()
+      .repo()
+      .unturn([...args, '--json']);
     expect([done.code, JSON.parse(done.stdout).error.kind]).toEqual([code, kind]);
   });
 });
@@ -133,7 +145,17 @@ test('control characters in prompts, names and contents are inert', () => {
   const evil = 'x\x1b]0;title\x07\x9b2J\u202ey';
   const outputs = [box.unturn(['begin', evil])];
   fs.writeFileSync(path.join(box.dir, evil), `${evil}\r${evil}\n`);
-  const commands = [['status'], ['end'], ['mark', evil], ['list'], ['list', '--json'], ['show'], ['show', '--stat'], ['restore', '1', '-y'], [evil]];
+  const commands = [
+    ['status'],
+    ['end'],
+    ['mark', evil],
+    ['list'],
+    ['list', '--json'],
+    ['show'],
+    ['show', '--stat'],
+    ['restore', '1', '-y'],
+    [evil],
+  ];
   for (const args of commands) outputs.push(box.unturn(args));
   for (const { stdout, stderr } of outputs) {
     expect(stdout + stderr).toContain('title');

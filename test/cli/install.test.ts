@@ -12,7 +12,10 @@ const SLOW = 600_000;
 /** A repository of the checkout's files as they are now, so that nothing rebuilds the `dist` that other tests run. */
 function copyOfCheckout(box: Box) {
   const copy = path.join(box.base, 'checkout');
-  const names = execFileSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: ROOT, encoding: 'utf8' });
+  const names = execFileSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
+    cwd: ROOT,
+    encoding: 'utf8',
+  });
   for (const name of names.split('\0')) {
     if (name && fs.existsSync(path.join(ROOT, name))) fs.cpSync(path.join(ROOT, name), path.join(copy, name));
   }
@@ -24,7 +27,12 @@ function copyOfCheckout(box: Box) {
 function npm(args: string, cwd: string) {
   const ofThisRun = /^(npm_(package|lifecycle|command)|npm_config_(local_|global_)?prefix|NODE_ENV)/i;
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !ofThisRun.test(name)));
-  return execSync(`npm ${args} --no-audit --no-fund`, { cwd, env: { ...env, npm_config_prefer_offline: 'true' }, encoding: 'utf8', stdio: 'pipe' });
+  return execSync(`npm ${args} --no-audit --no-fund`, {
+    cwd,
+    env: { ...env, npm_config_prefer_offline: 'true' },
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });
 }
 
 /** Installs globally, connects an agent, records an `rm -r` through the installed hooks, and undoes it. */
@@ -34,7 +42,8 @@ function expectToWorkFrom(box: Box, source: string, checkout: string) {
   npm(`install --global --prefix "${prefix}" "${source}"`, box.base);
   fs.rmSync(checkout, { recursive: true });
   const PATH = [process.platform === 'win32' ? prefix : path.join(prefix, 'bin'), box.env.PATH].join(path.delimiter);
-  const shell = (line: string, input = '') => execSync(line, { cwd: box.dir, env: { ...box.env, PATH }, input, encoding: 'utf8' });
+  const shell = (line: string, input = '') =>
+    execSync(line, { cwd: box.dir, env: { ...box.env, PATH }, input, encoding: 'utf8' });
 
   shell('git init -q');
   fs.mkdirSync(path.join(box.dir, 'notes'));
@@ -42,7 +51,10 @@ function expectToWorkFrom(box: Box, source: string, checkout: string) {
   shell('unturn install claude');
   const { hooks } = JSON.parse(fs.readFileSync(path.join(box.home, '.claude/settings.json'), 'utf8'));
   const fire = (event: string, fields = {}) =>
-    shell(hooks[event].at(-1).hooks[0].command, JSON.stringify({ session_id: 's', cwd: box.dir, hook_event_name: event, ...fields }));
+    shell(
+      hooks[event].at(-1).hooks[0].command,
+      JSON.stringify({ session_id: 's', cwd: box.dir, hook_event_name: event, ...fields }),
+    );
   const call = { tool_name: 'Bash', tool_input: { command: 'rm -r notes' }, tool_use_id: '1' };
   fire('UserPromptSubmit', { prompt: 'Tidy up' });
   fire('PreToolUse', call);
@@ -60,7 +72,9 @@ test("npm pack's tarball holds only the bundles, and works once installed", { ti
   const checkout = copyOfCheckout(box);
   fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(checkout, 'node_modules'), 'junction');
   const [{ filename, files }] = JSON.parse(npm(`pack --json --pack-destination "${box.base}"`, checkout));
-  const others = files.map((file) => file.path).filter((name) => !/^(dist\/[\w.-]+\.(js|css|bytecode)|(README|CHANGELOG)\.md)$/.test(name));
+  const others = files
+    .map((file) => file.path)
+    .filter((name) => !/^(dist\/[\w.-]+\.(js|css|bytecode)|(README|CHANGELOG)\.md)$/.test(name));
   expect(others).toEqual(['LICENSE', 'package.json']);
   expectToWorkFrom(box, path.join(box.base, filename), checkout);
 });

@@ -6,7 +6,9 @@ import { json, onTerminal, transcript, turn, unturn } from './support';
 
 function prompt(box: Box, conversation: string, text: string, ...commands: string[]) {
   const send = (event: string, fields = {}) =>
-    box.unturn(['hook', 'claude'], { input: JSON.stringify({ session_id: conversation, cwd: box.dir, hook_event_name: event, ...fields }) });
+    box.unturn(['hook', 'claude'], {
+      input: JSON.stringify({ session_id: conversation, cwd: box.dir, hook_event_name: event, ...fields }),
+    });
   send('UserPromptSubmit', { prompt: text });
   commands.forEach((command, index) => {
     const call = { tool_name: 'Bash', tool_input: { command }, tool_use_id: `${text}-${index}` };
@@ -201,7 +203,10 @@ test('steps lists tool calls, and restore goes back to before one', () => {
 });
 
 test('status names what is not covered, and failures until they are cleared', () => {
-  const box = scratch().repo('echo node_modules >.gitignore', 'mkdir -p node_modules/x; echo m >node_modules/x/i.js; mkfifo pipe');
+  const box = scratch().repo(
+    'echo node_modules >.gitignore',
+    'mkdir -p node_modules/x; echo m >node_modules/x/i.js; mkfifo pipe',
+  );
   turn(box, 'echo more >>b.txt');
   box.unturn(['hook', 'claude'], { input: 'not json' });
   expect(transcript(box, 'status')).toMatchInlineSnapshot(`

@@ -130,7 +130,8 @@ describe('run', () => {
 
   test('records no turn for a command that cannot start', () => {
     const box = scratch().repo();
-    expect(transcript(box, 'run -- no-such-program', 'run --isolate -- no-such-program', 'run -- ./a.txt', 'run', 'list --json')).toMatchInlineSnapshot(`
+    expect(transcript(box, 'run -- no-such-program', 'run --isolate -- no-such-program', 'run -- ./a.txt', 'run', 'list --json'))
+      .toMatchInlineSnapshot(`
       "
       $ unturn run -- no-such-program
       2> error: no-such-program was not found. Check its name and your PATH. For pipes and built-ins, use \`unturn run -- sh -c "..."\`.
@@ -197,7 +198,10 @@ describe('run --isolate', () => {
   test('keeps the work of a command that Ctrl-C ended', async () => {
     const box = scratch().repo();
     const before = box.state();
-    const terminal = onTerminal(box, unturn('run', '--isolate', '--', 'sh', '-c', 'echo work >c.txt; echo started; exec sleep 600'));
+    const terminal = onTerminal(
+      box,
+      unturn('run', '--isolate', '--', 'sh', '-c', 'echo work >c.txt; echo started; exec sleep 600'),
+    );
     await terminal.sees('started');
     terminal.type('\x03');
     expect((await terminal.ended).code).toBe(130);

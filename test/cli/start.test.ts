@@ -16,7 +16,11 @@ function npmStart(box: Box, env: Record<string, string>, ...args: string[]) {
 
 /** Stands where `code` would, and writes down how it was started. */
 function standInEditor(box: Box, exitCode: number) {
-  fs.writeFileSync(path.join(box.dir, 'code'), `#!/bin/sh\n{ printf '%s\\n' "$@"; env; } >'${box.dir}/started'\nexit ${exitCode}\n`, { mode: 0o755 });
+  fs.writeFileSync(
+    path.join(box.dir, 'code'),
+    `#!/bin/sh\n{ printf '%s\\n' "$@"; env; } >'${box.dir}/started'\nexit ${exitCode}\n`,
+    { mode: 0o755 },
+  );
   return { PATH: `${box.dir}:${box.env.PATH}`, DISPLAY: ':99', CLAUDE_CONFIG_DIR: box.home };
 }
 

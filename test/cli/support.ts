@@ -39,7 +39,9 @@ export function start(box: Box, command: string[], options: { env?: Record<strin
   const running = {
     child,
     output: '',
-    ended: new Promise<{ code: number | null; signal: string | null }>((resolve) => child.on('close', (code, signal) => resolve({ code, signal }))),
+    ended: new Promise<{ code: number | null; signal: string | null }>((resolve) =>
+      child.on('close', (code, signal) => resolve({ code, signal })),
+    ),
     sees: (text: string) => expect.poll(() => running.output, { timeout: 60_000 }).toContain(text),
   };
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', (text) => (running.output += text));
@@ -55,13 +57,15 @@ export function quoted(words: string[]) {
   return words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
 }
 
-const PYTHON_PTY = 'import os, pty, sys; code = os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])); sys.exit(code if code >= 0 else 128 - code)';
+const PYTHON_PTY =
+  'import os, pty, sys; code = os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])); sys.exit(code if code >= 0 else 128 - code)';
 
 /** Starts a command on a real pseudo-terminal of 80 by 24. */
 export function onTerminal(box: Box, command: string[], env: Record<string, string> = {}) {
   const line = `stty cols 80 rows 24; exec ${quoted(command)}`;
   // util-linux's `script` and BSD's differ, and BSD's will not read from the socket that Node gives it.
-  const script = process.platform === 'linux' ? ['script', '-qefc', line, '/dev/null'] : ['python3', '-c', PYTHON_PTY, 'sh', '-c', line];
+  const script =
+    process.platform === 'linux' ? ['script', '-qefc', line, '/dev/null'] : ['python3', '-c', PYTHON_PTY, 'sh', '-c', line];
   const running = start(box, script, { env: { TERM: 'xterm', SHELL: '/bin/sh', ...env } });
   return Object.assign(running, { type: (keys: string) => running.child.stdin.write(keys) });
 }

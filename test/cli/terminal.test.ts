@@ -56,7 +56,10 @@ describe('on a terminal', () => {
   test.each([['prune', '--keep', '0'], ['forget']])('%s asks first', async (...args) => {
     const box = scratch().repo();
     turn(box, 'rm b.txt');
-    for (const [keys, left] of [['\n', 1], ['y\n', 0]] as const) {
+    for (const [keys, left] of [
+      ['\n', 1],
+      ['y\n', 0],
+    ] as const) {
       const terminal = onTerminal(box, unturn(...args));
       await terminal.sees('[y/N]');
       terminal.type(keys);

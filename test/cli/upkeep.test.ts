@@ -15,7 +15,8 @@ test('forget erases a path, a prompt or everything, but only with --yes', () => 
   const box = scratch().repo('echo .env >.gitignore');
   turn(box, 'echo KEY=dummy >.env; echo x >>b.txt', 'Use the key dummy');
   const files = box.state();
-  expect(transcript(box, 'forget .env', 'forget . -y', 'forget .env --turn 1', 'forget .env -y', 'forget --turn 1 -y')).toMatchInlineSnapshot(`
+  expect(transcript(box, 'forget .env', 'forget . -y', 'forget .env --turn 1', 'forget .env -y', 'forget --turn 1 -y'))
+    .toMatchInlineSnapshot(`
     "
     $ unturn forget .env
     refusing: This erases every recorded version of .env for good. Add --yes to go ahead.

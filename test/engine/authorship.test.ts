@@ -28,30 +28,35 @@ describe('rule 1: Unturn', () => {
 });
 
 describe('rule 2: the person', () => {
-  it.each(['the editor', 'the hook'])('owns a save in the file that a running shell edits, when %s records it first', async (first) => {
-    const box = project().repo();
-    await box.prompt();
-    const call = box.call('sed');
-    await box.event({ type: 'tool-start', call });
-    box.sh(edit('line 5', 'AGENT'));
-    await save(box, edit('line 30', 'MINE'), {}, async () => first === 'the hook' && box.event({ type: 'tool-end', call }));
-    await box.event({ type: 'tool-end', call });
-    await box.tool(edit('line 55', 'AGENT2'));
-    await box.stop();
-    expect(await box.detail(1)).toMatchObject({ added: 2, deleted: 2 });
-    const plan = await box.expectUndo(1, `${edit('AGENT', 'line 5')}; ${edit('AGENT2', 'line 55')}`);
-    expect(plan.kept).toEqual([{ path: 'a.txt', by: 'person' }]);
-    await engine.prune(await box.ws(), { keep: 5 });
-    await box.redo(1);
-    expect(box.read('a.txt')).toMatch(/AGENT\n[^]*MINE\n[^]*AGENT2\n/);
-  });
+  it.each(['the editor', 'the hook'])(
+    'owns a save in the file that a running shell edits, when %s records it first',
+    async (first) => {
+      const box = project().repo();
+      await box.prompt();
+      const call = box.call('sed');
+      await box.event({ type: 'tool-start', call });
+      box.sh(edit('line 5', 'AGENT'));
+      await save(box, edit('line 30', 'MINE'), {}, async () => first === 'the hook' && box.event({ type: 'tool-end', call }));
+      await box.event({ type: 'tool-end', call });
+      await box.tool(edit('line 55', 'AGENT2'));
+      await box.stop();
+      expect(await box.detail(1)).toMatchObject({ added: 2, deleted: 2 });
+      const plan = await box.expectUndo(1, `${edit('AGENT', 'line 5')}; ${edit('AGENT2', 'line 55')}`);
+      expect(plan.kept).toEqual([{ path: 'a.txt', by: 'person' }]);
+      await engine.prune(await box.ws(), { keep: 5 });
+      await box.redo(1);
+      expect(box.read('a.txt')).toMatch(/AGENT\n[^]*MINE\n[^]*AGENT2\n/);
+    },
+  );
 
   it("owns only their own keystrokes in a buffer that also holds an agent's edit", async () => {
     const box = project().repo();
     await box.prompt();
     const call = box.call('', 'a.txt');
     await box.event({ type: 'tool-start', call });
-    await save(box, `${edit('line 30', 'MINE')}; ${edit('line 5', 'AGENT')}`, { typed: Buffer.from(box.read('a.txt').replace('line 30', 'MINE')) });
+    await save(box, `${edit('line 30', 'MINE')}; ${edit('line 5', 'AGENT')}`, {
+      typed: Buffer.from(box.read('a.txt').replace('line 30', 'MINE')),
+    });
     await box.event({ type: 'tool-end', call });
     await box.stop();
     await box.expectUndo(1, edit('AGENT', 'line 5'));
@@ -96,12 +101,15 @@ describe('rule 2: git', () => {
     expect(await box.paths(1)).toEqual(['new']);
   });
 
-  it.each(['git checkout -q -- .', 'git reset -q --hard HEAD~1', 'git stash -qu', 'git clean -qfd', 'echo x >>a.txt; git switch -qc topic; git commit -qam x'])(
-    'does not own `%s`',
-    async (script) => {
-      await project().repo('', 'echo 2 >>a.txt; git commit -qam two; echo wip >>b.txt; echo u >untracked').roundTrip(script);
-    },
-  );
+  it.each([
+    'git checkout -q -- .',
+    'git reset -q --hard HEAD~1',
+    'git stash -qu',
+    'git clean -qfd',
+    'echo x >>a.txt; git switch -qc topic; git commit -qam x',
+  ])('does not own `%s`', async (script) => {
+    await project().repo('', 'echo 2 >>a.txt; git commit -qam two; echo wip >>b.txt; echo u >untracked').roundTrip(script);
+  });
 
   it('lets a turn be undone after a commit and a pull', async () => {
     const box = project().repo('', OTHER);
@@ -203,7 +211,10 @@ describe('rules 3 to 7', () => {
     box.sh('echo 3 >three');
     await box.stop('one', cursor);
     expect(await box.paths(1)).toEqual(['a.txt', 'one', 'three']);
-    expect(await engine.getSteps(await box.ws(), 1)).toMatchObject([{ summary: 'first', paths: ['one'] }, { summary: 'second', paths: ['a.txt'] }]);
+    expect(await engine.getSteps(await box.ws(), 1)).toMatchObject([
+      { summary: 'first', paths: ['one'] },
+      { summary: 'second', paths: ['a.txt'] },
+    ]);
     await box.restore(1, { to: { turn: 1, beforeStep: 2 } });
     expect(box.state()).toEqual(afterFirst);
   });
@@ -216,7 +227,10 @@ describe("a turn's end", () => {
     await box.event({ type: 'tool-start', call: box.call('rm') });
     box.sh('rm b.txt');
     await box.prompt('Second');
-    expect(await box.turns()).toMatchObject([{ state: 'done', files: 1 }, { state: 'open', files: 0 }]);
+    expect(await box.turns()).toMatchObject([
+      { state: 'done', files: 1 },
+      { state: 'open', files: 0 },
+    ]);
   });
 
   it('comes after long silence, and what was written later is not the turn’s', async () => {
@@ -259,7 +273,10 @@ describe("a turn's end", () => {
 
 describe('a detected turn', () => {
   async function watched() {
-    const box = project().repo('echo .env >.gitignore', 'git switch -qc other; echo o >o; git add o; git commit -qm o; git switch -q main');
+    const box = project().repo(
+      'echo .env >.gitignore',
+      'git switch -qc other; echo o >o; git add o; git commit -qm o; git switch -q main',
+    );
     const editor = await box.open({ detect: true });
     await engine.warm(editor);
     const outside = async (script: string) => {
@@ -306,6 +323,9 @@ describe('a detected turn', () => {
     await box.tool('echo x >>b.txt');
     await box.stop();
     await outside('echo n >new');
-    expect(await engine.planUndo(await box.ws())).toMatchObject({ turns: [1], warnings: [{ kind: 'detected', command: 'unturn undo 2' }] });
+    expect(await engine.planUndo(await box.ws())).toMatchObject({
+      turns: [1],
+      warnings: [{ kind: 'detected', command: 'unturn undo 2' }],
+    });
   });
 });

@@ -11,7 +11,12 @@ describe('what is captured', () => {
       'mkdir -p node_modules/p; echo m >node_modules/p/i.js; echo o >dist/out.js; echo l >x.log; echo K=1 >.env; mkfifo pipe',
     );
     await box.roundTrip('echo x >>build/s; echo x >>dist/tracked; rm .env');
-    expect(await box.uncovered()).toEqual({ node_modules: 'generated', 'dist/out.js': 'generated', 'x.log': 'generated', pipe: 'special' });
+    expect(await box.uncovered()).toEqual({
+      node_modules: 'generated',
+      'dist/out.js': 'generated',
+      'x.log': 'generated',
+      pipe: 'special',
+    });
   });
 
   it('goes by well-known names without git', async () => {
@@ -34,7 +39,10 @@ describe('what is captured', () => {
 
   it('has a size limit for files, a lower one for ignored files, and a budget for ignored folders', async () => {
     const box = project().settings({ maxFileMB: 2, maxIgnoredFileMB: 1, ignoredFolderFiles: 3 });
-    box.repo(String.raw`printf '*.dat\nmany/\nfew/\n' >.gitignore`, 'truncate -s 3M big; truncate -s 1500K fits mid.dat; mkdir -p many/in few; touch many/{1,2} many/in/{3,4} few/{1,2}');
+    box.repo(
+      String.raw`printf '*.dat\nmany/\nfew/\n' >.gitignore`,
+      'truncate -s 3M big; truncate -s 1500K fits mid.dat; mkdir -p many/in few; touch many/{1,2} many/in/{3,4} few/{1,2}',
+    );
     await box.roundTrip('rm -r fits few');
     expect(await box.uncovered()).toEqual({ big: 'too-large', 'mid.dat': 'too-large', many: 'over-budget' });
   });
@@ -50,7 +58,9 @@ describe('what is captured', () => {
     ['with bare carriage returns', 'secret/\r*.tmp\r!keep.tmp\r'],
     ['with CRLF, a byte-order mark and comments', '\ufeffsecret/\r\n# scratch\r\n\r\n*.tmp  \r\n!keep.tmp'],
   ])('follows a .unturnignore saved %s, and the exclude setting', async (_, text) => {
-    const box = project().settings({ exclude: ['/b.txt'] }).repo('mkdir secret; echo s >secret/s; touch x.tmp keep.tmp');
+    const box = project()
+      .settings({ exclude: ['/b.txt'] })
+      .repo('mkdir secret; echo s >secret/s; touch x.tmp keep.tmp');
     fs.writeFileSync(path.join(box.dir, '.unturnignore'), text);
     await box.turn('true');
     expect(await box.uncovered()).toEqual({ 'b.txt': 'excluded', secret: 'excluded', 'x.tmp': 'excluded' });
@@ -58,7 +68,9 @@ describe('what is captured', () => {
 
   it('stores a first snapshot too large to compress, in packs that git accepts', async () => {
     const box = project();
-    box.sh('for size in 0 1 65535 65536 131070 30000000 30000001 30000002; do mkdir d$size; head -c $size /dev/zero | tr "\\0" "\\377" >d$size/f; done; cp -r . ../copy; mv ../copy z; rm z/d3*/f; echo x >>z/d65535/f');
+    box.sh(
+      'for size in 0 1 65535 65536 131070 30000000 30000001 30000002; do mkdir d$size; head -c $size /dev/zero | tr "\\0" "\\377" >d$size/f; done; cp -r . ../copy; mv ../copy z; rm z/d3*/f; echo x >>z/d65535/f',
+    );
     const sums = () => box.sh('find . -type f | sort | xargs cksum');
     const before = sums();
     await box.turn('rm -r ./*');
@@ -68,7 +80,9 @@ describe('what is captured', () => {
   });
 
   it('matches an accent however it is composed', async () => {
-    const box = project().settings({ exclude: ['e\u0301.txt'] }).repo('touch \u00e9.txt');
+    const box = project()
+      .settings({ exclude: ['e\u0301.txt'] })
+      .repo('touch \u00e9.txt');
     await box.turn('true');
     expect(Object.values(await box.uncovered())).toEqual(['excluded']);
   });
@@ -87,7 +101,9 @@ describe('what is captured', () => {
     );
     await box.turn(': >.gitignore');
     const isPrivate = await engine.privacy(await box.ws());
-    expect(['once', 'local', 'global', 'sub/inner', 'id_rsa', '.env.example', 'a.txt'].filter((name) => !isPrivate(name))).toEqual(['.env.example', 'a.txt']);
+    expect(
+      ['once', 'local', 'global', 'sub/inner', 'id_rsa', '.env.example', 'a.txt'].filter((name) => !isPrivate(name)),
+    ).toEqual(['.env.example', 'a.txt']);
   });
 });
 
@@ -129,7 +145,11 @@ describe('a workspace past the limits', () => {
   it('becomes edits-only when it grows past them, and whole again when they are raised', async () => {
     const box = project().settings({ maxFiles: 5 }).repo();
     await box.turn('touch 1 2 3 4 5');
-    expect(await engine.getStatus(await box.ws())).toMatchObject({ mode: 'edits-only', canEnable: false, modeReason: expect.stringContaining('5 files') });
+    expect(await engine.getStatus(await box.ws())).toMatchObject({
+      mode: 'edits-only',
+      canEnable: false,
+      modeReason: expect.stringContaining('5 files'),
+    });
     await box.expectUndo(1, 'true');
     await box.settings({}).roundTrip('rm a.txt');
   });

@@ -9,7 +9,12 @@ import { project, type Project } from '../support/project';
 
 /** Runs the CLI as someone whom permissions bind, which they do not root. */
 function unprivileged(box: Project, ...args: string[]) {
-  const [command, ...rest] = [...(process.getuid?.() === 0 ? ['setpriv', '--bounding-set=-all', '--inh-caps=-all'] : []), process.execPath, CLI, ...args];
+  const [command, ...rest] = [
+    ...(process.getuid?.() === 0 ? ['setpriv', '--bounding-set=-all', '--inh-caps=-all'] : []),
+    process.execPath,
+    CLI,
+    ...args,
+  ];
   return spawnSync(command, rest, { cwd: box.dir, env: box.env, encoding: 'utf8' });
 }
 
@@ -35,7 +40,10 @@ describe('nothing is deleted that cannot be put back', () => {
     const box = project().repo('mkdir d; echo x >d/x', 'chmod 000 d b.txt');
     unprivileged(box, 'run', '--', 'sh', '-c', 'chmod 755 d; chmod 644 b.txt; echo x >>a.txt');
     const wanted = box.stateAfter('git checkout -q a.txt');
-    expect(unprivileged(box, 'restore', '1', '--yes')).toMatchObject({ status: 0, stdout: expect.stringContaining('cannot be read') });
+    expect(unprivileged(box, 'restore', '1', '--yes')).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('cannot be read'),
+    });
     expect(box.state()).toEqual(wanted);
   });
 
@@ -105,7 +113,12 @@ describe("the project's repository is left alone", () => {
     const box = project().repo('', 'git init -q --bare ../other.git');
     const other = path.join(box.base, 'other.git');
     const before = box.state(other);
-    Object.assign(box.env, { GIT_DIR: other, GIT_INDEX_FILE: `${other}/index`, GIT_OBJECT_DIRECTORY: `${other}/objects`, GIT_WORK_TREE: box.home });
+    Object.assign(box.env, {
+      GIT_DIR: other,
+      GIT_INDEX_FILE: `${other}/index`,
+      GIT_OBJECT_DIRECTORY: `${other}/objects`,
+      GIT_WORK_TREE: box.home,
+    });
     await box.roundTrip('touch $(seq 100)');
     await engine.prune(await box.ws(), { keep: 1 });
     expect([box.state(other), (await box.turns())[0].branch]).toEqual([before, 'main']);
@@ -115,7 +128,9 @@ describe("the project's repository is left alone", () => {
     const box = project().repo('echo .env >.gitignore', 'echo K=hush >.env; git init -q --bare ../remote.git');
     await box.turn('echo x >>a.txt', 'a hush prompt');
     await engine.prune(await box.ws(), { keep: 0 });
-    const pushed = box.sh('git push -q --mirror ../remote.git; git fetch -q ../remote.git; cd ../remote.git; git for-each-ref; git cat-file --batch-all-objects --batch');
+    const pushed = box.sh(
+      'git push -q --mirror ../remote.git; git fetch -q ../remote.git; cd ../remote.git; git for-each-ref; git cat-file --batch-all-objects --batch',
+    );
     expect(pushed).not.toMatch(/hush|unturn\//);
   });
 });
@@ -226,7 +241,9 @@ describe('capture', () => {
     const opened = vi.spyOn(fs, 'openSync');
     (await import('node:module')).syncBuiltinESMExports();
     await engine.warm(await box.open());
-    const read = opened.mock.calls.map(([file]) => String(file)).filter((file) => file.startsWith(box.dir) && !file.includes('.git'));
+    const read = opened.mock.calls
+      .map(([file]) => String(file))
+      .filter((file) => file.startsWith(box.dir) && !file.includes('.git'));
     opened.mockRestore();
     (await import('node:module')).syncBuiltinESMExports();
     expect(read).toEqual([path.join(box.dir, 'd/7')]);
@@ -238,7 +255,10 @@ describe('capture', () => {
   });
 
   it('22: exact bytes come back after line endings were converted', async () => {
-    const box = project().repo(String.raw`echo '* text=auto' >.gitattributes; printf 'a\r\nb\r\n' >w.txt`, 'git config core.autocrlf true');
+    const box = project().repo(
+      String.raw`echo '* text=auto' >.gitattributes; printf 'a\r\nb\r\n' >w.txt`,
+      'git config core.autocrlf true',
+    );
     await box.roundTrip(String.raw`printf 'c\n' >>w.txt; sed -i 's/\r//' w.txt`);
   });
 
@@ -246,7 +266,9 @@ describe('capture', () => {
     const each = String.raw`for f in 公共.txt 'é x' '[id].ts' -rf 'q"t' ':(top)' $'n\nl' '...' 'back\slash' $'latin\xe9' $'d\xff/é'; do echo o >>"./$f"; done`;
     const box = project().repo(String.raw`mkdir $'d\xff'; ${each}; echo c >Case.txt`);
     await box.roundTrip(`${each}; mv Case.txt case.txt`);
-    expect(box.store('diff --name-only -z --no-renames refs/unturn/turns/1/before refs/unturn/turns/1/after').split('\0')).toHaveLength(14);
+    expect(
+      box.store('diff --name-only -z --no-renames refs/unturn/turns/1/before refs/unturn/turns/1/after').split('\0'),
+    ).toHaveLength(14);
     box.store('fsck');
   });
 

@@ -20,7 +20,11 @@ it('a store of format 1 lists its turns, steps, marks and operations', async () 
     { turn: 2, label: 'Tidy up', agent: 'claude', conversation: 'one', state: 'done', files: 5, steps: 3, branch: 'main' },
     { turn: 3, label: 'two hunks', state: 'partly-undone', added: 2, deleted: 2 },
   ]);
-  expect(await box.detail(2)).toMatchObject({ prompt: 'Tidy up\nand be quick', beside: [{ path: 'a.txt', by: 'outside' }], kept: { 'b.txt': true } });
+  expect(await box.detail(2)).toMatchObject({
+    prompt: 'Tidy up\nand be quick',
+    beside: [{ path: 'a.txt', by: 'outside' }],
+    kept: { 'b.txt': true },
+  });
   expect((await engine.getSteps(ws, 2)).map(({ tool }) => tool)).toEqual(['Bash', 'Bash', 'Edit']);
   expect(await engine.listMarks(ws)).toMatchObject([{ label: 'start' }]);
   expect(await engine.listOperations(ws)).toMatchObject([{ kind: 'undo', turns: [3] }]);

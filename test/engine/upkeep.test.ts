@@ -159,7 +159,8 @@ describe('forget', () => {
 });
 
 describe('a damaged store', () => {
-  const objectFile = (box: Project, name: string) => path.join(box.storeDir, 'objects', box.store(`rev-parse ${name}`).trim().replace(/^../, '$&/'));
+  const objectFile = (box: Project, name: string) =>
+    path.join(box.storeDir, 'objects', box.store(`rev-parse ${name}`).trim().replace(/^../, '$&/'));
 
   async function damage(what: (box: Project) => void) {
     const box = project().repo('mkdir d; echo x >d/x');

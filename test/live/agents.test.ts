@@ -81,7 +81,10 @@ test("Copilot is recorded once, under its own name, when it also runs the projec
   unturn('install', 'copilot');
   await ask(SECOND, [
     copilot.replace(file('hello.txt'), 'hello', 'goodbye'),
-    { tool: 'task', input: { name: 'helper', description: 'Help', prompt: 'Make sub.txt', agent_type: 'general-purpose', mode: 'sync' } },
+    {
+      tool: 'task',
+      input: { name: 'helper', description: 'Help', prompt: 'Make sub.txt', agent_type: 'general-purpose', mode: 'sync' },
+    },
     copilot.shell('echo sub >sub.txt'),
   ]);
 
@@ -94,7 +97,7 @@ test("Copilot is recorded once, under its own name, when it also runs the projec
   expect((await ask('Carry on', [])).match(NOTE)).toHaveLength(1);
 });
 
-test("the commit guard lets Claude Code commit inside a turn that `begin` left open", async () => {
+test('the commit guard lets Claude Code commit inside a turn that `begin` left open', async () => {
   const { box, ask, unturn } = await rig(claude);
   unturn('install', 'git');
   unturn('begin', 'By hand');

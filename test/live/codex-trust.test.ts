@@ -24,14 +24,18 @@ async function hooksSeenByCodex(cwd: string, env: NodeJS.ProcessEnv): Promise<{ 
 }
 
 test('codex records only once its hooks are trusted, doctor knows which it is, and installing again keeps the trust', async () => {
-  const withoutBypass = (prompt: string, resume: boolean) => codex.command(prompt, resume).filter((word) => !word.includes('bypass'));
+  const withoutBypass = (prompt: string, resume: boolean) =>
+    codex.command(prompt, resume).filter((word) => !word.includes('bypass'));
   const { box, ask, unturn, env } = await rig({ ...codex, command: withoutBypass });
   unturn('install', 'codex');
   await ask('Untrusted', [codex.shell('echo 1 >one.txt')]);
   expect(box.unturn(['doctor'])).toMatchObject({ code: 1, stdout: expect.stringContaining('/hooks') });
 
   for (const { key, currentHash } of await hooksSeenByCodex(box.dir, env)) {
-    fs.appendFileSync(path.join(box.home, '.codex/config.toml'), `\n[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`);
+    fs.appendFileSync(
+      path.join(box.home, '.codex/config.toml'),
+      `\n[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`,
+    );
   }
   unturn('install', 'codex');
   unturn('doctor');

@@ -31,11 +31,22 @@ export const claude: Driver = {
   env: (model) => ({
     ANTHROPIC_BASE_URL: model,
     ANTHROPIC_API_KEY: KEY,
-    ...allSetTo('1', ['CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC', 'DISABLE_TELEMETRY', 'DISABLE_AUTOUPDATER', 'DISABLE_ERROR_REPORTING']),
+    ...allSetTo('1', [
+      'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC',
+      'DISABLE_TELEMETRY',
+      'DISABLE_AUTOUPDATER',
+      'DISABLE_ERROR_REPORTING',
+    ]),
   }),
   command: (prompt, resume) => [
-    CLAUDE_PROGRAM, '-p', prompt, ...(resume ? ['--continue'] : []), '--permission-mode', 'default',
-    '--allowedTools', 'Write,Edit,Read,Bash,mcp__unturn,mcp__plugin_unturn_unturn',
+    CLAUDE_PROGRAM,
+    '-p',
+    prompt,
+    ...(resume ? ['--continue'] : []),
+    '--permission-mode',
+    'default',
+    '--allowedTools',
+    'Write,Edit,Read,Bash,mcp__unturn,mcp__plugin_unturn_unturn',
   ],
   write: (file_path, content) => ({ tool: 'Write', input: { file_path, content } }),
   replace: (file_path, old_string, new_string) => ({ tool: 'Edit', input: { file_path, old_string, new_string } }),
@@ -43,7 +54,10 @@ export const claude: Driver = {
   mcp: (tool, input) => ({ tool: `mcp__unturn__${tool}`, input }),
 };
 
-const patch = (...lines: string[]): Move => ({ tool: 'apply_patch', input: ['*** Begin Patch', ...lines, '*** End Patch', ''].join('\n') });
+const patch = (...lines: string[]): Move => ({
+  tool: 'apply_patch',
+  input: ['*** Begin Patch', ...lines, '*** End Patch', ''].join('\n'),
+});
 
 export const CODEX_PROGRAM = [process.execPath, installed('@openai/codex/bin/codex.js')];
 
@@ -72,10 +86,24 @@ trust_level = "trusted"
   env: () => ({ SCRIPTED_KEY: KEY }),
   // The two options stand for the person who trusts the hooks and approves the calls.
   command: (prompt, resume) => [
-    ...CODEX_PROGRAM, 'exec', '-s', 'workspace-write', '--dangerously-bypass-hook-trust',
-    '-c', 'mcp_servers.unturn.default_tools_approval_mode="approve"', ...(resume ? ['resume', '--last'] : []), prompt,
+    ...CODEX_PROGRAM,
+    'exec',
+    '-s',
+    'workspace-write',
+    '--dangerously-bypass-hook-trust',
+    '-c',
+    'mcp_servers.unturn.default_tools_approval_mode="approve"',
+    ...(resume ? ['resume', '--last'] : []),
+    prompt,
   ],
-  write: (file, content) => patch(`*** Add File: ${file}`, ...content.trimEnd().split('\n').map((line) => `+${line}`)),
+  write: (file, content) =>
+    patch(
+      `*** Add File: ${file}`,
+      ...content
+        .trimEnd()
+        .split('\n')
+        .map((line) => `+${line}`),
+    ),
   replace: (file, from, to) => patch(`*** Update File: ${file}`, '@@', `-${from}`, `+${to}`),
   shell: (cmd) => ({ tool: 'exec_command', input: { cmd } }),
   mcp: (tool, input) => ({ tool, input, namespace: 'mcp__unturn' }),
@@ -92,11 +120,21 @@ export const gemini: Driver = {
   }),
   env: (model) => ({ GOOGLE_GEMINI_BASE_URL: model, GEMINI_API_KEY: KEY, GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
   command: (prompt, resume) => [
-    process.execPath, installed('@google/gemini-cli/bundle/gemini.js'), '-m', 'gemini-2.5-flash', '--approval-mode', 'yolo',
-    ...(resume ? ['--resume', 'latest'] : []), '-p', prompt,
+    process.execPath,
+    installed('@google/gemini-cli/bundle/gemini.js'),
+    '-m',
+    'gemini-2.5-flash',
+    '--approval-mode',
+    'yolo',
+    ...(resume ? ['--resume', 'latest'] : []),
+    '-p',
+    prompt,
   ],
   write: (file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),
-  replace: (file_path, old_string, new_string) => ({ tool: 'replace', input: { file_path, instruction: 'Edit', old_string, new_string } }),
+  replace: (file_path, old_string, new_string) => ({
+    tool: 'replace',
+    input: { file_path, instruction: 'Edit', old_string, new_string },
+  }),
   shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
   mcp: (tool, input) => ({ tool: `mcp_unturn_${tool}`, input }),
 };
@@ -112,7 +150,11 @@ export const copilot: Driver = {
     COPILOT_MODEL: 'scripted',
   }),
   command: (prompt, resume) => [
-    installed(`@github/copilot-${PLATFORM}`, 'copilot'), '-p', prompt, ...(resume ? ['--continue'] : []), '--allow-all-tools',
+    installed(`@github/copilot-${PLATFORM}`, 'copilot'),
+    '-p',
+    prompt,
+    ...(resume ? ['--continue'] : []),
+    '--allow-all-tools',
   ],
   write: (file, file_text) => ({ tool: 'create', input: { path: file, file_text } }),
   replace: (file, old_str, new_str) => ({ tool: 'edit', input: { path: file, old_str, new_str } }),
@@ -126,14 +168,24 @@ export const opencode: Driver = {
     '.config/opencode/opencode.json': json({
       $schema: 'https://opencode.ai/config.json',
       model: 'scripted/model',
-      provider: { scripted: { npm: '@ai-sdk/openai-compatible', options: { baseURL: `${model}/v1`, apiKey: KEY }, models: { model: {} } } },
+      provider: {
+        scripted: { npm: '@ai-sdk/openai-compatible', options: { baseURL: `${model}/v1`, apiKey: KEY }, models: { model: {} } },
+      },
     }),
   }),
   env: () => ({
-    ...allSetTo('1', ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS'].map((name) => `OPENCODE_DISABLE_${name}`)),
+    ...allSetTo(
+      '1',
+      ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS'].map((name) => `OPENCODE_DISABLE_${name}`),
+    ),
     npm_config_offline: 'true',
   }),
-  command: (prompt, resume) => [installed(`opencode-${PLATFORM}`, 'bin/opencode'), 'run', ...(resume ? ['--continue'] : []), prompt],
+  command: (prompt, resume) => [
+    installed(`opencode-${PLATFORM}`, 'bin/opencode'),
+    'run',
+    ...(resume ? ['--continue'] : []),
+    prompt,
+  ],
   write: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),
   replace: (filePath, oldString, newString) => ({ tool: 'edit', input: { filePath, oldString, newString } }),
   shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
@@ -148,7 +200,11 @@ export const opencode2: Driver = {
     '.config/opencode/opencode.json': json({
       model: 'scripted/model',
       providers: {
-        scripted: { package: 'aisdk:@ai-sdk/openai-compatible', settings: { baseURL: `${model}/v1`, apiKey: KEY }, models: { model: {} } },
+        scripted: {
+          package: 'aisdk:@ai-sdk/openai-compatible',
+          settings: { baseURL: `${model}/v1`, apiKey: KEY },
+          models: { model: {} },
+        },
       },
       // Unturn's entry, in the form that both versions read, must work beside this one.
       mcp: { servers: { other: { type: 'local', command: ['true'], disabled: true } } },

@@ -13,12 +13,17 @@ async function served() {
   const tools = await rig({ ...opencode2, env: (model) => ({ ...opencode2.env(model), OPENCODE_PASSWORD: 'made-up' }) });
   const { box, env, run, unturn } = tools;
   unturn('install', 'opencode');
-  const server = spawn(OPENCODE_2_PROGRAM, ['serve', '--hostname', '127.0.0.1', '--port', '0'], { cwd: box.dir, env, stdio: ['ignore', 'pipe', 'ignore'] });
+  const server = spawn(OPENCODE_2_PROGRAM, ['serve', '--hostname', '127.0.0.1', '--port', '0'], {
+    cwd: box.dir,
+    env,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   const exited = once(server, 'exit');
   box.cleanups.push(() => server.kill() && exited);
   const [greeting] = await once(readline.createInterface(server.stdout), 'line');
   const url = /http:\S+/.exec(greeting)![0];
-  const post = (route: string, body: object) => run([OPENCODE_2_PROGRAM, 'api', '--server', url, 'post', `/api${route}`, '-d', JSON.stringify(body)]);
+  const post = (route: string, body: object) =>
+    run([OPENCODE_2_PROGRAM, 'api', '--server', url, 'post', `/api${route}`, '-d', JSON.stringify(body)]);
   const { id } = JSON.parse(await post('/session', { location: { directory: box.dir } })).data;
   return {
     ...tools,

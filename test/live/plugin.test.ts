@@ -29,7 +29,9 @@ test('the plugin alone records turns, and its commands list, show, report and un
 
   expect(await ask('/unturn:turns', [viaPlugin('list', {})])).toMatch(/newest twenty turns.*Turn 1 \(claude, this conversation/);
   expect(await ask('/unturn:diff 1', [viaPlugin('show', { turn: 1 })])).toMatch(/Turn and file: 1.*-kept/);
-  expect(await ask('/unturn:report', [])).toMatch(/report on this conversation:.*Clear out.*old\/notes\.txt.*Show me that report/);
+  expect(await ask('/unturn:report', [])).toMatch(
+    /report on this conversation:.*Clear out.*old\/notes\.txt.*Show me that report/,
+  );
   await ask('/unturn:undo 1', [viaPlugin('undo', { turns: [1] }), (shown) => viaPlugin('apply', { token: tokenIn(shown) })]);
   expect(box.state()).toEqual(before);
 });
@@ -41,7 +43,10 @@ test('the plugin beside `install claude` records each prompt and step once', asy
   unturn('undo');
   const told = await ask('Second', [claude.shell('echo more >>b.txt')]);
 
-  expect(unturn('list', '--json')).toMatchObject([{ label: 'First', files: 4, steps: 2 }, { label: 'Second', files: 1, steps: 1 }]);
+  expect(unturn('list', '--json')).toMatchObject([
+    { label: 'First', files: 4, steps: 2 },
+    { label: 'Second', files: 1, steps: 1 },
+  ]);
   expect(told.match(NOTE)).toHaveLength(1);
 });
 

@@ -4,7 +4,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
-const PACKAGES = ['@anthropic-ai/claude-code', '@openai/codex', '@google/gemini-cli', '@github/copilot', 'opencode-ai', '@opencode/cli'];
+const PACKAGES = [
+  '@anthropic-ai/claude-code',
+  '@openai/codex',
+  '@google/gemini-cli',
+  '@github/copilot',
+  'opencode-ai',
+  '@opencode/cli',
+];
 const folder = process.env.UNTURN_LIVE_AGENTS ?? path.join(os.homedir(), '.cache', 'unturn', 'agents');
 
 function run(command: string, args: string[], env = process.env) {
@@ -19,7 +26,15 @@ if (process.platform === 'win32') {
 }
 
 fs.mkdirSync(folder, { recursive: true });
-run('npm', ['install', '--prefix', folder, '--ignore-scripts', '--no-audit', '--no-fund', ...PACKAGES.map((name) => `${name}@latest`)]);
+run('npm', [
+  'install',
+  '--prefix',
+  folder,
+  '--ignore-scripts',
+  '--no-audit',
+  '--no-fund',
+  ...PACKAGES.map((name) => `${name}@latest`),
+]);
 for (const name of PACKAGES) {
   console.log(name, JSON.parse(fs.readFileSync(path.join(folder, 'node_modules', name, 'package.json'), 'utf8')).version);
 }

@@ -14,7 +14,9 @@ export function sendJson(response: ServerResponse, body: object, status = 200) {
 
 function sendEvents(response: ServerResponse, events: ({ type?: string; [field: string]: unknown } | string)[]) {
   const frame = (event: (typeof events)[number]) =>
-    typeof event === 'string' ? `data: ${event}\n\n` : `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
+    typeof event === 'string'
+      ? `data: ${event}\n\n`
+      : `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
   response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.map(frame).join(''));
 }
 
@@ -23,10 +25,16 @@ const anthropicMessages: Dialect = {
   answer(response, move, id, streaming) {
     const usage = { input_tokens: 1, output_tokens: 1 };
     const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model: 'scripted', usage };
-    const block = 'say' in move ? { type: 'text', text: move.say } : { type: 'tool_use', id: `toolu_${id}`, name: move.tool, input: move.input };
+    const block =
+      'say' in move
+        ? { type: 'text', text: move.say }
+        : { type: 'tool_use', id: `toolu_${id}`, name: move.tool, input: move.input };
     const stop_reason = 'say' in move ? 'end_turn' : 'tool_use';
     if (!streaming) return sendJson(response, { ...message, content: [block], stop_reason });
-    const delta = 'say' in move ? { type: 'text_delta', text: move.say } : { type: 'input_json_delta', partial_json: JSON.stringify(move.input) };
+    const delta =
+      'say' in move
+        ? { type: 'text_delta', text: move.say }
+        : { type: 'input_json_delta', partial_json: JSON.stringify(move.input) };
     sendEvents(response, [
       { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
       { type: 'content_block_start', index: 0, content_block: { ...block, ...('say' in move ? { text: '' } : { input: {} }) } },
@@ -41,17 +49,25 @@ const anthropicMessages: Dialect = {
 const openAiResponses: Dialect = {
   route: /\/responses$/,
   answer(response, move, id) {
-    let item: object = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: 'say' in move ? move.say : '' }] };
+    let item: object = {
+      type: 'message',
+      role: 'assistant',
+      content: [{ type: 'output_text', text: 'say' in move ? move.say : '' }],
+    };
     if ('tool' in move) {
       const call = { call_id: `call_${id}`, name: move.tool, namespace: move.namespace };
-      item = typeof move.input === 'string'
-        ? { ...call, type: 'custom_tool_call', input: move.input }
-        : { ...call, type: 'function_call', arguments: JSON.stringify(move.input) };
+      item =
+        typeof move.input === 'string'
+          ? { ...call, type: 'custom_tool_call', input: move.input }
+          : { ...call, type: 'function_call', arguments: JSON.stringify(move.input) };
     }
     sendEvents(response, [
       { type: 'response.created', response: { id: `resp_${id}` } },
       { type: 'response.output_item.done', output_index: 0, item: { id: `item_${id}`, ...item } },
-      { type: 'response.completed', response: { id: `resp_${id}`, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } } },
+      {
+        type: 'response.completed',
+        response: { id: `resp_${id}`, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } },
+      },
     ]);
   },
 };
@@ -59,16 +75,30 @@ const openAiResponses: Dialect = {
 const openAiChat: Dialect = {
   route: /\/chat\/completions$/,
   answer(response, move, id, streaming) {
-    const message = 'say' in move
-      ? { role: 'assistant', content: move.say }
-      : {
-          role: 'assistant',
-          content: null,
-          tool_calls: [{ index: 0, id: `call_${id}`, type: 'function', function: { name: move.tool, arguments: JSON.stringify(move.input) } }],
-        };
+    const message =
+      'say' in move
+        ? { role: 'assistant', content: move.say }
+        : {
+            role: 'assistant',
+            content: null,
+            tool_calls: [
+              {
+                index: 0,
+                id: `call_${id}`,
+                type: 'function',
+                function: { name: move.tool, arguments: JSON.stringify(move.input) },
+              },
+            ],
+          };
     const finish_reason = 'say' in move ? 'stop' : 'tool_calls';
-    const head = { id: `chat_${id}`, created: 0, model: 'scripted', usage: { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 } };
-    if (!streaming) return sendJson(response, { ...head, object: 'chat.completion', choices: [{ index: 0, message, finish_reason }] });
+    const head = {
+      id: `chat_${id}`,
+      created: 0,
+      model: 'scripted',
+      usage: { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 },
+    };
+    if (!streaming)
+      return sendJson(response, { ...head, object: 'chat.completion', choices: [{ index: 0, message, finish_reason }] });
     const chunk = (choice: object) => ({ ...head, object: 'chat.completion.chunk', choices: [{ index: 0, ...choice }] });
     sendEvents(response, [chunk({ delta: message, finish_reason: null }), chunk({ delta: {}, finish_reason }), '[DONE]']);
   },

@@ -6,8 +6,24 @@ import { connect } from './support';
 
 test('the tools are listed, and only apply and mark say that they write', async () => {
   const { tools } = await (await connect(project())).client.listTools();
-  expect(tools.map((tool) => tool.name).sort()).toEqual(['apply', 'blame', 'list', 'mark', 'restore', 'search', 'show', 'status', 'steps', 'undo']);
-  expect(tools.filter((tool) => !tool.annotations?.readOnlyHint).map((tool) => tool.name).sort()).toEqual(['apply', 'mark']);
+  expect(tools.map((tool) => tool.name).sort()).toEqual([
+    'apply',
+    'blame',
+    'list',
+    'mark',
+    'restore',
+    'search',
+    'show',
+    'status',
+    'steps',
+    'undo',
+  ]);
+  expect(
+    tools
+      .filter((tool) => !tool.annotations?.readOnlyHint)
+      .map((tool) => tool.name)
+      .sort(),
+  ).toEqual(['apply', 'mark']);
 });
 
 test('an agent can find, read and blame a turn, and mark the moment', async () => {
@@ -23,7 +39,9 @@ test('an agent can find, read and blame a turn, and mark the moment', async () =
     expect.stringMatching(/^Turn 2 \(claude, this conversation, done, 1 file \+1 -1.*: Round the tax$/),
     expect.stringMatching(/^Turn 1 \(claude, done.*: Drop b$/),
   ]);
-  expect(await call('show', { turn: 2 })).toMatch(/to whole cents\nmodified a\.txt \(\+1 -1\)\n@@ -2,7 \+2,7 @@ hunk \w{8}\n.*-line 5\n\+rounded/s);
+  expect(await call('show', { turn: 2 })).toMatch(
+    /to whole cents\nmodified a\.txt \(\+1 -1\)\n@@ -2,7 \+2,7 @@ hunk \w{8}\n.*-line 5\n\+rounded/s,
+  );
   expect(await call('show', { turn: 2, stat: true })).not.toContain('rounded');
   expect(await call('search', { text: 'rounded' })).toMatch(/^Turn 2 .*\n {2}a\.txt: .*rounded/);
   expect(await call('blame', { file: path.join(box.dir, 'a.txt') })).toMatch(/Round the tax\nline 5, turn 2: rounded$/);
@@ -60,7 +78,11 @@ test('a private file stays private under a new name', async () => {
   box.sh("sed -i 's/^key/token/' conf.txt");
   me.prompt('Look back');
   const { call } = await connect(box);
-  const replies = [await call('undo', { turns: [2] }), await call('show', { turn: 2 }), await call('blame', { file: 'conf.txt' })];
+  const replies = [
+    await call('undo', { turns: [2] }),
+    await call('show', { turn: 2 }),
+    await call('blame', { file: 'conf.txt' }),
+  ];
   expect(replies[0]).toContain('token:');
   expect(replies.join('\n')).not.toContain('s3cret');
 });
@@ -77,7 +99,10 @@ test("steps' commands are given only when asked for", async () => {
 
 test('a long reply comes in pages that together hold all of it', async () => {
   const box = project();
-  conversation(box, 'me').turn('Generate', "seq -f 'generated line %g' 3000 >big.txt; head -c 90000 /dev/zero | tr '\\0' x >wide.txt");
+  conversation(box, 'me').turn(
+    'Generate',
+    "seq -f 'generated line %g' 3000 >big.txt; head -c 90000 /dev/zero | tr '\\0' x >wide.txt",
+  );
   const { call } = await connect(box);
   const count = Number(/Page 1 of (\d+)\. Call again with page: 2/.exec(await call('show', { turn: 1 }))?.[1]);
   const pages = await Promise.all(Array.from({ length: count }, (_, index) => call('show', { turn: 1, page: index + 1 })));

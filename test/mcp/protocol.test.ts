@@ -7,7 +7,10 @@ function exchange(box: Box, ...requests: [method: string, params?: object][]) {
   const input = requests.map(([method, params], id) => `${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`).join('');
   const { code, stdout, stderr } = box.unturn(['mcp'], { input });
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  const replies = stdout.trimEnd().split('\n').map((line) => JSON.parse(line));
+  const replies = stdout
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   expect(replies.map(({ jsonrpc }) => jsonrpc)).toEqual(requests.map(() => '2.0'));
   return replies.sort((a, b) => a.id - b.id);
 }
@@ -17,13 +20,16 @@ const initialize = (protocolVersion: string): [string, object] => [
   { protocolVersion, capabilities: {}, clientInfo: { name: 'test', version: '1' } },
 ];
 
-test.each(['2024-11-05', '2025-03-26', '2025-06-18', '2025-11-25'])('a client of %s is answered in its own revision, to its last call', (revision) => {
-  const box = project();
-  conversation(box, 'me').turn('Drop b', 'rm b.txt');
-  const [hello, listed] = exchange(box, initialize(revision), ['tools/call', { name: 'list', arguments: {} }]);
-  expect(hello.result).toMatchObject({ protocolVersion: revision, capabilities: { tools: {} } });
-  expect(listed.result.content).toEqual([{ type: 'text', text: expect.stringContaining('Drop b') }]);
-});
+test.each(['2024-11-05', '2025-03-26', '2025-06-18', '2025-11-25'])(
+  'a client of %s is answered in its own revision, to its last call',
+  (revision) => {
+    const box = project();
+    conversation(box, 'me').turn('Drop b', 'rm b.txt');
+    const [hello, listed] = exchange(box, initialize(revision), ['tools/call', { name: 'list', arguments: {} }]);
+    expect(hello.result).toMatchObject({ protocolVersion: revision, capabilities: { tools: {} } });
+    expect(listed.result.content).toEqual([{ type: 'text', text: expect.stringContaining('Drop b') }]);
+  },
+);
 
 test('a client of 2026-07-28 gets the refusal that makes it fall back to the handshake', () => {
   const _meta = { 'io.modelcontextprotocol/protocolVersion': '2026-07-28', 'io.modelcontextprotocol/clientCapabilities': {} };

@@ -4,7 +4,10 @@ import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { CLI, type Box } from '../support/box';
 
 /** The SDK's own client on the built server. */
-export async function connect(box: Box, { name = 'claude-code', cwd = box.dir, roots }: { name?: string; cwd?: string; roots?: string[] } = {}) {
+export async function connect(
+  box: Box,
+  { name = 'claude-code', cwd = box.dir, roots }: { name?: string; cwd?: string; roots?: string[] } = {},
+) {
   const client = new Client({ name, version: '1.0.0' }, { capabilities: roots ? { roots: {} } : {} });
   if (roots) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: roots.map((uri) => ({ uri })) }));
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], cwd, env: box.env }));
@@ -15,5 +18,9 @@ export async function connect(box: Box, { name = 'claude-code', cwd = box.dir, r
     const { content, isError } = await client.callTool({ name: tool, arguments: args });
     return `${isError ? 'ERROR ' : ''}${(content as { text: string }[])[0].text}`;
   };
-  return { client, call, apply: (plan: string) => call('apply', { token: /token: (\w+)/.exec(plan)?.[1] ?? `none in: ${plan}` }) };
+  return {
+    client,
+    call,
+    apply: (plan: string) => call('apply', { token: /token: (\w+)/.exec(plan)?.[1] ?? `none in: ${plan}` }),
+  };
 }

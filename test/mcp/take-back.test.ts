@@ -80,7 +80,9 @@ describe('by default', () => {
   test("a cascade does not reach another conversation's turn", async () => {
     const { box, other } = history();
     other.turn('On top', "sed -i 's/^five$/theirs/' a.txt");
-    expect(await (await connect(box)).call('undo', { turns: [2], cascade: true })).toMatch(/^ERROR Turn 4 is not from this conversation/);
+    expect(await (await connect(box)).call('undo', { turns: [2], cascade: true })).toMatch(
+      /^ERROR Turn 4 is not from this conversation/,
+    );
   });
 
   test('of two conversations at work, the hook before the call tells which is asking', async () => {
@@ -98,10 +100,13 @@ describe('by default', () => {
     endOther();
   });
 
-  test.each(['some-chat-app', 'cursor-vscode'])('the client %s is not taken for the Claude Code conversation that is at work', async (name) => {
-    const { call } = await connect(history().box, { name });
-    expect(await call('undo', { turns: [2] })).toMatch(/^ERROR .*cannot tell/);
-  });
+  test.each(['some-chat-app', 'cursor-vscode'])(
+    'the client %s is not taken for the Claude Code conversation that is at work',
+    async (name) => {
+      const { call } = await connect(history().box, { name });
+      expect(await call('undo', { turns: [2] })).toMatch(/^ERROR .*cannot tell/);
+    },
+  );
 
   test('Cursor, which reports no call before it runs, is known by being the only one of its conversations at work', async () => {
     const { box } = history();

@@ -26,7 +26,8 @@ describe('bisect', () => {
     box.sh('echo between >>b.txt');
     await turn('echo 2 >two');
     box.sh('echo since >>b.txt');
-    const outcome = async (word: string) => (({ turn, outcome }) => [turn, outcome])(await bisect(ws, { command: `! grep -x ${word} b.txt` }));
+    const outcome = async (word: string) =>
+      (({ turn, outcome }) => [turn, outcome])(await bisect(ws, { command: `! grep -x ${word} b.txt` }));
     expect(await outcome('never')).toEqual([null, 'passes-now']);
     expect(await outcome('b')).toEqual([null, 'failed-from-start']);
     expect(await outcome('between')).toEqual([null, 'not-a-turn']);
@@ -35,9 +36,18 @@ describe('bisect', () => {
 
   it('finds the break although the script is younger than the history', async () => {
     const { ws, turn } = await project();
-    for (const script of ['echo 1 >one', `printf '#!/bin/sh\\n${command}' >check; chmod +x check`, 'echo 3 >f3', 'echo broken >b.txt']) await turn(script);
+    for (const script of [
+      'echo 1 >one',
+      `printf '#!/bin/sh\\n${command}' >check; chmod +x check`,
+      'echo 3 >f3',
+      'echo broken >b.txt',
+    ])
+      await turn(script);
     expect(await bisect(ws, { command: ['./check'] })).toMatchObject({ turn: 4 });
-    await expect(bisect(ws, { command: ['./no-such-thing'] })).rejects.toMatchObject({ kind: 'usage', message: expect.stringContaining('not found') });
+    await expect(bisect(ws, { command: ['./no-such-thing'] })).rejects.toMatchObject({
+      kind: 'usage',
+      message: expect.stringContaining('not found'),
+    });
   });
 
   it('looks past a break that was undone', async () => {
@@ -72,7 +82,8 @@ describe('bisect', () => {
     await turn('echo 1 >one');
     await turn('echo bad >pkg/state');
     const before = box.state();
-    const script = 'cd ..; test ! -e dist && echo x >>node_modules/dep && touch node_modules/pkg/litter && node_modules/.bin/check';
+    const script =
+      'cd ..; test ! -e dist && echo x >>node_modules/dep && touch node_modules/pkg/litter && node_modules/.bin/check';
     expect(await bisect(ws, { command: script, cwd: `${box.dir}/sub` })).toMatchObject({ turn: 2 });
     expect(await bisect(ws, { command: ['grep', 'good', `${box.dir}/pkg/state`] })).toMatchObject({ turn: 2 });
     expect(box.state()).toEqual(before);
@@ -87,7 +98,9 @@ describe('bisect', () => {
       folder = text.trim();
       stop.abort();
     };
-    await expect(bisect(ws, { command: 'sleep 600 & pwd; wait', signal: stop.signal, onOutput })).rejects.toMatchObject({ code: 'cancelled' });
+    await expect(bisect(ws, { command: 'sleep 600 & pwd; wait', signal: stop.signal, onOutput })).rejects.toMatchObject({
+      code: 'cancelled',
+    });
     expect([folder.endsWith('my project'), fs.existsSync(folder)]).toEqual([true, false]);
   });
 });

@@ -47,13 +47,20 @@ describe('a commit', () => {
   });
 
   it('leaves other staged and unstaged work as it was, also in the same file', async () => {
-    const { box, ws, turn } = await project('', 'sed -i 10s/.*/STAGED/ a.txt; echo s >>b.txt; git add .; sed -i 20s/.*/UNSTAGED/ a.txt; echo u >u');
+    const { box, ws, turn } = await project(
+      '',
+      'sed -i 10s/.*/STAGED/ a.txt; echo s >>b.txt; git add .; sed -i 20s/.*/UNSTAGED/ a.txt; echo u >u',
+    );
     await turn('sed -i 30s/.*/TURN/ a.txt; echo n >new.txt');
     await turn('sed -i 40s/.*/LATER/ a.txt');
     const files = box.state();
     await exportCommit(ws, 1);
     const added = (diff: string) => box.sh(`git ${diff} | grep '^+[^+]'`).split('\n').filter(Boolean);
-    expect([added('show'), added('diff --cached'), added('diff')]).toEqual([['+TURN', '+n'], ['+STAGED', '+s'], ['+UNSTAGED', '+LATER']]);
+    expect([added('show'), added('diff --cached'), added('diff')]).toEqual([
+      ['+TURN', '+n'],
+      ['+STAGED', '+s'],
+      ['+UNSTAGED', '+LATER'],
+    ]);
     expect(box.state()).toEqual(files);
     await expect(exportCommit(ws, 1)).rejects.toMatchObject({ message: expect.stringContaining('already') });
   });
@@ -87,29 +94,41 @@ describe('a commit', () => {
     await turn('echo n >new.txt; echo i >nested/i');
     expect(await exportCommit(ws, 1)).toMatchObject({ withheld: ['nested/i'] });
     await exportRefs(ws, 1);
-    expect(box.sh('git show HEAD:new.txt refs/unturn/0001-after:new.txt; git ls-files; git fsck 2>/dev/null')).toBe('n\nn\nnew.txt\n');
+    expect(box.sh('git show HEAD:new.txt refs/unturn/0001-after:new.txt; git ls-files; git fsck 2>/dev/null')).toBe(
+      'n\nn\nnew.txt\n',
+    );
   });
 });
 
 describe('refs', () => {
   it('hold the whole workspace, and touch neither the branch nor the index', async () => {
-    const { box, ws, turn } = await project('', "echo wip >wip.txt; printf '#!/bin/sh\\nexit 1' >.git/hooks/reference-transaction; chmod +x .git/hooks/*");
+    const { box, ws, turn } = await project(
+      '',
+      "echo wip >wip.txt; printf '#!/bin/sh\\nexit 1' >.git/hooks/reference-transaction; chmod +x .git/hooks/*",
+    );
     await turn('mv a.txt c.txt');
     const index = box.read('.git/index');
     expect((await exportRefs(ws, 1)).refs).toEqual(['refs/unturn/0001-before', 'refs/unturn/0001-after']);
-    expect(box.sh('git ls-tree --name-only refs/unturn/0001-after; git fsck; git log --format=%s')).toBe('b.txt\nc.txt\nwip.txt\nbase\n');
+    expect(box.sh('git ls-tree --name-only refs/unturn/0001-after; git fsck; git log --format=%s')).toBe(
+      'b.txt\nc.txt\nwip.txt\nbase\n',
+    );
     expect(box.read('.git/index')).toBe(index);
   });
 
   it("run no hook that git's settings name", async ({ skip }) => {
-    const { box, ws, turn } = await project('', 'git config hook.veto.event reference-transaction; git config hook.veto.command false');
+    const { box, ws, turn } = await project(
+      '',
+      'git config hook.veto.event reference-transaction; git config hook.veto.command false',
+    );
     skip(box.sh('git update-ref refs/tried HEAD && echo passed || true') !== '', 'this git has no hooks in its settings');
     await turn('echo x >>b.txt');
     expect((await exportRefs(ws, 1)).refs).toHaveLength(2);
   });
 
   it('leave out files that git would pass through a filter', async () => {
-    const { box, ws, turn } = await project("git config filter.crypt.clean 'tr A-Z N-ZA-M'; echo '*.vault filter=crypt' >.gitattributes; echo PLAIN >k.vault");
+    const { box, ws, turn } = await project(
+      "git config filter.crypt.clean 'tr A-Z N-ZA-M'; echo '*.vault filter=crypt' >.gitattributes; echo PLAIN >k.vault",
+    );
     await turn('echo PLAIN >>k.vault; echo x >>b.txt');
     expect((await exportRefs(ws, 1)).withheld).toEqual(['k.vault']);
     expect(allObjects(box)).not.toContain('PLAIN');

@@ -1,9 +1,19 @@
 import { describe, expect, it } from 'vitest';
-import { addMark, blameFile, comparePoints, conversationReport, fileLog, otherWorktrees, parsePoint, searchTurns } from '../../../src/engine';
+import {
+  addMark,
+  blameFile,
+  comparePoints,
+  conversationReport,
+  fileLog,
+  otherWorktrees,
+  parsePoint,
+  searchTurns,
+} from '../../../src/engine';
 import type { Workspace } from '../../../src/engine';
 import { project } from './support';
 
-const authors = async (ws: Workspace, path: string, now?: Buffer) => (await blameFile(ws, path, now)).slice(0, 4).map(({ turn }) => turn);
+const authors = async (ws: Workspace, path: string, now?: Buffer) =>
+  (await blameFile(ws, path, now)).slice(0, 4).map(({ turn }) => turn);
 const logged = async (ws: Workspace, path?: string) => (await fileLog(ws, path)).map(({ turn }) => turn.turn);
 
 describe('blame', () => {
@@ -13,7 +23,12 @@ describe('blame', () => {
     box.sh("sed -i 's/^one too$/mine/' a.txt");
     await turn("sed -i 's/^line 3$/two/' a.txt");
     expect(await authors(ws, 'a.txt')).toEqual([1, null, 2, null]);
-    expect(await authors(ws, 'a.txt', Buffer.from(`unsaved\n${box.read('a.txt')}`.replaceAll('\n', '\r\n')))).toEqual([null, 1, null, 2]);
+    expect(await authors(ws, 'a.txt', Buffer.from(`unsaved\n${box.read('a.txt')}`.replaceAll('\n', '\r\n')))).toEqual([
+      null,
+      1,
+      null,
+      2,
+    ]);
   });
 
   it('gives a line that an undo brought back to the turn that first wrote it', async () => {
@@ -40,7 +55,8 @@ describe('blame', () => {
   it('refuses what has no lines, and reads through no link', async () => {
     const { ws } = await project("printf '\\0' >x.bin; ln -s a.txt link; mkdir d");
     await expect(blameFile(ws, 'x.bin')).rejects.toMatchObject({ kind: 'refused', message: expect.stringContaining('binary') });
-    for (const path of ['link', 'd', 'missing']) await expect(blameFile(ws, path)).rejects.toMatchObject({ code: 'no-such-path' });
+    for (const path of ['link', 'd', 'missing'])
+      await expect(blameFile(ws, path)).rejects.toMatchObject({ code: 'no-such-path' });
   });
 });
 
@@ -51,7 +67,12 @@ describe('log', () => {
     await turn('true');
     await turn('rm lib/x; echo z >lib/z');
     await turn('echo y >>library');
-    expect([await logged(ws, 'lib'), await logged(ws, 'lib/x'), await logged(ws), await logged(ws, 'a.txt')]).toEqual([[3, 1], [3, 1], [4, 3, 1], []]);
+    expect([await logged(ws, 'lib'), await logged(ws, 'lib/x'), await logged(ws), await logged(ws, 'a.txt')]).toEqual([
+      [3, 1],
+      [3, 1],
+      [4, 3, 1],
+      [],
+    ]);
     expect((await fileLog(ws, 'lib/x')).map(({ change }) => change?.status)).toEqual(['deleted', 'added']);
   });
 });
@@ -79,8 +100,13 @@ describe('search', () => {
     await chat.prompt('go');
     await chat.shell('echo hunter2 >.env');
     await chat.stop();
-    const places = async (options: object) => (await searchTurns(ws, 'hunter2', options)).flatMap(({ matches }) => matches.map(({ where }) => where));
-    expect([await places({}), await places({ commands: true }), await places({ hidePrivate: true })]).toEqual([['text'], ['command', 'text'], []]);
+    const places = async (options: object) =>
+      (await searchTurns(ws, 'hunter2', options)).flatMap(({ matches }) => matches.map(({ where }) => where));
+    expect([await places({}), await places({ commands: true }), await places({ hidePrivate: true })]).toEqual([
+      ['text'],
+      ['command', 'text'],
+      [],
+    ]);
   });
 });
 
@@ -91,7 +117,8 @@ describe('compare', () => {
     await addMark(ws, 'green');
     await turn('echo 2 >two');
     box.sh('rm one');
-    const between = async (a: string, b: string) => (await comparePoints(ws, parsePoint(a), parsePoint(b))).map(({ path, status }) => `${status} ${path}`);
+    const between = async (a: string, b: string) =>
+      (await comparePoints(ws, parsePoint(a), parsePoint(b))).map(({ path, status }) => `${status} ${path}`);
     expect(await between('1:before', '2')).toEqual(['added one', 'added two']);
     expect(await between('green', 'NOW')).toEqual(['deleted one', 'added two']);
     await expect(between('nowhere', '1')).rejects.toMatchObject({ kind: 'usage' });

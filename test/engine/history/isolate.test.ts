@@ -19,12 +19,20 @@ function isolated(box: Box, ws: Workspace, script: string, meanwhile = '') {
 
 describe('an isolated run', () => {
   it("sees today's files, and merges in as one turn beside the person's edits", async () => {
-    const { box, ws, undo } = await project("printf 'node_modules\\n*.local\\n' >.gitignore", 'echo wip >wip; mkdir node_modules; echo d >node_modules/d');
+    const { box, ws, undo } = await project(
+      "printf 'node_modules\\n*.local\\n' >.gitignore",
+      'echo wip >wip; mkdir node_modules; echo d >node_modules/d',
+    );
     const script = 'sed -i 1s/.*/RUN/ a.txt; mkdir new; cat wip node_modules/d >new/both; rm b.txt; echo s >x.local';
     const mine = 'echo MINE >>a.txt; mv a.txt c.txt';
     const [wanted, withoutRun, git] = [box.stateAfter(`${script}; ${mine}`), box.stateAfter(mine), box.state(`${box.dir}/.git`)];
     const result = await isolated(box, ws, `${script}; rm -r node_modules; git commit -qam x && ! git push`, mine);
-    expect(result).toMatchObject({ exitCode: 0, merged: true, recovery: undefined, turn: { turn: 1, label: 'apart', files: 4, state: 'done' } });
+    expect(result).toMatchObject({
+      exitCode: 0,
+      merged: true,
+      recovery: undefined,
+      turn: { turn: 1, label: 'apart', files: 4, state: 'done' },
+    });
     expect([box.state(), box.state(`${box.dir}/.git`), fs.existsSync(result.copy)]).toEqual([wanted, git, false]);
     expect((await privacy(ws))('x.local')).toBe(true);
     await undo(1);

@@ -15,7 +15,9 @@ describe('restoring the staged state', () => {
        git update-index --assume-unchanged keep`,
     );
     const before = position(box);
-    await turn('git reset -q --hard; git reflog expire --expire=now --all; git gc -q --prune=now; echo other >other; git add other; echo more >>other');
+    await turn(
+      'git reset -q --hard; git reflog expire --expire=now --all; git gc -q --prune=now; echo other >other; git add other; echo more >>other',
+    );
     const after = position(box);
     await restore(ws);
     expect(position(box)).toEqual(before);
@@ -35,7 +37,10 @@ describe('restoring the staged state', () => {
   });
 
   it('keeps a sparse checkout sparse', async () => {
-    const { box, ws, turn } = await project('mkdir in out; echo i >in/i; echo o >out/o', 'git sparse-checkout set in; echo s >>in/i; git add in');
+    const { box, ws, turn } = await project(
+      'mkdir in out; echo i >in/i; echo o >out/o',
+      'git sparse-checkout set in; echo s >>in/i; git add in',
+    );
     const before = position(box);
     await turn('git reset -q --hard');
     await restore(ws);
@@ -43,7 +48,10 @@ describe('restoring the staged state', () => {
   });
 
   it('clears a conflicted merge', async () => {
-    const { box, ws, turn } = await project('', 'git switch -qc other; echo o >b.txt; git commit -qam o; git switch -q main; echo m >b.txt; git commit -qam m');
+    const { box, ws, turn } = await project(
+      '',
+      'git switch -qc other; echo o >b.txt; git commit -qam o; git switch -q main; echo m >b.txt; git commit -qam m',
+    );
     const before = position(box);
     await turn('git merge other || true');
     await restore(ws);
@@ -75,7 +83,10 @@ describe('restoring the staged state', () => {
 
     it.each([
       ['staged files', undefined],
-      ['a conflicted merge', 'git switch -qc other; echo o >a.txt; git commit -qam o; git switch -q main; echo m >a.txt; git commit -qam m; git merge other || true'],
+      [
+        'a conflicted merge',
+        'git switch -qc other; echo o >a.txt; git commit -qam o; git switch -q main; echo m >a.txt; git commit -qam m; git merge other || true',
+      ],
     ])('the next command puts back the files and the index: %s', async (_, script) => {
       const box = await wrecked(script);
       const before = position(box);

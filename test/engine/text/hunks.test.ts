@@ -21,7 +21,10 @@ describe('isBinary', () => {
 describe('countLines', () => {
   it('agrees with git on code-like text', () => {
     const box = scratch();
-    const line = fc.oneof(fc.constantFrom('}\n', '\n', '  return;\n'), fc.nat(60).map((n) => `call${n}();\n`));
+    const line = fc.oneof(
+      fc.constantFrom('}\n', '\n', '  return;\n'),
+      fc.nat(60).map((n) => `call${n}();\n`),
+    );
     const lines = (maxLength: number) => fc.array(line, { maxLength, size: 'max' });
     const cases = fc.sample(fc.tuple(lines(60), fc.array(fc.tuple(fc.nat(60), fc.nat(5), lines(5)), { maxLength: 4 })), SEEDED);
     box.sh('mkdir a b');
@@ -33,7 +36,11 @@ describe('countLines', () => {
       const { added, deleted } = countLines(bytes(before.join('')), bytes(after.join('')));
       return added + deleted === 0 ? [] : `${added}\t${deleted}\t{a => b}/${name}`;
     });
-    const git = spawnSync('git', ['diff', '--no-index', '--patience', '--numstat', 'a', 'b'], { cwd: box.dir, env: box.env, encoding: 'utf8' });
+    const git = spawnSync('git', ['diff', '--no-index', '--patience', '--numstat', 'a', 'b'], {
+      cwd: box.dir,
+      env: box.env,
+      encoding: 'utf8',
+    });
     expect(ours).toEqual(git.stdout.trimEnd().split('\n'));
   });
 
@@ -59,14 +66,25 @@ describe('countLines', () => {
 describe('diffHunks', () => {
   it('groups edits as -U3 does', () => {
     const before = numbered(30);
-    const hunksWith = (second: number) => diffHunks(bytes(before.join('')), bytes(before.with(4, 'X\n').with(second, 'Y\n').join('')), 's');
+    const hunksWith = (second: number) =>
+      diffHunks(bytes(before.join('')), bytes(before.with(4, 'X\n').with(second, 'Y\n').join('')), 's');
     expect(hunksWith(11)).toMatchObject([{ beforeStart: 2, beforeCount: 14, added: 2, deleted: 2 }]);
-    expect(hunksWith(12)).toMatchObject([{ afterStart: 2, afterCount: 7 }, { afterStart: 10, afterCount: 7 }]);
+    expect(hunksWith(12)).toMatchObject([
+      { afterStart: 2, afterCount: 7 },
+      { afterStart: 10, afterCount: 7 },
+    ]);
   });
 
   it('shows lines as UTF-8 without their endings', () => {
     expect(diffHunks(bytes(''), Buffer.from('é\r\nend'), 's')).toMatchObject([
-      { beforeStart: 0, afterStart: 1, lines: [{ kind: 'added', text: 'é' }, { text: 'end', noNewline: true }] },
+      {
+        beforeStart: 0,
+        afterStart: 1,
+        lines: [
+          { kind: 'added', text: 'é' },
+          { text: 'end', noNewline: true },
+        ],
+      },
     ]);
   });
 
@@ -88,24 +106,32 @@ describe('diffHunks', () => {
 
 describe('withUndone', () => {
   it('gives back the exact bytes, by hunks or by lines', () => {
-    fc.assert(fc.property(awkwardText, awkwardText, (before, after) => {
-      const everyLine = Object.fromEntries(diffHunks(before, after, 's').map(({ id, lines }) => [id, [...lines.keys()]]));
-      expect(undoAll(before, after)).toEqual(before);
-      expect(withUndone(before, after, 's', everyLine)).toEqual(before);
-      expect(withUndone(before, after, 's', {})).toEqual(after);
-    }), SEEDED);
+    fc.assert(
+      fc.property(awkwardText, awkwardText, (before, after) => {
+        const everyLine = Object.fromEntries(diffHunks(before, after, 's').map(({ id, lines }) => [id, [...lines.keys()]]));
+        expect(undoAll(before, after)).toEqual(before);
+        expect(withUndone(before, after, 's', everyLine)).toEqual(before);
+        expect(withUndone(before, after, 's', {})).toEqual(after);
+      }),
+      SEEDED,
+    );
   });
 
   it('reverses the marked lines and no others', () => {
-    fc.assert(fc.property(script(30), fc.func(fc.boolean()), (edits, isPicked) => {
-      const [before, after] = [numbered(30), edited(numbered(30), edits, 'turn')].map((lines) => bytes(lines.join('')));
-      const hunks = diffHunks(before, after, 's');
-      const marks = Object.fromEntries(hunks.map(({ id, lines }) => [id, [...lines.keys()].filter((index) => isPicked(lines[index].text))]));
-      const result = withUndone(before, after, 's', marks).toString().split('\n');
-      for (const line of hunks.flatMap((hunk) => hunk.lines)) {
-        expect(result.includes(line.text)).toBe(line.kind === 'context' || isPicked(line.text) === (line.kind === 'removed'));
-      }
-    }), SEEDED);
+    fc.assert(
+      fc.property(script(30), fc.func(fc.boolean()), (edits, isPicked) => {
+        const [before, after] = [numbered(30), edited(numbered(30), edits, 'turn')].map((lines) => bytes(lines.join('')));
+        const hunks = diffHunks(before, after, 's');
+        const marks = Object.fromEntries(
+          hunks.map(({ id, lines }) => [id, [...lines.keys()].filter((index) => isPicked(lines[index].text))]),
+        );
+        const result = withUndone(before, after, 's', marks).toString().split('\n');
+        for (const line of hunks.flatMap((hunk) => hunk.lines)) {
+          expect(result.includes(line.text)).toBe(line.kind === 'context' || isPicked(line.text) === (line.kind === 'removed'));
+        }
+      }),
+      SEEDED,
+    );
   });
 
   it('puts an old line back where its replacement was', () => {

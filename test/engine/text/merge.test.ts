@@ -23,7 +23,10 @@ describe('mergeTexts', () => {
     expect(await merge(text('a|BAD|c|d'), text('a|BAD|GOOD|d'), text('a|b|c|d'))).toMatchObject({
       kind: 'close',
       text: 'a\nb\nGOOD\nd\n',
-      closeLines: [{ line: 2, text: 'b' }, { line: 3, text: 'GOOD' }],
+      closeLines: [
+        { line: 2, text: 'b' },
+        { line: 3, text: 'GOOD' },
+      ],
     });
   });
 
@@ -34,7 +37,10 @@ describe('mergeTexts', () => {
   });
 
   it('leaves a binary file as it is', async () => {
-    expect(await merge(bytes('\0a\n\nb\n'), bytes('\0A\n\nb\n'), bytes('\0a\n\nB\n'))).toMatchObject({ kind: 'conflict', text: '\0A\n\nb\n' });
+    expect(await merge(bytes('\0a\n\nb\n'), bytes('\0A\n\nb\n'), bytes('\0a\n\nB\n'))).toMatchObject({
+      kind: 'conflict',
+      text: '\0A\n\nb\n',
+    });
   });
 
   it.each([
@@ -55,7 +61,13 @@ describe('mergeTexts', () => {
 
 describe('a close merge', () => {
   it.each([
-    ['different words', 'connect(host, retries = 0)', 'open(host, retries = 0)', 'connect(host, retries = 3)', 'open(host, retries = 3)'],
+    [
+      'different words',
+      'connect(host, retries = 0)',
+      'open(host, retries = 0)',
+      'connect(host, retries = 3)',
+      'open(host, retries = 3)',
+    ],
     ['different arguments', 'f(a,b)', 'f(x,b)', 'f(a,y)', 'f(x,y)'],
     ['a comment after a changed word', 'x = 0', 'x = 0 # why', 'x = 3', 'x = 3 # why'],
     ['an item beside a deleted one', 'import a, b', 'import a, b, c', 'import a', 'import a, c'],
@@ -66,9 +78,18 @@ describe('a close merge', () => {
     ['a function between others', 'a {|}||b {|}||d {|}', 'a {|}||b {|}||c {|}||d {|}', 'a {|}||d {|}', 'a {|}||c {|}||d {|}'],
     ['a line already taken back by hand', 'X|Y|Z', 'X|b|Z', 'a|b|c', 'a|b|c'],
     ['added lines partly deleted by hand', 'a|X|Y|Z|c', 'a|X|Z|c', 'a|c', 'a|c'],
-    ['a word in a block of changed lines', 'a = 1|b = 2 ;|c = 3', 'a = 1|z = 2 ;|c = 3', 'a = 7|b = 8 ;|c = 9', 'a = 7|z = 8 ;|c = 9'],
+    [
+      'a word in a block of changed lines',
+      'a = 1|b = 2 ;|c = 3',
+      'a = 1|z = 2 ;|c = 3',
+      'a = 7|b = 8 ;|c = 9',
+      'a = 7|z = 8 ;|c = 9',
+    ],
   ])('joins %s', (_, base, ours, theirs, expected) => {
-    for (const [one, other] of [[ours, theirs], [theirs, ours]]) {
+    for (const [one, other] of [
+      [ours, theirs],
+      [theirs, ours],
+    ]) {
       const { bytes: merged, conflict } = mergeInProcess(text(base), text(one), text(other));
       expect([merged.toString(), conflict]).toEqual([text(expected).toString(), false]);
     }
@@ -114,48 +135,81 @@ describe('a close merge', () => {
 
   it('keeps every added line, drops every removed one, and keeps the order of each side', () => {
     let merges = 0;
-    fc.assert(fc.property(script(14), script(14), (mine, other) => {
-      const base = numbered(14);
-      const sides = [edited(base, mine, 'ours'), edited(base, other, 'theirs')];
-      const result = mergeInProcess(bytes(base.join('')), bytes(sides[0].join('')), bytes(sides[1].join('')));
-      if (result.conflict) return;
-      merges++;
-      const lines = result.bytes.toString().split(/(?<=\n)/).filter(Boolean);
-      const wanted = new Set(sides.flat().filter((line) => !base.includes(line) || sides.every((side) => side.includes(line))));
-      expect(lines.toSorted()).toEqual([...wanted].sort());
-      for (const side of sides) expect(lines.filter((line) => side.includes(line))).toEqual(side.filter((line) => wanted.has(line)));
-    }), SEEDED);
+    fc.assert(
+      fc.property(script(14), script(14), (mine, other) => {
+        const base = numbered(14);
+        const sides = [edited(base, mine, 'ours'), edited(base, other, 'theirs')];
+        const result = mergeInProcess(bytes(base.join('')), bytes(sides[0].join('')), bytes(sides[1].join('')));
+        if (result.conflict) return;
+        merges++;
+        const lines = result.bytes
+          .toString()
+          .split(/(?<=\n)/)
+          .filter(Boolean);
+        const wanted = new Set(sides.flat().filter((line) => !base.includes(line) || sides.every((side) => side.includes(line))));
+        expect(lines.toSorted()).toEqual([...wanted].sort());
+        for (const side of sides)
+          expect(lines.filter((line) => side.includes(line))).toEqual(side.filter((line) => wanted.has(line)));
+      }),
+      SEEDED,
+    );
     expect(merges).toBeGreaterThan(SEEDED.numRuns / 10);
   });
 
   it('gives the same answer whichever side is ours', () => {
-    const edit = fc.tuple(fc.nat(8), fc.nat(2), fc.array(fc.constantFrom('a\n', 'b c d\n', 'b c e\n', 'f c d\n', '\n', '}\n'), { maxLength: 2 }));
-    const apply = (lines: string[], edits: [number, number, string[]][]) => edits.reduce((now, [at, n, add]) => now.toSpliced(at, n, ...add), lines);
-    fc.assert(fc.property(fc.array(edit), fc.array(edit, { maxLength: 2 }), fc.array(edit, { maxLength: 2 }), (start, mine, other) => {
-      const lines = apply(numbered(4), start);
-      const [base, ours, theirs] = [lines, apply(lines, mine), apply(lines, other)].map((version) => bytes(version.join('')));
-      const [one, two] = [mergeInProcess(base, ours, theirs), mergeInProcess(base, theirs, ours)];
-      expect(one.conflict).toBe(two.conflict);
-      if (!one.conflict) expect(one.bytes).toEqual(two.bytes);
-    }), SEEDED);
+    const edit = fc.tuple(
+      fc.nat(8),
+      fc.nat(2),
+      fc.array(fc.constantFrom('a\n', 'b c d\n', 'b c e\n', 'f c d\n', '\n', '}\n'), { maxLength: 2 }),
+    );
+    const apply = (lines: string[], edits: [number, number, string[]][]) =>
+      edits.reduce((now, [at, n, add]) => now.toSpliced(at, n, ...add), lines);
+    fc.assert(
+      fc.property(fc.array(edit), fc.array(edit, { maxLength: 2 }), fc.array(edit, { maxLength: 2 }), (start, mine, other) => {
+        const lines = apply(numbered(4), start);
+        const [base, ours, theirs] = [lines, apply(lines, mine), apply(lines, other)].map((version) => bytes(version.join('')));
+        const [one, two] = [mergeInProcess(base, ours, theirs), mergeInProcess(base, theirs, ours)];
+        expect(one.conflict).toBe(two.conflict);
+        if (!one.conflict) expect(one.bytes).toEqual(two.bytes);
+      }),
+      SEEDED,
+    );
   });
 
   it('leaves awkward bytes alone when the other side only changes a line far away', () => {
-    fc.assert(fc.property(awkwardText, awkwardText, (old, edited) => {
-      const file = (top: string, rest: Buffer) => Buffer.concat([bytes(`${top}\nlf\ncrlf\r\n`), rest]);
-      expect(mergeInProcess(file('new', old), file('new', edited), file('old', old))).toEqual({ bytes: file('old', edited), conflict: false });
-    }), SEEDED);
+    fc.assert(
+      fc.property(awkwardText, awkwardText, (old, edited) => {
+        const file = (top: string, rest: Buffer) => Buffer.concat([bytes(`${top}\nlf\ncrlf\r\n`), rest]);
+        expect(mergeInProcess(file('new', old), file('new', edited), file('old', old))).toEqual({
+          bytes: file('old', edited),
+          conflict: false,
+        });
+      }),
+      SEEDED,
+    );
   });
 
   it('splits a line into words without losing a byte', () => {
-    fc.assert(fc.property(fc.string({ unit: fc.constantFrom(...' \t\r,;([}10a.\x83\xa0') }), (line) => {
-      expect(wordsOf(`${line}\n`).join('')).toBe(`${line}\n`);
-    }), SEEDED);
+    fc.assert(
+      fc.property(fc.string({ unit: fc.constantFrom(...' \t\r,;([}10a.\x83\xa0') }), (line) => {
+        expect(wordsOf(`${line}\n`).join('')).toBe(`${line}\n`);
+      }),
+      SEEDED,
+    );
   });
 
   it('merges 50,000 lines of which each side changed every other one', () => {
-    const version = (change: (index: number) => boolean) => bytes(numbered(50_000).map((line, at) => (change(at) ? `new ${line}` : line)).join(''));
-    const result = mergeInProcess(version(() => false), version((at) => at % 2 === 0), version((at) => at % 2 === 1));
+    const version = (change: (index: number) => boolean) =>
+      bytes(
+        numbered(50_000)
+          .map((line, at) => (change(at) ? `new ${line}` : line))
+          .join(''),
+      );
+    const result = mergeInProcess(
+      version(() => false),
+      version((at) => at % 2 === 0),
+      version((at) => at % 2 === 1),
+    );
     expect([result.conflict, result.bytes.equals(version(() => true))]).toEqual([false, true]);
   });
 });

@@ -5,7 +5,11 @@ import { numbered } from './texts';
 
 async function renames(removed: Record<string, string>, added: Record<string, string>) {
   const items = (files: Record<string, string>) =>
-    Object.entries(files).map(([path, text]) => ({ path, text, oid: createHash('sha1').update(`blob ${text.length}\0${text}`).digest('hex') }));
+    Object.entries(files).map(([path, text]) => ({
+      path,
+      text,
+      oid: createHash('sha1').update(`blob ${text.length}\0${text}`).digest('hex'),
+    }));
   const pairs = await pairRenames(items(removed), items(added), async ({ text }) => Buffer.from(text));
   return Object.fromEntries(pairs.map(([from, to]) => [from.path, to.path]));
 }

@@ -9,11 +9,27 @@ export const text = (lines: string) => bytes(lines === '' ? '' : `${lines.replac
 
 export const numbered = (count: number) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`);
 
-const awkwardLine = fc.constantFrom('a\n', 'a\n', 'b\n', 'b\r\n', '\n', '\r\n', '}\n', '  x y\n', '  x z\n', '\xe9\xa0\n', 'c\rd\n');
+const awkwardLine = fc.constantFrom(
+  'a\n',
+  'a\n',
+  'b\n',
+  'b\r\n',
+  '\n',
+  '\r\n',
+  '}\n',
+  '  x y\n',
+  '  x z\n',
+  '\xe9\xa0\n',
+  'c\rd\n',
+);
 
 /** Few distinct lines, mixed endings, bytes that are not UTF-8, and often no final newline. */
 export const awkwardText = fc
-  .tuple(fc.constantFrom('', '', '', '\xef\xbb\xbf'), fc.array(awkwardLine, { maxLength: 30, size: 'max' }), fc.constantFrom('', '', 'a', 'e\r'))
+  .tuple(
+    fc.constantFrom('', '', '', '\xef\xbb\xbf'),
+    fc.array(awkwardLine, { maxLength: 30, size: 'max' }),
+    fc.constantFrom('', '', 'a', 'e\r'),
+  )
   .map(([mark, lines, tail]) => bytes(mark + lines.join('') + tail));
 
 export type Script = { at: number; remove: number; add: number }[];

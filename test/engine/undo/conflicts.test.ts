@@ -22,7 +22,12 @@ describe('a conflict', () => {
   });
 
   it.each([
-    ['undoing those too', { cascade: true }, `${edit('WORST', 'line 30')}; echo b >b.txt`, ['undone', 'done', 'undone', 'undone']],
+    [
+      'undoing those too',
+      { cascade: true },
+      `${edit('WORST', 'line 30')}; echo b >b.txt`,
+      ['undone', 'done', 'undone', 'undone'],
+    ],
     ['skipping the file', { onConflict: 'skip' }, 'echo b >b.txt', ['partly-undone', 'done', 'done', 'done']],
     ['overwriting', { onConflict: 'overwrite' }, 'git checkout -q .', ['undone', 'undone', 'done', 'done']],
   ] as const)('is settled by %s, and oops takes that back', async (_, request, byHand, states) => {

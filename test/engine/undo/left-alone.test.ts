@@ -21,7 +21,12 @@ describe('undo', () => {
     await box.turn('echo 2 >package-lock.json; git commit -qam lock; git branch -qD spare');
     const { warnings } = await box.plan(1);
     expect(warnings.map(({ kind }) => kind).sort()).toEqual(['branch-deleted', 'dependencies', 'head-moved']);
-    box.sh(warnings.filter(({ kind }) => kind !== 'dependencies').map(({ command }) => command).join('\n'));
+    box.sh(
+      warnings
+        .filter(({ kind }) => kind !== 'dependencies')
+        .map(({ command }) => command)
+        .join('\n'),
+    );
     expect(box.sh('git log --format=%s; git branch --format="%(refname:short)"')).toBe('base\nmain\nspare\n');
   });
 });
@@ -29,7 +34,10 @@ describe('undo', () => {
 describe('a folder that is not captured', () => {
   // The pause puts the folder's birth a tick of the file system's clock before the turn.
   const installed = (tracked = '') =>
-    project().repo(`printf 'node_modules\\n__pycache__\\n' >.gitignore; ${tracked}`, 'mkdir -p node_modules/p; seq 9 >node_modules/p/i.js; sleep 0.05');
+    project().repo(
+      `printf 'node_modules\\n__pycache__\\n' >.gitignore; ${tracked}`,
+      'mkdir -p node_modules/p; seq 9 >node_modules/p/i.js; sleep 0.05',
+    );
 
   it('stays where a turn moved it, with the command that moves it back', async () => {
     const box = installed();

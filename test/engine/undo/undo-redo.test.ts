@@ -6,10 +6,18 @@ describe('undo and redo', () => {
   it.each([
     ['edits, deletions and new folders', '', 'sed -i 5d a.txt; rm b.txt; mkdir -p new/deep; echo n >new/deep/n.txt'],
     ['binary files', 'head -c 999 /dev/urandom >x.bin', 'head -c 999 /dev/urandom >x.bin'],
-    ['permission bits', 'mkdir d; echo k >d/key; chmod 600 d/key; chmod 700 d; chmod +x b.txt', 'rm -r d; chmod 640 a.txt; chmod -x b.txt'],
+    [
+      'permission bits',
+      'mkdir d; echo k >d/key; chmod 600 d/key; chmod 700 d; chmod +x b.txt',
+      'rm -r d; chmod 640 a.txt; chmod -x b.txt',
+    ],
     ['a folder that only changed its mode', 'mkdir d; echo x >d/x', 'chmod 750 d'],
     ['empty folders', 'mkdir -p was/empty', 'rm -r was; mkdir -p is/empty'],
-    ['files, links and folders that swap places', 'ln -s a.txt l; mkdir d; echo x >d/x', 'rm l; echo f >l; rm b.txt; mkdir b.txt; echo y >b.txt/y; rm -r d; ln -s b.txt d'],
+    [
+      'files, links and folders that swap places',
+      'ln -s a.txt l; mkdir d; echo x >d/x',
+      'rm l; echo f >l; rm b.txt; mkdir b.txt; echo y >b.txt/y; rm -r d; ln -s b.txt d',
+    ],
     ['renames', 'mkdir d; seq 30 >d/x', 'mv d e; mv a.txt c.txt; echo more >>c.txt'],
     ['two files that trade names', '', 'mv a.txt t; mv b.txt a.txt; mv t b.txt'],
     ['a rename into a folder of the old name', '', 'mv a.txt t; mkdir a.txt; mv t a.txt/inner'],
@@ -39,7 +47,9 @@ describe('undo and redo', () => {
     const after = box.state();
     const [first, second] = await box.hunks(1);
     await box.expectUndo(1, edit('X', 'line 5'), { hunks: { [first.id]: true } });
-    await box.expectUndo(1, 'sed -i /^two/d a.txt', { hunks: { [second.id]: [second.lines.findIndex(({ text }) => text === 'two')] } });
+    await box.expectUndo(1, 'sed -i /^two/d a.txt', {
+      hunks: { [second.id]: [second.lines.findIndex(({ text }) => text === 'two')] },
+    });
     expect(await box.states()).toEqual(['partly-undone']);
     await box.undo(1);
     expect(box.state()).toEqual(before);
