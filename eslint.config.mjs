@@ -3,7 +3,7 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 const vscode = { regex: '^vscode$', message: 'Only src/editor and src/extension.ts know the editor.' };
-const engineInside = { regex: '/engine/(?!hook$)', message: 'Use the engine through its entry point.' };
+const engineInside = { regex: '/engine/(?!(hook|words)$)', message: 'Use the engine through its entry point.' };
 const layers = (...names) => ({ regex: `^(\\.\\./)+(${names.join('|')})(/|$)`, message: 'Imports point inwards only.' });
 const boundary = (files, ...patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
 
@@ -27,5 +27,10 @@ export default ts.config(
   boundary(['src/mcp/**'], vscode, engineInside, layers('cli', 'editor', 'webview')),
   boundary(['src/cli/**'], vscode, engineInside, layers('editor')),
   boundary(['src/editor/**', 'src/extension.ts'], engineInside, layers('cli', 'mcp')),
-  boundary(['src/webview/**'], vscode, { regex: '^node:', message: 'The webview runs in a browser.' }, layers('agents', 'cli', 'editor', 'engine', 'mcp')),
+  boundary(
+    ['src/webview/**'],
+    vscode,
+    { regex: '^node:', message: 'The webview runs in a browser.' },
+    layers('agents', 'cli', 'editor', 'engine(?!/words$)', 'mcp'),
+  ),
 );

@@ -2,6 +2,7 @@ import { chmodSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync }
 import { setFlagsFromString } from 'node:v8';
 import { build, type BuildOptions } from 'esbuild';
 import { bytecodeFile, compile } from '../src/engine/compiled';
+import { writeNotices } from './notices';
 
 // Separate bundles, loaded with `loadBundle`, so that a hook or a `list` parses only what it runs.
 const nodeBundles: Record<string, string> = {
@@ -27,6 +28,7 @@ const shared: BuildOptions = {
   bundle: true,
   outdir: 'dist',
   minify: true,
+  metafile: true,
   keepNames: false,
   sourcemap: process.argv.includes('--sourcemap'),
   logLevel: 'warning',
@@ -58,7 +60,8 @@ void Promise.all([
     supported: { 'dynamic-import': false },
   }),
   build({ ...shared, entryPoints: browserBundles, platform: 'browser', target: 'es2022' }),
-]).then(() => {
+]).then(([node, browser]) => {
+  writeNotices('dist/third-party.txt', [node.metafile, browser.metafile]);
   chmodSync('dist/cli.js', 0o755);
   for (const bundle of ['dist/commands.js', 'dist/list.js', 'dist/record.js']) writeBytecode(bundle);
 });

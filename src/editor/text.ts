@@ -20,16 +20,6 @@ export function asMarkdown(text: string): string {
     .join('  \n');
 }
 
-export function shorten(text: string, length: number): string {
-  const characters = [...text.slice(0, length * 2 + 1)];
-  return characters.length > length
-    ? `${characters
-        .slice(0, length - 1)
-        .join('')
-        .trimEnd()}…`
-    : text;
-}
-
 export function listOf(items: string[]): string {
   return new Intl.ListFormat('en-GB').format(items);
 }

@@ -1,9 +1,10 @@
 import { getHunks, hunkState, inert, type Change, type Turn, type TurnDetail, type Workspace } from '../engine';
+import { count } from '../engine/words';
 
 const SIGNS = { context: ' ', added: '+', removed: '-' };
 
 export function turnLine(turn: Turn, yours = false): string {
-  const size = `${turn.files} ${turn.files === 1 ? 'file' : 'files'} +${turn.added} -${turn.deleted}`;
+  const size = `${count(turn.files, 'file')} +${turn.added} -${turn.deleted}`;
   const facts = [turn.agent, ...(yours ? ['this conversation'] : []), turn.state, size, new Date(turn.startedAt).toISOString()];
   return `Turn ${turn.turn} (${facts.join(', ')}): ${inert(turn.label)}`;
 }

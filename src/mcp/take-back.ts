@@ -16,6 +16,7 @@ import {
   type UndoRequest,
   type Workspace,
 } from '../engine';
+import { count } from '../engine/words';
 import { belongsTo, findCaller } from './caller';
 import { turnInput } from './look';
 import { paged, pageInput } from './paging';
@@ -123,7 +124,7 @@ export function addTakeBackTools(session: Session): void {
         // The person may have narrowed the setting since.
         await checkAllowed(ws, offered.plan, offered.caller);
         const { title, files } = await applyPlan(ws, offered.plan);
-        const changed = `${files} ${files === 1 ? 'file' : 'files'} changed on disk, so read again before editing.`;
+        const changed = `${count(files, 'file')} changed on disk, so read again before editing.`;
         return `Done: ${title}. ${changed} The user can reverse this with \`unturn oops\`.`;
       });
     },

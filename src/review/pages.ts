@@ -1,6 +1,6 @@
 import type { Hunk } from '../engine';
+import { count } from '../engine/words';
 import { numberedLines, withoutWhitespace } from './lines';
-import { count } from './numbers';
 import type { FileOutline, Line, Page, PageSize, Piece } from './view';
 import { inertText } from './words';
 

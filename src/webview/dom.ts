@@ -1,4 +1,4 @@
-import { count, digits } from '../review/numbers';
+import { count } from '../engine/words';
 import type { Counts } from '../review/view';
 
 type Child = Node | string | false | undefined;
@@ -60,9 +60,9 @@ export function counts({ added, deleted }: Counts): HTMLElement | undefined {
   if (added + deleted === 0) return undefined;
   return el(
     'span',
-    { class: 'counts', role: 'img', 'aria-label': `${count(added, 'line')} added, ${digits(deleted)} removed` },
-    added > 0 && el('span', { class: 'added' }, `+${digits(added)}`),
-    deleted > 0 && el('span', { class: 'deleted' }, `−${digits(deleted)}`),
+    { class: 'counts', role: 'img', 'aria-label': `${count(added, 'line')} added, ${count(deleted)} removed` },
+    added > 0 && el('span', { class: 'added' }, `+${count(added)}`),
+    deleted > 0 && el('span', { class: 'deleted' }, `−${count(deleted)}`),
   );
 }
 

@@ -16,11 +16,11 @@ import {
   type SearchMatch,
   type Turn,
 } from '../../engine';
+import { count, shorten } from '../../engine/words';
 import { turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { diffLines, sourceLine, statLines } from '../render/diff';
 import { turnRows } from '../render/turns';
-import { count, shorten } from '../render/words';
 import { style } from '../terminal/style';
 import { addBisectCommand } from './bisect';
 

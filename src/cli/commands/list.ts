@@ -1,9 +1,10 @@
 import { Option, type Command } from 'commander';
 import { importable, inert, listMarks, listTurns, refresh, type Mark, type Turn, type Workspace } from '../../engine';
+import { count } from '../../engine/words';
 import { wholeNumber } from '../arguments';
 import { defineCommand, deletedProjectHint, inWorkspace, type WorkspaceContext } from '../command';
 import { turnRows } from '../render/turns';
-import { ago, count } from '../render/words';
+import { ago } from '../render/words';
 import { style } from '../terminal/style';
 
 interface ListOptions {

@@ -1,11 +1,12 @@
 import { Option, type Command } from 'commander';
 import { exportCommit, exportPatch, exportRefs, importTurns, inert, refresh } from '../../engine';
+import { count } from '../../engine/words';
 import { turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { badUsage } from '../failure';
 import { sourceLine } from '../render/diff';
 import { turnRows } from '../render/turns';
-import { count, someOf } from '../render/words';
+import { someOf } from '../render/words';
 import { print, printToStderr } from '../terminal/output';
 
 interface ExportOptions {

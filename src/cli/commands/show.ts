@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { getHunks, getSteps, getTurn, inert, listTurns, privacy, readEntry, refresh, shellWord, UnturnError } from '../../engine';
 import type { Change, Hunk, Step, TurnDetail, Workspace } from '../../engine';
+import { count, shorten } from '../../engine/words';
 import { fileOption, turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { diffLines, sourceLine, statLines } from '../render/diff';
 import { turnSize } from '../render/turns';
-import { ago, count, paragraphs, shorten, someOf } from '../render/words';
+import { ago, paragraphs, someOf } from '../render/words';
 import { changesUnder } from '../selection';
 import { style } from '../terminal/style';
 

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { clearFailures, getStatus, getTurn, inert, refresh, type Status, type Turn, type Workspace } from '../../engine';
+import { count } from '../../engine/words';
 import { defineCommand, inWorkspace } from '../command';
 import { EXIT } from '../failure';
 import { statLines } from '../render/diff';
 import { turnName, turnSize } from '../render/turns';
-import { ago, count, paragraphs } from '../render/words';
+import { ago, paragraphs } from '../render/words';
 import { style } from '../terminal/style';
 
 const MOST_ROWS = 15;

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
 import { forgetPath, forgetStore, forgetTurn, getTurn, inert, listTurns, prune, UnturnError } from '../../engine';
+import { byteSize, count } from '../../engine/words';
 import { turnNumber, wholeNumber } from '../arguments';
 import { defineCommand, inWorkspace, type Context, type WorkspaceContext } from '../command';
 import { badUsage, EXIT } from '../failure';
 import { turnName } from '../render/turns';
-import { byteSize, count } from '../render/words';
 import { canAsk, confirm } from '../terminal/ask';
 import { print } from '../terminal/output';
 

@@ -1,7 +1,7 @@
 import { hunkState, inert, type Change, type Entry, type Hunk, type TurnMarks } from '../../engine';
+import { shorten } from '../../engine/words';
 import { style } from '../terminal/style';
 import { lineCounts } from './turns';
-import { shorten } from './words';
 
 const BAR_WIDTH = 20;
 const MOST_NAME_WIDTH = 60;

@@ -1,8 +1,8 @@
 import { describePlan, inert, type Plan, type PlanSection, type Turn } from '../../engine';
+import { count } from '../../engine/words';
 import { style } from '../terminal/style';
 import { sourceLine } from './diff';
 import { turnRows } from './turns';
-import { count } from './words';
 
 const COLOURS: Record<PlanSection['kind'], (text: string) => string> = {
   restored: style.green,

@@ -1,6 +1,7 @@
 import { inert, type Turn } from '../../engine';
+import { count, shorten } from '../../engine/words';
 import { style } from '../terminal/style';
-import { ago, count, shorten, someOf } from './words';
+import { ago, someOf } from './words';
 
 const STATES: Record<Turn['state'], string> = {
   open: style.cyan('[open]'),

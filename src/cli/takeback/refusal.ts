@@ -1,5 +1,6 @@
 import { getTurn, isEmptyPlan, isUntouched, UnturnError, type ErrorCode, type Plan, type Workspace } from '../../engine';
-import { count, someOf } from '../render/words';
+import { count } from '../../engine/words';
+import { someOf } from '../render/words';
 
 export interface Refusal {
   code: ErrorCode | 'needs-yes';

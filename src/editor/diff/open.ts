@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { getHunks, getTurn, inert, UnturnError, type Change } from '../../engine';
+import { shorten } from '../../engine/words';
 import { turnLabel } from '../../review/words';
 import type { Session } from '../sessions/session';
 import type { FileTarget, Target } from '../targets';
-import { shorten } from '../text';
 import { hasContent, recordedUri } from './content';
 
 async function changeOf(session: Session, { turn, path }: Target): Promise<Change> {

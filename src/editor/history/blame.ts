@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { blameFile, getTurn, inert, type TurnDetail } from '../../engine';
+import { shorten } from '../../engine/words';
 import { Debounce } from '../../review/pacing';
 import { agentName, turnLabel } from '../../review/words';
 import { bytesOf } from '../documents';
@@ -9,7 +10,7 @@ import { markedEditAt } from '../review/hover';
 import { appendActions, promptMarkdown } from '../review/markdown';
 import type { Placement } from '../review/placement';
 import type { Sessions } from '../sessions/sessions';
-import { asMarkdown, shorten, when } from '../text';
+import { asMarkdown, when } from '../text';
 
 /** The turn that wrote a line: as a hover, and as a note on the current line if that is switched on. */
 export function showBlame(sessions: Sessions, placement: Placement): vscode.Disposable {

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { searchTurns, UnturnError } from '../../engine';
+import { shorten } from '../../engine/words';
 import { inBackground, registerCommands, runCommand, withSpinner } from '../feedback';
 import { ask, pick, pickSession, pickTurn, turnPickItem } from '../pickers';
 import type { Sessions } from '../sessions/sessions';
 import { selectedTargets, type Target } from '../targets';
-import { asLabel, shorten } from '../text';
+import { asLabel } from '../text';
 import { findBreakingTurn } from './bisect';
 import { exportTurn, importOtherTools, offerImport, openReport } from './share';
 

@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
 import { conversationReport, exportCommit, exportPatch, exportRefs, getTurn, importable, importTurns } from '../../engine';
-import { count } from '../../review/numbers';
+import { count, shorten } from '../../engine/words';
 import { writeForPerson } from '../authorship/hand-over';
 import { flash, notify, withSpinner } from '../feedback';
 import { answered, ask, pick } from '../pickers';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import type { Target } from '../targets';
-import { shorten } from '../text';
 
 /** Several turns as they were selected, or the whole conversation of one. */
 export async function openReport({ ws }: Session, turns: number[]): Promise<void> {

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import { shorten } from '../../engine/words';
 import { firstLine } from '../../review/queue';
 import { turnLabel } from '../../review/words';
 import { onPreferenceChange, preference } from '../preferences';
 import type { Sessions } from '../sessions/sessions';
-import { asLabel, shorten } from '../text';
+import { asLabel } from '../text';
 import { targetOfHunk, type Placement } from './placement';
 
 /** A lens names its hunk by id and holds no range, so a click acts on the file as it is by then. */

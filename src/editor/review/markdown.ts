@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Hunk, TurnDetail } from '../../engine';
-import { count } from '../../review/numbers';
+import { count, shorten } from '../../engine/words';
 import { agentName, turnLabel } from '../../review/words';
-import { asMarkdown, lineCounts, shorten, when } from '../text';
+import { asMarkdown, lineCounts, when } from '../text';
 
 const SHOWN_LINES = 20;
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { count } from '../../review/numbers';
+import { count } from '../../engine/words';
 import { coalesced, Debounce } from '../../review/pacing';
 import { targetOfUri } from '../diff/content';
 import { inBackground, setContext } from '../feedback';

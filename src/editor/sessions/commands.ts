@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { abortTurn, addMark, beginTurn, endTurn, setEnabled } from '../../engine';
-import { count } from '../../review/numbers';
+import { count } from '../../engine/words';
 import { flash, registerCommands } from '../feedback';
 import { ask, pickSession } from '../pickers';
 import type { Session } from './session';

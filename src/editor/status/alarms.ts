@@ -10,12 +10,12 @@ import {
   type TurnDetail,
   type Workspace,
 } from '../../engine';
-import { count } from '../../review/numbers';
+import { count, shorten } from '../../engine/words';
 import { inBackground, notify, runCommand } from '../feedback';
 import { preference, setPreference } from '../preferences';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import { listOf, shorten } from '../text';
+import { listOf } from '../text';
 
 const MANY_DELETIONS = 10;
 const TEST_FILE = /(^|\/)(tests?|__tests__|specs?)\/|[._-](test|spec)s?\.[^/]+$|(^|\/)test_[^/]+$|[a-z]Tests?\.[^/]+$/;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { inert } from '../../engine';
-import { count } from '../../review/numbers';
+import { count } from '../../engine/words';
 import { Debounce } from '../../review/pacing';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';

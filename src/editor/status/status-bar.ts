@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { clearFailures } from '../../engine';
-import { count } from '../../review/numbers';
+import { count } from '../../engine/words';
 import { turnLabel } from '../../review/words';
 import { log, notify, registerCommands, runCommand, setContext } from '../feedback';
 import { pickSession } from '../pickers';

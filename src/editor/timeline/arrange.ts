@@ -1,5 +1,5 @@
 import type { Mark, Operation, Turn } from '../../engine';
-import { count } from '../../review/numbers';
+import { count } from '../../engine/words';
 import { agentName, turnLabel } from '../../review/words';
 import type { TimelineNode } from './nodes';
 

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { hunkState, inert, isBlob, type Change, type Hunk, type Turn } from '../../engine';
-import { count } from '../../review/numbers';
+import { count, shorten } from '../../engine/words';
 import { turnLabel } from '../../review/words';
 import { hasContent } from '../diff/content';
 import type { Session } from '../sessions/session';
-import { lineCounts, shorten, turnFacts, when } from '../text';
+import { lineCounts, turnFacts, when } from '../text';
 import type { NodeOf, TimelineNode } from './nodes';
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;

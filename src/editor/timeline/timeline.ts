@@ -11,7 +11,7 @@ import {
   searchTurns,
   type Turn,
 } from '../../engine';
-import { count, digits } from '../../review/numbers';
+import { count } from '../../engine/words';
 import { Debounce } from '../../review/pacing';
 import { agentName } from '../../review/words';
 import { setContext } from '../feedback';
@@ -173,7 +173,7 @@ export class Timeline implements TreeSource<TimelineNode>, vscode.Disposable {
     const left = all.length - rows.length;
     return left === 0
       ? rows
-      : [...rows, { kind: 'more', id: `${id}:more`, root, of: id, label: `Show more (${digits(left)} left)` }];
+      : [...rows, { kind: 'more', id: `${id}:more`, root, of: id, label: `Show more (${count(left)} left)` }];
   }
 
   private pagesOf(id: string): number {

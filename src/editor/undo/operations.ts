@@ -88,7 +88,7 @@ export class Operations implements vscode.Disposable {
       let toMerge: Conflict[] = [];
       if (isEmptyPlan(plan) && plan.skipped.length === 0)
         throw new UnturnError('refused', 'nothing-to-do', `${plan.title}: ${describePlan(plan).summary}.`);
-      if (page.wasShown || tries > SILENT_TRIES || mustBeShown(plan)) {
+      if (page.wasShown || tries > SILENT_TRIES || needsReview(plan)) {
         const decision = await page.ask(plan, notice);
         if (!decision) return undefined;
         const { choice, unticked } = decision;
@@ -124,10 +124,6 @@ export class Operations implements vscode.Disposable {
       }
     }
   }
-}
-
-function mustBeShown(plan: Plan): boolean {
-  return plan.kind === 'restore' || needsReview(plan) || plan.skipped.length + plan.warnings.length > 0;
 }
 
 /** The person agreed to `shown`, so `plan` may write only files that it listed, and only as they were then. */

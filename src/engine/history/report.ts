@@ -1,6 +1,7 @@
 import { UnturnError } from '../errors';
 import type { Change, Turn } from '../record/turn';
 import { inert } from '../undo/describe';
+import { count } from '../words';
 import type { Workspace } from '../workspace';
 import { lastingPrivacy } from './private';
 import { getSteps, getTurn, listTurns } from './queries';
@@ -36,7 +37,7 @@ export async function conversationReport(ws: Workspace, request: ReportRequest =
       // A detected turn has no prompt, and its label could name a private file.
       turn.source === 'detected' || !turn.prompt ? '' : quoted(turn.prompt),
       changes.length > 0 ? fileTable(changes) : '',
-      turn.changes.length > changes.length ? `Left out: ${counted(turn.changes.length - changes.length, 'private file')}.` : '',
+      turn.changes.length > changes.length ? `Left out: ${count(turn.changes.length - changes.length, 'private file')}.` : '',
       turn.changes.length === 0 ? 'No file changed.' : '',
       steps.map(({ step, tool, summary }) => `${step}. ${literal(tool)} ${summary ? code(summary) : ''}`.trimEnd()).join('\n'),
     );
@@ -57,7 +58,7 @@ function totals(turns: Change[][]): string {
   const changes = turns.flat();
   const sum = (side: 'added' | 'deleted'): number => changes.reduce((total, change) => total + change[side], 0);
   const files = new Set(changes.map(({ path }) => path)).size;
-  return `${counted(turns.length, 'turn')} changed ${counted(files, 'file')}: +${sum('added')} -${sum('deleted')}.`;
+  return `${count(turns.length, 'turn')} changed ${count(files, 'file')}: +${sum('added')} -${sum('deleted')}.`;
 }
 
 function fileTable(changes: Change[]): string {
@@ -85,8 +86,4 @@ function literal(text: string): string {
 function code(text: string): string {
   const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0) + 1);
   return fence.length > 1 ? `${fence} ${inert(text)} ${fence}` : `\`${inert(text)}\``;
-}
-
-function counted(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }

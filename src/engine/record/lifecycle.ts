@@ -5,6 +5,7 @@ import { writeCommit } from '../store/commits';
 import { turnRef } from '../store/refs';
 import type { OpenTurn, TurnRecord } from '../store/state';
 import type { Transaction } from '../transaction';
+import { shorten } from '../words';
 import { appendLink, measuredWork, workOf, type LinkMeta } from './chain';
 import { captureGitState } from './git-state';
 import { stateOf } from './marks';
@@ -22,8 +23,7 @@ const MAX_PROMPT = 100_000;
 const MOST_LISTED_PATHS = 12;
 
 export function labelOf(prompt: string): string {
-  const line = Array.from((/\S.*/.exec(prompt.slice(0, 10_000))?.[0] ?? '').trim());
-  return line.length > MAX_LABEL ? `${line.slice(0, MAX_LABEL - 1).join('')}…` : line.join('');
+  return shorten((/\S.*/.exec(prompt.slice(0, 10_000))?.[0] ?? '').trim(), MAX_LABEL);
 }
 
 export function listedPaths(work: Work): TurnRecord['paths'] {

@@ -75,10 +75,10 @@ export function isUntouched(plan: Plan): boolean {
 /** An editor shows such a plan before it applies it. */
 export function needsReview(plan: Plan): boolean {
   return (
+    plan.kind === 'restore' ||
     plan.actions.length > 1 ||
-    plan.conflicts.length > 0 ||
     plan.actions.some((action) => action.close) ||
-    warnsOf(plan, ...DOUBTS, 'running')
+    plan.conflicts.length + plan.skipped.length + plan.warnings.length > 0
   );
 }
 

@@ -8,6 +8,7 @@ import { sameEntry, type Difference, type Snapshot } from '../store/entry';
 import { readHistory } from '../store/history';
 import { bare, diffSnapshots, editSnapshot, listGaps, lookUp } from '../store/snapshots';
 import type { TurnRecord } from '../store/state';
+import { count } from '../words';
 import type { Workspace } from '../workspace';
 import { Draft } from './draft';
 import { findMoved, leaveMoved, startOf } from './moved';
@@ -41,7 +42,7 @@ async function aboutStaged(ws: Workspace, moment: Moment): Promise<Warning> {
     );
   return {
     kind: 'staged',
-    message: `git's staged state goes back too: ${state.staged.length} staged ${state.staged.length === 1 ? 'path' : 'paths'}.`,
+    message: `git's staged state goes back too: ${count(state.staged.length, 'staged path')}.`,
   };
 }
 

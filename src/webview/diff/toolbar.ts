@@ -1,5 +1,5 @@
+import { count } from '../../engine/words';
 import type { Preferences } from '../../review/messages';
-import { count, digits } from '../../review/numbers';
 import type { Layout, ReviewView } from '../../review/view';
 import { button, counts, el, fill, icon } from '../dom';
 
@@ -51,7 +51,7 @@ export class Toolbar {
   showTotals(review: ReviewView): void {
     const total = review.files.length;
     const reviewed = review.files.filter((file) => file.reviewed).length;
-    const progress = reviewed === total ? 'All reviewed' : `${digits(reviewed)} reviewed`;
+    const progress = reviewed === total ? 'All reviewed' : `${count(reviewed)} reviewed`;
     fill(
       this.totals,
       el('span', {}, count(total, 'file')),

@@ -1,0 +1,22 @@
+// Wording that every front end shares. The browser imports it too, so it imports nothing.
+
+/** `1,204`, or with a noun `1 file` and `1,204 files`. Not Intl, whose start-up costs more than listing 5,000 turns. */
+export function count(amount: number, noun?: string): string {
+  const digits = amount < 1000 ? String(amount) : String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+  return noun ? `${digits} ${noun}${amount === 1 ? '' : 's'}` : digits;
+}
+
+export function byteSize(bytes: number): string {
+  if (bytes < 1e3) return count(bytes, 'byte');
+  if (bytes < 1e6) return `${(bytes / 1e3).toFixed(1)} kB`;
+  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}
+
+/** At most `width` characters, none of them cut in two. */
+export function shorten(text: string, width: number): string {
+  if (text.length <= width) return text;
+  const characters = [...text.slice(0, width * 2 + 1)];
+  if (characters.length <= width) return text;
+  const kept = characters.slice(0, width - 1).join('');
+  return `${kept.trimEnd()}…`;
+}
