@@ -9,6 +9,7 @@ const nodeBundles: Record<string, string> = {
   cli: 'src/cli/entry.ts',
   commands: 'src/cli/main.ts',
   list: 'src/cli/main-list.ts',
+  takeback: 'src/cli/main-takeback.ts',
   hook: 'src/cli/hook.ts',
   record: 'src/cli/record.ts',
   connect: 'src/agents/index.ts',
@@ -63,5 +64,5 @@ void Promise.all([
 ]).then(([node, browser]) => {
   writeNotices('dist/third-party.txt', [node.metafile, browser.metafile]);
   chmodSync('dist/cli.js', 0o755);
-  for (const bundle of ['dist/commands.js', 'dist/list.js', 'dist/record.js']) writeBytecode(bundle);
+  for (const name of ['commands', 'list', 'takeback', 'record']) writeBytecode(`dist/${name}.js`);
 });

@@ -3,6 +3,7 @@
 import { loadBundle } from './bundle';
 import { loadCompiled } from '../engine/hook';
 
+const TAKING_BACK = ['undo', 'redo', 'restore', 'back', 'oops'];
 const args = process.argv.slice(2);
 const folders: string[] = [];
 const words: string[] = [];
@@ -20,5 +21,6 @@ if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
   }
   void loadBundle<{ runHook(args: string[]): unknown }>('hook').runHook(words.slice(1));
 } else {
-  void loadCompiled<typeof import('./main')>(words[0] === 'list' ? 'list' : 'commands').main(args);
+  const bundle = words[0] === 'list' ? 'list' : TAKING_BACK.includes(words[0] ?? '') ? 'takeback' : 'commands';
+  void loadCompiled<typeof import('./main')>(bundle).main(args);
 }

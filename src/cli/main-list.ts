@@ -1,4 +1,4 @@
-// The commonest command has a bundle of its own, which loads in half the time.
+// The commands that people wait for most have bundles of their own, which load in half the time.
 import { addListCommand } from './commands/list';
 import { programOf, runProgram } from './program';
 

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import * as engine from '../../src/engine';
+import { readHistory } from '../../src/engine/store/history';
 import { project } from '../support/project';
 
 describe('what is captured', () => {
@@ -77,6 +78,15 @@ describe('what is captured', () => {
     box.store('fsck --full');
     await box.undo(1);
     expect(sums()).toBe(before);
+  });
+
+  it('knows that git ignores a new file in an ignored folder, when only a few paths are checked', async () => {
+    const box = project().repo('echo local >.gitignore', 'mkdir local; echo 1 >local/old');
+    await box.turn('echo 2 >local/old');
+    box.sh('echo 3 >local/old; echo 1 >local/new');
+    const ws = await box.open();
+    await engine.personWrote(ws, ['local/old', 'local/new']);
+    expect((await readHistory(ws)).head).toEqual(await box.fullScan());
   });
 
   it('matches an accent however it is composed', async () => {

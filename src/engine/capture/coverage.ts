@@ -49,14 +49,20 @@ async function matches(layers: Rules[], path: string, isFolder: boolean): Promis
   return false;
 }
 
+/** A path needs a verdict after all, so the survey must start again with no folder taken on trust. */
+export class TrustMisplaced extends Error {}
+
 /** Decides what is captured, for the length of one scan. */
 export class Coverage {
   private readonly homePath: string | undefined;
+  private hasTrusted = false;
 
   constructor(
     private readonly location: Location,
     private readonly settings: Settings,
     private readonly repositoryAt: (path: string) => Repository,
+    /** Whether git need not be asked about a captured folder on the way to captured files. */
+    private readonly mayTrust = false,
   ) {
     this.homePath = relativePath(location, realPath(location.home));
   }
@@ -102,6 +108,7 @@ export class Coverage {
   }
 
   async judge(scope: Scope, path: string, stat: Stats, previous: Entry | undefined): Promise<Verdict> {
+    if (this.hasTrusted) throw new TrustMisplaced();
     const isFolder = stat.isDirectory();
     if (path === this.homePath || (await matches(scope.ownRules, path, isFolder))) return { gap: 'excluded' };
     if (!isFolder && !stat.isFile() && !stat.isSymbolicLink()) return { gap: 'special' };
@@ -120,6 +127,14 @@ export class Coverage {
   async judgeAgain(scope: Scope, path: string, stat: Stats, previous: BlobEntry): Promise<Verdict> {
     const holds = stat.isFile() && this.fits(stat, previous.ignored) && !(await matches(scope.ownRules, path, false));
     return holds ? { ignored: previous.ignored } : this.judge(scope, path, stat, previous);
+  }
+
+  /** The same for a captured folder that the check only passes through. */
+  async judgeOnTheWay(scope: Scope, path: string, stat: Stats, previous: Entry): Promise<Verdict> {
+    if (!this.mayTrust || !stat.isDirectory() || (await matches(scope.ownRules, path, true)))
+      return this.judge(scope, path, stat, previous);
+    this.hasTrusted = true;
+    return {};
   }
 
   fits(stat: Stats, ignored: boolean | undefined): boolean {

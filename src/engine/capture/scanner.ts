@@ -6,7 +6,7 @@ import { isBlob, type Snapshot } from '../store/entry';
 import { EMPTY_SNAPSHOT, FOLDER_MODE } from '../store/folders';
 import type { Objects } from '../store/objects';
 import type { Budget } from './budget';
-import { Coverage } from './coverage';
+import { Coverage, TrustMisplaced } from './coverage';
 import { statOf } from './disk';
 import { countReads } from './draft';
 import { focusOn, type Focus } from './focus';
@@ -14,7 +14,7 @@ import { Repository } from './repository';
 import { settle } from './settle';
 import type { StampCache } from './stamps';
 import { cacheIn, readStampsFile, saveStamps } from './stamps-file';
-import { surveyFolder } from './survey';
+import { surveyFolder, type Surveyed } from './survey';
 import { sweep, type Vouched } from './sweep';
 
 export interface Progress {
@@ -80,8 +80,8 @@ export class Scanner {
     return repository;
   }
 
-  coverage(settings: Settings): Coverage {
-    return new Coverage(this.location, settings, (path) => this.repository(path));
+  coverage(settings: Settings, mayTrust?: boolean): Coverage {
+    return new Coverage(this.location, settings, (path) => this.repository(path), mayTrust);
   }
 
   /** After a transaction failed: the events it consumed never made it into a snapshot. */
@@ -114,20 +114,24 @@ export class Scanner {
     const vouched = indexNow === undefined || this.cache ? undefined : await this.loadStamps(indexNow, shared.breathe);
     const cache = editsOnly ? undefined : this.cache;
     const index = indexNow ?? cache?.index ?? '';
-    const coverage = this.coverage(settings);
     const onFolder = editsOnly ? undefined : (path: string): void => this.hints?.watch(path);
-    const { stamps, draft } = await surveyFolder(
-      { ...shared, coverage, settings, editsOnly: !!editsOnly, recheckGaps: index !== cache?.index, onFolder, vouched },
-      {
-        path: '',
-        stat,
-        previous: { kind: 'folder', mode: FOLDER_MODE, ...previous },
-        known: cache?.root,
-        outer: coverage.outermost(),
-        verdict: {},
-        focus,
-        budgets: [{ ...request.limit }],
-      },
+    const survey = (coverage: Coverage): Promise<Surveyed> =>
+      surveyFolder(
+        { ...shared, coverage, settings, editsOnly: !!editsOnly, recheckGaps: index !== cache?.index, onFolder, vouched },
+        {
+          path: '',
+          stat,
+          previous: { kind: 'folder', mode: FOLDER_MODE, ...previous },
+          known: cache?.root,
+          outer: coverage.outermost(),
+          verdict: {},
+          focus,
+          budgets: [{ ...request.limit }],
+        },
+      );
+    // Trust leaves wrong standings in the stamps, so it is only for a check whose stamps are not kept.
+    const { stamps, draft } = await survey(this.coverage(settings, !!focus && !cache && !editsOnly)).catch((error: unknown) =>
+      error instanceof TrustMisplaced ? survey(this.coverage(settings)) : Promise.reject(error),
     );
 
     const newlyIgnored: string[] = [];

@@ -1,6 +1,6 @@
 // `stamps.cache`, laid out so that a folder is decoded only when it is looked at: a header, a table with a row for each
 // folder (parents first) and one to end it, the stamps of all folders, and a JSON text for each folder.
-import { readFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { childPath } from '../paths';
@@ -78,12 +78,22 @@ export function saveStamps(storeDir: string, cache: StampCache): void {
   replaceQuickly(storeDir, stampsFile(storeDir), file);
 }
 
+function readShared(file: string): Buffer {
+  const descriptor = openSync(file, 'r');
+  try {
+    const bytes = Buffer.from(new SharedArrayBuffer(fstatSync(descriptor).size));
+    readSync(descriptor, bytes);
+    return bytes;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 /** The file is never flushed, so it counts only with its checksum. */
 export function readStampsFile(storeDir: string): StampsFile | undefined {
   try {
-    const bytes = readFileSync(stampsFile(storeDir));
-    const memory = new SharedArrayBuffer(bytes.length);
-    bytes.copy(new Uint8Array(memory));
+    const bytes = readShared(stampsFile(storeDir));
+    const memory = bytes.buffer;
     const [, version, rows = 0] = new Int32Array(memory, 0, 3);
     if (version !== VERSION || bytes.readUInt32LE() !== crc32(bytes.subarray(4))) return undefined;
     const columnAt = (column: number): number => HEADER_BYTES + column * 4 * (rows + 1);

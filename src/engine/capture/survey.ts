@@ -251,9 +251,12 @@ async function surveyName(context: SurveyContext, visit: Visit, scope: Scope, dr
 
   const inner = known?.folders[knownAt as number];
   let verdict: Verdict;
-  if (sameRules && isBlob(was) && look.isFile() && context.coverage.fits(look, was.ignored)) verdict = { ignored: was.ignored };
-  else if (sameRules && was?.kind === 'folder' && look.isDirectory() && inner?.standing === 'plain') verdict = {};
+  if (sameRules && isBlob(was) && (untouched || look.isFile()) && context.coverage.fits(look, was.ignored))
+    verdict = { ignored: was.ignored };
+  else if (sameRules && was?.kind === 'folder' && look.isDirectory() && inner && inner.standing !== 'left-out')
+    verdict = { ignored: inner.standing === 'ignored' };
   else if (visit.focus && !visit.known && isBlob(was)) verdict = await context.coverage.judgeAgain(scope, path, look, was);
+  else if (item.focus && was?.kind === 'folder') verdict = await context.coverage.judgeOnTheWay(scope, path, look, was);
   else verdict = await context.coverage.judge(scope, path, look, was);
 
   if (verdict.gap)
