@@ -1,10 +1,21 @@
 import { Option, type Command } from 'commander';
-import { importable, inert, listMarks, listTurns, refresh, type Mark, type Turn, type Workspace } from '../../engine';
+import {
+  importable,
+  inert,
+  listMarks,
+  listTurns,
+  listTurnsInBatches,
+  refresh,
+  type Mark,
+  type Turn,
+  type Workspace,
+} from '../../engine';
 import { count } from '../../engine/words';
 import { wholeNumber } from '../arguments';
 import { defineCommand, deletedProjectHint, inWorkspace, type WorkspaceContext } from '../command';
 import { turnRows } from '../render/turns';
 import { ago } from '../render/words';
+import { printJsonList } from '../terminal/output';
 import { style } from '../terminal/style';
 
 interface ListOptions {
@@ -51,12 +62,13 @@ async function reportMarks({ ws, report }: WorkspaceContext): Promise<void> {
 async function reportTurns({ ws, json, report }: WorkspaceContext, options: ListOptions): Promise<void> {
   const { agent, conversation, limit } = options;
   await refresh(ws);
-  const capped = !json && !options.all && !limit;
+  if (json) return printJsonList(listTurnsInBatches(ws, { agent, conversation, limit }));
+  const capped = !options.all && !limit;
   const found = await listTurns(ws, { agent, conversation, limit: capped ? MOST_TURNS + 1 : limit });
   const turns = capped ? found.slice(-MOST_TURNS) : found;
   const filtered = agent !== undefined || conversation !== undefined;
-  const marks = json || filtered || limit ? [] : await listMarks(ws);
-  const whyNone = json || turns.length ? '' : await noTurns(ws, filtered);
+  const marks = filtered || limit ? [] : await listMarks(ws);
+  const whyNone = turns.length ? '' : await noTurns(ws, filtered);
   const lines = (): string[] =>
     turns.length ? timeline(turns, marks, options, found.length > turns.length) : [...marks.map(markRow), whyNone];
   report(turns, lines, { paged: true });

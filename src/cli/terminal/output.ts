@@ -29,10 +29,21 @@ export function printToStderr(lines: string | string[]): void {
   process.stderr.write(joined(lines));
 }
 
-export function printJson(data: unknown): void {
+function jsonOf(data: unknown): string {
   // JSON lets DEL, the C1 controls and direction overrides through, and terminals obey them.
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  print(JSON.stringify(data, undefined, process.stdout.isTTY ? 2 : 0).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped));
+  return JSON.stringify(data, undefined, process.stdout.isTTY ? 2 : 0).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped);
+}
+
+export function printJson(data: unknown): void {
+  print(jsonOf(data));
+}
+
+/** One list, of which only the text is held until it is whole. */
+export async function printJsonList(batches: AsyncIterable<unknown[]>): Promise<void> {
+  const parts: string[] = [];
+  for await (const batch of batches) if (batch.length) parts.push(jsonOf(batch).slice(1, -1).trimEnd());
+  print(`[${parts.join(',')}${process.stdout.isTTY && parts.length ? '\n' : ''}]`);
 }
 
 /** Like `print`, but more than a screenful goes through the pager. */

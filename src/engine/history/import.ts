@@ -10,6 +10,7 @@ import type { Turn } from '../record/turn';
 import { addMoves, NO_WORK } from '../record/work';
 import { writeCommit } from '../store/commits';
 import type { Snapshot } from '../store/entry';
+import { runGit } from '../store/git';
 import { readHistory, type History } from '../store/history';
 import { turnRef } from '../store/refs';
 import { diffSnapshots } from '../store/snapshots';
@@ -17,7 +18,7 @@ import type { TurnRecord } from '../store/state';
 import { transact, type Transaction } from '../transaction';
 import type { Workspace } from '../workspace';
 import { SnapshotImporter } from './import-snapshots';
-import { hasProject, ordinaryGit } from './project';
+import { hasProject } from './project';
 
 interface End {
   commit: string;
@@ -68,9 +69,8 @@ async function unknownAmong(found: ForeignTurn[], { ledger }: History): Promise<
 async function foreignTurns(ws: Workspace): Promise<ForeignTurn[]> {
   if (!hasProject(ws)) return [];
   const format = '--format=%(refname) %(objectname) %(committerdate:unix) %(subject)';
-  const listed = await (
-    await ordinaryGit(ws)
-  ).raw('for-each-ref', '--sort=version:refname', format, 'refs/turnguard/', 'refs/turns/');
+  const args = ['for-each-ref', '--sort=version:refname', format, 'refs/turnguard/', 'refs/turns/'];
+  const listed = (await runGit(ws.scanner.repository().git, args)).toString();
   const ends = new Map<string, End>();
   for (const [, ref, commit, seconds, subject = ''] of listed.matchAll(/^(\S+) (\w+) (\d+)(?: (.*))?$/gm)) {
     ends.set(ref!, { commit: commit!, at: Number(seconds) * 1000, subject });

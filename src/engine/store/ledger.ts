@@ -84,6 +84,13 @@ export class Ledger {
     return ([] as TurnRecord[]).concat(...(await Promise.all(pages)));
   }
 
+  /** The stored turns and the open ones, oldest first. No page is kept, which spares the garbage collector most of a long list. */
+  async *everyPage(): AsyncGenerator<TurnRecord[]> {
+    const oids = Array.from({ length: pageOf(this.state.nextTurn) + 1 }, (_, page) => this.stored.get(pageName(page)));
+    await Promise.all(oids.map((oid) => oid && this.objects.read(oid)));
+    for (const [page, oid] of oids.entries()) yield this.withOpen(page, oid ? await this.objects.readJson(oid) : []);
+  }
+
   /** Saves a record. That of an open turn lives in the state. */
   async putTurn(record: TurnRecord): Promise<void> {
     const open = this.state.open.find((turn) => turn.record.turn === record.turn);
@@ -118,7 +125,10 @@ export class Ledger {
   }
 
   private async pageWithOpen(page: number): Promise<TurnRecord[]> {
-    const stored = await this.page(page);
+    return this.withOpen(page, await this.page(page));
+  }
+
+  private withOpen(page: number, stored: TurnRecord[]): TurnRecord[] {
     const open = this.state.open.map(({ record }) => record).filter(({ turn }) => pageOf(turn) === page);
     if (!open.length) return stored;
     const closed = stored.filter(({ turn }) => !open.some((record) => record.turn === turn));
