@@ -13,6 +13,7 @@ import { followHead, type Arrivals } from './git-moves';
 import { positionStamp } from './git-state';
 import { closeTurn, openTurn } from './lifecycle';
 import { isUnowned, type Move } from './move';
+import { rememberPrivate } from './private-paths';
 import { reconcile, setUndone } from './reconcile';
 import { takeSnapshot, type SnapshotRequest } from './snapshot';
 import { addMoves } from './work';
@@ -49,13 +50,6 @@ async function scanWithHead(tx: Transaction, request: SnapshotRequest): Promise<
       return { scan, arrivals };
     }
   }
-}
-
-async function rememberPrivate(tx: Transaction, paths: string[]): Promise<void> {
-  if (!paths.length) return;
-  const known = await tx.ledger.list('private');
-  const all = new Set([...known, ...paths]);
-  if (all.size > known.length) tx.ledger.setList('private', [...all]);
 }
 
 /** Makes `snapshot` the latest, and adds it to the chain of every open turn. */
@@ -108,12 +102,12 @@ export async function advance(tx: Transaction, request: AdvanceRequest): Promise
   // A detected turn that its editor never closed must not take in whatever happened since.
   if (!ws.options.detect || request.unwatched) await closeStaleDetected(tx);
   const { scan, arrivals } = await scanWithHead(tx, request);
-  await rememberPrivate(tx, scan.newlyIgnored);
   const differences = state.captured ? await diffSnapshots(ws.objects, tx.head, scan.snapshot) : [];
   // A file that is gone may have been renamed to anywhere, and both ends must be seen together. The editor names both.
   const mayBeRenamed = differences.some(({ before, after }) => before?.kind === 'file' && !after);
   if (mayBeRenamed && Array.isArray(request.extent) && !request.claims && !state.editsOnly && !arrivals)
     return advance(tx, { ...request, extent: 'whole' });
+  await rememberPrivate(tx, scan, differences);
   state.captured = true;
   const moves = await attribute(tx, differences, arrivals, request.claims);
   if (request.suspect)
