@@ -1,7 +1,12 @@
 import type { ServerResponse } from 'node:http';
 
 /** What the model says next: words, or a call with JSON arguments or free-form text. */
-export type Move = { say: string } | { tool: string; input: object | string; namespace?: string };
+export type Move = ({ say: string } | { tool: string; input: object | string; namespace?: string }) & {
+  /** More of the same answer, such as parallel calls. Anthropic's format only. */
+  also?: Move[];
+  /** The streamed answer never ends. Anthropic's format only. */
+  endless?: boolean;
+};
 
 export interface Dialect {
   route: RegExp;
@@ -12,12 +17,13 @@ export function sendJson(response: ServerResponse, body: object, status = 200) {
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 }
 
-function sendEvents(response: ServerResponse, events: ({ type?: string; [field: string]: unknown } | string)[]) {
+function sendEvents(response: ServerResponse, events: ({ type?: string; [field: string]: unknown } | string)[], end = true) {
   const frame = (event: (typeof events)[number]) =>
     typeof event === 'string'
       ? `data: ${event}\n\n`
       : `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
-  response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.map(frame).join(''));
+  response.writeHead(200, { 'content-type': 'text/event-stream' }).write(events.map(frame).join(''));
+  if (end) response.end();
 }
 
 const anthropicMessages: Dialect = {
@@ -25,24 +31,28 @@ const anthropicMessages: Dialect = {
   answer(response, move, id, streaming) {
     const usage = { input_tokens: 1, output_tokens: 1 };
     const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model: 'scripted', usage };
-    const block =
-      'say' in move
-        ? { type: 'text', text: move.say }
-        : { type: 'tool_use', id: `toolu_${id}`, name: move.tool, input: move.input };
-    const stop_reason = 'say' in move ? 'end_turn' : 'tool_use';
-    if (!streaming) return sendJson(response, { ...message, content: [block], stop_reason });
-    const delta =
-      'say' in move
-        ? { type: 'text_delta', text: move.say }
-        : { type: 'input_json_delta', partial_json: JSON.stringify(move.input) };
-    sendEvents(response, [
-      { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
-      { type: 'content_block_start', index: 0, content_block: { ...block, ...('say' in move ? { text: '' } : { input: {} }) } },
-      { type: 'content_block_delta', index: 0, delta },
-      { type: 'content_block_stop', index: 0 },
-      { type: 'message_delta', delta: { stop_reason }, usage },
-      { type: 'message_stop' },
-    ]);
+    const moves = [move, ...(move.also ?? [])];
+    const content = moves.map((part, index) =>
+      'say' in part
+        ? { type: 'text', text: part.say }
+        : { type: 'tool_use', id: `toolu_${id}_${index}`, name: part.tool, input: part.input },
+    );
+    const stop_reason = moves.some((part) => 'tool' in part) ? 'tool_use' : 'end_turn';
+    if (!streaming) return sendJson(response, { ...message, content, stop_reason });
+    const blocks = moves.flatMap((part, index) => {
+      const [empty, delta] =
+        'say' in part
+          ? [{ text: '' }, { type: 'text_delta', text: part.say }]
+          : [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(part.input) }];
+      return [
+        { type: 'content_block_start', index, content_block: { ...content[index], ...empty } },
+        { type: 'content_block_delta', index, delta },
+        { type: 'content_block_stop', index },
+      ];
+    });
+    const start = { type: 'message_start', message: { ...message, content: [], stop_reason: null } };
+    if (move.endless) return sendEvents(response, [start, ...blocks.slice(0, -1)], false);
+    sendEvents(response, [start, ...blocks, { type: 'message_delta', delta: { stop_reason }, usage }, { type: 'message_stop' }]);
   },
 };
 
