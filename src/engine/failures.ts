@@ -1,6 +1,7 @@
 // Failures to record are kept outside the store, since the store may be what failed.
 import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { errnoOf, messageOf } from './errors';
 import type { Location } from './location';
 
 export interface Failure {
@@ -29,6 +30,15 @@ export function logFailure(location: Location, message: string): void {
 
 export function readFailures(location: Location): Failure[] {
   const file = failureLog(location);
+  try {
+    return failuresIn(file);
+  } catch (error) {
+    const message = `Whether recording failed is not known: ${file} cannot be read (${errnoOf(error) ?? messageOf(error)}).`;
+    return [{ at: Date.now(), message }];
+  }
+}
+
+function failuresIn(file: string): Failure[] {
   const stat = statSync(file, { throwIfNoEntry: false });
   if (!stat) return [];
   const failures = stat.size

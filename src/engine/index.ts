@@ -1,7 +1,8 @@
 // The engine's public face. It knows no editor, terminal or agent, and never prints or prompts.
 export { startBackground } from './background';
+export { ignoreProblems } from './capture/ignore-problems';
 export { hasSecretName as isSecretName } from './capture/names';
-export { privacy } from './capture/privacy';
+export { isPrivateChange, privacy } from './capture/privacy';
 export type { Progress } from './capture/scanner';
 export * from './errors';
 export { clearFailures, logFailure, type Failure } from './failures';

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyEdits, modify, parse, type ParseError } from 'jsonc-parser';
 import { errnoOf, messageOf, UnturnError } from './errors';
@@ -116,6 +116,11 @@ export function readText(file: string | Buffer): string {
   return new TextDecoder().decode(readFileSync(file));
 }
 
+/** Throws where it cannot be found out whether there is a file. */
+function settingsText(file: string): string {
+  return statSync(file, { throwIfNoEntry: false }) ? readText(file) : '{}\n';
+}
+
 /** What the value should have been, unless it is fine. */
 function expectation(spec: SettingSpec, value: unknown): string | undefined {
   if (spec.choices) return spec.choices.includes(value as string) ? undefined : `one of ${spec.choices.join(', ')}`;
@@ -129,6 +134,7 @@ function expectation(spec: SettingSpec, value: unknown): string | undefined {
 }
 
 function parseSettings(text: string): { values: unknown; problem?: string } {
+  if (text.includes('\0')) return { values: {}, problem: 'it holds zero bytes, as UTF-16 does, and must be saved as UTF-8' };
   const errors: ParseError[] = [];
   const values: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
   if (errors[0])
@@ -143,33 +149,37 @@ function keyFor(name: string): keyof Settings | undefined {
 }
 
 /** Never fails: what is wrong is named in `problems` and replaced by its default. */
-export function readSettings(home: string): { settings: Settings; problems: string[] } {
+export function readSettings(home: string): { settings: Settings; problems: string[]; excludeUnknown: boolean } {
   const file = settingsFile(home);
   const settings = Object.fromEntries(Object.entries(SETTINGS).map(([key, spec]) => [key, spec.default])) as unknown as Settings;
   const problems: string[] = [];
+  let excludeUnknown = false;
   try {
-    const { values, problem } = existsSync(file) ? parseSettings(readText(file)) : { values: {} };
+    const { values, problem } = parseSettings(settingsText(file));
+    excludeUnknown = !!problem;
     if (problem) problems.push(`${file}: ${problem}. The settings that could be read are in use.`);
     for (const [name, value] of Object.entries(values as object)) {
       const key = keyFor(name);
       const spec: SettingSpec | undefined = key && SETTINGS[key];
       const given: unknown = spec?.choices && typeof value === 'string' ? value.toLowerCase() : value;
       const expected = spec && expectation(spec, given);
+      if (key === 'exclude' && expected) excludeUnknown = true;
       if (!key) problems.push(`${file}: "${name}" is not a setting.`);
       else if (expected)
         problems.push(`${file}: "${name}" must be ${expected}, not ${JSON.stringify(value)}. The default is in use.`);
       else Object.assign(settings, { [key]: given });
     }
   } catch (error) {
+    excludeUnknown = true;
     problems.push(`${file} cannot be read (${errnoOf(error) ?? messageOf(error)}). The defaults are in use.`);
   }
-  return { settings, problems };
+  return { settings, problems, excludeUnknown };
 }
 
 /** Sets one value, or removes it with `undefined`, keeping the file's comments and layout. */
 export function writeSetting<Key extends keyof Settings>(home: string, key: Key, value: Settings[Key] | undefined): void {
   const file = settingsFile(home);
-  const text = existsSync(file) ? readText(file) : '{}\n';
+  const text = settingsText(file);
   const { values, problem } = parseSettings(text);
   if (problem) throw new UnturnError('refused', 'bad-input', `${file}: ${problem}.`, 'Mend the file, then try again.');
   const expected = value !== undefined && expectation(SETTINGS[key], value);

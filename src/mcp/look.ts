@@ -6,9 +6,10 @@ import {
   getSteps,
   getTurn,
   inert,
-  lastingPrivacy,
+  isPrivateChange,
   listMarks,
   listTurns,
+  privacy,
   refresh,
   searchTurns,
   UnturnError,
@@ -55,6 +56,7 @@ export function addLookTools(session: Session): void {
             'Failures',
             status.failures.map((failure) => inert(failure.message)),
           ),
+          ...section('Warnings', status.warnings.map(inert)),
           ...section(
             'Not recorded',
             status.uncovered.map((gap) => `${inert(gap.path)}: ${gap.reason}`),
@@ -97,7 +99,7 @@ export function addLookTools(session: Session): void {
     },
     async (ws, { turn, file, stat, page }) => {
       await refresh(ws);
-      const [detail, isPrivate] = [await getTurn(ws, turn), await lastingPrivacy(ws)];
+      const [detail, isPrivate] = [await getTurn(ws, turn), await privacy(ws)];
       const only = file === undefined ? '' : pathIn(ws, file);
       const names = (change: Change): string[] => (change.from ? [change.path, change.from] : [change.path]);
       const changes = detail.changes.filter((change) => !only || names(change).some((name) => `${name}/`.startsWith(`${only}/`)));
@@ -105,7 +107,7 @@ export function addLookTools(session: Session): void {
         [turnLine(detail)],
         detail.prompt.trim() === detail.label ? [] : section('Prompt', detail.prompt.split('\n')),
       ];
-      for (const change of changes) lines.push(await changeLines(ws, detail, change, names(change).some(isPrivate), !stat));
+      for (const change of changes) lines.push(await changeLines(ws, detail, change, isPrivateChange(isPrivate, change), !stat));
       if (changes.length === 0) lines.push([only ? `It did not change ${inert(only)}.` : 'It changed nothing.']);
       return paged(lines.flat(), page);
     },
@@ -137,7 +139,7 @@ export function addLookTools(session: Session): void {
       annotations,
     },
     async (ws, { text, commands = false, page }) => {
-      const lines = (await searchTurns(ws, text, { hidePrivate: true, commands })).flatMap(({ turn, matches }) => [
+      const lines = (await searchTurns(ws, text, { commands })).flatMap(({ turn, matches }) => [
         turnLine(turn),
         ...matches.map((match) => inert(`  ${(match.where === 'text' && match.path) || match.where}: ${match.text}`)),
       ]);
@@ -155,7 +157,7 @@ export function addLookTools(session: Session): void {
     },
     async (ws, { file, page }) => {
       const path = pathIn(ws, file);
-      const isPrivate = await lastingPrivacy(ws);
+      const isPrivate = await privacy(ws);
       if (isPrivate(path)) throw new UnturnError('refused', 'private', `${path} is private, so its content is withheld.`);
       // Lines that no turn wrote are left out. The agent can read the file, and only the store knows what is private.
       const rows = (await blameFile(ws, path)).filter((row) => row.turn !== null);

@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { comparePoints, getHunks, getTurn, inert, lastingPrivacy, placeHunks, UnturnError } from '../engine';
+import { comparePoints, getHunks, getTurn, inert, isPrivateChange, placeHunks, privacy, UnturnError } from '../engine';
 import type { Change, Point, Selection, Workspace } from '../engine';
 import { notesOnName, readFileDiff, type FileDiff } from './file-diff';
 import type { Answers, Question } from './messages';
@@ -35,8 +35,8 @@ export class Review {
       'turn' in subject
         ? await getTurn(ws, subject.turn)
         : { ...subject, changes: await comparePoints(ws, subject.from, subject.to) };
-    const isPrivatePath = await lastingPrivacy(ws);
-    this.isPrivate = (change) => isPrivatePath(change.path) || (change.from !== undefined && isPrivatePath(change.from));
+    const isPrivatePath = await privacy(ws);
+    this.isPrivate = (change) => isPrivateChange(isPrivatePath, change);
     this.changes = new Map(found.changes.map((change) => [change.path, change]));
     if ('turn' in found) return turnView(ws, this.key, found, this.isPrivate);
     return comparisonView(this.key, found.title, found.changes, this.isPrivate);

@@ -34,7 +34,7 @@ describe('finding', () => {
         prompt: Add tax
         b.txt: +tax
       $ unturn search nothing
-      No turn matches "nothing".
+      No turn matches "nothing". The lines of private files are searched only with --private.
       $ unturn blame b.txt
                 1  b
       1 Add tax 2  tax
@@ -103,4 +103,21 @@ describe('sharing', () => {
     await expect.poll(() => box.sh('git for-each-ref refs/unturn | wc -l').trim(), { timeout: 60_000 }).toBe('2');
     expect(box.sh('git diff --name-only refs/unturn/0001-before refs/unturn/0001-after')).toBe('a.txt\n');
   });
+});
+
+it("shows a private file's lines, and its copy's, only when asked", () => {
+  const box = scratch().repo();
+  turn(box, 'echo K=hunter2 >.env; cp .env copy; ln -s hunter2 link.pem; echo public >>b.txt');
+  for (const command of ['compare 1:before 1', 'search hunter', 'show 1', 'report', 'export 1']) {
+    for (const form of [[], ['--json']]) {
+      expect(box.unturn([...command.split(' '), ...form])).toMatchObject({
+        code: 0,
+        stdout: expect.not.stringContaining('hunter2'),
+      });
+    }
+  }
+  expect(box.unturn(['compare', '1:before']).stdout).toMatch(/A private file\. --private shows its lines.*\+public/s);
+  expect(box.unturn(['search', '.env']).stdout).toContain('path: .env');
+  for (const command of ['compare 1:before 1 --private', 'search hunter --private', 'show 1 --file copy'])
+    expect(box.unturn(command.split(' ')).stdout).toContain('K=hunter2');
 });

@@ -6,8 +6,10 @@ import {
   fileLog,
   getHunks,
   inert,
+  isPrivateChange,
   listTurns,
   parsePoint,
+  privacy,
   refresh,
   searchTurns,
   type BlameLine,
@@ -43,6 +45,7 @@ export function addFindCommands(program: Command): void {
     examples: [['search retries', 'Turns that mention, add or remove "retries"']],
   })
     .option('--commands', "also search the steps' commands")
+    .option('--private', 'also search the lines of private files, such as .env')
     .action(inWorkspace(search));
 
   defineCommand(program, {
@@ -56,6 +59,7 @@ export function addFindCommands(program: Command): void {
     ],
   })
     .option('--stat', 'only the files and their counts')
+    .option('--private', 'also show the lines of private files, such as .env')
     .action(inWorkspace(compare));
 
   defineCommand(program, {
@@ -99,13 +103,18 @@ async function log(context: WorkspaceContext, typed: string | undefined): Promis
   );
 }
 
-async function search(context: WorkspaceContext, text: string, options: { commands?: boolean }): Promise<void> {
+async function search(
+  context: WorkspaceContext,
+  text: string,
+  options: { commands?: boolean; private?: boolean },
+): Promise<void> {
   await refresh(context.ws);
   const found = await searchTurns(context.ws, text, options);
   context.report(
     found.map(({ turn, matches }) => ({ ...turn, matches })),
     () => {
-      if (found.length === 0) return `No turn matches "${inert(text)}".`;
+      const unsearched = options.private ? '' : ' The lines of private files are searched only with --private.';
+      if (found.length === 0) return `No turn matches "${inert(text)}".${unsearched}`;
       return turnRows(found.map(({ turn }) => turn)).flatMap((row, index) => [row, ...found[index]!.matches.map(matchLine)]);
     },
     { paged: true },
@@ -117,17 +126,30 @@ function matchLine({ where, path, text }: SearchMatch): string {
   return `  ${style.dim(`${inert(path ?? '')}:`)} ${(text.startsWith('-') ? style.red : style.green)(sourceLine(text))}`;
 }
 
-async function compare(context: WorkspaceContext, a: string, b: string | undefined, options: { stat?: boolean }): Promise<void> {
-  const files: { change: Change; hunks: Hunk[] }[] = [];
-  for (const change of await comparePoints(context.ws, parsePoint(a), parsePoint(b ?? 'now'))) {
-    files.push({ change, hunks: options.stat ? [] : await getHunks(context.ws, 0, change) });
+async function compare(
+  context: WorkspaceContext,
+  a: string,
+  b: string | undefined,
+  options: { stat?: boolean; private?: boolean },
+): Promise<void> {
+  const changes = await comparePoints(context.ws, parsePoint(a), parsePoint(b ?? 'now'));
+  const isPrivate = await privacy(context.ws);
+  const files: { change: Change; hunks: Hunk[]; hidden?: true }[] = [];
+  for (const change of changes) {
+    const hunks = options.stat ? [] : await getHunks(context.ws, 0, change);
+    const hidden = hunks.length > 0 && !options.private && isPrivateChange(isPrivate, change);
+    files.push(hidden ? { change, hidden, hunks: hunks.map((hunk) => ({ ...hunk, lines: [] })) } : { change, hunks });
   }
   context.report(
-    { changes: files.map(({ change, hunks }) => (options.stat ? change : { ...change, hunks })) },
+    { changes: files.map(({ change, ...diff }) => (options.stat ? change : { ...change, ...diff })) },
     () => {
       if (files.length === 0) return 'No difference.';
       if (options.stat) return [...statLines(files.map(({ change }) => change)), `${count(files.length, 'file')} changed`];
-      return files.flatMap(({ change, hunks }, index) => [...(index > 0 ? [''] : []), ...diffLines(change, hunks)]);
+      return files.flatMap(({ change, hunks, hidden }, index) => [
+        ...(index > 0 ? [''] : []),
+        ...diffLines(change, hidden ? [] : hunks),
+        ...(hidden ? [style.dim('A private file. --private shows its lines.')] : []),
+      ]);
     },
     { paged: true },
   );

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { exportCommit, exportPatch, exportRefs, importTurns, inert, refresh } from '../../engine';
+import { exportCommit, exportPatch, exportRefs, ignoreProblems, importTurns, inert, refresh } from '../../engine';
 import { count } from '../../engine/words';
 import { turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
@@ -44,6 +44,9 @@ async function exportTurn(context: WorkspaceContext, typed: string, options: Exp
   const turn = turnNumber(typed);
   if (options.message !== undefined && !options.commit) throw badUsage('A message goes with --commit.');
   await refresh(context.ws);
+  const problems = (await ignoreProblems(context.ws)).map(inert);
+  const withheldNote = (paths: string[]): string[] =>
+    paths.length === 0 ? [] : [`Left out as private or not captured: ${someOf(paths.map(inert))}.`, ...problems];
   if (options.commit) {
     const result = await exportCommit(context.ws, turn, options);
     context.report(result, () => [`Committed turn ${turn} as ${result.commit.slice(0, 10)}.`, ...withheldNote(result.withheld)]);
@@ -59,10 +62,6 @@ async function exportTurn(context: WorkspaceContext, typed: string, options: Exp
     else process.stdout.write(patch);
     printToStderr(withheldNote(withheld));
   }
-}
-
-function withheldNote(paths: string[]): string[] {
-  return paths.length === 0 ? [] : [`Left out as private or not captured: ${someOf(paths.map(inert))}.`];
 }
 
 async function importAll(context: WorkspaceContext): Promise<void> {

@@ -1,5 +1,17 @@
 import type { Command } from 'commander';
-import { getHunks, getSteps, getTurn, inert, listTurns, privacy, readEntry, refresh, shellWord, UnturnError } from '../../engine';
+import {
+  getHunks,
+  getSteps,
+  getTurn,
+  inert,
+  isPrivateChange,
+  listTurns,
+  privacy,
+  readEntry,
+  refresh,
+  shellWord,
+  UnturnError,
+} from '../../engine';
 import type { Change, Hunk, Step, TurnDetail, Workspace } from '../../engine';
 import { count, shorten } from '../../engine/words';
 import { fileOption, turnNumber } from '../arguments';
@@ -73,8 +85,9 @@ async function show(context: WorkspaceContext, typed: string | undefined, option
   const changes: ShownChange[] = [];
   for (const change of changesUnder(turn, named)) {
     const hunks = options.stat && !context.json ? [] : await getHunks(ws, turn.turn, change);
-    const hidden = hunks.length > 0 && [change.path, change.from ?? change.path].some(isPrivate) && !named?.includes(change.path);
     const target = change.after?.kind === 'link' ? (await readEntry(ws, change.after)).toString() : undefined;
+    const hasContent = hunks.length > 0 || target !== undefined;
+    const hidden = hasContent && !named?.includes(change.path) && isPrivateChange(isPrivate, change);
     changes.push(
       hidden ? { ...change, hidden, hunks: hunks.map((hunk) => ({ ...hunk, lines: [] })) } : { ...change, hunks, target },
     );

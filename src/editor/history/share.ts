@@ -1,5 +1,15 @@
 import * as vscode from 'vscode';
-import { conversationReport, exportCommit, exportPatch, exportRefs, getTurn, importable, importTurns } from '../../engine';
+import {
+  conversationReport,
+  exportCommit,
+  exportPatch,
+  exportRefs,
+  getTurn,
+  importable,
+  importTurns,
+  inert,
+  suggestedMessage,
+} from '../../engine';
 import { count, shorten } from '../../engine/words';
 import { writeForPerson } from '../authorship/hand-over';
 import { flash, notify, withSpinner } from '../feedback';
@@ -37,7 +47,7 @@ export async function exportTurn(sessions: Sessions, { root, turn }: Target): Pr
       run: async () => {
         const message = await ask({
           title: `Commit Turn ${turn}`,
-          value: (await getTurn(ws, turn)).label,
+          value: await suggestedMessage(ws, turn),
           prompt: 'The commit message',
         });
         const { commit, withheld } = await exportCommit(ws, turn, { message });
@@ -54,7 +64,7 @@ export async function exportTurn(sessions: Sessions, { root, turn }: Target): Pr
     },
   ];
   const { done, withheld } = await (await pick(ways, `Export Turn ${turn}`)).run();
-  notify('info', withheld.length === 0 ? done : `${done} Left out as private: ${shorten(withheld.join(', '), 200)}.`);
+  notify('info', withheld.length === 0 ? done : `${done} Left out as private: ${shorten(inert(withheld.join(', ')), 200)}.`);
 }
 
 export async function importOtherTools(session: Session): Promise<void> {

@@ -1,19 +1,23 @@
 import { createHash } from 'node:crypto';
 import { existsSync, type Stats } from 'node:fs';
-import ignore, { type Ignore } from 'ignore';
+import { join } from 'node:path';
 import { realPath, type Location } from '../location';
 import { childPath, nameOf, onDisk, relativePath } from '../paths';
-import { MB, type Settings } from '../settings';
+import { MB, readSettings, type Settings } from '../settings';
 import type { BlobEntry, Entry, GapReason } from '../store/entry';
+import {
+  fingerprintOf,
+  garbledLine,
+  gitRules,
+  matches,
+  NO_IGNORE_FILE,
+  ownRules,
+  readIgnoreFile,
+  type IgnoreFile,
+  type Rules,
+} from './ignore-rules';
 import { isGeneratedName } from './names';
-import { textIfFile, type Repository } from './repository';
-
-/** Patterns from one file, compiled on first use: a scan that finds nothing new needs none. */
-interface Rules {
-  folder: string;
-  text: () => string | Promise<string>;
-  compiled?: Ignore;
-}
+import type { IgnoreSettings, Repository } from './repository';
 
 /** What decides coverage inside one folder. */
 export interface Scope {
@@ -22,6 +26,9 @@ export interface Scope {
   /** Deepest first, which is their precedence. */
   gitRules: Rules[];
   ownRules: Rules[];
+  /** One of the files that hold them cannot be read. */
+  gitRulesUnknown?: boolean;
+  ownRulesUnknown?: boolean;
   repository?: { at: string; repository: Repository };
   /** git ignores the folder itself. */
   ignored: boolean;
@@ -33,20 +40,18 @@ export interface Verdict {
   gap?: GapReason;
   ignored?: boolean;
   leftOut?: GapReason;
+  /** A pattern matches the file, so git ignores it as soon as it is no longer tracked. */
+  onlyTracked?: boolean;
 }
 
-const digest = (...parts: string[]): string => createHash('sha1').update(parts.join('\0')).digest('base64').slice(0, 12);
-const below = (path: string, folder: string): string => (folder ? path.slice(folder.length + 1) : path);
+export const digest = (...parts: string[]): string => createHash('sha1').update(parts.join('\0')).digest('base64').slice(0, 12);
 
-async function matches(layers: Rules[], path: string, isFolder: boolean): Promise<boolean> {
-  for (const rules of layers) {
-    rules.compiled ??= ignore({ ignorecase: process.platform !== 'linux', allowRelativePaths: true }).add(
-      (await rules.text()).normalize().replace(/\r\n?/g, '\n'),
-    );
-    const { ignored, unignored } = rules.compiled.test(below(path, rules.folder).normalize() + (isFolder ? '/' : ''));
-    if (ignored || unignored) return ignored;
-  }
-  return false;
+export const inRepository = ({ at }: { at: string }, path: string): string => (at ? path.slice(at.length + 1) : path);
+
+/** Whether git would ignore the path if it were not tracked. `settings` are those of the scope's repository. */
+export function matchesGitRules(scope: Scope, path: string, isFolder: boolean, settings: IgnoreSettings | undefined): boolean {
+  const layers = settings ? [...scope.gitRules, settings.excludes] : scope.gitRules;
+  return scope.ignored || matches(layers, path, isFolder, settings?.ignoreCase);
 }
 
 /** A path needs a verdict after all, so the survey must start again with no folder taken on trust. */
@@ -54,8 +59,11 @@ export class TrustMisplaced extends Error {}
 
 /** Decides what is captured, for the length of one scan. */
 export class Coverage {
+  /** The folders whose rules could not all be read. */
+  readonly problems = new Set<string>();
   private readonly homePath: string | undefined;
   private hasTrusted = false;
+  private excludeUnknown?: boolean;
 
   constructor(
     private readonly location: Location,
@@ -67,13 +75,13 @@ export class Coverage {
     this.homePath = relativePath(location, realPath(location.home));
   }
 
-  /** The scope above the workspace's root. */
-  outermost(): Scope {
+  /** The scope above the workspace's root. `gitSettings` changes whenever they might change a verdict. */
+  outermost(gitSettings = ''): Scope {
     const { exclude, maxFileMB, maxIgnoredFileMB, ignoredFolderFiles, ignoredFolderMB } = this.settings;
     return {
-      signature: digest(JSON.stringify([exclude, maxFileMB, maxIgnoredFileMB, ignoredFolderFiles, ignoredFolderMB])),
+      signature: digest(JSON.stringify([exclude, maxFileMB, maxIgnoredFileMB, ignoredFolderFiles, ignoredFolderMB]), gitSettings),
       gitRules: [],
-      ownRules: exclude.length ? [{ folder: '', text: () => exclude.join('\n') }] : [],
+      ownRules: exclude.length ? [ownRules('', { bytes: Buffer.from(exclude.join('\n')) })] : [],
       ignored: false,
     };
   }
@@ -81,38 +89,40 @@ export class Coverage {
   /** The scope inside `folder`. `names` spares the look for files that are not there. */
   enter(outer: Scope, folder: string, verdict: Verdict, names?: string[]): Scope {
     const at = (name: string): string | Buffer => onDisk(this.location.root, childPath(folder, name));
-    const textOf = (name: string): string => (!names || names.includes(name) ? textIfFile(at(name)) : '');
+    const fileAt = (name: string): IgnoreFile => (!names || names.includes(name) ? readIgnoreFile(at(name)) : NO_IGNORE_FILE);
     const isRepository = names ? names.includes('.git') : existsSync(at('.git'));
-    const [gitText, ownText] = [textOf('.gitignore'), textOf('.unturnignore')];
+    const [gitFile, ownFile] = [fileAt('.gitignore'), fileAt('.unturnignore')];
+    const [gitText, ownText] = [fingerprintOf(gitFile), fingerprintOf(ownFile)];
     const ignored = verdict.ignored ?? false;
     if (!isRepository && !gitText && !ownText && ignored === outer.ignored && verdict.leftOut === outer.leftOut) return outer;
 
     const scope: Scope = { ...outer, ignored, leftOut: verdict.leftOut };
-    let excludes = '';
+    let excludes = NO_IGNORE_FILE;
     if (isRepository) {
       const repository = this.repositoryAt(folder);
-      excludes = repository.localExcludes();
+      excludes = readIgnoreFile(join(repository.commonDir, 'info', 'exclude'));
       scope.repository = { at: folder, repository };
-      scope.gitRules = [{ folder, text: async () => `${await repository.globalExcludes()}\n${excludes}` }];
+      scope.gitRules = [gitRules(folder, excludes)];
     }
-    if (gitText) scope.gitRules = [{ folder, text: () => gitText }, ...scope.gitRules];
-    if (ownText) scope.ownRules = [{ folder, text: () => ownText }, ...scope.ownRules];
-    scope.signature = digest(outer.signature, gitText, ownText, excludes, `${isRepository} ${ignored} ${verdict.leftOut}`);
+    if (gitText) scope.gitRules = [gitRules(folder, gitFile), ...scope.gitRules];
+    if (ownText) scope.ownRules = [ownRules(folder, ownFile), ...scope.ownRules];
+    if (gitFile.fault || excludes.fault) scope.gitRulesUnknown = true;
+    if (ownFile.fault) scope.ownRulesUnknown = true;
+    if (gitFile.fault || excludes.fault || ownFile.fault || garbledLine(ownFile)) this.problems.add(folder);
+    const standing = `${isRepository} ${ignored} ${verdict.leftOut}`;
+    scope.signature = digest(outer.signature, gitText, ownText, fingerprintOf(excludes), standing);
     return scope;
-  }
-
-  /** Whether git ignores the path: a pattern matches and it is not tracked. */
-  async isIgnored(scope: Scope, path: string, isFolder: boolean): Promise<boolean> {
-    const matched = scope.ignored || (await matches(scope.gitRules, path, isFolder));
-    return matched && (isFolder || !(await this.isTracked(scope, path)));
   }
 
   async judge(scope: Scope, path: string, stat: Stats, previous: Entry | undefined): Promise<Verdict> {
     if (this.hasTrusted) throw new TrustMisplaced();
     const isFolder = stat.isDirectory();
-    if (path === this.homePath || (await matches(scope.ownRules, path, isFolder))) return { gap: 'excluded' };
+    if (path === this.homePath || this.isExcluded(scope, path, isFolder, previous)) return { gap: 'excluded' };
     if (!isFolder && !stat.isFile() && !stat.isSymbolicLink()) return { gap: 'special' };
-    const ignored = await this.isIgnored(scope, path, isFolder);
+    const settings = await scope.repository?.repository.ignoreSettings();
+    if (scope.repository && !settings?.known) this.problems.add(scope.repository.at);
+    const matched = matchesGitRules(scope, path, isFolder, settings);
+    const ignored = matched && (isFolder || !(await this.isTracked(scope, path)));
     const leftOut = scope.leftOut ?? (this.isGenerated(scope, path, isFolder, ignored, previous) ? 'generated' : undefined);
     if (leftOut) {
       const tracked = await this.isTracked(scope, path);
@@ -120,18 +130,18 @@ export class Coverage {
       if (!(tracked ?? (previous && previous.kind !== 'gap'))) return { gap: leftOut };
       if (isFolder) return { ignored, leftOut };
     }
-    return isFolder || this.fits(stat, ignored) ? { ignored } : { gap: 'too-large' };
+    return isFolder || this.fits(stat, ignored) ? { ignored, onlyTracked: matched && !ignored } : { gap: 'too-large' };
   }
 
   /** For a captured file, where a few paths are checked with no stamps at hand: git is not asked again what it ignores. */
   async judgeAgain(scope: Scope, path: string, stat: Stats, previous: BlobEntry): Promise<Verdict> {
-    const holds = stat.isFile() && this.fits(stat, previous.ignored) && !(await matches(scope.ownRules, path, false));
+    const holds = stat.isFile() && this.fits(stat, previous.ignored) && !matches(scope.ownRules, path, false);
     return holds ? { ignored: previous.ignored } : this.judge(scope, path, stat, previous);
   }
 
   /** The same for a captured folder that the check only passes through. */
   async judgeOnTheWay(scope: Scope, path: string, stat: Stats, previous: Entry): Promise<Verdict> {
-    if (!this.mayTrust || !stat.isDirectory() || (await matches(scope.ownRules, path, true)))
+    if (!this.mayTrust || !stat.isDirectory() || matches(scope.ownRules, path, true))
       return this.judge(scope, path, stat, previous);
     this.hasTrusted = true;
     return {};
@@ -145,7 +155,14 @@ export class Coverage {
 
   async isTracked(scope: Scope, path: string): Promise<boolean | undefined> {
     if (!scope.repository) return undefined;
-    return (await scope.repository.repository.trackedPaths())?.has(below(path, scope.repository.at));
+    return (await scope.repository.repository.trackedPaths())?.has(inRepository(scope.repository, path));
+  }
+
+  /** What was excluded stays so while the rules cannot be read. */
+  private isExcluded(scope: Scope, path: string, isFolder: boolean, previous: Entry | undefined): boolean {
+    if (matches(scope.ownRules, path, isFolder)) return true;
+    if (previous?.kind !== 'gap' || previous.reason !== 'excluded') return false;
+    return !!scope.ownRulesUnknown || (this.excludeUnknown ??= readSettings(this.location.home).excludeUnknown);
   }
 
   /** A generated folder stays one when its ignore rule is dropped, so that dependencies are not copied by accident. */

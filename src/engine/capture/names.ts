@@ -13,9 +13,12 @@ const GENERATED_FILE =
   /\.(log|o|obj|ko|a|so|dylib|pyc|pyo|class|tsbuildinfo|sw[op]|pid)$|\.log\.\d+$|^\..+\.cmd$|^(\.DS_Store|Thumbs\.db|\.eslintcache)$/;
 
 const SECRET_FILE =
-  /^(\.env(\..+)?|.+\.env|\.envrc|\.dev\.vars|\.npmrc|\.pypirc|[._]netrc|\.pgpass|\.htpasswd|\.git-credentials|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|credentials(\.(json|ya?ml))?|secrets?\.(json|ya?ml|toml)|service[-_]?account.*\.json|.+\.(pem|key|p12|pfx|jks|keystore|tfvars|tfstate))$/i;
+  /^(\.env([-._ ].+|\d+)?|.+\.env|\.envrc|\.dev\.vars|\.npmrc|\.pypirc|[._]netrc|\.pgpass|\.htpasswd|\.git-credentials|id_(rsa|dsa|ecdsa|ed25519)([-_][^.]+|\d+)?|credentials(\.(json|ya?ml))?|secrets?\.(json|ya?ml|toml)|service[-_]?account.*\.json|.+\.(pem|key|p12|pfx|jks|keystore|tfvars|tfstate))$/i;
 const SECRET_FOLDER = /(^|\/)\.(ssh|aws|gnupg)\//i;
-const SECRET_TEMPLATE = /\.(example|sample|template|dist)$/i;
+const SECRET_TEMPLATE = /(\.|^\.env[-_])(example|sample|template|dist)$/i;
+// What editors, file managers and people add to the name of a copy: at its end, or before its extension.
+const COPY_ENDING = /([-._ ](bak|backup|old|orig|save|saved|copy|prev|tmp|sw[op]|\d+)| \(\d+\)|~|#)$/i;
+const COPY_INFIX = /([-._ ](bak|backup|old|orig|copy)( ?\d+)?| \(\d+\))(?=\.\w+$)/i;
 
 const DATABASE = /\.(db|db3|sqlite3?|duckdb|mdb|realm)(-wal|-shm|-journal|\.wal)?$/i;
 
@@ -24,8 +27,18 @@ export function isGeneratedName(name: string, isFolder: boolean): boolean {
 }
 
 export function hasSecretName(path: string): boolean {
-  const name = nameOf(path);
-  return (SECRET_FILE.test(name) && !SECRET_TEMPLATE.test(name)) || SECRET_FOLDER.test(path);
+  return isSecretFile(nameOf(path)) || SECRET_FOLDER.test(path);
+}
+
+function isSecretFile(name: string): boolean {
+  if (SECRET_TEMPLATE.test(name)) return false;
+  if (SECRET_FILE.test(name)) return true;
+  const original = name.replace(/^#/, '').replace(COPY_ENDING, '').replace(COPY_INFIX, '');
+  return original !== name && isSecretFile(original);
+}
+
+export function isTemplateName(path: string): boolean {
+  return SECRET_TEMPLATE.test(nameOf(path));
 }
 
 export function isDatabase(path: string): boolean {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UnturnError } from '../errors';
 import type { Location } from '../location';
@@ -6,7 +7,7 @@ import { isBlob, type Snapshot } from '../store/entry';
 import { EMPTY_SNAPSHOT, FOLDER_MODE } from '../store/folders';
 import type { Objects } from '../store/objects';
 import type { Budget } from './budget';
-import { Coverage, TrustMisplaced } from './coverage';
+import { Coverage, digest, TrustMisplaced } from './coverage';
 import { statOf } from './disk';
 import { countReads } from './draft';
 import { focusOn, type Focus } from './focus';
@@ -52,6 +53,8 @@ export interface Scan {
   hinted?: boolean;
   /** Files that git ignores and that the previous snapshot did not know as such. */
   newlyIgnored: string[];
+  /** Those of the folders looked at whose ignore rules could not all be read. */
+  ignoreProblems?: string[];
 }
 
 const BREATH_MS = 15;
@@ -75,7 +78,7 @@ export class Scanner {
 
   /** The repository whose work tree starts at `path`, whether or not there is one. */
   repository(path = ''): Repository {
-    const repository = this.repositories.get(path) ?? new Repository(join(this.location.root, path), this.env);
+    const repository = this.repositories.get(path) ?? new Repository(join(this.location.root, path), this.env, path);
     this.repositories.set(path, repository);
     return repository;
   }
@@ -111,9 +114,13 @@ export class Scanner {
     }
     const shared = { root, objects: this.objects, breathe: breather(request.signal) };
     const indexNow = focus ? undefined : this.repository().indexStamp();
+    // Asking git costs too much for every step, so its settings are read at a turn's ends.
+    const settingsNow = extent === 'whole' ? await this.readGitSettings() : undefined;
     const vouched = indexNow === undefined || this.cache ? undefined : await this.loadStamps(indexNow, shared.breathe);
     const cache = editsOnly ? undefined : this.cache;
-    const index = indexNow ?? cache?.index ?? '';
+    const [indexThen, settingsThen] = cache?.index.split('|') ?? [];
+    const gitSettings = settingsNow ?? settingsThen ?? '';
+    const index = `${indexNow ?? indexThen ?? ''}|${gitSettings}`;
     const onFolder = editsOnly ? undefined : (path: string): void => this.hints?.watch(path);
     const survey = (coverage: Coverage): Promise<Surveyed> =>
       surveyFolder(
@@ -123,15 +130,16 @@ export class Scanner {
           stat,
           previous: { kind: 'folder', mode: FOLDER_MODE, ...previous },
           known: cache?.root,
-          outer: coverage.outermost(),
+          outer: coverage.outermost(gitSettings),
           verdict: {},
           focus,
           budgets: [{ ...request.limit }],
         },
       );
     // Trust leaves wrong standings in the stamps, so it is only for a check whose stamps are not kept.
-    const { stamps, draft } = await survey(this.coverage(settings, !!focus && !cache && !editsOnly)).catch((error: unknown) =>
-      error instanceof TrustMisplaced ? survey(this.coverage(settings)) : Promise.reject(error),
+    let coverage = this.coverage(settings, !!focus && !cache && !editsOnly);
+    const { stamps, draft } = await survey(coverage).catch((error: unknown) =>
+      error instanceof TrustMisplaced ? survey((coverage = this.coverage(settings))) : Promise.reject(error),
     );
 
     const newlyIgnored: string[] = [];
@@ -153,14 +161,22 @@ export class Scanner {
           },
           draft,
         );
-    if (editsOnly || (focus && !cache)) return { snapshot, newlyIgnored, hinted: !!hinted && focus === hinted };
+    const scan = { snapshot, newlyIgnored, ignoreProblems: [...coverage.problems], hinted: !!hinted && focus === hinted };
+    if (editsOnly || (focus && !cache)) return scan;
     this.unsaved = {
       files: this.unsaved.files + progress.files + (index === cache?.index ? 0 : Infinity),
       bytes: this.unsaved.bytes + progress.bytes,
     };
     this.cache = { root: stamps, index };
     if (!focus && draft) this.saveIfWorthIt();
-    return { snapshot, size: { files: stamps.files, bytes: stamps.bytes }, newlyIgnored, hinted: !!hinted && focus === hinted };
+    return { ...scan, size: { files: stamps.files, bytes: stamps.bytes } };
+  }
+
+  /** A digest of the settings that decide what git ignores. */
+  private async readGitSettings(): Promise<string> {
+    for (const repository of this.repositories.values()) await repository.forgetSettings();
+    if (!existsSync(join(this.location.root, '.git'))) return '';
+    return digest((await this.repository().ignoreSettings()).fingerprint);
   }
 
   private async loadStamps(index: string, breathe: () => Promise<void> | undefined): Promise<Vouched | undefined> {
@@ -168,7 +184,8 @@ export class Scanner {
     if (!file) return undefined;
     this.cache = cacheIn(file);
     // With file events, a folder must be watched before it is looked at, so nothing can be checked ahead of the survey.
-    return this.hints ? undefined : sweep({ root: this.location.root, file, recheckGaps: index !== this.cache.index, breathe });
+    if (this.hints) return undefined;
+    return sweep({ root: this.location.root, file, recheckGaps: !this.cache.index.startsWith(`${index}|`), breathe });
   }
 
   private saveIfWorthIt(): void {

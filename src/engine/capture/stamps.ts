@@ -15,6 +15,7 @@ export interface FolderStamps {
   stamps: Float64Array;
   /** By index into `names`. */
   folders: (FolderStamps | undefined)[];
+  /** It holds gaps, or files that only being tracked keeps from being ignored: a change of the index may change either. */
   hasGaps: boolean;
   /** Totals, with subfolders. */
   files: number;
@@ -23,7 +24,10 @@ export interface FolderStamps {
 
 export interface StampCache {
   root: FolderStamps;
-  /** The project's index when gaps were last judged: a file that becomes tracked is no longer left out. */
+  /**
+   * The project's index when gaps were last judged: a file that becomes tracked is no longer left out.
+   * After a `|`, a digest of git's ignore settings.
+   */
   index: string;
 }
 

@@ -251,14 +251,17 @@ async function surveyName(context: SurveyContext, visit: Visit, scope: Scope, dr
 
   const inner = known?.folders[knownAt as number];
   let verdict: Verdict;
-  if (sameRules && isBlob(was) && (untouched || look.isFile()) && context.coverage.fits(look, was.ignored))
-    verdict = { ignored: was.ignored };
+  // Only the outermost repository's index is watched for changes.
+  const mayBeUntracked = known?.hasGaps && (context.recheckGaps || (!untouched && !!scope.repository?.at));
+  if (sameRules && !mayBeUntracked && isBlob(was) && (untouched || look.isFile()) && context.coverage.fits(look, was.ignored))
+    verdict = { ignored: was.ignored, onlyTracked: known.hasGaps };
   else if (sameRules && was?.kind === 'folder' && look.isDirectory() && inner && inner.standing !== 'left-out')
     verdict = { ignored: inner.standing === 'ignored' };
   else if (visit.focus && !visit.known && isBlob(was)) verdict = await context.coverage.judgeAgain(scope, path, look, was);
   else if (item.focus && was?.kind === 'folder') verdict = await context.coverage.judgeOnTheWay(scope, path, look, was);
   else verdict = await context.coverage.judge(scope, path, look, was);
 
+  if (verdict.onlyTracked) stamps.hasGaps = true;
   if (verdict.gap)
     return put(verdict.gap === 'too-large' ? { ...gap('too-large'), stamp: `${look.size} ${look.mtimeMs}` } : gap(verdict.gap));
   if (!look.isDirectory()) {

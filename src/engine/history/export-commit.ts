@@ -7,6 +7,7 @@ import { gitModeOf } from '../store/folders';
 import { runGit, type GitTarget } from '../store/git';
 import { LINK_MODE, SUBMODULE_MODE } from '../store/trees';
 import { mergeTexts } from '../text';
+import { inert } from '../undo/describe';
 import type { Workspace } from '../workspace';
 import { buildTree, editIndex, gitLine, listIndex, listTree, ordinaryGit, plumbing, type Item } from './project';
 import { nothingToShare, shareable, type SharedChange } from './shareable';
@@ -52,7 +53,7 @@ export async function exportCommit(
     const message = `Turn ${turn} cannot be committed alone: its change to ${conflicts.join(', ')} does not fit what HEAD has.`;
     throw new UnturnError('refused', 'conflict', message, 'Commit the work it builds on first. Nothing was committed.');
   }
-  if (edits.size === 0) throw nothingToShare(turn, withheld, changes.length > 0 ? 'is in HEAD already' : undefined);
+  if (edits.size === 0) throw await nothingToShare(ws, turn, withheld, changes.length > 0 ? 'is in HEAD already' : undefined);
   const message = options.message ?? defaultMessage([...edits.keys()]);
   const signing = (await project.raw('config', '--type=bool', '--default=false', 'commit.gpgsign')) === 'true' ? ['-S'] : [];
   const identity = Object.fromEntries(Object.entries(ws.env).filter(([name]) => IDENTITY.test(name)));
@@ -151,7 +152,15 @@ async function mergeItem(
   return { mode, oid: await gitLine(git, ['hash-object', '-w', '--no-filters', '--stdin'], merged.bytes) };
 }
 
+/** A message to offer for the turn's commit. Like the default, it names files and holds nothing of the prompt. */
+export async function suggestedMessage(ws: Workspace, turn: number): Promise<string> {
+  const { changes, withheld } = await shareable(ws, turn);
+  if (changes.length === 0) throw await nothingToShare(ws, turn, withheld);
+  return defaultMessage(changes.map(({ path }) => path));
+}
+
+/** One line of plain text, so that no name can add a trailer or speak to a terminal. */
 function defaultMessage(paths: string[]): string {
-  const names = paths.slice(0, 3).map(nameOf).join(', ');
+  const names = inert(paths.slice(0, 3).map(nameOf).join(', '));
   return `Update ${names}${paths.length > 3 ? ` and ${paths.length - 3} more` : ''}`;
 }

@@ -11,7 +11,7 @@ const DIFF = ['diff-tree', '-r', '--patch', '--binary', '--full-index', '--find-
 /** The turn's own changes as a patch that `git apply` takes. */
 export async function exportPatch(ws: Workspace, turn: number): Promise<{ patch: Buffer; withheld: string[] }> {
   const { changes, withheld } = await shareable(ws, turn);
-  if (changes.length === 0) throw nothingToShare(turn, withheld);
+  if (changes.length === 0) throw await nothingToShare(ws, turn, withheld);
   const treeOf = async (files: [string, Entry | undefined][]): Promise<Oid> =>
     (
       await editSnapshot(

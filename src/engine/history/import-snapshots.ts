@@ -1,7 +1,7 @@
-import ignore, { type Ignore } from 'ignore';
 import { filteredPaths } from '../capture/filters';
+import { gitRules, matches, type Rules } from '../capture/ignore-rules';
 import { isInvisible } from '../capture/names';
-import { childPath } from '../paths';
+import { ancestorsOf, childPath, isWithin } from '../paths';
 import { MB } from '../settings';
 import { BatchReader } from '../store/batch-reader';
 import { gap, isBlob, type Entry, type Snapshot } from '../store/entry';
@@ -15,8 +15,8 @@ import { listTree, plumbing, type Item } from './project';
 /** One folder of the commit being imported, of the turn's other end, and of today's workspace. */
 type Views = [own: Snapshot, other: Snapshot, today: Snapshot];
 
-/** The `.gitignore` files above a path, outermost first. */
-type Rules = { folder: string; patterns: Ignore }[];
+/** The `.gitignore` files above a path, deepest first. */
+type Layers = { folder: string; rules: Rules }[];
 
 const UNKNOWN = gap('imported');
 
@@ -82,13 +82,12 @@ export class SnapshotImporter {
     return this.blobs.get(id);
   }
 
-  private async withGaps(views: Views, path: string, outerRules: Rules): Promise<Snapshot> {
+  private async withGaps(views: Views, path: string, outerRules: Layers): Promise<Snapshot> {
     const { objects } = this.ws;
     const folders = await Promise.all(views.map((view) => readFolder(objects, view)));
     const rulesFile = folders[0]!.get('.gitignore');
-    const patterns =
-      rulesFile?.kind === 'file' && ignore({ allowRelativePaths: true }).add((await objects.read(rulesFile.oid)).toString());
-    const rules = patterns ? [...outerRules, { folder: path, patterns }] : outerRules;
+    const bytes = rulesFile?.kind === 'file' && (await objects.read(rulesFile.oid));
+    const rules = bytes ? [{ folder: path, rules: gitRules(path, { bytes }) }, ...outerRules] : outerRules;
     const folder: Folder = new Map([[OTHERS, UNKNOWN]]);
     for (const name of new Set(folders.flatMap((view) => [...view.keys()]))) {
       if (name === OTHERS) continue;
@@ -100,12 +99,12 @@ export class SnapshotImporter {
   }
 
   /** Null for a name known to have been absent. */
-  private async judge(entries: (Entry | undefined)[], path: string, rules: Rules): Promise<Entry | null> {
+  private async judge(entries: (Entry | undefined)[], path: string, rules: Layers): Promise<Entry | null> {
     const [own, , today] = entries;
     if (own && own.kind !== 'folder') return own;
     const isFolder = entries.some((entry) => entry?.kind === 'folder');
     const mayHaveBeenLeftOut = entries.some((entry) => entry?.kind === 'gap' || (isBlob(entry) && entry.ignored));
-    if (!own && (mayHaveBeenLeftOut || isIgnored(rules, isFolder ? `${path}/` : path))) return UNKNOWN;
+    if (!own && (mayHaveBeenLeftOut || mayBeIgnored(rules, path, isFolder))) return UNKNOWN;
     if (!isFolder) return null;
     const views = entries.map((entry) => (entry?.kind === 'folder' ? entry : EMPTY_SNAPSHOT)) as Views;
     const content = await this.withGaps(views, path, rules);
@@ -121,10 +120,10 @@ export class SnapshotImporter {
   }
 }
 
-function isIgnored(rules: Rules, path: string): boolean {
-  for (const { folder, patterns } of rules.toReversed()) {
-    const { ignored, unignored } = patterns.test(folder ? path.slice(folder.length + 1) : path);
-    if (ignored || unignored) return ignored;
-  }
-  return false;
+/** Whether git minded letter case at the time is not known, so a match either way counts. */
+function mayBeIgnored(layers: Layers, path: string, isFolder: boolean): boolean {
+  return [path, ...ancestorsOf(path)].some((place) => {
+    const above = layers.filter(({ folder }) => folder !== place && isWithin(place, folder)).map(({ rules }) => rules);
+    return [true, false].some((ignoreCase) => matches(above, place, isFolder || place !== path, ignoreCase));
+  });
 }

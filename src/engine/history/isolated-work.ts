@@ -1,8 +1,8 @@
 // What a command did in a scratch copy, and how that reaches the workspace's store.
-import { writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { textIfFile } from '../capture/repository';
 import { setEnabled } from '../record/by-hand';
+import { rememberPrivateIn } from '../record/private-paths';
 import { settingsFile } from '../settings';
 import { writeCommit } from '../store/commits';
 import { replaceFlushed } from '../store/durable';
@@ -37,8 +37,9 @@ export async function beginWork(ws: Workspace, copy: Workspace): Promise<void> {
 
 /** Everything that changed since `beginWork`; nothing where that was never called. */
 export async function differencesIn(copy: Workspace): Promise<Difference[]> {
-  const start = textIfFile(startFile(copy));
-  return start ? diffSnapshots(copy.objects, JSON.parse(start) as Snapshot, await snapshotAt(copy, 'now')) : [];
+  if (!statSync(startFile(copy), { throwIfNoEntry: false })) return [];
+  const start = JSON.parse(readFileSync(startFile(copy), 'utf8')) as Snapshot;
+  return diffSnapshots(copy.objects, start, await snapshotAt(copy, 'now'));
 }
 
 /** Where the copy holds work that no store can take, the words that say it stays. */
@@ -53,8 +54,7 @@ export async function copyChanges(tx: Transaction, { copy, changes }: IsolatedWo
     objects.write('blob', await copy.objects.read(entry.oid));
     await objects.drain();
   }
-  const ignored = changes.filter(({ after }) => isBlob(after) && after.ignored).map(({ path }) => path);
-  if (ignored.length > 0) tx.ledger.setList('private', [...new Set([...(await tx.ledger.list('private')), ...ignored])]);
+  await rememberPrivateIn(tx, changes);
 }
 
 /** Gives the words that say how to get at it. */

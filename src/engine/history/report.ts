@@ -1,9 +1,9 @@
+import { isPrivateChange, privacy } from '../capture/privacy';
 import { UnturnError } from '../errors';
 import type { Change, Turn } from '../record/turn';
 import { inert } from '../undo/describe';
 import { count } from '../words';
 import type { Workspace } from '../workspace';
-import { lastingPrivacy } from './private';
 import { getSteps, getTurn, listTurns } from './queries';
 
 export interface ReportRequest {
@@ -24,12 +24,12 @@ const STATES: Record<Turn['state'], string> = {
 
 /** Each turn's prompt and files as Markdown, for a pull request. */
 export async function conversationReport(ws: Workspace, request: ReportRequest = {}): Promise<string> {
-  const isPrivate = await lastingPrivacy(ws);
+  const isPrivate = await privacy(ws);
   const sections: string[] = [];
   const standing: Change[][] = [];
   for (const number of request.turns ? [...new Set(request.turns)] : await turnsOf(ws, request.conversation)) {
     const turn = await getTurn(ws, number);
-    const changes = turn.changes.filter(({ path, from }) => !isPrivate(path) && !isPrivate(from ?? path));
+    const changes = turn.changes.filter((change) => !isPrivateChange(isPrivate, change));
     const steps = request.commands ? await getSteps(ws, number) : [];
     if (turn.state !== 'undone') standing.push(changes);
     sections.push(

@@ -1,3 +1,4 @@
+import { isPrivateChange, privacy } from '../capture/privacy';
 import { UnturnError } from '../errors';
 import { readChain, type LinkMeta } from '../record/chain';
 import { currentRecord, rowOf } from '../record/lifecycle';
@@ -8,7 +9,6 @@ import { readHistory } from '../store/history';
 import type { TurnRecord } from '../store/state';
 import { getHunks, textsOf } from '../undo/hunks';
 import type { Workspace } from '../workspace';
-import { lastingPrivacy } from './private';
 
 export interface SearchMatch {
   where: 'prompt' | 'path' | 'text' | 'command';
@@ -23,7 +23,8 @@ export interface SearchHit {
 }
 
 export interface SearchOptions {
-  hidePrivate?: boolean;
+  /** Also search the lines of private files. */
+  private?: boolean;
   /** Steps' commands can hold secrets, so they are searched only when asked for. */
   commands?: boolean;
 }
@@ -39,14 +40,14 @@ export async function searchTurns(ws: Workspace, text: string, options: SearchOp
   if (!text.trim() || /[\r\n]/.test(text))
     throw new UnturnError('usage', 'bad-input', 'Search needs some text, all on one line.');
   const find = finderOf(text);
-  const isHidden = options.hidePrivate ? await lastingPrivacy(ws) : (): boolean => false;
+  const isHidden = options.private ? (): boolean => false : await privacy(ws);
   const found: SearchHit[] = [];
   for (const record of await (await readHistory(ws)).ledger.newest(Infinity)) {
     let matches = await inWords(ws, record, find, options);
     for (const change of await changesOf(ws, record)) {
       if (matches.length >= MATCHES_PER_TURN) break;
-      if (isHidden(change.path) || isHidden(change.from ?? change.path)) continue;
-      matches = matches.concat(await inChange(ws, record.turn, change, find));
+      const lines = await inLines(ws, record.turn, change, find);
+      matches = matches.concat(inNames(change, find), lines.length > 0 && isPrivateChange(isHidden, change) ? [] : lines);
     }
     if (matches.length > 0)
       found.push({ turn: rowOf(await currentRecord(ws, record)), matches: matches.slice(0, MATCHES_PER_TURN) });
@@ -73,9 +74,13 @@ async function inWords(ws: Workspace, record: TurnRecord, find: Finder, { comman
   return [...among('prompt', (prompt || record.label).split(/\r?\n/)), ...among('command', [...summaries])];
 }
 
-async function inChange(ws: Workspace, turn: number, change: Change, find: Finder): Promise<SearchMatch[]> {
-  const { path, from } = change;
-  const matches = [path, from ?? ''].filter(find).map((text): SearchMatch => ({ where: 'path', path, text }));
+function inNames({ path, from }: Change, find: Finder): SearchMatch[] {
+  return [path, from ?? ''].filter(find).map((text) => ({ where: 'path', path, text }));
+}
+
+async function inLines(ws: Workspace, turn: number, change: Change, find: Finder): Promise<SearchMatch[]> {
+  const { path } = change;
+  const matches: SearchMatch[] = [];
   const texts = change.added + change.deleted > 0 ? await textsOf(ws, change.before, change.after) : undefined;
   // Most files hold no match at all, and need no diff.
   if (!texts?.some((bytes) => find(bytes.toString()))) return matches;

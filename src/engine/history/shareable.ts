@@ -1,3 +1,5 @@
+import { ignoreProblems } from '../capture/ignore-problems';
+import { isPrivateChange, privacy } from '../capture/privacy';
 import { UnturnError } from '../errors';
 import { byPath } from '../paths';
 import type { Change, TurnDetail } from '../record/turn';
@@ -6,7 +8,6 @@ import { gitModeOf } from '../store/folders';
 import { readHistory } from '../store/history';
 import { catchUp } from '../undo/planning';
 import type { Workspace } from '../workspace';
-import { lastingPrivacy } from './private';
 import { getTurn } from './queries';
 
 /** A change as git can hold it: a file or a link at one end at least. */
@@ -31,9 +32,9 @@ export async function shareable(ws: Workspace, number: number): Promise<Shareabl
   await ledger.turn(number);
   // A file that git has only just been told to ignore is private too.
   if (state.enabled !== false) await catchUp(ws, 'whole');
-  const [turn, isPrivate] = await Promise.all([getTurn(ws, number), lastingPrivacy(ws)]);
-  const isWithheld = ({ path, from, before, after }: Change): boolean =>
-    isPrivate(path) || isPrivate(from ?? path) || [before, after].some((entry) => isBlob(entry) && entry.ignored);
+  const [turn, isPrivate] = await Promise.all([getTurn(ws, number), privacy(ws)]);
+  const isWithheld = (change: Change): boolean =>
+    isPrivateChange(isPrivate, change) || [change.before, change.after].some((entry) => isBlob(entry) && entry.ignored);
   const blob = (entry: Entry | undefined): BlobEntry | undefined => (isBlob(entry) ? entry : undefined);
   const inGit = (entry: BlobEntry | undefined): string | undefined => entry && gitModeOf(entry) + entry.oid;
   const changes = turn.changes
@@ -44,7 +45,15 @@ export async function shareable(ws: Workspace, number: number): Promise<Shareabl
   return { turn, changes, withheld, isPrivate };
 }
 
-export function nothingToShare(turn: number, withheld: string[], why = 'changed nothing that git can hold'): UnturnError {
-  const hint = withheld.length > 0 ? `Files that are private or not captured stay out, such as ${withheld[0]}.` : undefined;
-  return new UnturnError('refused', 'nothing-to-do', `Turn ${turn} ${why}.`, hint);
+export async function nothingToShare(
+  ws: Workspace,
+  turn: number,
+  withheld: string[],
+  why = 'changed nothing that git can hold',
+): Promise<UnturnError> {
+  const hint = withheld.length > 0 && [
+    `Files that are private or not captured stay out, such as ${withheld[0]}.`,
+    ...(await ignoreProblems(ws)),
+  ];
+  return new UnturnError('refused', 'nothing-to-do', `Turn ${turn} ${why}.`, hint ? hint.join(' ') : undefined);
 }

@@ -1,4 +1,5 @@
 import { unwatchFile, watchFile } from 'node:fs';
+import { ignoreProblems } from '../capture/ignore-problems';
 import { GAP_REASONS } from '../capture/reasons';
 import { failureLog, readFailures, type Failure } from '../failures';
 import { currentRecord, rowOf } from '../record/lifecycle';
@@ -11,6 +12,7 @@ import { refFile, STATE_REF } from '../store/refs';
 import { listGaps } from '../store/snapshots';
 import { sizeWarning } from '../upkeep/usage';
 import type { Workspace } from '../workspace';
+import { unwritableHome } from './unwritable-home';
 
 export interface Status {
   workspace: string;
@@ -33,7 +35,8 @@ export interface Status {
 const POLL_MS = 200;
 
 export async function getStatus(ws: Workspace): Promise<Status> {
-  const { state, head, ledger } = await readHistory(ws);
+  const history = await readHistory(ws);
+  const { state, head, ledger } = history;
   const closed = await ledger.newest(50, (record) => record.state !== 'open');
   const last = closed.find(({ files }) => files) ?? closed[0];
   const gaps = [
@@ -51,7 +54,12 @@ export async function getStatus(ws: Workspace): Promise<Status> {
     last: last && rowOf(last),
     uncovered: gaps.map(({ path, gap }) => ({ path, reason: GAP_REASONS[gap.reason], code: gap.reason })),
     failures: readFailures(ws),
-    warnings: [...readSettings(ws.home).problems, ...sizeWarning(ws)],
+    warnings: [
+      ...unwritableHome(ws),
+      ...readSettings(ws.home).problems,
+      ...(await ignoreProblems(ws, history)),
+      ...sizeWarning(ws),
+    ],
     recorder: await isRecorderRunning(ws),
     branch: state.git?.branch,
   };

@@ -15,8 +15,14 @@ export interface OperationRecord extends Operation {
 interface Lists {
   marks: Mark;
   operations: OperationRecord;
-  /** Every path that git was ever seen to ignore. */
+  /** Every path that git was ever seen to ignore, and every copy or later name of a private file. */
   private: string;
+  /** The latest contents of each private file, as the starts of their ids. */
+  'private-contents': [path: string, contents: Oid[]];
+  /** Empty while the history may hold copies that `private` lacks. */
+  'private-caught-up': true;
+  /** Folders whose ignore rules a scan could not read. */
+  'ignore-problems': string;
 }
 
 const TURNS_PER_PAGE = 64;

@@ -94,7 +94,7 @@ describe('search', () => {
     await expect(searchTurns(ws, ' ')).rejects.toMatchObject({ kind: 'usage' });
   });
 
-  it('looks in commands only when asked, and in private files unless asked not to', async () => {
+  it('looks in commands and in private files only when asked', async () => {
     const { ws, agent } = await project();
     const chat = agent('c');
     await chat.prompt('go');
@@ -102,10 +102,10 @@ describe('search', () => {
     await chat.stop();
     const places = async (options: object) =>
       (await searchTurns(ws, 'hunter2', options)).flatMap(({ matches }) => matches.map(({ where }) => where));
-    expect([await places({}), await places({ commands: true }), await places({ hidePrivate: true })]).toEqual([
-      ['text'],
-      ['command', 'text'],
+    expect([await places({}), await places({ commands: true }), await places({ private: true })]).toEqual([
       [],
+      ['command'],
+      ['text'],
     ]);
   });
 });
