@@ -38,7 +38,7 @@ it.skipIf(!isRoot)('status names a home that root has taken over, and its advice
   const box = scratch().repo();
   const { sh, warnings } = asOrdinaryUser(box);
   sh('unturn mark first');
-  box.sh('chown -R 0 "$UNTURN_HOME"');
+  box.sh('chown -R 0 "$UNTURN_HOME"; chmod -R a+rX "$UNTURN_HOME"');
   box.sh(commandIn(warnings()[0]!).replace('sudo ', ''));
   expect([sh('unturn mark again'), warnings()]).toEqual([expect.stringContaining('Marked'), []]);
 });

@@ -63,6 +63,11 @@ describe("by git's rules", () => {
     expect((await listed(box)).toSorted()).toEqual(ignored);
   });
 
+  it('go beyond git where lines end in bare carriage returns', async () => {
+    const box = project().repo('', String.raw`printf 'one\rtwo\r' >.gitignore`);
+    expect(await privateAmong(box, 'one', 'two', 'three')).toEqual(['one', 'two']);
+  });
+
   it("follow a nested repository's own rules and index", async () => {
     const box = project().repo(
       `echo '*.tmp' >.gitignore`,

@@ -75,9 +75,13 @@ function spellForGit(path: string): string {
   return bytewise(pathToBytes(process.platform === 'darwin' ? path.normalize() : path));
 }
 
-/** git compares bytes, whatever their encoding. */
+/** git compares bytes, whatever their encoding. It reads a file of bare carriage returns as one line, which nobody means. */
 export function gitRules(folder: string, { bytes }: IgnoreFile): Rules {
-  return new Rules(folder, () => bytewise(bytes).replace(/^\ue0ef\ue0bb\ue0bf/, ''), spellForGit);
+  const patterns = (): string => {
+    const text = bytewise(bytes).replace(/^\ue0ef\ue0bb\ue0bf/, '');
+    return text.includes('\n') ? text : text.replaceAll('\r', '\n');
+  };
+  return new Rules(folder, patterns, spellForGit);
 }
 
 /** Unturn's own patterns are text. A character that could not be read stands for any, so that the line still excludes. */

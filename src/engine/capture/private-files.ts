@@ -1,5 +1,4 @@
-import type { Entry, Oid } from '../store/entry';
-import { isBlob } from '../store/entry';
+import { isBlob, type Entry, type Oid } from '../store/entry';
 import type { Ledger } from '../store/ledger';
 import { hasSecretName } from './names';
 

@@ -1,5 +1,6 @@
 // Finds the copies that recording could not know of: in a history from before it followed them, and of a file that
 // git began to ignore late. This reads the whole history, so it is done once, and never while a hook waits.
+import { hasSecretName, isTemplateName } from '../capture/names';
 import { contentOf, PrivateFiles } from '../capture/private-files';
 import { errnoOf, messageOf } from '../errors';
 import { logFailure } from '../failures';
@@ -7,7 +8,6 @@ import { sameSnapshot, type Oid } from '../store/entry';
 import { EMPTY_SNAPSHOT } from '../store/folders';
 import { readHistory, type History } from '../store/history';
 import { diffSnapshots } from '../store/snapshots';
-import { hasSecretName, isTemplateName } from '../capture/names';
 import { transact } from '../transaction';
 import type { Workspace } from '../workspace';
 import { renamesIn, snapshotOf } from './log';

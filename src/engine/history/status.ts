@@ -1,6 +1,7 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { ignoreProblems } from '../capture/ignore-problems';
 import { GAP_REASONS } from '../capture/reasons';
+import { errnoOf, UnturnError } from '../errors';
 import { failureLog, readFailures, type Failure } from '../failures';
 import { currentRecord, rowOf } from '../record/lifecycle';
 import type { Turn } from '../record/turn';
@@ -35,7 +36,11 @@ export interface Status {
 const POLL_MS = 200;
 
 export async function getStatus(ws: Workspace): Promise<Status> {
-  const history = await readHistory(ws);
+  const aboutHome = unwritableHome(ws);
+  const history = await readHistory(ws).catch((error: unknown) => {
+    if (errnoOf(error) !== 'EACCES' || !aboutHome[0]) throw error;
+    throw new UnturnError('failed', 'write-failed', `The history in ${ws.storeDir} cannot be read.`, aboutHome[0]);
+  });
   const { state, head, ledger } = history;
   const closed = await ledger.newest(50, (record) => record.state !== 'open');
   const last = closed.find(({ files }) => files) ?? closed[0];
@@ -54,12 +59,7 @@ export async function getStatus(ws: Workspace): Promise<Status> {
     last: last && rowOf(last),
     uncovered: gaps.map(({ path, gap }) => ({ path, reason: GAP_REASONS[gap.reason], code: gap.reason })),
     failures: readFailures(ws),
-    warnings: [
-      ...unwritableHome(ws),
-      ...readSettings(ws.home).problems,
-      ...(await ignoreProblems(ws, history)),
-      ...sizeWarning(ws),
-    ],
+    warnings: [...aboutHome, ...readSettings(ws.home).problems, ...(await ignoreProblems(ws, history)), ...sizeWarning(ws)],
     recorder: await isRecorderRunning(ws),
     branch: state.git?.branch,
   };
