@@ -1,6 +1,8 @@
 // Part of the hook's small bundle, so child_process is loaded only when needed.
 import { existsSync } from 'node:fs';
 import { join, parse } from 'node:path';
+import { logFailure } from './failures';
+import { locationOf, unturnHome } from './location';
 
 /** Runs a command of the CLI beside this bundle, without waiting for it. Outside a bundle it does nothing. */
 export function startBackground(
@@ -17,6 +19,8 @@ export function startBackground(
     stdio: 'ignore',
     windowsHide: true,
   });
-  child.on('error', () => {});
+  child.on('error', ({ message }) =>
+    logFailure(locationOf(root, unturnHome(env)), `\`unturn ${[command].flat().join(' ')}\` could not be started: ${message}`),
+  );
   child.unref();
 }

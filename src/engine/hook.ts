@@ -6,12 +6,12 @@ import { startBackground } from './background';
 import { loadCompiled } from './compiled';
 import { messageOf, UnturnError } from './errors';
 import { logFailure } from './failures';
-import { locateWorkspace, unturnHome, type Location } from './location';
+import { locateWorkspace, mayHaveMoved, type Location } from './location';
 import type { Delivery } from './record/agent-events';
 import type { AgentEvent, EventReply } from './record/event';
 import { leaveLatePrompt } from './record/late-prompt';
 import { askRecorder } from './recorder/client';
-import { knownRoute, routeOf } from './recorder/routes';
+import { choosesWorkspace, knownRoute, routeOf, type Route } from './recorder/routes';
 
 export { loadCompiled } from './compiled';
 export { locateWorkspace, unturnHome } from './location';
@@ -78,15 +78,39 @@ export function isDisabled(env: NodeJS.ProcessEnv): boolean {
 
 const changesNothing = (event: AgentEvent): boolean => event.type === 'tool-end' && event.call.kind === 'passive';
 
+/** The conversation's route, once a store whose folder was moved has gone after it. */
+async function routeAfterMoves(event: AgentEvent, env: NodeJS.ProcessEnv): Promise<Route | undefined> {
+  const known = knownRoute(event, env);
+  if (known && !choosesWorkspace(event, known) && !mayHaveMoved(known.location)) return known;
+  // Only the agent's `cwd` tells where a folder went that was moved far.
+  const places = [known?.location, workspaceIfAllowed(event.cwd, env)].filter((place) => !!place).filter(mayHaveMoved);
+  if (!places.length) return known;
+  const { adoptFolder, followMove } = await import('./store/follow-move');
+  for (const place of places) await followMove(place);
+  for (const place of places) adoptFolder(place);
+  return knownRoute(event, env);
+}
+
+function workspaceIfAllowed(cwd: string, env: NodeJS.ProcessEnv): Location | undefined {
+  try {
+    return locateWorkspace(cwd, env);
+  } catch (error) {
+    if (isDeclined(error)) return undefined;
+    throw error;
+  }
+}
+
+const isDeclined = (error: unknown): boolean => error instanceof UnturnError && error.code === 'declined';
+
 /** Never throws. Work may still be under way when it returns, so the caller must end the process. */
 export async function deliverEvent(event: AgentEvent, env: NodeJS.ProcessEnv, id: string): Promise<EventReply> {
   if (changesNothing(event)) return {};
   try {
-    const { location, left } = routeOf(event, env);
+    const { location, left } = routeOf(event, env, await routeAfterMoves(event, env));
     if (left) await deliverTo(left, { ...event, type: 'session-end' }, env, id);
     return await deliverTo(location, event, env, id);
   } catch (error) {
-    if (!(error instanceof UnturnError && error.code === 'declined')) reportHookFailure(event.cwd, messageOf(error), env);
+    if (!isDeclined(error)) reportHookFailure(event.cwd, messageOf(error), env);
     return {};
   }
 }
@@ -94,6 +118,8 @@ export async function deliverEvent(event: AgentEvent, env: NodeJS.ProcessEnv, id
 /** Whether the event was a tool call's, in a known conversation, and its workspace's recorder has taken it. */
 export async function forwardStep(event: AgentEvent, env: NodeJS.ProcessEnv, delivery: Delivery): Promise<boolean> {
   if (changesNothing(event)) return true;
-  const location = 'call' in event ? knownRoute(event, unturnHome(env)) : undefined;
-  return !!location && typeof (await askRecorder(location, event, delivery, true)) === 'object';
+  const route = 'call' in event ? knownRoute(event, env) : undefined;
+  // Following a move is left to the hook's own process.
+  if (!route || choosesWorkspace(event, route) || mayHaveMoved(route.location)) return false;
+  return typeof (await askRecorder(route.location, event, delivery, true)) === 'object';
 }

@@ -1,7 +1,9 @@
 // Part of the hook's small bundle: it must load nothing heavy, not even node:crypto.
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { UnturnError } from './errors';
+import { identityOf, lastRootOf, recordedIdentity } from './identity';
+import { textIfThere } from './if-there';
 
 export interface Location {
   root: string;
@@ -47,7 +49,8 @@ export function locateWorkspace(folder: string, env: NodeJS.ProcessEnv = process
   const personal = realPath(userHome(env));
   for (let root = start; root !== personal && root !== dirname(root); root = dirname(root)) {
     const location = locationOf(root, home);
-    if (existsSync(location.storeDir) || existsSync(join(root, '.git'))) return location;
+    if (existsSync(location.storeDir) || existsSync(join(root, '.git')) || movedFrom(location) || movedTo(location))
+      return location;
   }
   const what = start === personal ? 'your home folder' : start === dirname(start) ? 'the root of a file system' : undefined;
   if (what) {
@@ -60,4 +63,43 @@ export function locateWorkspace(folder: string, env: NodeJS.ProcessEnv = process
 
 export function hasStore(location: Location): boolean {
   return existsSync(location.storeDir);
+}
+
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder + sep);
+}
+
+/** The place that this folder was moved from, while its store is still there. */
+export function movedFrom({ root, home }: Location): Location | undefined {
+  const identity = identityOf(root);
+  const oldRoot = lastRootOf(home, identity);
+  // A folder that was wrapped in a new one of its name is still part of that workspace.
+  if (!oldRoot || isInside(oldRoot, root)) return undefined;
+  const old = locationOf(oldRoot, home);
+  const recorded = recordedIdentity(old.storeDir);
+  // A mount can show one folder under two paths.
+  const isLeftBehind = recorded ? recorded === identity && identityOf(oldRoot) !== identity : !existsSync(oldRoot);
+  return isLeftBehind && hasStore(old) ? old : undefined;
+}
+
+/** Holds the path that the store was last moved to from here. */
+export function forwardingFile({ home, storeDir }: Location): string {
+  return join(home, 'moved', basename(storeDir));
+}
+
+/** Where the workspace went, as long as nothing has taken its place. */
+export function movedTo(location: Location): Location | undefined {
+  const seen = new Set<string>();
+  for (let at = location; !seen.has(at.root);) {
+    if (existsSync(at.root) || hasStore(at)) return at === location ? undefined : at;
+    seen.add(at.root);
+    at = locationOf(textIfThere(forwardingFile(at)) || at.root, at.home);
+  }
+  return undefined;
+}
+
+/** Whether the store and the folder at this path may not belong together. */
+export function mayHaveMoved(location: Location): boolean {
+  if (!hasStore(location)) return !!movedFrom(location);
+  return !existsSync(location.root) || recordedIdentity(location.storeDir) !== identityOf(location.root);
 }

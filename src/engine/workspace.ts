@@ -2,7 +2,7 @@ import { Scanner, type Progress } from './capture/scanner';
 import { errnoOf } from './errors';
 import { locateWorkspace, type Location } from './location';
 import { readSettings, type Settings } from './settings';
-import { followMove } from './store/create';
+import { followMove, refuseIfMoved } from './store/follow-move';
 import { storeGit } from './store/git';
 import { checkGit } from './store/git-check';
 import { Objects } from './store/objects';
@@ -54,12 +54,13 @@ export function workspaceAt(location: Location, options: WorkspaceOptions = {}):
 export async function openWorkspace(folder: string, options: WorkspaceOptions = {}): Promise<Workspace> {
   const location = locateWorkspace(folder, options.env);
   await checkGit(location, options.env ?? process.env);
-  followMove(location);
+  await followMove(location);
+  refuseIfMoved(location);
   const ws = workspaceAt(location, options);
   if (!hasJournal(ws)) return ws;
   await transact(ws, () => undefined).catch((error: unknown) => {
     // A damaged store must still open, for `doctor`.
-    if (errnoOf(error) !== 'damaged') throw error;
+    if (!['damaged', 'git-failed', 'ENOTDIR'].includes(errnoOf(error) ?? '')) throw error;
   });
   return ws;
 }

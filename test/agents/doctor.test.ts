@@ -89,3 +89,13 @@ test('a damaged store is reported, then repaired so that recording goes on', () 
   box.unturn(['undo']);
   expect(box.state()).toEqual(before);
 });
+
+test("status's warnings are shown, and a bad setting only once", () => {
+  const box = project();
+  conversation(box, 's').turn('Grow', 'head -c 900000 /dev/urandom >blob');
+  box.unturn(['prune']);
+  setting(box, { maxStoreMB: 1 });
+  expect(box.unturn(['doctor']).stdout).not.toContain('No problems');
+  setting(box, { maxStoreMB: 1, maxFileMB: 'lots' });
+  expect(checkOf(box, 'Workspace')).toMatchObject({ status: 'note', details: [expect.stringContaining('of its 1 MB')] });
+});

@@ -74,6 +74,24 @@ describe.skipIf(process.platform !== 'linux' || !fs.existsSync('/usr/bin/perl'))
     expect(rig.box.unturn(['steps', 1]).stdout).toContain(`echo 'größer "1" $x' >>a.txt`);
   });
 
+  test('records the steps of a turn whose project is renamed, and then does without Node again', async () => {
+    const rig = await connected();
+    const [session_id, dir] = [rig.box.dir, path.join(rig.box.base, 'renamed')];
+    fs.renameSync(rig.box.dir, (rig.box.dir = dir));
+    rig.box.sh(`git clone -q . '${session_id}'`);
+    const step = async (attempt: number) => {
+      const call = { session_id, tool_name: 'Bash', tool_input: { command: 'echo' }, tool_use_id: `call-${attempt}` };
+      await rig.claude('PreToolUse', call);
+      rig.box.sh('echo x >>a.txt');
+      await rig.claude('PostToolUse', call);
+    };
+    await step(0);
+    await expect.poll(() => json(rig.box, 'status').recorder, { timeout: 30_000 }).toBe(true);
+    const steps = 1 + (await expectNoNode(rig, step));
+    await rig.claude('Stop', { session_id });
+    expect(json(rig.box, 'list')).toMatchObject([{ label: 'Go', state: 'done', files: 1, steps }]);
+  });
+
   test('prints the reply that the agent waits for', async () => {
     const rig = await connected();
     const common = { conversation_id: 'c', generation_id: 'g', workspace_roots: [rig.box.dir] };

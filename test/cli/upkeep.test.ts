@@ -69,3 +69,17 @@ test('the background commands work, but help does not list them', () => {
   expect(box.unturn(['maintain', '-C', box.dir])).toEqual({ code: 0, stdout: '', stderr: '' });
   expect(box.unturn(['--help']).stdout).not.toMatch(/^ +(warm|maintain)/m);
 });
+
+test.each([
+  [['maintain'], 'Clean-up'],
+  [['warm'], 'A snapshot'],
+  [['watch', '--until-idle'], 'The recorder'],
+])('a failure of %s, which runs in the background, shows in status', (command, what) => {
+  const box = scratch().repo();
+  turn(box, 'echo x >>b.txt');
+  const { store } = json(box, 'status');
+  box.sh('mv refs/unturn/state state', store);
+  expect(box.unturn(command).code).toBe(3);
+  box.sh('mv state refs/unturn/state', store);
+  expect(json(box, 'status').failures).toMatchObject([{ message: expect.stringContaining(`${what} failed in the background`) }]);
+});

@@ -27,6 +27,8 @@ interface Check {
   summary: string;
   /** Each problem with its remedy, and each repair. */
   details: string[];
+  /** It was damaged, and is sound again. */
+  repaired?: true;
 }
 
 export function addDoctorCommand(program: Command): void {
@@ -54,9 +56,15 @@ async function doctor(context: Context, options: { repair: boolean }): Promise<n
       ...details.map((detail) => `    ${inert(detail)}`),
     ]),
     '',
-    ok ? 'No problems found.' : 'Mend what is marked ✗, then run `unturn doctor` again.',
+    ok ? verdictOf(checks) : 'Mend what is marked ✗, then run `unturn doctor` again.',
   ]);
   return ok ? EXIT.done : EXIT.refused;
+}
+
+function verdictOf(checks: Check[]): string {
+  if (checks.some(({ repaired }) => repaired)) return 'The store was damaged, and has been repaired as told above.';
+  const hasWarnings = checks.some(({ status, details }) => status === 'note' && details.length > 0);
+  return hasWarnings ? 'Nothing to repair, but see what is marked ·.' : 'No problems found.';
 }
 
 function check(name: string, summary: string, problems: string[] = []): Check {
@@ -88,7 +96,14 @@ async function checkWorkspace(folder: string, repair: boolean): Promise<Check[]>
     const remedy = repair ? '`unturn forget` erases this history and starts a new one.' : '`unturn doctor` saves what is left.';
     const details = [...problems, ...repaired, ...(sound ? [] : [remedy])];
     const store: Check = { name: 'Store', status: sound ? 'ok' : 'problem', summary: ws.storeDir, details };
-    return [store, ...(await attempt('Recording', async () => [describeRecording(await getStatus(ws))]))];
+    if (sound && problems.length > 0) store.repaired = true;
+    const recording = await attempt('Recording', async () => {
+      const status = await getStatus(ws);
+      const ofSettings = readSettings(ws.home).problems;
+      const warnings = status.warnings.filter((warning) => !ofSettings.includes(warning));
+      return [describeRecording(status), ...(warnings.length > 0 ? [note('Workspace', 'has warnings', warnings)] : [])];
+    });
+    return [store, ...recording];
   } finally {
     await ws.close();
   }

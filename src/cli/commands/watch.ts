@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
-import { inert, maintain, messageOf, startRecorder, warm } from '../../engine';
+import { inert, locateWorkspace, logFailure, maintain, messageOf, startRecorder, warm, type Workspace } from '../../engine';
 import { loadBundle } from '../bundle';
-import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
+import { defineCommand, inFolder, usingWorkspace, type Context } from '../command';
 import { printToStderr } from '../terminal/output';
 import { stderrStyle, style } from '../terminal/style';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 export function addWatchCommands(program: Command): void {
   defineCommand(program, {
@@ -15,28 +17,51 @@ export function addWatchCommands(program: Command): void {
       'Hooks work without it, and start it by themselves in a large workspace.',
   })
     .option('--until-idle', 'exit once no agent has used it for a while')
-    .action(inWorkspace(watch));
+    .action(inFolder(watch));
 
   // The engine starts these two in the background.
   const background = { group: 'Record', json: false, hidden: true } as const;
   defineCommand(program, { ...background, usage: 'warm', summary: 'Take a snapshot now' }).action(
-    inWorkspace(({ ws }) => warm(ws)),
+    inFolder(({ folder }) => unattended('A snapshot', folder, warm)),
   );
   defineCommand(program, { ...background, usage: 'maintain', summary: 'Clean up the store' }).action(
-    inWorkspace(({ ws }) => maintain(ws)),
+    inFolder(({ folder }) => unattended('Clean-up', folder, maintain)),
   );
 }
 
-async function watch({ ws, report }: WorkspaceContext, { untilIdle }: { untilIdle?: true }): Promise<void> {
-  let stop = (): void => undefined;
-  const stopped = new Promise<void>((resolve) => (stop = resolve));
+/** Nobody reads what a background command prints, so its failure goes to `status`. */
+async function unattended<T>(what: string, folder: string, work: (ws: Workspace) => Promise<T>): Promise<T> {
+  try {
+    return await usingWorkspace(folder, work);
+  } catch (error) {
+    logFailure(locateWorkspace(folder), `${what} failed in the background: ${messageOf(error)}`);
+    throw error;
+  }
+}
+
+async function watch(context: Context, { untilIdle }: { untilIdle?: true }): Promise<void> {
+  let { report } = context;
+  const work = (ws: Workspace): Promise<string | undefined> => record(ws, report, untilIdle);
+  for (let folder: string | undefined = context.folder; folder;) {
+    folder = await (untilIdle ? unattended('The recorder', folder, work) : usingWorkspace(folder, work));
+    // With --json, the output is one document.
+    if (context.json) report = (): void => undefined;
+  }
+}
+
+/** Returns the workspace's new path, if it stopped because that was moved. */
+async function record(ws: Workspace, report: Context['report'], untilIdle?: true): Promise<string | undefined> {
+  let finish: (movedTo?: string) => void = () => undefined;
+  const finished = new Promise<string | undefined>((resolve) => (finish = resolve));
+  const stop = (): void => finish();
   const recorder = await startRecorder(ws, {
     resident: 'headless',
     relay: loadBundle<typeof import('../../agents')>('connect').hookRelay,
     onIdle: untilIdle && stop,
+    onMoved: finish,
     onError: (error) => printToStderr(`${stderrStyle.red('error:')} ${inert(messageOf(error))}`),
   });
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, stop);
+  for (const signal of SIGNALS) process.once(signal, stop);
 
   const notNeeded = untilIdle && !recorder.owner;
   const standingBy = `Another recorder is watching ${inert(ws.root)}.${notNeeded ? '' : ' Ready to take over when it stops.'}`;
@@ -44,6 +69,8 @@ async function watch({ ws, report }: WorkspaceContext, { untilIdle }: { untilIdl
     recorder.owner ? `Ready: watching ${inert(ws.root)}. ${style.dim('Ctrl-C stops.')}` : standingBy,
   );
 
-  if (!notNeeded) await stopped;
+  const movedTo = notNeeded ? undefined : await finished;
   await recorder.stop();
+  for (const signal of SIGNALS) process.off(signal, stop);
+  return movedTo;
 }

@@ -4,7 +4,9 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { listNames } from '../capture/disk';
 import { textIfFile } from '../capture/repository';
-import { errnoOf, UnturnError } from '../errors';
+import { errnoOf, messageOf, UnturnError } from '../errors';
+import { logFailure } from '../failures';
+import { namesIn } from '../if-there';
 import { realPath } from '../location';
 import { ancestorsOf, childPath, onDisk, relativePath, withinAny } from '../paths';
 import { inGroups } from '../store/durable';
@@ -13,7 +15,6 @@ import { EMPTY_SNAPSHOT } from '../store/folders';
 import { readHistory } from '../store/history';
 import { livenessOf, processId } from '../store/process-id';
 import { diffSnapshots, listGaps } from '../store/snapshots';
-import { namesIn } from '../upkeep/usage';
 import type { Workspace } from '../workspace';
 import { copyFromWorkspace, holdsDependencies } from './dependencies';
 import { hasProject, ordinaryGit } from './project';
@@ -58,8 +59,10 @@ export class Scratch {
           if (!owner) return [];
           renameSync(owner, scratch.ownerFile);
           return scratch;
-        } catch {
-          return []; // Another process got there first.
+        } catch (error) {
+          // Otherwise another process got there first.
+          if (errnoOf(error) !== 'ENOENT') logFailure(ws, `The scratch copy ${name} could not be looked at: ${messageOf(error)}`);
+          return [];
         }
       });
   }
@@ -111,8 +114,9 @@ export class Scratch {
     try {
       for (const name of [...beside, COPY, '.'])
         await fs.rm(path.join(this.base, name), { recursive: true, force: true, maxRetries: 3 });
-    } catch {
-      // The command's result matters more.
+    } catch (error) {
+      // The command's result matters more, but the copy holds private files.
+      logFailure(this.ws, `The scratch copy in ${this.base} could not be removed: ${messageOf(error)}`);
     }
   }
 

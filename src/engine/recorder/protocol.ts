@@ -6,7 +6,7 @@ import type { Delivery } from '../record/agent-events';
 import type { AgentEvent, EventReply } from '../record/event';
 
 /** Raise it whenever the same event would be recorded differently: hooks of another version then do the work themselves. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 
 export type Request =
   /** `relayed`: it comes from a recorder, not from a hook's own process. */

@@ -1,14 +1,15 @@
 // The resident recorder: one for a workspace, in an editor or headless. It keeps the stamps in memory, knows from file
 // events what changed, and records hooks' events for them. Other would-be recorders stand by and take over.
-import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { join } from 'node:path';
 import { startBackground } from '../background';
-import { messageOf, UnturnError } from '../errors';
+import { errnoOf, messageOf } from '../errors';
 import { logFailure } from '../failures';
+import { identityOf, lastRootOf } from '../identity';
+import { hasStore } from '../location';
 import { recordEvent } from '../record/agent-events';
 import { warm } from '../record/by-hand';
-import { acquireLock } from '../store/lock';
+import { followMove } from '../store/follow-move';
+import { acquireLock, type HeldLock } from '../store/lock';
 import { withLock } from '../transaction';
 import { maintenanceDue } from '../upkeep/usage';
 import type { Workspace } from '../workspace';
@@ -25,6 +26,8 @@ export interface RecorderOptions {
   onActivity?: () => void;
   /** No hook has called for the idle time of the settings, or an editor took over. */
   onIdle?: () => void;
+  /** The folder was moved, and its history with it. This recorder stays with the old path. */
+  onMoved?: (root: string) => void;
   onError?: (error: unknown) => void;
   /** Cancels the first snapshot. */
   signal?: AbortSignal;
@@ -44,6 +47,10 @@ class ResidentRecorder implements Recorder {
   private idle?: NodeJS.Timeout;
   private campaign: Promise<void> = Promise.resolve();
   private stopped = false;
+  private lock?: HeldLock;
+  private checks?: NodeJS.Timeout;
+  /** The identity of the folder that was last seen at our path. */
+  private folder?: string;
 
   constructor(
     private readonly ws: Workspace,
@@ -56,6 +63,8 @@ class ResidentRecorder implements Recorder {
 
   async start(): Promise<void> {
     await withLock(this.ws, async () => {});
+    this.folder = identityOf(this.ws.root);
+    this.checks = setInterval(() => void this.checkPlace().catch((error: unknown) => this.report(error)), RETRY_MS).unref();
     if (this.options.onIdle) this.idle = setTimeout(this.options.onIdle, this.ws.settings.recorderIdleMinutes * 60_000);
     await (this.campaign = this.tryToOwn());
   }
@@ -63,6 +72,7 @@ class ResidentRecorder implements Recorder {
   async stop(): Promise<void> {
     this.stopped = true;
     clearTimeout(this.idle);
+    clearInterval(this.checks);
     await this.campaign.catch(() => {});
     this.stopWaiting();
     await this.ws.queue;
@@ -73,8 +83,9 @@ class ResidentRecorder implements Recorder {
     this.stopWaiting();
     if (this.stopped || this.owner) return;
     const { ws, options } = this;
+    if (!hasStore(ws)) return this.retry(RETRY_MS);
     const release = await acquireLock(ws.storeDir, LOCK, 0).catch((error: unknown) => {
-      if (!(error instanceof UnturnError)) throw error;
+      if (errnoOf(error) !== 'locked' && hasStore(ws)) throw error;
     });
     if (!release) return this.standBy();
     const watcher = startWatcher(ws, () => options.onActivity?.());
@@ -93,10 +104,8 @@ class ResidentRecorder implements Recorder {
         if (resident === 'editor' && options.resident === 'headless') void this.makeWay();
       },
     });
-    // The store can be forgotten under us, and with it the lock and the socket.
-    const check = options.resident === 'editor' ? setInterval(() => this.startOverIfGone(), RETRY_MS * 5).unref() : undefined;
+    this.lock = release;
     this.resign = () => {
-      clearInterval(check);
       ws.scanner.hints = undefined;
       watcher.close();
       server.close();
@@ -106,10 +115,26 @@ class ResidentRecorder implements Recorder {
     this.maintainIfDue();
   }
 
-  private startOverIfGone(): void {
-    if (existsSync(join(this.ws.storeDir, LOCK)) || !existsSync(this.ws.storeDir)) return;
-    this.stepDown();
-    this.retry(0);
+  /** The folder can be moved under us, and the store moved or forgotten with our lock and socket in it. */
+  private async checkPlace(): Promise<void> {
+    const { ws, folder } = this;
+    const now = identityOf(ws.root);
+    if (now !== folder) await followMove(ws);
+    if (this.stopped) return;
+    if (this.owner && !this.lock?.isHeld()) {
+      this.stepDown();
+      this.retry(0);
+    }
+    const root = now === folder ? undefined : lastRootOf(ws.home, folder);
+    // A folder that was not found nearby may yet turn up.
+    if (root === ws.root) return;
+    this.folder = now;
+    if (root) this.options.onMoved?.(root);
+  }
+
+  private report(error: unknown): void {
+    logFailure(this.ws, messageOf(error));
+    this.options.onError?.(error);
   }
 
   private maintainIfDue(): void {
@@ -146,10 +171,7 @@ class ResidentRecorder implements Recorder {
     this.stopWaiting();
     if (this.stopped) return;
     const again = (): void => {
-      this.campaign = this.tryToOwn().catch((error: unknown) => {
-        logFailure(this.ws, messageOf(error));
-        this.options.onError?.(error);
-      });
+      this.campaign = this.tryToOwn().catch((error: unknown) => this.report(error));
     };
     this.waiting = { timer: setTimeout(again, afterMs) };
   }

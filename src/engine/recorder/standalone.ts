@@ -2,7 +2,7 @@
 import { startBackground } from '../background';
 import { messageOf } from '../errors';
 import { logFailure } from '../failures';
-import type { Location } from '../location';
+import { movedTo, type Location } from '../location';
 import { recordEvent, type Delivery } from '../record/agent-events';
 import type { AgentEvent, EventReply } from '../record/event';
 import { readHistory } from '../store/history';
@@ -31,6 +31,8 @@ export async function recordHere(
     if (event.type === 'stop' && maintenanceDue(ws)) startBackground('maintain', ws.root, env);
     return reply;
   } catch (error) {
+    const moved = movedTo(location);
+    if (moved) return recordHere(moved, event, delivery, env, mayStartRecorder);
     logFailure(location, `A ${event.type} event of ${event.agent} was not recorded: ${messageOf(error)}`);
     return {};
   }

@@ -1,10 +1,11 @@
-import { mkdirSync, readFileSync, rmSync, statfsSync, watch, writeFileSync, type FSWatcher } from 'node:fs';
+import { readFileSync, rmSync, statfsSync, watch, writeFileSync, type FSWatcher } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isGone, statOf } from '../capture/disk';
 import { addToFocus, type Focus } from '../capture/focus';
 import { isInvisible } from '../capture/names';
 import type { Hints } from '../capture/scanner';
 import { errnoOf } from '../errors';
+import { ensureFolder } from '../if-there';
 import type { Location } from '../location';
 import { childPath, nameFromBytes, nameOf, onDisk, parentPath } from '../paths';
 import { tempPath } from '../store/durable';
@@ -145,7 +146,7 @@ class FolderWatcher implements Watcher {
   }
 
   private watchBarrier(folder: string): FSWatcher {
-    mkdirSync(folder, { recursive: true });
+    ensureFolder(folder);
     return watch(folder, { persistent: false }, (_, name) => name === this.barrier?.name && this.barrier.passed()).on(
       'error',
       () => {},

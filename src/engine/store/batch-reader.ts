@@ -1,4 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { errnoOf, UnturnError } from '../errors';
 import { spawnFailure, spawnGit, type GitTarget } from './git';
 
 interface Request {
@@ -15,8 +16,16 @@ export class BatchReader {
 
   constructor(private readonly git: GitTarget) {}
 
-  /** `undefined` where git does not have the object, or cannot read it. */
+  /** For a project's repository, where git dies at an object that it may not fetch: `undefined` is unknown, not absent. */
   read(name: string): Promise<Buffer | undefined> {
+    return this.find(name).catch((error: unknown) => {
+      if (errnoOf(error) !== 'git-failed') throw error;
+      return undefined;
+    });
+  }
+
+  /** `undefined` only where git says that it does not have the object. */
+  find(name: string): Promise<Buffer | undefined> {
     const { child, waiting, idle } = (this.session ??= this.start());
     idle.refresh();
     return new Promise((resolve, reject) => {
@@ -36,16 +45,19 @@ export class BatchReader {
   private start(): NonNullable<BatchReader['session']> {
     const child = spawnGit(this.git, ['cat-file', '--batch']);
     const waiting: Request[] = [];
-    child.stderr.resume();
+    let complaint = '';
+    child.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(-400)));
     child.stdout.on(
       'data',
       answerParser((bytes) => waiting.shift()?.resolve(bytes)),
     );
     child.on('error', (error) => waiting.splice(0).forEach((request) => request.reject(spawnFailure(error))));
     const ended = new Promise<void>((resolve) =>
-      child.on('close', () => {
+      child.on('close', (code, signal) => {
         if (this.session?.child === child) void this.close();
-        for (const request of waiting.splice(0)) request.resolve(undefined);
+        const reason = complaint.trim().replace(/\s+/g, ' ').replace(/\.$/, '') || (signal ?? `exit ${code}`);
+        for (const request of waiting.splice(0))
+          request.reject(new UnturnError('failed', 'git-failed', `git cat-file failed: ${reason}.`, 'Run `unturn doctor`.'));
         resolve();
       }),
     );

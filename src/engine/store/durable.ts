@@ -1,9 +1,12 @@
-import { closeSync, fsync, mkdirSync, openSync, renameSync, rmSync, writeFileSync, writev } from 'node:fs';
+import { closeSync, existsSync, fsync, mkdirSync, openSync, renameSync, rmSync, writeFileSync, writev } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { errnoOf } from '../errors';
 
 type Content = Buffer | Buffer[] | string;
+
+// The folder is gone or closed to reading, or the system flushes no folders.
+const CANNOT_FLUSH_FOLDER = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EISDIR', 'EINVAL', 'EBADF', 'ENOTSUP', 'ENOSYS'];
 
 const flushDescriptor = promisify(fsync);
 const unique = `${process.pid}-${Math.random().toString(36).slice(2, 8)}`;
@@ -45,7 +48,7 @@ export function moveIntoPlace(temp: string, file: string): void {
       // Windows refuses for a moment while a reader or a virus scanner has the old file open.
       const busy = process.platform === 'win32' && errnoOf(error) === 'EPERM' && attempt < 50;
       if (busy) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
-      else if (errnoOf(error) === 'ENOENT' && attempt === 0) mkdirSync(dirname(file), { recursive: true });
+      else if (errnoOf(error) === 'ENOENT' && attempt === 0 && existsSync(temp)) mkdirSync(dirname(file), { recursive: true });
       else throw error;
     }
   }
@@ -72,7 +75,7 @@ export async function flushFolder(folder: string | Buffer): Promise<void> {
     descriptor = openSync(folder, 'r');
     await flushDescriptor(descriptor);
   } catch (error) {
-    if (errnoOf(error) === 'EIO' || errnoOf(error) === 'ENOSPC') throw error;
+    if (!CANNOT_FLUSH_FOLDER.includes(errnoOf(error) ?? '')) throw error;
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }

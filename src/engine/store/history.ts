@@ -1,10 +1,11 @@
 import { damaged, UnturnError } from '../errors';
 import { hasStore, type Location } from '../location';
 import { FORMAT, readAttachments, readCommitHeader, writeCommit } from './commits';
-import { allFinished, moveIntoPlace, tempPath, writeFlushed } from './durable';
+import { allFinished, tempPath, writeFlushed } from './durable';
 import type { Oid, Snapshot } from './entry';
 import { EMPTY_SNAPSHOT } from './folders';
 import { Ledger } from './ledger';
+import { Overtaken, type HeldLock } from './lock';
 import type { Objects } from './objects';
 import { readRef, refFile, STATE_REF, writeRef } from './refs';
 import { initialState, type State } from './state';
@@ -15,6 +16,8 @@ export interface History {
   /** The latest snapshot. */
   head: Snapshot;
   ledger: Ledger;
+  /** What the state ref held when this was read. */
+  readFrom?: Oid;
 }
 
 export function emptyHistory(root: string, objects: Objects): History {
@@ -28,7 +31,9 @@ export async function historyAt(objects: Objects, commit: Oid): Promise<History>
     const message = `This store has format ${format}, from a newer Unturn; this one reads format ${FORMAT}.`;
     throw new UnturnError('failed', 'newer-format', message, 'Update Unturn. Nothing was changed.');
   }
-  return { state: meta, head: snapshot, ledger: new Ledger(objects, meta, await readAttachments(objects, attached)) };
+  if (!Array.isArray(meta.open)) throw damaged(`${commit} is not a state commit`);
+  const ledger = new Ledger(objects, meta, await readAttachments(objects, attached));
+  return { state: meta, head: snapshot, ledger, readFrom: commit };
 }
 
 export async function readHistory(store: Location & { objects: Objects }): Promise<History> {
@@ -47,12 +52,14 @@ export async function readHistory(store: Location & { objects: Objects }): Promi
   }
 }
 
-/** Content first, then the refs that mirror it, then the one ref that makes it true. Only under the lock. */
-export async function writeHistory(objects: Objects, history: History, refs: Map<string, Oid>): Promise<void> {
+/** Content first, then the refs that mirror it, then the one ref that makes it true, which moves only from the value read. */
+export async function writeHistory(objects: Objects, history: History, refs: Map<string, Oid>, lock: HeldLock): Promise<void> {
   history.state.at = Date.now();
   const commit = writeCommit(objects, { snapshot: history.head, meta: history.state, attachments: history.ledger.write() });
   const temp = tempPath(objects.storeDir);
   await allFinished([objects.flush(), writeFlushed(temp, `${commit}\n`)]);
-  for (const [ref, oid] of refs) writeRef(objects.storeDir, ref, oid);
-  moveIntoPlace(temp, refFile(objects.storeDir, STATE_REF));
+  lock.publish(temp, refFile(objects.storeDir, STATE_REF), () => {
+    if (readRef(objects.storeDir, STATE_REF) !== history.readFrom) throw new Overtaken();
+    for (const [ref, oid] of refs) writeRef(objects.storeDir, ref, oid);
+  });
 }

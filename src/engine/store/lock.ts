@@ -2,6 +2,7 @@
 // very file, so two waiters cannot both break it. Libraries go by age alone, which would keep a hook waiting after a crash.
 import {
   closeSync,
+  existsSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -12,11 +13,29 @@ import {
   unlinkSync,
   utimesSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { errnoOf, UnturnError } from '../errors';
-import { tempPath } from './durable';
+import { ensureFolder, ifThere } from '../if-there';
+import { moveIntoPlace, tempPath } from './durable';
 import { livenessOf, processId } from './process-id';
 
+/** Call it to release the lock. */
+export interface HeldLock {
+  (): void;
+  /** False once it has been broken, which befalls a silent owner that cannot be seen to live. */
+  isHeld(): boolean;
+  /** Runs `prepare` and renames `temp` to `file`. The rename takes place only if the lock has been ours all along. */
+  publish(temp: string, file: string, prepare: () => void): void;
+}
+
+/** Another process changed the store in the middle of our work. */
+export class Overtaken extends UnturnError {
+  constructor() {
+    super('failed', 'locked', 'Another Unturn process changed this store meanwhile.', 'Try again.');
+  }
+}
+
+export const LOCK_TIMEOUT_MS = 120_000;
 const HEARTBEAT_MS = 2000;
 const SILENT_FOR_MS = { alive: Infinity, maybe: 120_000, unknown: 12_000, dead: -Infinity };
 
@@ -25,11 +44,12 @@ function breakIfAbandoned(lock: string): void {
     if (!statSync(lock).isDirectory()) return unlinkSync(lock);
     for (const owner of readdirSync(lock)) {
       if (Date.now() - statSync(join(lock, owner)).mtimeMs <= SILENT_FOR_MS[livenessOf(owner)]) return;
-      unlinkSync(join(lock, owner));
+      rmSync(join(lock, owner), { recursive: true });
     }
     rmdirSync(lock);
-  } catch {
-    // Its owner or another waiter got there first.
+  } catch (error) {
+    // Otherwise its owner or another waiter got there first.
+    if (['EIO', 'EROFS', 'EACCES'].includes(errnoOf(error) ?? '')) throw error;
   }
 }
 
@@ -43,14 +63,15 @@ function tryRename(from: string, to: string): boolean {
   }
 }
 
-/** Waits for the store's lock of that name, and returns the function that releases it. */
-export async function acquireLock(storeDir: string, name: string, timeoutMs: number): Promise<() => void> {
+/** Waits for the store's lock of that name. */
+export async function acquireLock(storeDir: string, name: string, timeoutMs: number): Promise<HeldLock> {
   const lock = join(storeDir, name);
   const candidate = tempPath(storeDir);
   const owner = `${processId()}-${Math.random().toString(36).slice(2, 8)}`;
   const touch = (folder: string): void => utimesSync(join(folder, owner), new Date(), new Date());
   const deadline = Date.now() + timeoutMs;
-  mkdirSync(candidate, { recursive: true });
+  ensureFolder(dirname(candidate));
+  mkdirSync(candidate);
   closeSync(openSync(join(candidate, owner), 'w'));
   for (let attempt = 0; !tryRename(candidate, lock); attempt++) {
     if (attempt > 0 && Date.now() >= deadline) {
@@ -69,9 +90,24 @@ export async function acquireLock(storeDir: string, name: string, timeoutMs: num
     }
   };
   const heartbeat = setInterval(() => quietly(() => touch(lock)), HEARTBEAT_MS).unref();
-  return () => {
+  const staged = join(lock, `${owner}-staged`);
+  const isHeld = (): boolean => existsSync(join(lock, owner));
+  const publish: HeldLock['publish'] = (temp, file, prepare) => {
+    try {
+      // Nobody can take the lock without removing this file, and then the last rename fails.
+      ifThere(() => renameSync(temp, staged));
+      if (!isHeld()) throw new Overtaken();
+      prepare();
+      moveIntoPlace(staged, file);
+    } catch (error) {
+      for (const left of [temp, staged]) rmSync(left, { force: true });
+      throw isHeld() ? error : new Overtaken();
+    }
+  };
+  const release = (): void => {
     clearInterval(heartbeat);
     quietly(() => unlinkSync(join(lock, owner)));
     quietly(() => rmdirSync(lock));
   };
+  return Object.assign(release, { isHeld, publish });
 }

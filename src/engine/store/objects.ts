@@ -57,7 +57,7 @@ export class Objects {
 
   async find(oid: Oid): Promise<Buffer | undefined> {
     const unwritten = [this.pending, ...this.writing.values()].find((batch) => batch.has(oid))?.get(oid);
-    const bytes = unwritten?.bytes ?? this.cache.get(oid) ?? this.readLoose(oid) ?? (await this.packed.read(oid));
+    const bytes = unwritten?.bytes ?? this.cache.get(oid) ?? this.readLoose(oid) ?? (await this.packed.find(oid));
     if (bytes) this.cache.set(oid, bytes);
     return bytes;
   }

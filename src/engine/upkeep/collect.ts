@@ -1,14 +1,16 @@
 // Packs what the history still needs and deletes the rest. The long part runs without the lock, so hooks do not wait for it.
 import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { errnoOf } from '../errors';
+import { namesIn } from '../if-there';
 import { flushFolder, tempPath } from '../store/durable';
 import type { Oid } from '../store/entry';
 import { runGit } from '../store/git';
-import { historyAt, type History } from '../store/history';
+import { readHistory, type History } from '../store/history';
+import { Overtaken } from '../store/lock';
 import { markRef, operationRef, readRef, resetRefs, STATE_REF, turnRef } from '../store/refs';
 import { transact, withLock } from '../transaction';
 import type { Workspace } from '../workspace';
-import { namesIn } from './usage';
 
 const TEMP_KEPT_MS = 10 * 60_000;
 // A first snapshot's packs are not compressed; this many packs are worth compressing anew.
@@ -25,9 +27,9 @@ export async function refsOf({ ledger }: History): Promise<Map<string, Oid>> {
 }
 
 async function rootsOf(ws: Workspace): Promise<{ refs: Map<string, Oid>; roots: Oid[] }> {
-  const state = readRef(ws.storeDir, STATE_REF) as Oid;
-  const refs = await refsOf(await historyAt(ws.objects, state));
-  return { refs, roots: [state, ...refs.values()] };
+  const history = await readHistory(ws);
+  const refs = await refsOf(history);
+  return { refs, roots: [history.readFrom as Oid, ...refs.values()] };
 }
 
 /** Returns the names, without extension, of the packs it wrote. It fails if anything reachable is missing. */
@@ -60,14 +62,16 @@ export async function collectGarbage(ws: Workspace): Promise<void> {
   );
 
   const trash = tempPath(ws.storeDir);
-  await withLock(ws, async () => {
+  await withLock(ws, async (lock) => {
     const { refs, roots } = await rootsOf(ws);
     const packed = new Set(early);
     const since = roots.filter((root) => !packed.has(root));
     if (since.length) kept.push(...(await pack(ws, [...since, ...early.map((root) => `^${root}`)], ['--no-sparse'])));
     await flushFolder(packs);
-    resetRefs(ws.storeDir, refs);
     await ws.objects.close();
+    // What another process has recorded since is in none of our packs.
+    if (!lock.isHeld() || readRef(ws.storeDir, STATE_REF) !== roots[0]) throw new Overtaken();
+    resetRefs(ws.storeDir, refs);
     // Moved now and deleted later, since deleting is slow.
     mkdirSync(trash);
     const isKept = (name: string): boolean => kept.includes(name.replace(/\.\w+$/, ''));
@@ -86,15 +90,18 @@ function isLeftOver(file: string, name: string): boolean {
   try {
     if (/^\d+-/.test(name)) process.kill(parseInt(name, 10), 0);
     return Date.now() - statSync(file).mtimeMs > TEMP_KEPT_MS;
-  } catch {
-    return true;
+  } catch (error) {
+    // Any other failure leaves open whether its process still needs it.
+    return errnoOf(error) === 'ESRCH';
   }
 }
 
 function discard(from: string, to: string): void {
   try {
     renameSync(from, to);
-  } catch {
+  } catch (error) {
     // Gone already or, on Windows, held open by a reader: the next clean-up gets it.
+    const isHeldOpen = process.platform === 'win32' && ['EPERM', 'EBUSY', 'EACCES'].includes(errnoOf(error) ?? '');
+    if (errnoOf(error) !== 'ENOENT' && !isHeldOpen) throw error;
   }
 }

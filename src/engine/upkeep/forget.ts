@@ -8,20 +8,22 @@ import { hasStore } from '../location';
 import { isWithin, onDisk } from '../paths';
 import type { LinkMeta } from '../record/chain';
 import { claimsFolder } from '../record/claims';
-import { GIT_STATE, gitStateItems } from '../record/git-state';
+import { GIT_STATE } from '../record/git-state';
 import { latePromptsFolder } from '../record/late-prompt';
 import { labelOf } from '../record/lifecycle';
 import type { GitState } from '../record/turn';
-import { WORK, workItems, type Work } from '../record/work';
+import { WORK, type Work } from '../record/work';
 import { readCommitHeader } from '../store/commits';
 import { gap, type Entry, type Snapshot } from '../store/entry';
 import { editSnapshot, lookUp } from '../store/snapshots';
 import type { TurnRecord } from '../store/state';
+import type { TreeItem } from '../store/trees';
 import { transact, withLock, type Transaction } from '../transaction';
 import type { Workspace } from '../workspace';
 import { collectGarbage } from './collect';
 import { withUpkeepLock } from './lock';
 import { rewriteChain, rewriteHistory, type Edit } from './rewrite';
+import { damagedFolder } from './set-aside';
 import { removeStore } from './stores';
 
 async function erase(ws: Workspace, work: (tx: Transaction) => Promise<void>): Promise<void> {
@@ -32,9 +34,13 @@ async function erase(ws: Workspace, work: (tx: Transaction) => Promise<void>): P
       for (const cache of [claimsFolder, latePromptsFolder, stampsFile])
         rmSync(cache(ws.storeDir), { recursive: true, force: true });
     });
+    // What a repair set aside may hold the same thing, and cannot be edited.
+    rmSync(damagedFolder(ws.storeDir), { recursive: true, force: true });
     await collectGarbage(ws);
   });
 }
+
+const UNMEASURED = { from: undefined, added: undefined, deleted: undefined, binary: undefined, rewrite: undefined };
 
 /** In its place every snapshot gets a gap, never an absence, so no restore will delete the file. */
 export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOnDisk: boolean }> {
@@ -51,22 +57,38 @@ export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOn
   const cleanWork = (work: Work): Work => ({
     ...work,
     changes: work.changes.map((change) => {
-      if (isWithin(change.path, path)) return { path: change.path, before: blanked(change.before), after: blanked(change.after) };
+      if (isWithin(change.path, path))
+        return { ...change, ...UNMEASURED, before: blanked(change.before), after: blanked(change.after) };
       return change.from && isWithin(change.from, path) ? { ...change, from: undefined } : change;
     }),
-    beside: work.beside.map((item) => (isWithin(item.path, path) ? { path: item.path, by: item.by } : item)),
+    beside: work.beside.map((item) =>
+      isWithin(item.path, path) ? { ...item, before: undefined, after: undefined, during: undefined } : item,
+    ),
   });
-  const edit: Edit = async (commit) => {
-    const [work, git] = [WORK, GIT_STATE].map((name) => commit.attachments.find((item) => item.name === name));
-    const state = git && (await objects.readJson<GitState>(git.oid));
-    found ||= !!state?.staged.some((entry) => isWithin(entry.path, path));
-    const staged = state?.staged.map((entry) => (isWithin(entry.path, path) ? { ...entry, oid: undefined } : entry)) ?? [];
-    const attachments = [
-      ...(state ? gitStateItems({ ws }, { ...state, staged }) : []),
-      ...(work ? workItems(ws, cleanWork(await objects.readJson(work.oid))) : []),
-    ];
-    return { ...commit, snapshot: await without(commit.snapshot), attachments };
+  const cleanGitState = (state: GitState): GitState => {
+    found ||= !!state.staged?.some((entry) => isWithin(entry.path, path));
+    return {
+      ...state,
+      staged: state.staged?.map((entry) => (isWithin(entry.path, path) ? { ...entry, oid: undefined } : entry)),
+    };
   };
+  const cleanAttachments = async (items: TreeItem[]): Promise<TreeItem[]> => {
+    const cleaned = new Map<string, Work | GitState>();
+    for (const { name, oid } of items) {
+      if (name === WORK) cleaned.set(name, cleanWork(await objects.readJson(oid)));
+      if (name === GIT_STATE) cleaned.set(name, cleanGitState(await objects.readJson(oid)));
+    }
+    // These two kinds only keep a blob that the work or the git state names. Any other kind stays as it is.
+    const named = new Set(JSON.stringify([...cleaned.values()]).match(/(?<=")[0-9a-f]{40}(?=")/g));
+    return items
+      .filter(({ name, oid }) => !/^(blob|staged)-/.test(name) || named.has(oid))
+      .map((item) => (cleaned.has(item.name) ? { ...item, oid: objects.writeJson(cleaned.get(item.name)) } : item));
+  };
+  const edit: Edit = async (commit) => ({
+    ...commit,
+    snapshot: await without(commit.snapshot),
+    attachments: await cleanAttachments(commit.attachments),
+  });
   await erase(ws, async (tx) => {
     tx.head = await without(tx.head);
     await rewriteHistory(ws, tx, edit);

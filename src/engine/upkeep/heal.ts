@@ -1,79 +1,97 @@
 // Mends a history whose objects are missing. Files that are still on disk give theirs back; the rest become gaps.
+import { rmSync } from 'node:fs';
+import { stampsFile } from '../capture/stamps-file';
 import { childPath } from '../paths';
+import { readChain } from '../record/chain';
+import { totalsOf } from '../record/measure';
+import { changesOf } from '../record/reconcile';
 import { takeSnapshot } from '../record/snapshot';
-import { WORK, workItems, type Work } from '../record/work';
-import { gap, isBlob, type Entry, type Oid, type Snapshot } from '../store/entry';
-import { EMPTY_SNAPSHOT, forgetParsedFolders, readFolder, writeFolder, type Folder } from '../store/folders';
-import { runGit } from '../store/git';
+import { isBlob, type Oid, type Snapshot } from '../store/entry';
+import { EMPTY_SNAPSHOT, readFolder } from '../store/folders';
 import type { History } from '../store/history';
 import type { Workspace } from '../workspace';
-import { rewriteHistory, type Edit } from './rewrite';
+import { refsOf } from './collect';
+import { ChainHealer } from './heal-chain';
+import { SnapshotHealer } from './heal-snapshot';
+import { Inventory } from './inventory';
 
-/** Returns what it did, in sentences. */
-export async function healFromDisk(ws: Workspace, history: History): Promise<string[]> {
-  const { objects } = ws;
-  forgetParsedFolders();
-  // From nothing, a snapshot writes every file and folder again.
-  history.head = EMPTY_SNAPSHOT;
-  Object.assign(history.state, { captured: false, editsOnly: undefined });
-  const scan = await takeSnapshot({ ...history, ws, refs: new Map(), afterCommit: [], onFailure: [] }, { extent: 'whole' });
-  history.head = scan.snapshot;
-  history.state.captured = true;
-  await objects.flush();
+const MOST_NAMED = 10;
 
-  const listing = await runGit(objects.git, ['cat-file', '--batch-all-objects', '--batch-check=%(objectname)']);
-  const present = new Set<Oid>(listing.toString().split('\n'));
-  const lost = new Set<string>();
-  // A rebuilt list of private files starts empty, but each snapshot says what git ignored at its time.
-  const ignored = new Set([...(await history.ledger.list('private')), ...scan.newlyIgnored]);
-  const checked = (path: string, entry: Entry | undefined): Entry | undefined => {
-    if (isBlob(entry) && entry.ignored) ignored.add(path);
-    if (!isBlob(entry) || present.has(entry.oid)) return entry;
-    lost.add(path);
-    return gap('damaged');
-  };
-  const healed = new Map<string, Snapshot>();
-  const heal = async (snapshot: Snapshot, path: string): Promise<Snapshot> => {
-    const key = `${snapshot.tree} ${snapshot.notes} ${path}`;
-    const known = healed.get(key);
-    if (known) return known;
-    const folder: Folder = new Map();
-    for (const [name, entry] of await readFolder(objects, snapshot)) {
-      const inner = childPath(path, name);
-      if (entry?.kind !== 'folder') folder.set(name, entry && (checked(inner, entry) as Entry));
-      else
-        folder.set(
-          name,
-          await heal(entry, inner).then(
-            (content) => ({ kind: 'folder', mode: entry.mode, ...content }),
-            () => lost.add(inner) && gap('damaged'),
-          ),
-        );
+function sentence(start: string, items: Iterable<string>): string[] {
+  const names = [...items];
+  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
+  return names.length ? [`${start} ${names.slice(0, MOST_NAMED).join(', ')}${more}.`] : [];
+}
+
+export async function isHistoryWhole(ws: Workspace, history: History, inventory: Inventory): Promise<boolean> {
+  for (const commit of (await refsOf(history)).values()) if (!(await inventory.isWhole(commit))) return false;
+  return new SnapshotHealer(ws.objects, inventory).isWhole(history.head);
+}
+
+/** From nothing, a snapshot writes every file and folder again. The history does not move to it. */
+async function storeDiskAgain(ws: Workspace, history: History): Promise<Snapshot> {
+  rmSync(stampsFile(ws.storeDir), { force: true });
+  const state = { ...history.state, captured: false, editsOnly: undefined };
+  const tx = { ...history, state, head: EMPTY_SNAPSHOT, ws, refs: new Map(), afterCommit: [], onFailure: [] };
+  return (await takeSnapshot(tx, { extent: 'whole' })).snapshot;
+}
+
+/** Returns what it did, in sentences. A chain that is whole is not touched. */
+export async function heal(ws: Workspace, history: History): Promise<string[]> {
+  const { ledger, state } = history;
+  const onDisk = state.enabled === false ? undefined : await storeDiskAgain(ws, history);
+  const inventory = await Inventory.take(ws.objects);
+  const snapshots = new SnapshotHealer(ws.objects, inventory);
+  const chains = new ChainHealer(ws, inventory, snapshots);
+  const [mended, dropped]: [string[], string[]] = [[], []];
+
+  for (const old of await ledger.allTurns()) {
+    if (await inventory.isWhole(old.tip)) continue;
+    const ends = await chains.turn(old);
+    (ends ? mended : dropped).push(`turn ${old.turn}`);
+    if (ends) await ledger.putTurn({ ...old, ...ends, ...totalsOf(await changesOf(ws, { ...old, ...ends })) });
+    else {
+      state.open = state.open.filter(({ record }) => record.turn !== old.turn);
+      await ledger.dropTurn(old.turn);
     }
-    const result = writeFolder(objects, folder);
-    healed.set(key, result);
-    return result;
+  }
+  const healed = async <T extends { commit: Oid }>(items: readonly T[], nameOf: (item: T) => string): Promise<T[]> => {
+    const kept: T[] = [];
+    for (const item of items) {
+      const isWhole = await inventory.isWhole(item.commit);
+      const commit = isWhole ? item.commit : await chains.other(item.commit);
+      if (!isWhole) (commit ? mended : dropped).push(nameOf(item));
+      if (commit) kept.push({ ...item, commit });
+    }
+    return kept;
   };
-  const edit: Edit = async (commit) => {
-    const item = commit.attachments.find(({ name }) => name === WORK);
-    const work = item && (await objects.readJson<Work>(item.oid));
-    const changes =
-      work?.changes.map((change) => ({
-        ...change,
-        before: checked(change.path, change.before),
-        after: checked(change.path, change.after),
-      })) ?? [];
-    const others = commit.attachments.filter(({ name }) => name !== WORK && !name.startsWith('blob-'));
-    const own = work ? workItems(ws, { ...work, changes, beside: work.beside.map(({ path, by }) => ({ path, by })) }) : [];
-    return { ...commit, snapshot: await heal(commit.snapshot, ''), attachments: [...others, ...own] };
-  };
-  // A chain that cannot be read at all stays as it is, for the caller to drop.
-  await rewriteHistory(ws, history, edit, true);
-  history.ledger.setList('private', [...ignored]);
-  await objects.flush();
-  const names = [...lost].slice(0, 10).join(', ') + (lost.size > 10 ? ` and ${lost.size - 10} more` : '');
+  ledger.setList('marks', await healed(await ledger.list('marks'), ({ label }) => `mark "${label}"`));
+  ledger.setList('operations', await healed(await ledger.list('operations'), ({ title }) => `"${title}"`));
+  if (!(await snapshots.isWhole(history.head))) history.head = onDisk ?? (await snapshots.snapshot(history.head));
+
   return [
-    'Stored the files on disk again.',
-    ...(lost.size ? [`Some old versions are lost, and now count as not captured: ${names}.`] : []),
+    ...(onDisk ? ['Stored the files on disk again.'] : []),
+    ...sentence('Put together from what is left:', mended),
+    ...sentence('Some old versions are lost, and now count as not captured:', snapshots.lost),
+    ...sentence('Unusual permission bits, and which files were absent, are lost for old versions of:', snapshots.withoutNotes),
+    ...sentence('Dropped what could not be read:', dropped),
   ];
+}
+
+/** A rebuilt list of private files may lack some, but each snapshot says what git ignored at its time. */
+export async function restorePrivatePaths({ objects }: Workspace, history: History): Promise<void> {
+  const paths = new Set(await history.ledger.list('private'));
+  const seen = new Set<string>();
+  const visit = async (snapshot: Snapshot, folder: string): Promise<void> => {
+    if (!snapshot.notes || seen.has(`${snapshot.notes} ${folder}`)) return;
+    seen.add(`${snapshot.notes} ${folder}`);
+    for (const [name, entry] of await readFolder(objects, snapshot)) {
+      if (entry?.kind === 'folder') await visit(entry, childPath(folder, name));
+      else if (entry && isBlob(entry) && entry.ignored) paths.add(childPath(folder, name));
+    }
+  };
+  await visit(history.head, '');
+  for (const tip of (await refsOf(history)).values())
+    for (const { snapshot } of await readChain(objects, tip)) await visit(snapshot, '');
+  history.ledger.setList('private', [...paths]);
 }

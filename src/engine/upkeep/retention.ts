@@ -118,7 +118,9 @@ function limitsAreInDoubt(ws: Workspace): boolean {
 export async function maintain(ws: Workspace): Promise<void> {
   if (!hasStore(ws)) return;
   const mayDrop = !limitsAreInDoubt(ws);
+  let started = false;
   const work = async (): Promise<void> => {
+    started = true;
     writeFileSync(maintenanceStamp(ws.storeDir), '');
     if (!mayDrop) return collectGarbage(ws);
     await applyRetention(ws);
@@ -127,7 +129,7 @@ export async function maintain(ws: Workspace): Promise<void> {
   try {
     await withUpkeepLock(ws, work, 0);
   } catch (error) {
-    if (error instanceof UnturnError && error.code === 'locked') return;
+    if (!started && errnoOf(error) === 'locked') return;
     throw error;
   }
   if (mayDrop) await sweepHome(ws);

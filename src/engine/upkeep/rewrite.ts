@@ -19,29 +19,15 @@ export async function rewriteChain({ objects }: Workspace, tip: Oid, edit: Edit)
   return { before: written[0] as Oid, tip: written.at(-1) as Oid };
 }
 
-/** Edits every commit of every turn, mark and operation. With `skipUnreadable`, a chain that fails stays as it is. */
-export async function rewriteHistory(ws: Workspace, { ledger }: History, edit: Edit, skipUnreadable = false): Promise<void> {
-  const attempt = <T>(work: Promise<T>, otherwise: T): Promise<T> => (skipUnreadable ? work.catch(() => otherwise) : work);
+/** Edits every commit of every turn, mark and operation. */
+export async function rewriteHistory(ws: Workspace, { ledger }: History, edit: Edit): Promise<void> {
   for (const old of await ledger.allTurns()) {
-    const record = { ...old, ...(await attempt(rewriteChain(ws, old.tip, edit), old)) };
-    if (record.tip !== old.tip)
-      await ledger.putTurn({
-        ...record,
-        ...(await attempt(changesOf(ws, record).then(totalsOf), old)),
-        tip: record.tip,
-        before: record.before,
-      });
+    const record = { ...old, ...(await rewriteChain(ws, old.tip, edit)) };
+    if (record.tip !== old.tip) await ledger.putTurn({ ...record, ...totalsOf(await changesOf(ws, record)) });
   }
   const rewritten = async <T extends { commit: Oid }>(items: readonly T[]): Promise<T[]> => {
     const result: T[] = [];
-    for (const item of items)
-      result.push({
-        ...item,
-        commit: await attempt(
-          rewriteChain(ws, item.commit, edit).then(({ tip }) => tip),
-          item.commit,
-        ),
-      });
+    for (const item of items) result.push({ ...item, commit: (await rewriteChain(ws, item.commit, edit)).tip });
     return result;
   };
   ledger.setList('marks', await rewritten(await ledger.list('marks')));

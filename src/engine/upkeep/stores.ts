@@ -1,16 +1,20 @@
 // Whole stores: finding those whose folder is gone, and removing them.
 import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { statOf } from '../capture/disk';
 import { errnoOf, UnturnError } from '../errors';
 import { clearFailures } from '../failures';
-import type { Location } from '../location';
+import { lastRootOf, recordedIdentity } from '../identity';
+import { namesIn } from '../if-there';
+import { forwardingFile, locationOf, type Location } from '../location';
 import { routesFolder } from '../recorder/routes';
+import { findMovedFolder } from '../store/follow-move';
 import { storeGit } from '../store/git';
 import { readHistory } from '../store/history';
 import { Objects } from '../store/objects';
 import type { State } from '../store/state';
 import type { Workspace } from '../workspace';
-import { DAY_MS, namesIn } from './usage';
+import { DAY_MS } from './usage';
 
 const ROUTES_KEPT_MS = 30 * DAY_MS;
 
@@ -31,10 +35,19 @@ async function* readableStores(ws: Workspace): AsyncGenerator<{ storeDir: string
   }
 }
 
+/** Neither at its path nor found nearby. A folder that cannot be looked at is not gone. */
+function isFolderGone(home: string, storeDir: string, state: State): boolean {
+  // The state names the old path of a store that has moved, until something is recorded.
+  const roots = [state.workspace, lastRootOf(home, recordedIdentity(storeDir)) ?? state.workspace];
+  const root = roots.find((path) => locationOf(path, home).storeDir === storeDir) ?? state.workspace;
+  return !statOf(root) && !findMovedFolder({ root, home, storeDir });
+}
+
 /** The folders that have turns but no longer exist, the one recorded last first. */
 export async function goneWorkspaces(ws: Workspace): Promise<string[]> {
   const gone: State[] = [];
-  for await (const { state } of readableStores(ws)) if (state.nextTurn > 1 && !existsSync(state.workspace)) gone.push(state);
+  for await (const { storeDir, state } of readableStores(ws))
+    if (state.nextTurn > 1 && isFolderGone(ws.home, storeDir, state)) gone.push(state);
   return gone.sort((a, b) => b.at - a.at).map(({ workspace }) => workspace);
 }
 
@@ -57,13 +70,14 @@ export async function sweepHome(ws: Workspace): Promise<void> {
   // The clock starts when a folder is first missed, so one that is only unmounted for a while keeps its history.
   for await (const { storeDir, state } of readableStores(ws)) {
     const missed = join(storeDir, 'missed');
-    if (existsSync(state.workspace)) rmSync(missed, { force: true });
+    if (!isFolderGone(ws.home, storeDir, state)) rmSync(missed, { force: true });
     else if (!existsSync(missed)) writeFileSync(missed, '');
     else if (ageOf(missed) > ws.settings.goneWorkspaceDays * DAY_MS) removeStore({ ...ws, root: state.workspace, storeDir });
   }
   const stores = dirname(ws.storeDir);
   for (const name of namesIn(stores).filter(isDebris))
     if (ageOf(join(stores, name)) > DAY_MS) rmSync(join(stores, name), { recursive: true, force: true });
-  const routes = routesFolder(ws.home);
-  for (const name of namesIn(routes)) if (ageOf(join(routes, name)) > ROUTES_KEPT_MS) rmSync(join(routes, name), { force: true });
+  for (const folder of [routesFolder(ws.home), dirname(forwardingFile(ws))])
+    for (const name of namesIn(folder))
+      if (ageOf(join(folder, name)) > ROUTES_KEPT_MS) rmSync(join(folder, name), { force: true });
 }

@@ -1,6 +1,7 @@
 // How large a store is, and whether it is time to clean up. Cheap enough for a hook to ask.
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { namesIn } from '../if-there';
 import { hasStore } from '../location';
 import { MB } from '../settings';
 import type { Workspace } from '../workspace';
@@ -14,14 +15,6 @@ const MOST_LOOSE_IN_SAMPLE = 24;
 
 /** Its time is when clean-up last started. */
 export const maintenanceStamp = (storeDir: string): string => join(storeDir, 'maintained');
-
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
 
 export function sizeOf(path: string): number {
   const stat = statSync(path, { throwIfNoEntry: false });

@@ -1,0 +1,142 @@
+// Writes a chain of commits that lacks objects anew, from all that is left of it.
+import { ownedBy, type LinkMeta } from '../record/chain';
+import { GIT_STATE } from '../record/git-state';
+import type { GitState } from '../record/turn';
+import { addMoves, NO_WORK, WORK, type Work } from '../record/work';
+import { blobItem, readAttachments, writeCommit, type SnapshotCommit } from '../store/commits';
+import { isBlob, type Oid, type Snapshot } from '../store/entry';
+import { diffSnapshots, editSnapshot } from '../store/snapshots';
+import type { TurnRecord } from '../store/state';
+import { SUBMODULE_MODE, type TreeItem } from '../store/trees';
+import type { Workspace } from '../workspace';
+import type { SnapshotHealer } from './heal-snapshot';
+import type { AnyMeta, FoundCommit, Inventory } from './inventory';
+
+type Draft = SnapshotCommit<AnyMeta> & { work?: Work; isWorkLost?: boolean };
+
+export class ChainHealer {
+  constructor(
+    private readonly ws: Workspace,
+    private readonly inventory: Inventory,
+    private readonly snapshots: SnapshotHealer,
+  ) {}
+
+  /** The new ends of the turn's chain, or nothing where none of its commits is left. */
+  async turn(record: TurnRecord): Promise<{ before: Oid; tip: Oid } | undefined> {
+    const drafts: Draft[] = [];
+    for (const commit of await this.survivors(record)) drafts.push(await this.draftOf(commit));
+    const [first] = drafts;
+    if (!first) return undefined;
+    const row = { ...record, tip: undefined, before: undefined };
+    if (first.meta.kind !== 'before') {
+      const meta = { kind: 'before', at: record.startedAt, prompt: record.label, turn: row };
+      drafts.unshift({ snapshot: await this.withoutWork(first), meta, attachments: [] });
+    }
+    for (const [index, draft] of drafts.entries())
+      if (index && draft.isWorkLost) draft.work = await this.workFrom(drafts[index - 1] as Draft, draft, record.turn);
+    const last = drafts.at(-1) as Draft;
+    if (record.state !== 'open' && last.meta.kind !== 'after')
+      drafts.push({ ...last, meta: { kind: 'after', at: record.endedAt ?? last.meta.at, turn: row }, attachments: [] });
+    const written = this.write(drafts);
+    return { before: written[0] as Oid, tip: written.at(-1) as Oid };
+  }
+
+  /** A mark, or an operation with its safety snapshot. Nothing where a commit is lost. */
+  async other(oid: Oid): Promise<Oid | undefined> {
+    const commits = await this.ancestors(oid);
+    if (!commits[0] || commits[0].parent) return undefined;
+    const drafts: Draft[] = [];
+    for (const commit of commits) drafts.push(await this.draftOf(commit));
+    return this.write(drafts).at(-1);
+  }
+
+  /** Oldest first, as far back as they are there. */
+  private async ancestors(tip: Oid): Promise<FoundCommit[]> {
+    const commits = await this.inventory.commits();
+    const found: FoundCommit[] = [];
+    for (let commit = commits.get(tip); commit; commit = commits.get(commit.parent ?? '')) found.push(commit);
+    return found.reverse();
+  }
+
+  /** Where a commit is lost, the links before it are found from the chain's start. */
+  private async survivors({ before, tip }: TurnRecord): Promise<FoundCommit[]> {
+    const end = await this.ancestors(tip);
+    if (end[0] && !end[0].parent) return end;
+    const commits = await this.inventory.commits();
+    const children = new Map(Array.from(commits.values(), (commit) => [commit.parent, commit]));
+    const start: FoundCommit[] = [];
+    for (
+      let commit = commits.get(before) ?? children.get(before);
+      commit && !end.includes(commit);
+      commit = children.get(commit.oid)
+    )
+      start.push(commit);
+    return [...start, ...end];
+  }
+
+  /** Attachments that are whole stay as they are, whatever their kind. */
+  private async draftOf({ snapshot, meta, attached }: FoundCommit): Promise<Draft> {
+    const { objects } = this.ws;
+    const isListLost = !!attached && !this.inventory.has(attached);
+    const items = isListLost ? [] : await readAttachments(objects, attached);
+    const draft: Draft = { snapshot: await this.snapshots.snapshot(snapshot), meta, attachments: [], isWorkLost: isListLost };
+    for (const item of items) {
+      if (!(await this.inventory.isWhole(item.oid))) draft.isWorkLost ||= item.name === WORK;
+      else if (item.name === WORK) draft.work = this.checkedWork(await objects.readJson<Work>(item.oid));
+      else draft.attachments.push(item.name === GIT_STATE ? await this.checkedGitState(item) : item);
+    }
+    return draft;
+  }
+
+  private checkedWork(work: Work): Work {
+    const checked = <T extends Work['changes' | 'beside'][number]>(change: T): T => ({
+      ...change,
+      before: this.snapshots.entry(change.path, change.before),
+      after: this.snapshots.entry(change.path, change.after),
+    });
+    return { ...work, changes: work.changes.map(checked), beside: work.beside.map(checked) };
+  }
+
+  private async checkedGitState(item: TreeItem): Promise<TreeItem> {
+    const state = await this.ws.objects.readJson<GitState>(item.oid);
+    const staged = state.staged?.map((entry) =>
+      !entry.oid || entry.mode === SUBMODULE_MODE || this.inventory.has(entry.oid) ? entry : { ...entry, oid: undefined },
+    );
+    return { ...item, oid: this.ws.objects.writeJson({ ...state, staged }) };
+  }
+
+  private withoutWork({ snapshot, work = NO_WORK }: Draft): Promise<Snapshot> {
+    return editSnapshot(
+      this.ws.objects,
+      snapshot,
+      work.changes.map(({ path, before }) => [path, before]),
+    );
+  }
+
+  /** A link says who changed each path, but not how sure that was. */
+  private async workFrom(previous: Draft, draft: Draft, turn: number): Promise<Work> {
+    const isOwn = ownedBy(draft.meta as LinkMeta, turn);
+    const differences = await diffSnapshots(this.ws.objects, previous.snapshot, draft.snapshot);
+    const moves = differences.map((move) => ({
+      ...move,
+      by: [isOwn(move.path) ? turn : ('outside' as const)],
+      uncertain: true as const,
+    }));
+    return addMoves(this.ws, previous.work ?? NO_WORK, turn, moves, []);
+  }
+
+  private write(drafts: Draft[]): Oid[] {
+    const { objects } = this.ws;
+    const written: Oid[] = [];
+    for (const { snapshot, meta, attachments, work } of drafts) {
+      // The folder that held a file of the work may be a gap now, so each is attached.
+      const entries = work ? [...work.changes, ...work.beside].flatMap(({ before, after }) => [before, after]) : [];
+      const own = work
+        ? [blobItem(WORK, objects.writeJson(work)), ...entries.filter(isBlob).map(({ oid }) => blobItem(`blob-${oid}`, oid))]
+        : [];
+      const byName = new Map([...attachments, ...own].map((item) => [item.name, item]));
+      written.push(writeCommit(objects, { snapshot, meta, parent: written.at(-1), attachments: [...byName.values()] }));
+    }
+    return written;
+  }
+}

@@ -1,0 +1,61 @@
+// Gives snapshots that lack objects a gap in their place, so that no restore reads the loss as an absence.
+import { childPath } from '../paths';
+import { gap, isBlob, type Entry, type Snapshot } from '../store/entry';
+import { OTHERS, readFolder, writeFolder, type Folder } from '../store/folders';
+import type { Objects } from '../store/objects';
+import { partialSnapshot } from '../store/snapshots';
+import { EMPTY_TREE, readTree, TREE_MODE } from '../store/trees';
+import type { Inventory } from './inventory';
+
+export class SnapshotHealer {
+  /** Paths of which some version is lost. */
+  readonly lost = new Set<string>();
+  /** Folders whose notes are lost. */
+  readonly withoutNotes = new Set<string>();
+  private readonly healed = new Map<string, Snapshot>();
+
+  constructor(
+    private readonly objects: Objects,
+    private readonly inventory: Inventory,
+  ) {}
+
+  async isWhole({ tree, notes = EMPTY_TREE }: Snapshot): Promise<boolean> {
+    return (await this.inventory.isWhole(tree)) && this.inventory.isWhole(notes);
+  }
+
+  entry(path: string, entry: Entry | undefined): Entry | undefined {
+    if (!isBlob(entry) || this.inventory.has(entry.oid)) return entry;
+    this.lost.add(path);
+    return gap('damaged');
+  }
+
+  async snapshot(snapshot: Snapshot, path = '', areNotesLostAbove = false): Promise<Snapshot> {
+    const { tree, notes } = snapshot;
+    if (!areNotesLostAbove && (await this.isWhole(snapshot))) return notes ? { tree, notes } : { tree };
+    const key = `${tree} ${notes} ${areNotesLostAbove} ${path}`;
+    if (!this.healed.has(key)) this.healed.set(key, await this.rewrite(snapshot, path, areNotesLostAbove));
+    return this.healed.get(key) as Snapshot;
+  }
+
+  private async rewrite(snapshot: Snapshot, path: string, areNotesLostAbove: boolean): Promise<Snapshot> {
+    if (!this.inventory.has(snapshot.tree)) {
+      this.lost.add(path || '.');
+      return partialSnapshot(this.objects, gap('damaged'));
+    }
+    const areNotesLost = areNotesLostAbove || !(await this.hasNotes(snapshot));
+    if (areNotesLost && !areNotesLostAbove) this.withoutNotes.add(path || '.');
+    // The notes named what was not captured, so without them no name is known to be absent.
+    const folder: Folder = new Map(areNotesLost ? [[OTHERS, gap('damaged')]] : []);
+    for (const [name, entry] of await readFolder(this.objects, areNotesLost ? { tree: snapshot.tree } : snapshot)) {
+      const inner = childPath(path, name);
+      if (entry?.kind !== 'folder') folder.set(name, entry && (this.entry(inner, entry) as Entry));
+      else folder.set(name, { ...entry, notes: undefined, ...(await this.snapshot(entry, inner, areNotesLost)) });
+    }
+    return writeFolder(this.objects, folder);
+  }
+
+  private async hasNotes({ notes = EMPTY_TREE }: Snapshot): Promise<boolean> {
+    if (!this.inventory.has(notes)) return false;
+    return (await readTree(this.objects, notes)).every(({ mode, oid }) => mode === TREE_MODE || this.inventory.has(oid));
+  }
+}
