@@ -4,6 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import * as engine from '../../src/engine';
+import { advance } from '../../src/engine/record/advance';
+import { transact } from '../../src/engine/transaction';
 import { CLI } from '../support/box';
 import { project, type Project } from '../support/project';
 
@@ -151,6 +153,15 @@ it('the editor at the old path records no deletion, and says where the project w
   await expect(engine.observe(editor)).rejects.toThrow(`was moved to ${box.dir}`);
   expect(box.unturn(['list', '-C', old])).toMatchObject({ code: 2, stderr: expect.stringContaining(box.dir) });
   expect(await rows(box)).toEqual(['first done 1']);
+});
+
+it('a scan of a folder that is moved under it is not recorded', async () => {
+  const box = project().repo();
+  await box.prompt('first');
+  await box.event({ type: 'tool-start', call: box.call('mv') });
+  const scan = transact(await box.ws(), (tx) => move(box, 'renamed') && advance(tx, { extent: 'whole' }));
+  await expect(scan).rejects.toThrow('was moved to');
+  expect(await rows(box)).toEqual(['first open 0']);
 });
 
 it('clean-up does not take a moved folder for a gone one', async () => {
