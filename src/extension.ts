@@ -65,7 +65,7 @@ export function activate(context: vscode.ExtensionContext): Unturn {
     showBlame(sessions, placement),
     showStatus(sessions),
     showCoverage(sessions),
-    raiseAlarms(sessions),
+    raiseAlarms(sessions, context.workspaceState),
     registerRecordingCommands(sessions),
     registerTimelineCommands(sessions, timeline),
     registerReviewCommands(sessions, placement, operations),

@@ -41,7 +41,8 @@ export function toolCall(tools: Toolset, raw: RawCall): ToolCall {
 
   const summary = text(input.command, input.cmd, input.CommandLine, input.description) ?? raw.tool;
   const background = BACKGROUND_FIELDS.some((field) => input[field] === true) || input.mode === 'async';
-  return { ...call, kind: 'shell', paths, summary: summary.slice(0, MAX_SUMMARY_LENGTH), ...(background && { background }) };
+  const shell = { kind: 'shell' as const, paths, summary: summary.slice(0, MAX_SUMMARY_LENGTH), cwd: raw.cwd };
+  return { ...call, ...shell, ...(background && { background }) };
 }
 
 /** What tells apart two calls of one of Unturn's own tools. */

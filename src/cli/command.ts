@@ -36,6 +36,8 @@ export interface WorkspaceContext extends Context {
   path(typed: string): string;
   /** The other way: what the person would type, in this folder, for a path of the workspace. */
   typed(path: string): string;
+  /** The shell that ran the command stands in the workspace's root. */
+  startedInRoot: boolean;
 }
 
 /** Gets commander's arguments and options, and may return an exit code. Throw an UnturnError to fail. */
@@ -84,7 +86,8 @@ export function inWorkspace<Args extends unknown[]>(handler: Handler<WorkspaceCo
     usingWorkspace(context.folder, async (ws) => {
       const toWorkspace = (typed: string): string => workspacePath(ws, context.folder, typed);
       const typed = (name: string): string => path.posix.relative(`/${toWorkspace('.')}`, `/${name}`);
-      return handler({ ...context, ws, path: toWorkspace, typed }, ...args);
+      const startedInRoot = startingFolder() === ws.root;
+      return handler({ ...context, ws, path: toWorkspace, typed, startedInRoot }, ...args);
     }),
   );
 }

@@ -15,6 +15,9 @@ const OTHER_NAMES: Record<string, string[]> = {
   prune: ['gc', 'clean'],
 };
 
+/** Their results always say what remains. */
+const TAKING_BACK = ['undo', 'redo', 'restore', 'back', 'oops'];
+
 export function badUsage(message: string, hint?: string): UnturnError {
   return new UnturnError('usage', 'bad-input', message, hint);
 }
@@ -24,14 +27,18 @@ function diskFull(): UnturnError {
 }
 
 /** Says in one line what went wrong and what to do, and gives the exit code. */
-export function reportFailure(error: unknown, json: boolean): number {
+export function reportFailure(error: unknown, json: boolean, command?: string): number {
   const known = error instanceof UnturnError ? error : errnoOf(error) === 'ENOSPC' ? diskFull() : undefined;
   const kind = known?.kind ?? 'failed';
   const hint = known ? known.hint : 'Run `unturn doctor`, or set UNTURN_DEBUG=1 to see where this came from.';
   const message = known?.message ?? messageOf(error).replace(/\.?$/, '.');
   const line = inert(hint ? `${message} ${hint}` : message);
 
-  if (json) printJson({ error: { kind, code: known?.code ?? 'unexpected', message, hint } });
+  const account = TAKING_BACK.includes(command ?? '') && {
+    complete: false,
+    remaining: [{ what: `the ${command}`, reason: message }],
+  };
+  if (json) printJson({ error: { kind, code: known?.code ?? 'unexpected', message, hint }, ...account });
   if (kind !== 'refused') printToStderr(`${stderrStyle.red('error:')} ${line}`);
   else if (!json) print(`${style.yellow('refusing:')} ${line}`);
   if (process.env.UNTURN_DEBUG && error instanceof Error) printToStderr(error.stack ?? '');
@@ -44,5 +51,5 @@ export function reportWrongUsage(error: CommanderError, command: string | undefi
   const [problem = '', suggestion] = error.message.replace(/^error: /, '').split(/\n\((Did you mean .*)\)$/);
   const message = problem.charAt(0).toUpperCase() + problem.slice(1).replace(/\.?$/, '.');
   const meant = Object.entries(OTHER_NAMES).find(([, names]) => names.some((name) => problem === `unknown command '${name}'`));
-  return reportFailure(badUsage(message, meant ? `Did you mean ${meant[0]}?` : (suggestion ?? help)), json);
+  return reportFailure(badUsage(message, meant ? `Did you mean ${meant[0]}?` : (suggestion ?? help)), json, command);
 }

@@ -57,7 +57,7 @@ export async function runProgram(program: Command, args: string[]): Promise<void
     if (args.length === 0) program.outputHelp();
     else await program.parseAsync(mistyped ? [topic] : args, { from: 'user' });
   } catch (error) {
-    if (!(error instanceof CommanderError)) process.exitCode = reportFailure(error, json);
+    if (!(error instanceof CommanderError)) process.exitCode = reportFailure(error, json, chosen);
     else process.exitCode = error.exitCode === 0 ? EXIT.done : reportWrongUsage(error, chosen, json);
   }
 }

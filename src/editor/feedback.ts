@@ -74,7 +74,9 @@ interface ContextKeys {
   off: boolean;
   connected: boolean;
   filtered: boolean;
+  /** One that was begun by hand. */
   turnOpen: boolean;
+  anyTurnOpen: boolean;
   hasReview: boolean;
   fileHasReview: boolean;
   fileHasTurns: boolean;

@@ -44,6 +44,7 @@ export function turnFacts(turn: Turn): string {
     turn.state === 'done' ? '' : { open: 'running', undone: 'undone', 'partly-undone': 'partly undone' }[turn.state],
     turn.rewrites.length > 0 ? 'REWRITE' : '',
     turn.files > 0 ? lineCounts(turn) : '',
+    turn.uncaptured ? `${turn.uncaptured} not captured` : '',
     agentName(turn.agent),
     when(turn.startedAt),
   ]

@@ -49,3 +49,12 @@ export function messageOf(error: unknown): string {
 export function damaged(what: string): UnturnError {
   return new UnturnError('failed', 'damaged', `The store is damaged: ${what}.`, 'Run `unturn doctor` to save what is left.');
 }
+
+export function disabled(): UnturnError {
+  return new UnturnError(
+    'refused',
+    'disabled',
+    'Recording is switched off in this workspace.',
+    'Switch it on with `unturn enable`.',
+  );
+}

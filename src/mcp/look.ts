@@ -77,7 +77,9 @@ export function addLookTools(session: Session): void {
     },
     async (ws, { agent, page }) => {
       await refresh(ws);
-      const turns = (await listTurns(ws, { agent })).filter((turn) => turn.files > 0 || turn.state === 'open').reverse();
+      const turns = (await listTurns(ws, { agent }))
+        .filter((turn) => turn.files > 0 || turn.uncaptured || turn.state === 'open')
+        .reverse();
       const caller = await findCaller(ws, session.clientName, 'list');
       const lines = turns.map((turn) => turnLine(turn, belongsTo(turn, caller)));
       return lines.length > 0 ? paged(lines, page) : 'No turn has changed a file yet.';

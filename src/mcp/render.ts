@@ -4,7 +4,7 @@ import { count } from '../engine/words';
 const SIGNS = { context: ' ', added: '+', removed: '-' };
 
 export function turnLine(turn: Turn, yours = false): string {
-  const size = `${count(turn.files, 'file')} +${turn.added} -${turn.deleted}`;
+  const size = `${count(turn.files, 'file')} +${turn.added} -${turn.deleted}${turn.uncaptured ? `, ${turn.uncaptured} not captured` : ''}`;
   const facts = [turn.agent, ...(yours ? ['this conversation'] : []), turn.state, size, new Date(turn.startedAt).toISOString()];
   return `Turn ${turn.turn} (${facts.join(', ')}): ${inert(turn.label)}`;
 }

@@ -6,14 +6,15 @@ import {
   applyPlan,
   getTurn,
   isEmptyPlan,
-  lastingPrivacy,
+  outcomeInWords,
   planRestore,
   planToText,
   planUndo,
+  remainingInWords,
   UnturnError,
+  writesNothing,
   type Plan,
   type RestoreRequest,
-  type UndoRequest,
   type Workspace,
 } from '../engine';
 import { count } from '../engine/words';
@@ -36,15 +37,17 @@ const planning = { readOnlyHint: true };
 export function addTakeBackTools(session: Session): void {
   const offers = new Map<string, Offer>();
   const offer = async (ws: Workspace, plan: Plan, page?: number, caller?: Ticket): Promise<string> => {
-    const shown = paged([await publicText(ws, plan)], page);
+    const shown = paged([planToText(plan, { hidePrivate: true })], page);
     if (plan.conflicts.length > 0) {
       return `${shown}\n\nThis plan has conflicts and cannot be applied. Plan again with skipConflicts or cascade, or ask the user.`;
     }
+    if (writesNothing(plan) && !plan.complete) return `${shown}\n\n${outcomeInWords(plan)} There is nothing to apply.`;
     if (isEmptyPlan(plan)) return `${shown}\n\nThere is nothing to apply.`;
     const token = randomBytes(8).toString('hex');
     offers.set(token, { root: ws.root, plan, caller });
     for (const old of [...offers.keys()].slice(0, -MAX_OFFERS)) offers.delete(old);
-    return `${shown}\n\nNothing has been written yet. To carry out this plan, call apply with token: ${token}`;
+    const partly = plan.complete ? '' : ` The plan is not complete: ${remainingInWords(plan)}.`;
+    return `${shown}\n\nNothing has been written yet.${partly} To carry out this plan, call apply with token: ${token}`;
   };
 
   session.tool(
@@ -60,6 +63,7 @@ export function addTakeBackTools(session: Session): void {
         hunks: z.array(z.string().min(1)).min(1).optional().describe('Only these hunks, by their ids from `show`.'),
         skipConflicts: z.boolean().optional().describe('Leave files that conflict with later edits as they are.'),
         cascade: z.boolean().optional().describe('Also undo the later turns that conflict.'),
+        uncertain: z.boolean().optional().describe("Also take what may not be the turn's. Only where the user allows any turn."),
         page: pageInput,
       },
       annotations: planning,
@@ -67,12 +71,14 @@ export function addTakeBackTools(session: Session): void {
     async (ws, args) => {
       const caller = await findCaller(ws, session.clientName, 'undo', turnsAskedFor(args));
       await checkAllowed(ws, { kind: 'undo', turns: args.turns }, caller);
-      const plan = await planOwnUndo(ws, {
+      const plan = await planUndo(ws, {
         turns: args.turns,
         files: args.files?.map((file) => pathIn(ws, file)),
         hunks: args.hunks && Object.fromEntries(args.hunks.map((id) => [id, true])),
         onConflict: args.skipConflicts ? 'skip' : undefined,
         cascade: args.cascade,
+        // A change that may be someone else's needs a person's yes, so an agent that is held to its own turns leaves it.
+        uncertain: ws.settings.mcpUndo === 'own' ? false : args.uncertain,
       });
       // A cascade may have drawn in others' turns.
       await checkAllowed(ws, plan, caller);
@@ -125,19 +131,11 @@ export function addTakeBackTools(session: Session): void {
         await checkAllowed(ws, offered.plan, offered.caller);
         const { title, files } = await applyPlan(ws, offered.plan);
         const changed = `${count(files, 'file')} changed on disk, so read again before editing.`;
-        return `Done: ${title}. ${changed} The user can reverse this with \`unturn oops\`.`;
+        const outcome = offered.plan.complete ? `Done: ${title}.` : `${title}. ${outcomeInWords(offered.plan)}`;
+        return `${outcome} ${changed} The user can reverse this with \`unturn oops\`.`;
       });
     },
   );
-}
-
-/** A plan shows the lines of close merges, also in a private file that now goes by another name. */
-async function publicText(ws: Workspace, plan: Plan): Promise<string> {
-  const isPrivate = await lastingPrivacy(ws);
-  const actions = plan.actions.map((action) =>
-    isPrivate(action.path) || isPrivate(action.renamedFrom ?? action.path) ? { ...action, private: true as const } : action,
-  );
-  return planToText({ ...plan, actions }, { hidePrivate: true });
 }
 
 /** An agent approves its own plans, so what it may touch is the person's choice. */
@@ -154,16 +152,6 @@ async function checkAllowed(ws: Workspace, { kind, turns }: Pick<Plan, 'kind' | 
     if (!caller) throw refusal('You may undo only your own turns, and Unturn cannot tell which they are.', command, 'any');
     if (!belongsTo(turn, caller)) throw refusal(`Turn ${number} is not from this conversation.`, command, 'any');
   }
-}
-
-/** A change that may be someone else's needs a person's yes, so an agent that is held to its own turns leaves it. */
-async function planOwnUndo(ws: Workspace, request: UndoRequest): Promise<Plan> {
-  const plan = await planUndo(ws, request);
-  const uncertain = plan.actions.filter((action) => action.uncertain);
-  if (ws.settings.mcpUndo !== 'own' || uncertain.length === 0) return plan;
-  const rest = await planUndo(ws, { ...request, except: uncertain.map((action) => action.renamedFrom ?? action.path) });
-  const reason = 'another turn may have made this change, so only the user can undo it';
-  return { ...rest, skipped: [...rest.skipped, ...uncertain.map(({ path }) => ({ path, reason }))] };
 }
 
 function pointOf(args: { turn?: number; after?: boolean; beforeStep?: number; mark?: string }): RestoreRequest['to'] {

@@ -7,7 +7,7 @@ export const planPageMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('cancel') }),
   z.object({ type: z.literal('preview'), path: z.string() }),
-  z.object({ type: z.literal('choose'), choice: choiceSchema, unticked: z.array(z.string()) }),
+  z.object({ type: z.literal('choose'), choice: choiceSchema, unticked: z.array(z.string()), ticked: z.array(z.string()) }),
 ]);
 
 export type PlanChoice = z.infer<typeof choiceSchema>;
@@ -19,14 +19,15 @@ export interface PlanRow {
   name: string;
   note?: string;
   lines?: string[];
+  command?: string;
 }
 
 export interface PlanSection {
   kind: string;
   heading: string;
   rows: PlanRow[];
-  /** Its files would be written, so they can be unticked and previewed. */
-  writes: boolean;
+  /** Whether its files' boxes start ticked. Files that cannot be written have none. */
+  ticked?: boolean;
 }
 
 export interface PlanView {
@@ -34,6 +35,8 @@ export interface PlanView {
   summary: string;
   /** `Undo`, `Redo` or `Restore`. */
   verb: string;
+  /** As it stands it writes nothing, and something remains. */
+  inVain: boolean;
   sections: PlanSection[];
   warnings: { message: string; command?: string }[];
   waysOut: { choice: PlanChoice; label: string; effect: string }[];

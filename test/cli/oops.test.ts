@@ -4,7 +4,7 @@ import { scratch } from '../support/box';
 test('oops says how to reach what it skipped, and what it overwrote', () => {
   const box = scratch().repo('echo .env >.gitignore', 'echo K=1 >.env');
   const follow = (output: string) =>
-    box.unturn([.../`unturn (oops --operation[^`]*)`/.exec(output)![1]!.split(' '), '--yes']).stdout;
+    box.unturn([.../unturn (oops --operation[^`\n]*)/.exec(output)![1]!.split(' '), '--yes']).stdout;
   box.unturn(['mark', 'start']);
   box.sh('echo K=2 >.env');
   box.unturn(['restore', 'start', '--yes']);

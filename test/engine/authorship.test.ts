@@ -144,12 +144,14 @@ describe('rules 3 to 7', () => {
     await box.prompt('Second', 'B');
     await box.event({ type: 'tool-start', call: box.call('long') }, 'A');
     await box.tool('echo B >>b.txt', 'b.txt', 'B');
-    await box.tool('echo whose >c.txt', undefined, 'B');
+    await box.tool('f=c.txt; echo whose >$f', undefined, 'B');
     await box.stop('A');
     await box.stop('B');
     expect([await box.paths(1), await box.paths(2)]).toEqual([['c.txt'], ['b.txt', 'c.txt']]);
     const plan = await box.plan(1);
-    expect([plan.actions[0].uncertain, engine.isUntouched(plan), plan.kept]).toEqual([true, false, [{ path: 'b.txt', by: 2 }]]);
+    expect(plan).toMatchObject({ actions: [], uncertain: [{ path: 'c.txt' }], kept: [{ path: 'b.txt', by: 2 }] });
+    const asked = await box.plan(1, { uncertain: true });
+    expect([asked.actions[0].uncertain, engine.isUntouched(asked)]).toEqual([true, false]);
   });
 
   it("a background shell's writes, and a call after the stop, are still the turn's", async () => {

@@ -1,5 +1,6 @@
 // A small share of `npm run soak`.
 import { expect, it } from 'vitest';
+import { runAuthorSequences } from './authors';
 import { killAtRandom, raceWriters } from './mishaps';
 import { runSequence } from './sequence';
 
@@ -7,6 +8,12 @@ it('random sequences agree with the model and lose no byte', async () => {
   let operations = 0;
   for (let seed = 1; seed <= 60; seed++) operations += (await runSequence(seed)).operations;
   expect(operations).toBeGreaterThan(100);
+}, 600_000);
+
+it("undo takes no line but the turn's, and leaves none when it says that it is complete", async () => {
+  const { failures, complete } = await runAuthorSequences(1, 80);
+  expect(failures).toEqual([]);
+  expect(complete).toBeGreaterThan(40);
 }, 600_000);
 
 it('a kill at any moment leaves the workspace whole, and the next command recovers', async () => {

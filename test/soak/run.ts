@@ -1,9 +1,10 @@
-// npm run soak [-- --sequences N --kills N --disk N --steps N --seed N]
+// npm run soak [-- --sequences N --authors N --kills N --disk N --steps N --seed N]
 import { parseArgs } from 'node:util';
+import { runAuthorSequences } from './authors';
 import { fillTheDisk, killAtRandom, raceWriters } from './mishaps';
 import { runSequence } from './sequence';
 
-const defaults = { sequences: 10_000, kills: 500, disk: 40, steps: 20, seed: 1 };
+const defaults = { sequences: 10_000, authors: 10_000, kills: 500, disk: 40, steps: 20, seed: 1 };
 const { values } = parseArgs({
   options: Object.fromEntries(Object.keys(defaults).map((name) => [name, { type: 'string' as const }])),
 });
@@ -17,6 +18,11 @@ async function main() {
     if (totals.sequences % 500 === 499) console.error(`${totals.sequences + 1} sequences`);
   }
   if (options.sequences) console.log('Sequences:', totals);
+  if (options.authors) {
+    const { failures, ...counts } = await runAuthorSequences(options.seed, options.authors);
+    console.log('Authors:', { ...counts, failures: failures.length });
+    if (failures.length) throw new Error(failures.slice(0, 3).join('\n\n'));
+  }
   if (options.kills) console.log('Kills:', await killAtRandom(options.kills, options.seed));
   if (options.steps) console.log('Racing writers:', await raceWriters(options.steps));
   if (options.disk) console.log('Full disk:', await fillTheDisk(options.disk));

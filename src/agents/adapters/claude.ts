@@ -64,6 +64,25 @@ const TOOLS: Toolset = {
   ],
 };
 
+const REJECTED = { type: 'user', toolDenialKind: 'user-rejected' };
+const saying = (text: string): Record<string, string> => ({ type: 'user', 'message.content.0.text': text });
+
+/** After No or Esc no hook fires, and only the transcript tells. Its format is private: where it differs, the end is unknown. */
+function transcriptAt(file: string | undefined): AgentEvent['transcript'] {
+  if (!file) return undefined;
+  return {
+    file,
+    timeField: 'timestamp',
+    signs: [
+      { where: { ...REJECTED, feedbackTyped: true }, call: 'refused' },
+      { where: { ...REJECTED, toolDenialBeforeRun: true }, call: 'refused', endsTurn: true },
+      { where: { ...REJECTED, toolCallEnded: 'stopped_during_run' }, call: 'interrupted', endsTurn: true },
+      { where: saying('[Request interrupted by user]'), endsTurn: true },
+      { where: saying('[Request interrupted by user for tool use]'), endsTurn: true },
+    ],
+  };
+}
+
 function translate({ event, payload, env }: HookCall): AgentEvent[] {
   const cwd = folder('cwd', payload.cwd);
   const base = {
@@ -73,6 +92,7 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
     promptId: text(payload.prompt_id),
     subagent: text(payload.agent_id),
     reportsStarts: true,
+    transcript: transcriptAt(text(payload.transcript_path)),
   };
   switch (event) {
     case 'SessionStart':
@@ -89,6 +109,7 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
       const call = toolCall(TOOLS, { id: text(payload.tool_use_id), tool, input: payload.tool_input, cwd });
       // A command also goes to the background when it runs long, or when the person sends it there.
       if (tool === 'Monitor' || text(object(payload.tool_response).backgroundTaskId)) call.background = true;
+      if (typeof payload.duration_ms === 'number') call.ranForMs = payload.duration_ms;
       return [{ ...base, type: event === 'PreToolUse' ? 'tool-start' : 'tool-end', call }];
     }
     case 'Stop':

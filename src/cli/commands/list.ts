@@ -84,7 +84,7 @@ async function noTurns(ws: Workspace, filtered: boolean): Promise<string> {
 }
 
 function timeline(turns: Turn[], marks: Mark[], { all, limit }: ListOptions, hasOlder: boolean): string[] {
-  const unfolded = all ? turns : turns.filter((turn) => turn.files > 0 || turn.state === 'open');
+  const unfolded = all ? turns : turns.filter((turn) => turn.files > 0 || turn.uncaptured || turn.state === 'open');
   const shown = process.stdout.isTTY && !all && !limit ? unfolded.slice(-ROWS_ON_A_TERMINAL) : unfolded;
   const earlier = hasOlder || shown.length < unfolded.length;
   const since = earlier ? (shown[0]?.startedAt ?? 0) : 0;

@@ -4,6 +4,7 @@ import {
   addMark,
   beginTurn,
   endTurn,
+  ignoreProblems,
   inert,
   maintenanceDue,
   shellWord,
@@ -11,10 +12,12 @@ import {
   type Turn,
   type Workspace,
 } from '../../engine';
+import { turnNumber } from '../arguments';
 import { defineCommand, inWorkspace } from '../command';
 import { turnName, turnSize } from '../render/turns';
 import { someOf } from '../render/words';
-import { style } from '../terminal/style';
+import { printToStderr } from '../terminal/output';
+import { stderrStyle, style } from '../terminal/style';
 
 export function addRecordCommands(program: Command): void {
   defineCommand(program, {
@@ -26,13 +29,20 @@ export function addRecordCommands(program: Command): void {
   }).action(
     inWorkspace(async ({ ws, report }, label: string | undefined) => {
       const turn = await beginTurn(ws, { label, source: 'manual' });
+      await warnOfIgnoreFiles(ws);
       report(turn, () => `Turn ${turnName(turn)} is open. ${style.dim('Close it with `unturn end`.')}`);
     }),
   );
 
-  defineCommand(program, { usage: 'end', group: 'Record', summary: 'Close the turn that `begin` started' }).action(
-    inWorkspace(async ({ ws, report }) => {
-      const turn = await endTurn(ws);
+  defineCommand(program, {
+    usage: 'end [turn]',
+    group: 'Record',
+    summary: 'Close an open turn',
+    details: 'Default: the one that `begin` started.',
+    examples: [['end 9', "Close an agent's turn whose stop never came"]],
+  }).action(
+    inWorkspace(async ({ ws, report }, typed: string | undefined) => {
+      const turn = await endTurn(ws, typed === undefined ? undefined : turnNumber(typed));
       report(turn, () => recordedLines(turn, style));
       maintainIfDue(ws);
     }),
@@ -73,6 +83,10 @@ export function recordedLines(turn: Turn, colours: typeof style): string[] {
   if (turn.rewrites.length) lines.push(`${colours.bold(colours.red('REWRITE'))} ${someOf(turn.rewrites.map(inert))}`);
   if (turn.files) lines.push(colours.dim(`\`unturn show ${turn.turn}\` shows it; \`unturn undo ${turn.turn}\` takes it back.`));
   return lines;
+}
+
+export async function warnOfIgnoreFiles(ws: Workspace): Promise<void> {
+  printToStderr((await ignoreProblems(ws)).map((problem) => `${stderrStyle.yellow('warning:')} ${inert(problem)}`));
 }
 
 export function maintainIfDue(ws: Workspace): void {

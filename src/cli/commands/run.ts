@@ -17,7 +17,7 @@ import { badUsage, EXIT, reportFailure } from '../failure';
 import { someOf } from '../render/words';
 import { printJson, printToStderr } from '../terminal/output';
 import { stderrStyle } from '../terminal/style';
-import { maintainIfDue, recordedLines } from './record';
+import { maintainIfDue, recordedLines, warnOfIgnoreFiles } from './record';
 
 export function addRunCommand(program: Command): void {
   defineCommand(program, {
@@ -33,7 +33,7 @@ export function addRunCommand(program: Command): void {
     ],
   })
     .option('--label <label>', "the turn's label (default: the command's first words)")
-    .option('--isolate', "run in a throwaway worktree with today's files, and merge the result in on success")
+    .option('--isolate', "run in a throwaway clone with today's files, and merge the result in on success")
     .passThroughOptions()
     .action(
       inFolder((context, command: string[], { label = labelFor(command), isolate }: { label?: string; isolate?: true }) => {
@@ -54,10 +54,11 @@ function labelFor(command: string[]): string {
 
 async function runHere({ folder, json }: Context, command: string[], label: string): Promise<number> {
   // The workspace is closed meanwhile: Ctrl-C reaches every process of the terminal, the store's git included.
-  const { root, turn: number } = await usingWorkspace(folder, async (ws) => ({
-    ...(await beginTurn(ws, { label, source: 'run' })),
-    root: ws.root,
-  }));
+  const { root, turn: number } = await usingWorkspace(folder, async (ws) => {
+    const { turn } = await beginTurn(ws, { label, source: 'run' });
+    await warnOfIgnoreFiles(ws);
+    return { turn, root: ws.root };
+  });
   const outcome = await runChild(command, { cwd: folder, stdoutToStderr: json });
 
   return usingWorkspace(root, async (ws) => {

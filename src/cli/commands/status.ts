@@ -65,7 +65,9 @@ async function openTurnBlocks(ws: Workspace, status: Status, most: number): Prom
     blocks.push([
       `Turn ${turnName(turn)} is ${style.cyan('open')}: ${turnSize(turn)} so far ${whoAndWhen(turn)}`,
       ...firstOf(statLines(changes), most),
-      ...(turn.source === 'manual' ? [style.dim('`unturn end` closes it; `unturn abort` drops it.')] : []),
+      style.dim(
+        turn.source === 'manual' ? '`unturn end` closes it; `unturn abort` drops it.' : `\`unturn end ${turn.turn}\` closes it.`,
+      ),
     ]);
   }
   return blocks;

@@ -32,6 +32,7 @@ export function addTakeBackCommands(program: Command): void {
   });
   withConflictFlags(withPlanFlags(withPartFlags(undo)))
     .option('--cascade', 'on a conflict, undo the later turns in the way too')
+    .option('--uncertain', "also revert and remove what may not be the turn's")
     .action(inWorkspace((context, turns: string[], options: TakeBackOptions) => replay(context, 'undo', turns, options)));
 
   const redo = defineCommand(program, {
@@ -124,7 +125,7 @@ async function replay(
   const planFor = kind === 'undo' ? planUndo : planRedo;
   const turns = typed.length ? typed.map(turnNumber) : undefined;
   const part = { files: options.file?.map(context.path), hunks: wholeHunks(options.hunk) };
-  const ways = { onConflict: onConflict(options), cascade: options.cascade };
+  const ways = { onConflict: onConflict(options), cascade: options.cascade, uncertain: options.uncertain };
   if (!options.pick) return carryOut(context, await planFor(context.ws, { turns, ...part, ...ways }), options, turns?.length);
 
   if (typed.length > 1) throw badUsage('--pick takes one turn at a time.', `Run \`unturn ${kind} N --pick\` for each.`);

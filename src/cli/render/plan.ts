@@ -11,7 +11,9 @@ const COLOURS: Record<PlanSection['kind'], (text: string) => string> = {
   overwritten: style.yellow,
   conflicts: style.red,
   kept: style.blue,
+  uncertain: style.yellow,
   skipped: style.yellow,
+  remaining: style.yellow,
 };
 
 /** Rows that need no thought are cut short, so that they do not push the rest off the screen. */
@@ -34,8 +36,9 @@ function sectionLines({ kind, heading, rows }: PlanSection, whole: boolean): str
   const cuttable = !whole && (kind === 'restored' || kind === 'removed');
   const shown = cuttable ? rows.filter((row, index) => index < MOST_PLAIN_ROWS || row.note) : rows;
   const width = shown.reduce((widest, row) => (row.note ? Math.max(widest, Math.min(row.path.length, 40)) : widest), 0);
-  const lines = shown.flatMap(({ path, note, lines: result = [] }) => [
+  const lines = shown.flatMap(({ path, note, command, lines: result = [] }) => [
     note ? `  ${inert(path).padEnd(width)}  ${style.dim(inert(note))}` : `  ${inert(path)}`,
+    ...(command ? [`    ${style.cyan(inert(command))}`] : []),
     ...result.map((line) => `    ${style.dim('│')} ${sourceLine(line)}`),
   ]);
   const rest = rows.length - shown.length;
@@ -44,7 +47,8 @@ function sectionLines({ kind, heading, rows }: PlanSection, whole: boolean): str
 }
 
 /** A plan without the store's own bookkeeping, and without a private file's lines. */
-export function planJson({ kind, title, turns, actions, conflicts, skipped, kept, warnings, prompt }: Plan): object {
+export function planJson(plan: Plan): object {
+  const { kind, title, turns, actions, conflicts, skipped, uncertain, kept, warnings, prompt, complete, remaining } = plan;
   return {
     kind,
     title,
@@ -59,8 +63,11 @@ export function planJson({ kind, title, turns, actions, conflicts, skipped, kept
     })),
     conflicts: conflicts.map(({ path, turns: inTheWay, reason }) => ({ path, turns: inTheWay, reason })),
     skipped,
+    uncertain,
     kept,
     warnings,
     prompt,
+    complete,
+    remaining,
   };
 }

@@ -16,7 +16,11 @@ export function lineCounts({ added, deleted }: { added: number; deleted: number 
 
 /** `3 files, +20 -24`. */
 export function turnSize(turn: Turn, colours = style): string {
-  return turn.files ? `${count(turn.files, 'file')}, ${lineCounts(turn, colours)}` : 'no changes';
+  const sizes = [
+    turn.files && `${count(turn.files, 'file')}, ${lineCounts(turn, colours)}`,
+    turn.uncaptured && `${turn.uncaptured} not captured`,
+  ];
+  return sizes.filter(Boolean).join(', ') || 'no changes';
 }
 
 /** `3 "round tax"`, to follow the word "turn". */
@@ -44,7 +48,10 @@ export function turnRows(turns: Turn[]): string[] {
   const room = columns - (number + age + agent + files + added + deleted + 11);
 
   return cells.map(({ turn, ...row }) => {
-    const flags = [STATES[turn.state], turn.rewrites.length ? rewriteFlag(turn.rewrites, columns) : ''].filter(Boolean);
+    const uncaptured = turn.uncaptured ? style.yellow(`[${turn.uncaptured} not captured]`) : '';
+    const flags = [STATES[turn.state], uncaptured, turn.rewrites.length ? rewriteFlag(turn.rewrites, columns) : ''].filter(
+      Boolean,
+    );
     const label = shorten(inert(turn.label) || '(no label)', Math.max(20, room - flags.length * 12));
     return [
       style.yellow(row.number.padStart(number)),

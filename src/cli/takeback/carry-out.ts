@@ -1,4 +1,15 @@
-import { applyPlan, inert, isEmptyPlan, listTurns, type Plan, type Turn, type Workspace } from '../../engine';
+import {
+  applyPlan,
+  commandFor,
+  inert,
+  isEmptyPlan,
+  listTurns,
+  outcomeInWords,
+  planFor,
+  shellWord,
+  writesNothing,
+} from '../../engine';
+import type { Plan, Remaining, Terminal, Turn, Workspace } from '../../engine';
 import type { WorkspaceContext } from '../command';
 import { EXIT } from '../failure';
 import { sourceLine } from '../render/diff';
@@ -16,16 +27,19 @@ export interface PlanFlags {
   overwrite?: true;
   skipConflicts?: true;
   cascade?: true;
+  uncertain?: true;
 }
 
 const MOST_TURN_ROWS = 10;
 
 /** Shows a plan, asks where it must, and applies it. Gives the exit code. `asked` counts the turns that the person named. */
-export async function carryOut(context: WorkspaceContext, plan: Plan, flags: PlanFlags, asked = 1): Promise<number> {
-  await refuseIfPointless(context.ws, plan);
+export async function carryOut(context: WorkspaceContext, made: Plan, flags: PlanFlags, asked = 1): Promise<number> {
+  await refuseIfPointless(context.ws, made);
+  const plan = planFor(made, terminalOf(context));
   const agreed = flags.yes ?? flags.force ?? false;
   const used = [...(flags.cascade ? ['--cascade'] : []), ...(flags.force ? ['--force'] : [])];
-  const empty = isEmptyPlan(plan);
+  const inVain = writesNothing(plan) && !plan.complete;
+  const empty = isEmptyPlan(plan) || inVain;
   const refusal =
     conflictRefusal(plan, used) ?? (agreed || empty || canAsk(context) ? undefined : unattendedRefusal(plan, asked));
   const json = { ...planJson(plan), dryRun: flags.dryRun ?? false, applied: false };
@@ -35,7 +49,15 @@ export async function carryOut(context: WorkspaceContext, plan: Plan, flags: Pla
   if (refusal) {
     const hint = `Run it again with ${refusal.waysForward.map(([flag]) => flag).join(' or ')}.`;
     const error = { kind: 'refused', code: refusal.code, message: refusal.message, hint, paths: refusal.paths };
-    context.report({ ...json, error }, () => [...lines(), '', ...refusalLines(refusal, flags)], { paged: flags.dryRun });
+    const remaining = refusal.code === 'conflict' ? plan.remaining : [unconfirmed(plan, refusal), ...plan.remaining];
+    context.report({ ...json, complete: false, remaining, error }, () => [...lines(), '', ...refusalLines(refusal, flags)], {
+      paged: flags.dryRun,
+    });
+    return EXIT.refused;
+  }
+  if (inVain) {
+    const error = { kind: 'refused', code: 'nothing-to-do', message: outcomeInWords(plan) };
+    context.report({ ...json, error }, () => [...lines(), '', `${style.yellow('refusing:')} ${inert(error.message)}`]);
     return EXIT.refused;
   }
   if (flags.dryRun || empty) {
@@ -54,6 +76,20 @@ export async function carryOut(context: WorkspaceContext, plan: Plan, flags: Pla
   return EXIT.done;
 }
 
+/** Advice is pasted where this command was typed, which -C or a subfolder can set apart from the workspace's root. */
+function terminalOf(context: WorkspaceContext): Terminal {
+  return { root: context.startedInRoot ? undefined : context.ws.root, unattended: !canAsk(context) };
+}
+
+function unconfirmed({ title }: Plan, { message }: Refusal): Remaining {
+  const typed = process.argv.slice(2).filter((word) => word !== '--dry-run');
+  return {
+    what: title,
+    reason: message,
+    command: commandFor(`unturn ${typed.map((word) => shellWord(word)).join(' ')}`, { unattended: true }),
+  };
+}
+
 async function rowsOf(ws: Workspace, { kind, turns }: Plan): Promise<Turn[]> {
   if (kind === 'oops' || turns.length > MOST_TURN_ROWS) return [];
   const rows = await Promise.all(turns.map((turn) => listTurns(ws, { before: turn + 1, limit: 1 })));
@@ -70,13 +106,10 @@ function refusalLines({ message, paths, waysForward }: Refusal, { dryRun }: Plan
   ];
 }
 
-/** A bare `oops` moves on to the operation before, so what this one skipped or overwrote needs a number. */
-function afterOops({ skipped, actions, effects }: Plan, id: number): string[] {
+/** A bare `oops` moves on to the operation before, so what this one overwrote needs a number. */
+function afterOops({ actions }: Plan, id: number): string[] {
   const overwrote = actions.some(({ action }) => action === 'overwrite' || action === 'markers');
-  return [
-    ...(skipped.length ? [`\`unturn oops --operation ${effects.reverses} --overwrite\` tries the skipped files again.`] : []),
-    ...(overwrote ? [`\`unturn oops --operation ${id}\` reverses this.`] : []),
-  ];
+  return overwrote ? [`\`unturn oops --operation ${id}\` reverses this.`] : [];
 }
 
 function doneLines(plan: Plan, id: number): string[] {
@@ -88,7 +121,9 @@ function doneLines(plan: Plan, id: number): string[] {
     ...(markers ? ['Settle the conflict markers (<<<<<<<) by hand.'] : []),
     ...(plan.kind === 'oops' ? afterOops(plan, id) : []),
   ];
-  const lines = [[style.green('Done.'), ...remarks, style.dim(next)].join(' ')];
+  const lines = [
+    [(plan.complete ? style.green : style.yellow)(inert(outcomeInWords(plan))), ...remarks, style.dim(next)].join(' '),
+  ];
   if (!plan.prompt?.trim()) return lines;
   // Flush left and uncoloured, so that it can be copied as it is.
   const prompt = plan.prompt

@@ -16,7 +16,7 @@ export async function refuseIfPointless(ws: Workspace, plan: Plan): Promise<void
     kind,
     turns: [first, ...others],
   } = plan;
-  if ((kind !== 'undo' && kind !== 'redo') || first === undefined || !isEmptyPlan(plan) || plan.skipped.length) return;
+  if ((kind !== 'undo' && kind !== 'redo') || first === undefined || !isEmptyPlan(plan) || !plan.complete) return;
   const refusal = (message: string, hint: string): UnturnError => new UnturnError('refused', 'nothing-to-do', message, hint);
   const seeTurns = 'See the turns with `unturn list`.';
   if (others.length) throw refusal(`These turns have nothing left to ${kind}.`, seeTurns);
@@ -63,6 +63,6 @@ export function unattendedRefusal(plan: Plan, asked: number): Refusal | undefine
   const changed = plan.actions.filter((action) => action.changedSince).map((action) => action.path);
   if (changed.length)
     return refusal(`${count(changed.length, 'file')} changed since, and there is no terminal to ask on.`, changed);
-  const uncertain = plan.actions.filter((action) => action.uncertain).map((action) => action.path);
+  const uncertain = plan.actions.filter((action) => action.uncertain && action.expected).map((action) => action.path);
   return refusal('This plan needs a look first, and there is no terminal to ask on.', uncertain);
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { personWillWrite, personWrote } from '../../engine';
+import { personWillWrite, personWrote, type PersonWrite } from '../../engine';
 import { encodeText } from '../documents';
 import { inBackground, log } from '../feedback';
 import type { Sessions } from '../sessions/sessions';
@@ -11,14 +11,14 @@ const LONGEST_COPY_MS = 10_000;
 
 /**
  * Tells the engine which writes are the person's, so that no turn takes them in, whichever process records it.
- * A save never waits for the engine, and never fails on its account.
+ * A save waits only until its claim is written, and never fails on its account.
  */
 export function handOverPersonsWrites(sessions: Sessions, buffers: Buffers): vscode.Disposable {
   const announced = new Map<string, Promise<unknown> | 'agent'>();
-  /** Saves under way that are wholly the person's, each with whether it yields to an edit tool. */
-  const wholeSaves = new WeakMap<vscode.TextDocument, true | undefined>();
+  /** Saves under way that are wholly the person's. */
+  const wholeSaves = new WeakSet<vscode.TextDocument>();
 
-  function announce(uri: vscode.Uri, write: { typed?: Buffer; yields?: true }): Promise<unknown> {
+  function announce(uri: vscode.Uri, write: Omit<PersonWrite, 'path'>): Promise<unknown> {
     return Promise.all(sessions.holding(uri).map(({ session, path }) => personWillWrite(session.ws, [{ path, ...write }])));
   }
 
@@ -27,12 +27,12 @@ export function handOverPersonsWrites(sessions: Sessions, buffers: Buffers): vsc
     inBackground('Noting your edit', announcement);
   }
 
-  async function wrote(uri: vscode.Uri): Promise<void> {
+  async function wrote(uri: vscode.Uri, content?: Buffer): Promise<void> {
     const announcement = announced.get(uri.toString());
     announced.delete(uri.toString());
     if (announcement === 'agent') return;
     await announcement;
-    await Promise.all(sessions.holding(uri).map(({ session, path }) => personWrote(session.ws, [path])));
+    await Promise.all(sessions.holding(uri).map(({ session, path }) => personWrote(session.ws, [path], content)));
   }
 
   function willSave(event: vscode.TextDocumentWillSaveEvent): void {
@@ -41,24 +41,24 @@ export function handOverPersonsWrites(sessions: Sessions, buffers: Buffers): vsc
     if (!sessions.locate(uri)) return;
     const verdict = buffers.judge(document, reason);
     log.debug(`Saving ${uri.fsPath}, edited by ${verdict.by}`);
-    if (verdict.by === 'agent') {
-      announced.set(uri.toString(), 'agent');
-    } else if (verdict.by === 'person') {
-      const yields = verdict.keyed ? undefined : true;
-      wholeSaves.set(document, yields);
-      willWrite(uri, announce(uri, { yields }));
-    } else {
-      const announcing = encodeText(document, verdict.typed).then((typed) => willWrite(uri, announce(uri, { typed })));
-      event.waitUntil(announcing.catch(() => undefined));
-    }
+    wholeSaves.delete(document);
+    if (verdict.by === 'agent') return void announced.set(uri.toString(), 'agent');
+    if (verdict.by === 'person') wholeSaves.add(document);
+    const announcing = (async (): Promise<void> => {
+      const content = await encodeText(document);
+      const part =
+        verdict.by === 'both' ? { typed: await encodeText(document, verdict.typed) } : { yields: !verdict.keyed || undefined };
+      await announce(uri, { content, ...part });
+    })();
+    willWrite(uri, announcing);
+    // A failure is logged by `willWrite`.
+    event.waitUntil(announcing.catch(() => undefined));
   }
 
-  /** An agent may write the file again before the engine looks, so it is told which bytes the save left. */
+  /** A formatter may have run after the save was announced, and some saves are not announced at all. */
   async function saved(document: vscode.TextDocument): Promise<void> {
-    const { uri } = document;
-    const yields = wholeSaves.get(document);
-    if (wholeSaves.delete(document) && !document.isDirty) await announce(uri, { yields, typed: await encodeText(document) });
-    await wrote(uri);
+    const isAllTheirs = wholeSaves.delete(document) || !announced.has(document.uri.toString());
+    await wrote(document.uri, isAllTheirs && !document.isDirty ? await encodeText(document) : undefined);
   }
 
   /** An extension's new file is reported just like the Explorer's. What gives it away is being filled at once. */
@@ -98,7 +98,7 @@ export function handOverPersonsWrites(sessions: Sessions, buffers: Buffers): vsc
 /** Writes a file that the person asked for. The editor sends no event for that, so a turn would take it in. */
 export async function writeForPerson(sessions: Sessions, uri: vscode.Uri, bytes: Buffer): Promise<void> {
   const files = sessions.holding(uri);
-  await Promise.all(files.map(({ session, path }) => personWillWrite(session.ws, [{ path }])));
+  await Promise.all(files.map(({ session, path }) => personWillWrite(session.ws, [{ path, content: bytes }])));
   await vscode.workspace.fs.writeFile(uri, bytes);
   for (const { session, path } of files) inBackground('Noting your new file', personWrote(session.ws, [path]));
 }

@@ -1,24 +1,32 @@
 import type * as vscode from 'vscode';
-import { abortTurn, addMark, beginTurn, endTurn, setEnabled } from '../../engine';
+import { abortTurn, addMark, beginTurn, endTurn, ignoreProblems, setEnabled } from '../../engine';
 import { count } from '../../engine/words';
-import { flash, registerCommands } from '../feedback';
-import { ask, pickSession } from '../pickers';
+import { flash, notify, registerCommands } from '../feedback';
+import { ask, pick, pickSession, turnPickItem } from '../pickers';
 import type { Session } from './session';
 import type { Sessions } from './sessions';
 
-type Row = { root?: string };
+type Row = { root?: string; turn?: number };
+
+/** The clicked turn if it is open, else the only open one, else the one picked. */
+async function pickOpenTurn(session: Session, row?: Row): Promise<number | undefined> {
+  await session.refresh();
+  const open = session.status?.open ?? [];
+  const meant = open.length > 1 ? open.find(({ turn }) => turn === row?.turn) : open[0];
+  return open.length > 1 && !meant ? (await pick(open.map(turnPickItem), 'End Which Turn?')).turn : meant?.turn;
+}
 
 /** Turns and marks made by hand, and the switch for recording. */
 export function registerRecordingCommands(sessions: Sessions): vscode.Disposable {
   /** A command that says what it did. It goes to the one workspace that `fits`, if there is just one. */
   function recording(
-    work: (session: Session) => Promise<string>,
+    work: (session: Session, row?: Row) => Promise<string>,
     fits?: (session: Session) => boolean,
   ): (row?: Row) => Promise<void> {
     return async (row) => {
       const fitting = fits ? sessions.all.filter(fits) : [];
       const session = await pickSession(sessions, fitting.length === 1 ? fitting[0] : row);
-      flash(await work(session));
+      flash(await work(session, row));
       await session.refresh();
     };
   }
@@ -27,12 +35,17 @@ export function registerRecordingCommands(sessions: Sessions): vscode.Disposable
   return registerCommands({
     beginTurn: recording(async ({ ws }) => {
       const label = await ask({ title: 'Begin a Turn', placeHolder: 'What is about to happen (optional)' });
-      return `Turn ${(await beginTurn(ws, { label: label || undefined })).turn} is open.`;
+      const { turn } = await beginTurn(ws, { label: label || undefined });
+      for (const problem of await ignoreProblems(ws)) notify('warning', problem);
+      return `Turn ${turn} is open.`;
     }),
-    endTurn: recording(async ({ ws }) => {
-      const { turn, files } = await endTurn(ws);
-      return `Turn ${turn} changed ${count(files, 'file')}.`;
-    }, hasManualTurn),
+    endTurn: recording(
+      async (session, row) => {
+        const { turn, files } = await endTurn(session.ws, await pickOpenTurn(session, row));
+        return `Turn ${turn} changed ${count(files, 'file')}.`;
+      },
+      ({ status }) => !!status?.open.length,
+    ),
     abortTurn: recording(async ({ ws }) => `Turn ${(await abortTurn(ws)).turn} is dropped. No file was changed.`, hasManualTurn),
     mark: recording(async ({ ws }) => {
       const validateInput = (text: string): string | undefined => (text.trim() === '' ? 'A mark needs a name.' : undefined);

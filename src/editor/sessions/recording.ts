@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { hookRelay } from '../../agents';
-import { observe, setEnabled, startRecorder, UnturnError, warm, type Recorder } from '../../engine';
+import { hasInterruptedTurn, observe, setEnabled, startRecorder, UnturnError, warm, type Recorder } from '../../engine';
 import { count } from '../../engine/words';
 import { coalesced, Debounce } from '../../review/pacing';
 import { flash, inBackground, notify, withCancel } from '../feedback';
@@ -9,6 +9,7 @@ import type { Session } from './session';
 
 /** A snapshot that takes longer than this shows its progress. */
 const SILENT_MS = 2000;
+const INTERRUPT_POLL_MS = 1000;
 
 /** Keeps one session's history up to date: the recorder for hooks, and detected turns for everything else. */
 export class Recording {
@@ -20,6 +21,11 @@ export class Recording {
   private readonly commits: CommitWatcher;
   private readonly activity = new Debounce(() => this.onFilesChanged(), 300, 1500);
   private readonly quiet = new Debounce(() => void this.observe(), 0);
+
+  private readonly interruptPoll = setInterval(
+    () => inBackground('Looking for an interrupt', this.endInterrupted()),
+    INTERRUPT_POLL_MS,
+  );
 
   constructor(
     readonly session: Session,
@@ -44,6 +50,7 @@ export class Recording {
 
   async close(): Promise<void> {
     this.closing.abort();
+    clearInterval(this.interruptPoll);
     await this.started;
     for (const part of [this.activity, this.quiet, this.commits]) part.dispose();
     await this.recorder?.stop();
@@ -66,6 +73,12 @@ export class Recording {
     // A detected turn may be open from when the last window closed.
     if (this.session.status?.open.length) this.quiet.trigger();
     this.offerLargeFolder();
+  }
+
+  /** No hook fires at an interrupt, and no file of the workspace need change. */
+  private async endInterrupted(): Promise<void> {
+    const isRunning = this.session.status?.open.some(({ source }) => source === 'hook');
+    if (isRunning && (await hasInterruptedTurn(this.session.ws))) await this.observe();
   }
 
   private onFilesChanged(): void {

@@ -27,6 +27,10 @@ export function showStatus(sessions: Sessions): vscode.Disposable {
       all.some(({ hasManualTurn }) => hasManualTurn),
     );
     setContext(
+      'anyTurnOpen',
+      all.some(({ status }) => status?.open.length),
+    );
+    setContext(
       'off',
       all.every(({ status }) => status?.enabled === false),
     );
@@ -115,7 +119,8 @@ function faceOf({ status, failures, recent }: Session): Face {
     ...(status.mode === 'edits-only' ? [status.modeReason ?? 'Only direct edits are recorded here.'] : []),
     ...status.warnings,
   ];
-  const shown = status.open.length > 0 ? status.open : recent.filter(({ files }) => files > 0).slice(-1);
+  const shown =
+    status.open.length > 0 ? status.open : recent.filter(({ files, uncaptured }) => files > 0 || uncaptured).slice(-1);
   const tooltip = [...shown.map((turn) => `Turn ${turn.turn}: ${turnLabel(turn)}\n${turnFacts(turn)}`), ...notes];
   const turn = shown.at(-1);
   if (!turn) return { text: '$(history) Unturn', tooltip: ['Recording. No turn has changed a file yet.', ...notes], command };

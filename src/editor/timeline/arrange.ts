@@ -75,7 +75,8 @@ function conversationOf(node: TimelineNode, turns: Turn[]): string {
 function fold(rows: Dated[]): TimelineNode[] {
   const runs: { kind: string; nodes: TimelineNode[] }[] = [];
   for (const { node } of rows) {
-    const kind = node.kind === 'turn' && node.row.files === 0 && node.row.state !== 'open' ? 'empty' : node.kind;
+    const kind =
+      node.kind === 'turn' && node.row.files === 0 && !node.row.uncaptured && node.row.state !== 'open' ? 'empty' : node.kind;
     const last = runs.at(-1);
     if (last?.kind === kind) last.nodes.push(node);
     else runs.push({ kind, nodes: [node] });

@@ -69,7 +69,11 @@ function turnItem(turn: Turn, session: Session): vscode.TreeItem {
     description: turnFacts(turn),
     iconPath: turnIcon(turn, unreviewed),
     collapsibleState: turn.files + turn.steps > 0 ? Collapsed : None,
-    contextValue: ['turn', ...(turn.files > 0 ? ['changed', ...abilities(undone, unreviewed)] : [])].join(' '),
+    contextValue: [
+      'turn',
+      ...(turn.state === 'open' ? ['running'] : []),
+      ...(turn.files > 0 ? ['changed', ...abilities(undone, unreviewed)] : turn.uncaptured ? abilities(undone, false) : []),
+    ].join(' '),
     accessibilityInformation: {
       label: `Turn ${label}, ${count(turn.files, 'file')}, ${turnFacts(turn)}${unreviewed ? ', to review' : ''}`,
     },
@@ -79,7 +83,7 @@ function turnItem(turn: Turn, session: Session): vscode.TreeItem {
 function turnIcon(turn: Turn, unreviewed: boolean): vscode.ThemeIcon {
   if (turn.state === 'open') return icon('record', 'unturn.unreviewed');
   if (turn.state === 'undone') return icon('circle-slash', 'disabledForeground');
-  if (turn.rewrites.length > 0) return icon('warning', 'list.warningForeground');
+  if (turn.rewrites.length > 0 || (turn.uncaptured && turn.state === 'done')) return icon('warning', 'list.warningForeground');
   if (unreviewed) return icon('circle-filled', 'unturn.unreviewed');
   if (turn.source === 'git') return icon('git-branch');
   return icon(turn.state === 'partly-undone' ? 'color-mode' : turn.files > 0 ? 'check' : 'comment', 'disabledForeground');

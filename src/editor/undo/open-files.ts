@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { personWillWrite, type Plan } from '../../engine';
 import type { Buffers } from '../authorship/buffers';
-import { sameLines, textOnDisk } from '../documents';
+import { encodeText, sameLines, textOnDisk } from '../documents';
 import { inBackground } from '../feedback';
 import type { Session } from '../sessions/session';
 
@@ -28,7 +28,7 @@ export class OpenFiles implements vscode.Disposable {
     for (const document of documentsIn(session, plan).filter(({ isDirty }) => isDirty)) {
       if (!sameLines(await textOnDisk(document), this.buffers.baseOf(document))) continue;
       // Saving without formatting sends no will-save event, so nothing else says in time that this is the person's.
-      await personWillWrite(session.ws, [{ path: session.pathOf(document.uri) ?? '' }]);
+      await personWillWrite(session.ws, [{ path: session.pathOf(document.uri) ?? '', content: await encodeText(document) }]);
       if (await saveAsItIs(document)) saved = true;
     }
     return saved;
@@ -66,7 +66,7 @@ export class OpenFiles implements vscode.Disposable {
 }
 
 function documentsIn(session: Session, plan: Plan): vscode.TextDocument[] {
-  const paths = new Set([...plan.actions, ...plan.conflicts, ...plan.skipped].map(({ path }) => path));
+  const paths = new Set([...plan.actions, ...plan.conflicts, ...plan.skipped, ...plan.uncertain].map(({ path }) => path));
   return vscode.workspace.textDocuments.filter(({ uri }) => paths.has(session.pathOf(uri) ?? ''));
 }
 

@@ -4,11 +4,13 @@ import {
   describePlan,
   isEmptyPlan,
   needsReview,
+  outcomeInWords,
   planOops,
   planRedo,
   planRestore,
   planUndo,
   UnturnError,
+  writesNothing,
 } from '../../engine';
 import type { Conflict, Plan, RestoreRequest, UndoRequest } from '../../engine';
 import { flash, notify, withSpinner } from '../feedback';
@@ -18,7 +20,7 @@ import type { OpenFiles } from './open-files';
 import { PlanPage } from './plan-page';
 
 /** What the person's answers add to a request. */
-type Answers = Pick<UndoRequest, 'except' | 'onConflict' | 'cascade'>;
+type Answers = Pick<UndoRequest, 'except' | 'onConflict' | 'cascade'> & { uncertain?: string[] };
 
 const CHANGED = 'Files changed while this plan was open. This is the plan as it stands now.';
 /** A plan that needs no asking is tried again this often while an agent keeps writing its file. */
@@ -86,16 +88,17 @@ export class Operations implements vscode.Disposable {
     for (let tries = 1; ; tries++) {
       let plan = await makePlan(answers);
       let toMerge: Conflict[] = [];
-      if (isEmptyPlan(plan) && plan.skipped.length === 0)
+      if (isEmptyPlan(plan) && plan.complete)
         throw new UnturnError('refused', 'nothing-to-do', `${plan.title}: ${describePlan(plan).summary}.`);
       if (page.wasShown || tries > SILENT_TRIES || needsReview(plan)) {
         const decision = await page.ask(plan, notice);
         if (!decision) return undefined;
-        const { choice, unticked } = decision;
+        const { choice, unticked, ticked } = decision;
         const except = [...(answers.except ?? []), ...unticked];
         answers = {
           ...answers,
           except: except.length > 0 ? except : undefined,
+          uncertain: ticked.length > 0 ? [...(answers.uncertain ?? []), ...ticked] : answers.uncertain,
           cascade: answers.cascade || choice === 'cascade',
         };
         notice = undefined;
@@ -106,7 +109,8 @@ export class Operations implements vscode.Disposable {
           onConflict: choice === 'apply' ? undefined : choice === 'merge-view' ? 'markers' : choice,
         });
         notice = CHANGED;
-        if (!isCoveredBy(plan, shown)) continue;
+        if (ticked.length > 0 && plan.conflicts.length > 0) notice = 'A file that you ticked has changed since.';
+        if (!isCoveredBy(plan, shown, ticked) || notice !== CHANGED) continue;
         if (plan.conflicts.length > 0) {
           notice = 'Conflict markers cannot settle every one of these. Untick those files, or choose another way out.';
           continue;
@@ -114,6 +118,7 @@ export class Operations implements vscode.Disposable {
         if (choice === 'merge-view')
           toMerge = shown.conflicts.filter((conflict) => hasMergeView(conflict) && !except.includes(conflict.path));
       }
+      if (writesNothing(plan) && !plan.complete) throw new UnturnError('refused', 'conflict', outcomeInWords(plan));
       try {
         const applying = this.openFiles.around(session, plan, () => applyPlan(session.ws, plan));
         this.applying = applying.catch(() => undefined);
@@ -126,21 +131,27 @@ export class Operations implements vscode.Disposable {
   }
 }
 
-/** The person agreed to `shown`, so `plan` may write only files that it listed, and only as they were then. */
-function isCoveredBy(plan: Plan, shown: Plan): boolean {
+/** The person agreed to `shown`, so `plan` may write only the `ticked` files and those that it listed, as they were then. */
+function isCoveredBy(plan: Plan, shown: Plan, ticked: string[]): boolean {
   const found = ({ actions, conflicts }: Plan): string[] => [
     ...actions.map(({ path, expected }) => JSON.stringify([path, expected])),
     ...conflicts.map(({ path, current }) => JSON.stringify([path, current])),
   ];
   const agreed = new Set(found(shown));
-  return found(plan).every((file) => agreed.has(file));
+  const actions = plan.actions.filter(({ path }) => !ticked.includes(path));
+  return found({ ...plan, actions }).every((file) => agreed.has(file));
 }
 
 function announce(plan: Plan): void {
   const { prompt } = plan;
-  flash(`${plan.title}: done.`);
-  if (!prompt) return;
-  notify('info', `${plan.title}: done. The agent's chat is not rewound. Copy the prompt to reword it and try again.`, {
-    'Copy Prompt': () => vscode.env.clipboard.writeText(prompt),
-  });
+  const outcome = `${plan.title}: ${outcomeInWords(plan).replace(/^./, (first) => first.toLowerCase())}`;
+  if (plan.complete) flash(outcome);
+  if (!prompt) return plan.complete ? undefined : notify('warning', outcome);
+  notify(
+    plan.complete ? 'info' : 'warning',
+    `${outcome} The agent's chat is not rewound. Copy the prompt to reword it and try again.`,
+    {
+      'Copy Prompt': () => vscode.env.clipboard.writeText(prompt),
+    },
+  );
 }

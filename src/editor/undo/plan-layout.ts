@@ -1,4 +1,4 @@
-import { describePlan, inert, type Plan } from '../../engine';
+import { describePlan, inert, writesNothing, type Plan } from '../../engine';
 import type { PlanView } from '../../review/plan-view';
 import { inertText } from '../../review/words';
 import { hasMergeView } from './merge-view';
@@ -11,16 +11,18 @@ export function viewOf(plan: Plan): PlanView {
     summary,
     warnings: warnings.map(({ message, command }) => ({ message: inert(message), command: command && inert(command) })),
     verb: { undo: 'Undo', redo: 'Redo', restore: 'Restore', oops: 'Restore' }[plan.kind],
+    inVain: writesNothing(plan) && !plan.complete,
     sections: sections.map(({ kind, heading, rows }) => ({
       kind,
       heading,
-      rows: rows.map(({ path, note, lines }) => ({
+      rows: rows.map(({ path, note, lines, command }) => ({
         path,
         name: inert(path),
         note: note && inert(note),
         lines: lines?.map(inertText),
+        command: command && kind !== 'uncertain' ? inert(command) : undefined,
       })),
-      writes: kind !== 'kept' && kind !== 'skipped',
+      ticked: ['kept', 'skipped', 'remaining'].includes(kind) ? undefined : kind !== 'uncertain',
     })),
     waysOut: waysOut(plan),
   };

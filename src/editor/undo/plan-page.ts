@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { inert, type Plan } from '../../engine';
 import { planPageMessageSchema, type PlanChoice } from '../../review/plan-view';
 import { hasContent, recordedUri } from '../diff/content';
-import { inBackground } from '../feedback';
+import { inBackground, runCommand } from '../feedback';
 import { openPage } from '../page';
 import type { Session } from '../sessions/session';
 import { viewOf } from './plan-layout';
@@ -13,6 +13,8 @@ const PAGE = { type: 'unturn.plan', script: 'dist/plan.js', style: 'media/plan.c
 interface Decision {
   choice: PlanChoice;
   unticked: string[];
+  /** The uncertain files that the person wants taken too. */
+  ticked: string[];
 }
 
 /** The tab that shows one operation's plan, and any that replace it, until the person decides. */
@@ -80,6 +82,9 @@ export class PlanPage implements vscode.Disposable {
   private async preview(path: string): Promise<void> {
     const action = this.shown?.plan.actions.find((candidate) => candidate.path === path);
     const conflict = this.shown?.plan.conflicts.find((candidate) => candidate.path === path);
+    const turn = this.shown?.plan.uncertain.find((candidate) => candidate.path === path)?.turn;
+    if (turn !== undefined && !action && !conflict)
+      return void (await runCommand('openDiff', { root: this.session.root, turn, path }));
     const [before, after] = action ? [action.expected, action.result] : [conflict?.current, conflict?.wanted];
     if (!hasContent({ before, after })) return;
     const sides = [recordedUri(this.session, path, before, 'now'), recordedUri(this.session, path, after, 'planned')];

@@ -14,15 +14,17 @@ import { nameFromBytes } from '../paths';
 
 type DiskPath = string | Buffer;
 
+const READING_CALLS = ['lstat', 'stat', 'fstat', 'scandir', 'open', 'read', 'readlink', 'watch'];
 const IF_THERE = { throwIfNoEntry: false } as const;
 
 export function isGone(error: unknown): boolean {
   return errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR';
 }
 
-/** Errors that are about one path. Others, such as running out of descriptors, must fail the scan. */
+/** The system's refusals to read one path. Our own errors, and running out of descriptors or memory, must fail the scan. */
 export function isUnreadable(error: unknown): boolean {
-  return !!errnoOf(error) && !['EMFILE', 'ENFILE', 'ENOMEM'].includes(errnoOf(error) as string);
+  const { syscall = '', code = '' } = (error ?? {}) as NodeJS.ErrnoException;
+  return READING_CALLS.includes(syscall) && !['EMFILE', 'ENFILE', 'ENOMEM'].includes(code);
 }
 
 export function statOf(path: DiskPath): Stats | undefined | 'unreadable' {
@@ -51,7 +53,7 @@ export function readBytes(path: DiskPath, isLink: boolean): Buffer {
   if (isLink) return readlinkSync(path, 'buffer');
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
-    if (!fstatSync(descriptor).isFile()) throw Object.assign(new Error('No longer a file'), { code: 'EINVAL' });
+    if (!fstatSync(descriptor).isFile()) throw Object.assign(new Error('No longer a file'), { code: 'EINVAL', syscall: 'open' });
     return readFileSync(descriptor);
   } finally {
     closeSync(descriptor);

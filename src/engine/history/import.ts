@@ -7,7 +7,7 @@ import { appendLink, measuredWork, type LinkMeta } from '../record/chain';
 import { labelOf, listedPaths, rowOf } from '../record/lifecycle';
 import { totalsOf, visibleChanges } from '../record/measure';
 import type { Turn } from '../record/turn';
-import { addMoves, NO_WORK } from '../record/work';
+import { extendWork, NO_WORK } from '../record/work';
 import { writeCommit } from '../store/commits';
 import type { Snapshot } from '../store/entry';
 import { runGit } from '../store/git';
@@ -57,6 +57,8 @@ export async function importTurns(ws: Workspace): Promise<Turn[]> {
     } finally {
       await importer.close();
     }
+    // Copies of private files may lie in the imported turns.
+    if (turns.length) tx.ledger.setList('private-caught-up', []);
     return turns;
   });
 }
@@ -109,7 +111,7 @@ async function recordTurn(tx: Transaction, foreign: ForeignTurn, before: Snapsho
   const { agent, conversation, origin, label } = foreign;
   const turn = tx.state.nextTurn++;
   const moves = (await diffSnapshots(ws.objects, before, after)).map((difference) => ({ ...difference, by: [turn] }));
-  const work = await measuredWork(ws, await addMoves(ws, NO_WORK, turn, moves, []));
+  const work = await measuredWork(ws, await extendWork(ws, NO_WORK, { turn, moves }));
   const row: NonNullable<LinkMeta['turn']> = {
     turn,
     agent,

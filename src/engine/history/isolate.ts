@@ -4,7 +4,6 @@ import { closeTurn, openTurn, rowOf } from '../record/lifecycle';
 import { isCaptured } from '../record/measure';
 import type { Turn } from '../record/turn';
 import { writeCommit } from '../store/commits';
-import { readHistory } from '../store/history';
 import { transact, type Transaction } from '../transaction';
 import { recordActions, writeWithin } from '../undo/apply';
 import { Draft } from '../undo/draft';
@@ -43,14 +42,6 @@ export interface IsolatedResult {
 /** Runs a command on a throwaway copy of today's files and, if it succeeds, merges its changes in as one turn. */
 export async function runIsolated(ws: Workspace, request: IsolatedRequest): Promise<IsolatedResult> {
   checkCommand(request.command);
-  if ((await readHistory(ws)).state.enabled === false) {
-    throw new UnturnError(
-      'refused',
-      'disabled',
-      'Recording is switched off in this workspace.',
-      'Switch it on with `unturn enable`.',
-    );
-  }
   const start = await snapshotAt(ws, 'now');
   await sweepLeftovers(ws);
   const scratch = await Scratch.create(ws);
@@ -97,9 +88,9 @@ async function bringIn(tx: Transaction, work: IsolatedWork, label: string, exitC
     ];
     await shift(draft, { base, wanted, label: 'isolated run', findRenamed: () => findRenamed(path) });
   }
-  const { actions, folders, conflicts, skipped } = await draft.finish();
+  const { actions, folders, conflicts } = await draft.finish();
   if (conflicts.length > 0) return unmerged(conflicts.map(({ path }) => path));
-  const left = skipped.map(({ path }) => path).join(', ');
+  const left = [...draft.skipped.keys()].sort().join(', ');
   const recovery = left ? `Not merged: ${left}. ${await saveAsMark(tx, work)}` : undefined;
   return { exitCode, merged: true, conflicts: [], recovery, turn: await writeAsTurn(tx, [...actions, ...folders], label) };
 }

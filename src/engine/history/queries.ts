@@ -1,10 +1,12 @@
 // Reading a history. Nothing here takes the lock, except to ask about "now".
 import { GAP_REASONS } from '../capture/reasons';
+import { disabled } from '../errors';
 import { byPath } from '../paths';
 import { measuredWork, ownedBy, readChain, workOf, type LinkMeta } from '../record/chain';
 import { currentRecord, rowOf } from '../record/lifecycle';
 import { isCaptured, measure, visibleChanges } from '../record/measure';
 import type { Change, GitState, Mark, Point, Step, Turn, TurnDetail } from '../record/turn';
+import { besideOf } from '../record/work';
 import { readCommitHeader } from '../store/commits';
 import type { Entry, GapEntry, Snapshot } from '../store/entry';
 import { readHistory } from '../store/history';
@@ -62,11 +64,12 @@ export async function getTurn(ws: Workspace, turn: number): Promise<TurnDetail> 
     ...rowOf(record),
     prompt: meta.prompt || record.label,
     changes: visibleChanges(work.changes),
-    beside: work.beside.map(({ path, by }) => ({ path, by })),
+    beside: besideOf(work),
     uncovered: work.changes
       .filter((change) => !isCaptured(change))
       .map((change) => ({ path: change.path, reason: GAP_REASONS[gapOf(change).reason] })),
     outside: work.outside,
+    losses: work.changes.filter(({ loss }) => loss).map(({ path }) => path),
     undone: record.undone,
     kept: record.kept,
   };
@@ -100,9 +103,10 @@ export async function listOperations(ws: Workspace): Promise<Operation[]> {
 }
 
 export async function snapshotAt(ws: Workspace, point: Point): Promise<Snapshot> {
-  return point === 'now'
-    ? (await catchUp(ws, 'whole')).head
-    : (await momentAt(ws.objects, await readHistory(ws), point)).snapshot;
+  const history = await readHistory(ws);
+  if (point !== 'now') return (await momentAt(ws.objects, history, point)).snapshot;
+  if (history.state.enabled === false) throw disabled();
+  return (await catchUp(ws, 'whole')).head;
 }
 
 export function entryAt(ws: Workspace, snapshot: Snapshot, path: string): Promise<Entry | undefined> {

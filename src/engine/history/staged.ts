@@ -4,11 +4,13 @@ import { askGit, runGit, type GitTarget } from '../store/git';
 import { SUBMODULE_MODE } from '../store/trees';
 import { readJournal, writeJournal } from '../undo/journal';
 import { readIndexEntries, writeIndexEntries, type IndexSwap } from '../undo/journal-index';
+import { isUncaptured, unknownIndex } from '../undo/staged-plan';
 import type { Workspace } from '../workspace';
 import { copyBlobs, DELETED, emptyTreeOf, plumbing, stagesOf, type Item } from './project';
 
 /** Puts a recorded staged state back into the project's index, as part of the operation in the journal. */
-export async function writeStaged(ws: Workspace, state: GitState): Promise<void> {
+export async function writeStaged(ws: Workspace, state: GitState, now: GitState | undefined): Promise<void> {
+  if (!state.staged || !now?.staged) throw unknownIndex(state.staged ? 'just now' : 'then');
   const git = plumbing(ws);
   const edits = await editsBackTo(git, await baseOf(git, state));
   const blobs = await copyBlobs(
@@ -22,6 +24,8 @@ export async function writeStaged(ws: Workspace, state: GitState): Promise<void>
     // Its content was not captured, so it stays as it is.
     else edits.delete(path);
   }
+  // An oops could not bring these back.
+  for (const entry of now.staged) if (isUncaptured(entry) && !entry.conflict) edits.delete(entry.path);
   const entries = readIndexEntries(git);
   const index = Array.from(edits, ([path, item]): IndexSwap => {
     const { stages = [], sparse = false } = entries.get(path) ?? {};

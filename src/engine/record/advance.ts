@@ -3,9 +3,10 @@ import type { Scan } from '../capture/scanner';
 import type { Snapshot } from '../store/entry';
 import { livenessOf } from '../store/process-id';
 import { diffSnapshots } from '../store/snapshots';
-import type { OpenTurn } from '../store/state';
+import type { OpenTurn, RunningCall } from '../store/state';
 import type { Transaction } from '../transaction';
-import { attribute, silentSince } from './authorship';
+import { attribute } from './authorship';
+import { INTERRUPT_GRACE_MS } from './call-ends';
 import { appendLink, ownersOf, workOf, type LinkMeta } from './chain';
 import type { Claim } from './claims';
 import { detect, detectedTurn, isNotable, QUIET_MS } from './detect';
@@ -16,7 +17,10 @@ import { isUnowned, type Move } from './move';
 import { rememberPrivate } from './private-paths';
 import { reconcile, setUndone } from './reconcile';
 import { takeSnapshot, type SnapshotRequest } from './snapshot';
-import { addMoves } from './work';
+import { readEnds } from './transcript';
+import { silentSince } from './turn-rules';
+import { changedTargets, movesAcrossGaps } from './uncaptured';
+import { extendWork } from './work';
 
 export interface AdvanceRequest extends SnapshotRequest {
   claims?: Claim[];
@@ -58,19 +62,35 @@ export async function recordMoves(tx: Transaction, snapshot: Snapshot, moves: Mo
   const owners = ownersOf(moves);
   for (const open of tx.state.open) {
     const { starts, ends } = step?.turn === open ? step : ({} as Partial<StepAt>);
-    if (!moves.length && !starts && !ends) continue;
     const { record } = open;
     const work = await workOf(tx.ws.objects, record.tip);
-    const next = moves.length
-      ? await addMoves(
-          tx.ws,
-          work,
-          record.turn,
-          moves,
-          open.presumedEnded.map(({ id }) => id),
-        )
-      : work;
-    appendLink(tx, record, { kind: 'link', ...owners, starts, ends }, next);
+    const ended = [...open.calls, ...open.presumedEnded].flatMap(({ id, end }) => (end ? [[id, end] as const] : []));
+    const hasNews = moves.length > 0 || (ended.length > 0 && !!work.unsettled);
+    if (!hasNews && !starts && !ends) continue;
+    const progress = {
+      turn: record.turn,
+      moves: [...(await movesAcrossGaps(tx, open, work, moves)), ...moves],
+      ends: new Map(ended),
+      afterStep: open.reportsStarts && !open.calls.length ? (starts ? starts.step - 1 : record.steps) : undefined,
+    };
+    appendLink(tx, record, { kind: 'link', ...owners, starts, ends }, hasNews ? await extendWork(tx.ws, work, progress) : work);
+  }
+}
+
+/** Reads the transcripts that may have news: an agent that has just spoken, with no call left open, was not interrupted. */
+async function readInterrupts(tx: Transaction, speaking: OpenTurn | undefined): Promise<void> {
+  for (const open of tx.state.open) {
+    const isClear = open === speaking && open.calls.every(({ end }) => end);
+    if (!isClear || (await workOf(tx.ws.objects, open.record.tip)).unsettled) readEnds(open);
+  }
+}
+
+function dropEndedCalls({ state }: Transaction): void {
+  const goesOn = ({ end }: RunningCall): boolean =>
+    !end || (end.how === 'interrupted' && Date.now() <= end.at + INTERRUPT_GRACE_MS);
+  for (const open of state.open) {
+    open.calls = open.calls.filter(goesOn);
+    open.presumedEnded = open.presumedEnded.filter(({ end }) => !end);
   }
 }
 
@@ -79,7 +99,8 @@ async function closeAbandoned(tx: Transaction): Promise<void> {
   for (const open of tx.state.open) {
     const quiet = open.record.source === 'detected' && now - open.lastEventAt >= QUIET_MS;
     const over = open.record.source === 'git' || (open.process && livenessOf(open.process) === 'dead');
-    if (quiet || over || now > silentSince(tx, open)) await closeTurn(tx, open);
+    const interrupted = now > (open.interruptedAt ?? Infinity) + INTERRUPT_GRACE_MS;
+    if (quiet || over || interrupted || now > silentSince(tx, open)) await closeTurn(tx, open);
   }
 }
 
@@ -109,9 +130,14 @@ export async function advance(tx: Transaction, request: AdvanceRequest): Promise
     return advance(tx, { ...request, extent: 'whole' });
   await rememberPrivate(tx, scan, differences);
   state.captured = true;
+  if (ws.options.detect) state.hasEditor = true;
+  // After the scan, so that whatever it saw under a call with no sign of an interrupt came before that interrupt.
+  await readInterrupts(tx, request.step?.turn);
   const moves = await attribute(tx, differences, arrivals, request.claims);
+  moves.push(...changedTargets(tx, moves));
   if (request.suspect)
-    for (const move of moves.filter(isUnowned)) Object.assign(move, { by: [request.suspect], uncertain: true });
+    for (const move of moves.filter(isUnowned))
+      Object.assign(move, { by: [request.suspect], doubt: 'unseen', suspects: undefined });
 
   const watching = !!ws.options.detect && !request.unwatched && state.open.every(({ record }) => record.source === 'detected');
   if (watching && arrivals) await giveToGitTurn(tx, moves, arrivals);
@@ -120,19 +146,24 @@ export async function advance(tx: Transaction, request: AdvanceRequest): Promise
     tx,
     moves.filter((move) => isUnowned(move) || move.by[0] === 'person'),
   );
-  const isNews = moves.some((move) => isUnowned(move) && isNotable(move) && !reconciled.explained.has(move.path));
-  await detect(tx, moves, watching && isNews);
-  const marks = detectedTurn(tx)
-    ? await reconcile(
-        ws,
-        tx,
-        moves.filter(({ by }) => by[0] === 'person'),
-      )
-    : reconciled;
+  const keeper = await detect(tx, moves, watching, ({ path }) => !reconciled.explained.has(path));
+  const marks =
+    detectedTurn(tx) && !keeper
+      ? await reconcile(
+          ws,
+          tx,
+          moves.filter(({ by }) => by[0] === 'person'),
+        )
+      : reconciled;
   await setUndone(tx, marks.undone);
 
   await recordMoves(tx, scan.snapshot, moves, request.step);
-  await closeAbandoned(tx);
+  if (keeper) await closeTurn(tx, keeper);
+  // A check of a few paths has not seen all that an interrupted call did.
+  if (!Array.isArray(request.extent)) {
+    dropEndedCalls(tx);
+    await closeAbandoned(tx);
+  }
   return { hinted: !!scan.hinted };
 }
 

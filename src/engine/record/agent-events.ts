@@ -1,18 +1,19 @@
 // Turns and steps from agents' events, which can be missing, repeated or late.
 import { hasStore, realPath, shortHash } from '../location';
-import { ancestorsOf, relativePath, withinAny } from '../paths';
+import { relativePath } from '../paths';
 import { readHistory } from '../store/history';
 import type { OpenTurn, RunningCall, TurnRecord } from '../store/state';
 import { transact, type Transaction } from '../transaction';
 import type { Workspace } from '../workspace';
 import { advance, closeDetected, type AdvanceRequest } from './advance';
 import { appendLink, workOf, type StepMeta } from './chain';
+import { pathsWrittenBy } from './command-paths';
 import type { AgentEvent, EventReply, ToolCall } from './event';
 import { takeLatePrompt } from './late-prompt';
 import { closeTurn, openTurn, resumeTurn } from './lifecycle';
 import { stateOf } from './marks';
 import { conversationKey, takeNote } from './notes';
-import { adopt } from './work';
+import { uncapturedTargets } from './uncaptured';
 
 type Event<Type extends AgentEvent['type']> = Extract<AgentEvent, { type: Type }>;
 
@@ -51,7 +52,7 @@ const openOf = (tx: Transaction, record: TurnRecord | undefined): OpenTurn | und
 async function turnFor(tx: Transaction, event: AgentEvent, named: string[] = []): Promise<OpenTurn> {
   const record = await recordFor(tx, event);
   const open = openOf(tx, record);
-  if (open) return open;
+  if (open) return Object.assign(open, { stopped: event.type === 'stop' ? open.stopped : undefined });
   // An event that comes after the work leaves what changed to the turn; one that comes before it does not.
   const afterWork = event.type === 'tool-end' || event.type === 'stop';
   if (!afterWork || !tx.state.captured) await advance(tx, { extent: 'hinted', named });
@@ -71,8 +72,8 @@ async function turnFor(tx: Transaction, event: AgentEvent, named: string[] = [])
 
 /** Every event ends the time in which a late write counts, whoever's it is. */
 async function advanceAtEvent(tx: Transaction, turn: OpenTurn | undefined, request: AdvanceRequest): Promise<boolean> {
-  // An event that ends work shows that the turn was busy, however long it was silent.
-  if (turn) turn.lastEventAt = Date.now();
+  // An event shows that the turn goes on, however long it was silent and whatever its transcript said.
+  if (turn) Object.assign(turn, { lastEventAt: Date.now(), interruptedAt: undefined });
   const { hinted } = await advance(tx, request);
   for (const open of tx.state.open) open.late = undefined;
   return hinted;
@@ -98,6 +99,26 @@ function describeCall(ws: Workspace, call: ToolCall): { paths: string[]; outside
   return { paths: [...paths], outside, meta: { tool: call.tool.slice(0, 200), summary: summary.slice(0, MAX_SUMMARY) } };
 }
 
+function runningCall(
+  ws: Workspace,
+  { call, subagent }: Event<'tool-start' | 'tool-end'>,
+  paths: string[],
+  step: number,
+): RunningCall {
+  const written = call.kind === 'shell' && call.summary ? pathsWrittenBy(call.summary, call.cwd ?? ws.root) : [];
+  // A command that names the whole workspace names no path in it.
+  const writes = written.flatMap((path) => relativePath(ws, path) || []);
+  return {
+    id: call.id,
+    kind: call.kind,
+    paths,
+    writes: writes.length ? writes : undefined,
+    subagent,
+    step,
+    startedAt: Date.now(),
+  };
+}
+
 async function closeConversation(tx: Transaction, event: AgentEvent): Promise<void> {
   for (const open of tx.state.open) if (belongsTo(event)(open.record)) await closeTurn(tx, open);
 }
@@ -119,7 +140,8 @@ async function onPrompt(tx: Transaction, event: Event<'prompt'>): Promise<void> 
   await closeDetected(tx);
   await closeConversation(tx, event);
   const { agent, conversation, promptId, reportsStarts, prompt } = event;
-  (await openTurn(tx, { agent, conversation, promptId, reportsStarts, prompt, source: 'hook' })).promptDigest = promptDigest;
+  const turn = await openTurn(tx, { agent, conversation, promptId, reportsStarts, prompt, source: 'hook' });
+  Object.assign(turn, { promptDigest, transcript: event.transcript });
 }
 
 async function onPassiveCall(tx: Transaction, event: AgentEvent): Promise<void> {
@@ -136,34 +158,44 @@ async function onToolStart(tx: Transaction, event: Event<'tool-start'>): Promise
   const step = ++turn.record.steps;
   await advanceAtEvent(tx, turn, { extent: 'hinted', named: paths, step: { turn, starts: { step, ...meta } } });
   presumeEnded(turn, event);
-  turn.calls.push({ id: event.call.id, kind: event.call.kind, paths, subagent: event.subagent, step });
+  const call = runningCall(tx.ws, event, paths, step);
+  turn.calls.push({ ...call, uncaptured: await uncapturedTargets(tx, call) });
+  turn.transcript ??= event.transcript;
   turn.ended = turn.ended.filter((id) => id !== event.call.id);
 }
 
-async function onToolEnd(tx: Transaction, event: Event<'tool-end'>): Promise<void> {
-  const { id, kind, background } = event.call;
+async function onToolEnd(tx: Transaction, event: Event<'tool-end'>, heardAt: number): Promise<void> {
+  const { id, kind, background, ranForMs } = event.call;
   const { paths, outside, meta } = describeCall(tx.ws, event.call);
   const turn = await turnFor(tx, event);
   if (turn.ended.includes(id)) return;
-  const running = turn.calls.find((call) => call.id === id);
-  const presumed = running ? undefined : turn.presumedEnded.findLast((call) => call.id === id);
-  const call = running ?? presumed ?? { id, kind, paths, subagent: event.subagent, step: ++turn.record.steps };
-  if (!running) turn.calls.push(call);
+  let call = [...turn.calls, ...turn.presumedEnded.toReversed()].find((other) => other.id === id);
+  if (!call) {
+    call = runningCall(tx.ws, event, paths, ++turn.record.steps);
+    // With no start to compare with, an edit tool is taken at its word.
+    const targets = kind === 'edit' ? await uncapturedTargets(tx, call) : undefined;
+    call.uncaptured = targets?.map((target) => ({ ...target, stamp: 'unknown' }));
+  }
+  call.end = { how: 'returned', ranFrom: ranForMs === undefined ? undefined : heardAt - ranForMs };
+  turn.calls = [...turn.calls.filter((other) => other !== call), call];
   turn.presumedEnded = turn.presumedEnded.filter((other) => other.id !== id);
 
   const work = await workOf(tx.ws.objects, turn.record.tip);
-  const named = withinAny(paths);
-  const above = new Set(paths.flatMap(ancestorsOf));
-  let next = presumed ? await adopt(tx.ws, work, id, (path) => kind === 'shell' || named(path) || above.has(path)) : work;
-  if (outside.some((path) => !work.outside.includes(path)))
-    next = { ...next, outside: [...new Set([...work.outside, ...outside])] };
-  if (next !== work) appendLink(tx, turn.record, { kind: 'link' }, next);
+  const unrecordedCommands = work.unrecordedCommands ?? ((kind === 'shell' && !!tx.state.editsOnly) || undefined);
+  if (unrecordedCommands !== work.unrecordedCommands || outside.some((path) => !work.outside.includes(path)))
+    appendLink(
+      tx,
+      turn.record,
+      { kind: 'link' },
+      { ...work, unrecordedCommands, outside: [...new Set([...work.outside, ...outside])] },
+    );
 
   await advanceAtEvent(tx, turn, { extent: 'hinted', step: { turn, ends: { step: call.step, ...meta } } });
-  turn.calls = turn.calls.filter((other) => other !== call);
   turn.ended = [...turn.ended, id].slice(-REMEMBERED);
   if (paths.length) turn.late = { paths, until: Date.now() + LATE_WRITE_MS };
-  if (background) turn.backgroundShell = true;
+  if (!background) return;
+  turn.backgroundShell = true;
+  turn.backgroundWrites = [...(turn.backgroundWrites ?? []), ...(call.writes ?? [])].slice(-REMEMBERED);
 }
 
 async function onStop(tx: Transaction, event: Event<'stop'>): Promise<void> {
@@ -176,6 +208,7 @@ async function onStop(tx: Transaction, event: Event<'stop'>): Promise<void> {
   if (event.background) {
     presumeEnded(turn, event);
     turn.backgroundShell = event.background === 'shell' || undefined;
+    turn.stopped = turn.backgroundShell;
   } else await closeConversation(tx, event);
 }
 
@@ -185,7 +218,7 @@ async function onSessionEnd(tx: Transaction, event: AgentEvent): Promise<void> {
   await closeConversation(tx, event);
 }
 
-function handle(tx: Transaction, event: AgentEvent): Promise<unknown> | undefined {
+function handle(tx: Transaction, event: AgentEvent, heardAt: number): Promise<unknown> | undefined {
   switch (event.type) {
     case 'session-start':
       return advance(tx, { extent: 'hinted' });
@@ -194,7 +227,7 @@ function handle(tx: Transaction, event: AgentEvent): Promise<unknown> | undefine
     case 'tool-start':
       return event.call.kind === 'passive' ? onPassiveCall(tx, event) : onToolStart(tx, event);
     case 'tool-end':
-      return onToolEnd(tx, event);
+      return onToolEnd(tx, event, heardAt);
     case 'stop':
       return onStop(tx, event);
     case 'session-end':
@@ -215,13 +248,14 @@ async function canSkip(ws: Workspace, event: AgentEvent): Promise<boolean> {
 }
 
 export async function recordEvent(ws: Workspace, event: AgentEvent, delivery?: Delivery): Promise<EventReply> {
+  const heardAt = Math.min(Date.now(), delivery?.startedAt ?? Infinity);
   if (await canSkip(ws, event)) return {};
   return transact(ws, async (tx) => {
     const { state } = tx;
     if (state.enabled === false) return {};
     if (delivery && Date.now() > delivery.startedAt + ws.settings.hookTimeoutSeconds * 1000)
       throw new Error('The hook had stopped waiting.');
-    if (!delivery || !state.deliveries.includes(delivery.id)) await handle(tx, event);
+    if (!delivery || !state.deliveries.includes(delivery.id)) await handle(tx, event, heardAt);
     if (delivery) state.deliveries = [...state.deliveries, delivery.id].slice(-REMEMBERED);
     if (event.type === 'prompt') state.lastHookAt = Date.now();
     const wantsNote = event.type === 'note' || (event.type === 'prompt' && event.takesNote);

@@ -1,5 +1,5 @@
 // Turns and marks that a person or a script asks for.
-import { UnturnError } from '../errors';
+import { disabled, UnturnError } from '../errors';
 import { writeCommit } from '../store/commits';
 import { readHistory } from '../store/history';
 import { processId } from '../store/process-id';
@@ -14,13 +14,7 @@ import type { Mark, Turn } from './turn';
 
 /** A snapshot of everything, or the reason why there is none. */
 async function advanceWhole(tx: Transaction): Promise<UnturnError | undefined> {
-  if (tx.state.enabled === false)
-    return new UnturnError(
-      'refused',
-      'disabled',
-      'Recording is switched off in this workspace.',
-      'Switch it on with `unturn enable`.',
-    );
+  if (tx.state.enabled === false) return disabled();
   await advance(tx, { extent: 'whole' });
   const { editsOnly } = tx.state;
   const hint = editsOnly?.canEnable
@@ -64,11 +58,12 @@ export function beginTurn(
 function turnToClose(state: State, turn: number | undefined): OpenTurn {
   const open = state.open.find(({ record }) => (turn === undefined ? record.source === 'manual' : record.turn === turn));
   if (open) return open;
+  const other = state.open.at(-1)?.record;
   throw new UnturnError(
     'refused',
     'no-open-turn',
     turn === undefined ? 'No begun turn is open.' : `Turn ${turn} is not open.`,
-    'Open one with `unturn begin`.',
+    other ? `End turn ${other.turn} (${other.agent}) with \`unturn end ${other.turn}\`.` : 'Open one with `unturn begin`.',
   );
 }
 

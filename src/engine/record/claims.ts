@@ -1,9 +1,9 @@
-// The editor's word that a write is the person's. A claim is a file, put down before the save without waiting for the
+// The editor's word that a write is the person's. A claim is a file, put down before the write without waiting for the
 // lock, so that a hook in another process knows of it whenever it comes.
-import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { modeOf, readBytes, statOf } from '../capture/disk';
-import { hasStore } from '../location';
+import { errnoOf } from '../errors';
 import { onDisk } from '../paths';
 import { MB } from '../settings';
 import { replaceQuickly } from '../store/durable';
@@ -12,68 +12,101 @@ import type { Workspace } from '../workspace';
 export interface PersonWrite {
   /** A file, or a folder with all in it. */
   path: string;
+  /** For a save: the bytes that the buffer holds. Only those are claimed, not whichever write comes next. */
+  content?: Buffer;
   /** For a buffer that also holds an agent's edits: the file with the person's edits alone. */
   typed?: Buffer;
   /** No keystroke is behind it, so an edit tool that names the path wins. */
   yields?: true;
 }
 
+/** Bytes are in base64. */
 export interface Claim {
   path: string;
+  /** A write after this time is not the claimed one. */
   until: number;
   yields?: true;
-  /** The file just before the save, in base64: what came before that is not the person's. */
+  /** The file just before the save: what came before that is not the person's. */
   found?: { bytes: string; mode: number };
+  content?: string;
   typed?: string;
   /** Where the claim is kept. */
   file?: string;
+  /** The editor has said that the save went through. */
+  written?: boolean;
+  /** A snapshot has seen the path change without this save, so `found` lies behind the history. */
+  overtaken?: boolean;
 }
 
-const VALID_FOR_MS = 10_000;
+/** Each is an empty file beside the claim's, so that two processes never write one file. */
+type Flag = 'written' | 'overtaken';
+
+export const PATH_CLAIM_MS = 10_000;
+// Matching bytes are strong evidence, and a save over a slow line takes its time.
+const CONTENT_CLAIM_MS = 60_000;
 const KEPT_FOR_MS = 3600_000;
 
 export function claimsFolder(storeDir: string): string {
   return join(storeDir, 'claims');
 }
 
-function fileBeforeSave(ws: Workspace, path: string): Claim['found'] {
+export function fileBeforeSave(ws: Workspace, path: string): Claim['found'] {
   const stat = statOf(onDisk(ws.root, path));
   if (typeof stat !== 'object' || !stat.isFile() || stat.size > ws.settings.maxDiffMB * MB) return undefined;
   return { bytes: readBytes(onDisk(ws.root, path), false).toString('base64'), mode: modeOf(stat) };
 }
 
-/** Returns the claim's file. */
-export function putClaim(ws: Workspace, { path, typed, yields }: PersonWrite): string | undefined {
-  if (!hasStore(ws)) return undefined;
-  const claim: Claim = {
+export function newClaim(ws: Workspace, { path, content, typed, yields }: PersonWrite, found: Claim['found']): Claim {
+  return {
     path,
     yields,
-    until: Date.now() + VALID_FOR_MS,
-    found: fileBeforeSave(ws, path),
+    until: Date.now() + (content ? CONTENT_CLAIM_MS : PATH_CLAIM_MS),
+    found,
+    content: content?.toString('base64'),
     typed: typed?.toString('base64'),
+    file: join(claimsFolder(ws.storeDir), `${Date.now()}-${String(process.hrtime.bigint()).padStart(20, '0')}`),
   };
-  const file = join(claimsFolder(ws.storeDir), `${Date.now()}-${String(process.hrtime.bigint()).padStart(20, '0')}`);
+}
+
+export function putClaim(ws: Workspace, { file, ...claim }: Claim): void {
   mkdirSync(claimsFolder(ws.storeDir), { recursive: true });
-  replaceQuickly(ws.storeDir, file, JSON.stringify(claim));
-  return file;
+  if (file) replaceQuickly(ws.storeDir, file, JSON.stringify(claim));
+}
+
+/** False once a snapshot has used the claim up. */
+export function isWaiting({ file }: Claim): boolean {
+  return !!file && existsSync(file);
+}
+
+export function flagClaim(claim: Claim, flag: Flag): void {
+  if (isWaiting(claim)) writeFileSync(`${claim.file}.${flag}`, '');
+}
+
+function readClaim(file: string): Claim | undefined {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8')) as Claim;
+  } catch (error) {
+    // Cut short by a power loss, or withdrawn a moment ago.
+    if (error instanceof SyntaxError || errnoOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
 }
 
 /** Oldest first. */
 export function readClaims(storeDir: string): Claim[] {
   const folder = claimsFolder(storeDir);
-  return (statOf(folder) ? readdirSync(folder) : []).sort().flatMap((name) => {
+  const names = statOf(folder) ? readdirSync(folder) : [];
+  return [...new Set(names.map((name) => name.replace(/\.\w+$/, '')))].sort().flatMap((name) => {
     const file = join(folder, name);
-    try {
-      const claim = JSON.parse(readFileSync(file, 'utf8')) as Claim;
-      if (Date.now() < claim.until + KEPT_FOR_MS) return [{ ...claim, file }];
-    } catch {
-      // Cut short by a power loss.
-    }
-    dropClaim(file);
+    const claim = readClaim(file);
+    const has = (flag: Flag): boolean => names.includes(`${name}.${flag}`);
+    if (claim && Date.now() < claim.until + KEPT_FOR_MS)
+      return [{ ...claim, file, written: has('written'), overtaken: has('overtaken') }];
+    dropClaim({ file });
     return [];
   });
 }
 
-export function dropClaim(file: string | undefined): void {
-  if (file) rmSync(file, { force: true });
+export function dropClaim({ file }: Pick<Claim, 'file'>): void {
+  for (const suffix of file ? ['', '.written', '.overtaken'] : []) rmSync(file + suffix, { force: true });
 }

@@ -2,6 +2,7 @@
 import { isBlob } from '../store/entry';
 import type { OpenTurn } from '../store/state';
 import type { Transaction } from '../transaction';
+import { ignoredLosses } from './ignored-losses';
 import { openTurn, resumeTurn } from './lifecycle';
 import { stateOf } from './marks';
 import { isUnowned, type Move } from './move';
@@ -29,14 +30,32 @@ async function turnStillThinking(tx: Transaction): Promise<OpenTurn | undefined>
   return untouched && Date.now() - endedAt < THINKING_MS - QUIET_MS ? resumeTurn(tx, last, false) : undefined;
 }
 
-/** Gives the unowned moves to a detected turn, opening one at the snapshot before them where they call for it. */
-export async function detect(tx: Transaction, moves: Move[], mayOpen: boolean): Promise<void> {
+const openDetected = (tx: Transaction): Promise<OpenTurn> => openTurn(tx, { agent: 'detected', source: 'detected', prompt: '' });
+
+/**
+ * Gives the unowned moves to a detected turn, opening one at the snapshot before them where they call for it.
+ * `isNews` is false for a move that only reversed a turn. Returns a turn that must be closed at once.
+ */
+export async function detect(
+  tx: Transaction,
+  moves: Move[],
+  watching: boolean,
+  isNews: (move: Move) => boolean,
+): Promise<OpenTurn | undefined> {
   const unowned = moves.filter(isUnowned);
-  const notable = unowned.some(isNotable);
+  const losses = tx.state.hasEditor ? (await ignoredLosses(tx, moves)).filter(isNews) : [];
+  for (const move of losses) move.loss = true;
+  const notable = [...unowned.filter(isNotable), ...losses];
   let turn = detectedTurn(tx);
-  if (!turn && mayOpen && notable)
-    turn = (await turnStillThinking(tx)) ?? (await openTurn(tx, { agent: 'detected', source: 'detected', prompt: '' }));
-  if (!turn) return;
-  if (notable) turn.lastEventAt = Date.now();
-  for (const move of unowned) move.by = [turn.record.turn];
+  if (!turn && watching && notable.some(isNews)) turn = (await turnStillThinking(tx)) ?? (await openDetected(tx));
+  if (turn) {
+    if (notable.length) turn.lastEventAt = Date.now();
+    for (const move of unowned) move.by = [turn.record.turn];
+    return undefined;
+  }
+  if (!losses.length) return undefined;
+  // With nobody watching, most changes are the person's own. The losses get a turn only so that their bytes stay.
+  const keeper = await openDetected(tx);
+  for (const move of losses) Object.assign(move, { by: [keeper.record.turn], doubt: 'unseen' });
+  return keeper;
 }

@@ -11,6 +11,26 @@ export interface ToolCall {
   summary?: string;
   /** The call leaves a process running after it returns. */
   background?: boolean;
+  /** The folder that a command starts in. */
+  cwd?: string;
+  /** At its end: for how long it ran, which leaves out the wait for the person's approval. */
+  ranForMs?: number;
+}
+
+/** An entry of a transcript that stands for a refusal or an interrupt. */
+export interface TranscriptSign {
+  /** The values that its fields must have. Dots lead into nested fields. */
+  where: Record<string, string | boolean>;
+  /** What became of the call whose id the entry holds. */
+  call?: 'refused' | 'interrupted';
+  endsTurn?: true;
+}
+
+/** An agent's log, with one JSON object a line, and how to read it. The first sign that fits an entry counts. */
+export interface Transcript {
+  file: string;
+  timeField: string;
+  signs: TranscriptSign[];
 }
 
 interface EventBase {
@@ -25,6 +45,7 @@ interface EventBase {
   subagent?: string;
   /** False where we do not hear when calls start, so that everything during the turn is the turn's. */
   reportsStarts: boolean;
+  transcript?: Transcript;
 }
 
 /** What an agent's hook told us, in no agent's dialect. */

@@ -19,6 +19,8 @@ export interface Arrivals {
   reason: string;
   /** For each path, oldest first. */
   paths: Map<string, { from?: Side; to?: Side }[]>;
+  /** git could not say which paths, so any change may be its. */
+  unknown?: true;
 }
 
 // A commit changes no file; a reset, a revert and a cherry-pick are work like any other.
@@ -63,19 +65,21 @@ export async function followHead(
   seen: SeenGit | undefined,
   stamp: string,
 ): Promise<{ seen: SeenGit; arrivals?: Arrivals }> {
-  if (seen?.stamp === stamp) return { seen };
+  if (seen?.stamp === stamp && !seen.unknown) return { seen };
   if (!hasRepository(repository)) return { seen: { stamp } };
   const [position, reflog] = await Promise.all([readPosition(repository), readReflog(repository)]);
   const now: SeenGit = { ...position, stamp, reflog: reflog[0] };
   const arrivals: Arrivals = { reason: '', paths: new Map() };
   for (const { from, to, reason } of seen ? stretchesSince(seen, now, reflog) : []) {
-    for (const change of await readRawDiff(repository, 'diff-tree', ['-r', from, to])) {
+    const changes = await readRawDiff(repository, 'diff-tree', ['-r', from, to]);
+    if (!changes) arrivals.unknown = true;
+    for (const change of changes ?? []) {
       const step = { from: fileOrLink(change.from), to: fileOrLink(change.to) };
       arrivals.paths.set(change.path, [...(arrivals.paths.get(change.path) ?? []), step]);
     }
     arrivals.reason = reason;
   }
-  return { seen: now, arrivals: arrivals.paths.size ? arrivals : undefined };
+  return { seen: now, arrivals: arrivals.paths.size || arrivals.unknown ? arrivals : undefined };
 }
 
 const holds = (entry: Entry | undefined, side: Side | undefined): boolean =>
@@ -101,8 +105,11 @@ export class GitShare {
   /** `unclear` where git's part and the rest cannot be told apart. */
   async of({ path, before, after }: Difference): Promise<Entry | undefined | 'unclear'> {
     const steps = this.arrivals.paths.get(path);
+    if (!steps && this.arrivals.unknown) return 'unclear';
     if (!steps || before?.kind === 'gap' || after?.kind === 'gap') return before;
-    this.filtered ??= filteredPaths(this.repository.git, [...this.arrivals.paths.keys()]).catch(() => new Set());
+    // Where git will not say which paths it filters, it may be any.
+    const paths = [...(this.filtered ? [] : this.arrivals.paths.keys())];
+    this.filtered ??= filteredPaths(this.repository.git, paths).catch(() => new Set(paths));
     // Such a blob, a pointer or ciphertext, is not what git put on the disk, so it must never become an entry.
     if ((await this.filtered).has(path)) {
       const isGits = (await this.standsFor(steps[0]?.from, before)) && (await this.standsFor(steps.at(-1)?.to, after));

@@ -6,14 +6,16 @@ import { MB } from '../settings';
 import { BatchReader } from '../store/batch-reader';
 import { blobItem } from '../store/commits';
 import { isBlob } from '../store/entry';
-import { askGit, runGit } from '../store/git';
+import { askGit, askGitFor } from '../store/git';
 import { lookUp } from '../store/snapshots';
-import { SUBMODULE_MODE, type TreeItem } from '../store/trees';
+import { BLOB_MODE, SUBMODULE_MODE, type TreeItem } from '../store/trees';
 import type { Transaction } from '../transaction';
 import { readRawDiff } from './raw-diff';
 import type { GitPosition, GitState, StagedEntry } from './turn';
 
 export const GIT_STATE = 'git';
+
+type Reading = Pick<Transaction, 'ws' | 'state' | 'head'>;
 
 export function hasRepository(repository: Repository): boolean {
   return existsSync(join(repository.folder, '.git'));
@@ -32,37 +34,32 @@ export function positionStamp(repository: Repository): string {
 export async function readPosition(repository: Repository): Promise<GitPosition> {
   if (!hasRepository(repository)) return {};
   const [head, branch] = await Promise.all([
-    askGit(repository.git, ['rev-parse', '-q', '--verify', 'HEAD']),
-    askGit(repository.git, ['symbolic-ref', '-q', 'HEAD']),
+    askGitFor(repository.git, ['rev-parse', '-q', '--verify', 'HEAD']),
+    askGitFor(repository.git, ['symbolic-ref', '-q', 'HEAD']),
   ]);
-  return {
-    head: head?.toString().trim(),
-    branch: branch
-      ?.toString()
-      .trim()
-      .replace(/^refs\/heads\//, ''),
-  };
+  if (head === undefined || branch === undefined) return { unknown: true };
+  return { head: head ?? undefined, branch: branch?.replace(/^refs\/heads\//, '') };
 }
 
-async function readBranches(repository: Repository): Promise<Record<string, string>> {
+async function readBranches(repository: Repository): Promise<GitState['branches']> {
   const output = await askGit(repository.git, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads']);
-  return Object.fromEntries(
-    Array.from(output?.toString().matchAll(/^(\w+) refs\/heads\/(.+)$/gm) ?? [], ([, oid, name]) => [name, oid]),
-  );
+  const rows = output?.toString().matchAll(/^(\w+) refs\/heads\/(.+)$/gm);
+  return rows && Object.fromEntries(Array.from(rows, ([, oid, name]) => [name, oid]));
 }
 
 /** Copies each staged blob into the store, unless the snapshot has the same bytes already. */
-async function readStaged(tx: Transaction, repository: Repository, head: string | undefined): Promise<StagedEntry[]> {
-  const base = head ?? (await runGit(repository.git, ['hash-object', '-t', 'tree', '--stdin']).catch(() => '')).toString().trim();
-  const changes = base ? await readRawDiff(repository, 'diff-index', ['--cached', '--ita-invisible-in-index', base]) : [];
+async function readStaged(tx: Reading, repository: Repository, head: string | undefined): Promise<GitState['staged']> {
+  const base = head ?? (await askGitFor(repository.git, ['hash-object', '-t', 'tree', '--stdin']));
+  const changes = base && (await readRawDiff(repository, 'diff-index', ['--cached', '--ita-invisible-in-index', base]));
+  if (!changes) return undefined;
   const blobs = new BatchReader(repository.git);
   const staged: StagedEntry[] = [];
   try {
     for (const { path, to, status } of changes) {
       const { mode, oid } = to;
-      if (status === 'U') continue;
       const onDisk = await lookUp(tx.ws.objects, tx.head, path);
-      if (status === 'D' || onDisk?.kind === 'gap') staged.push({ path, mode });
+      if (status === 'U') staged.push({ path, mode: BLOB_MODE, conflict: true });
+      else if (status === 'D' || onDisk?.kind === 'gap') staged.push({ path, mode });
       else if (mode === SUBMODULE_MODE || (isBlob(onDisk) && onDisk.oid === oid)) staged.push({ path, mode, oid });
       else {
         const bytes = await blobs.read(oid);
@@ -81,18 +78,25 @@ async function readStaged(tx: Transaction, repository: Repository, head: string 
 }
 
 export function gitStateItems(tx: Pick<Transaction, 'ws'>, state: GitState): TreeItem[] {
-  const blobs = new Set(state.staged.flatMap(({ mode, oid }) => (oid && mode !== SUBMODULE_MODE ? [oid] : [])));
+  const blobs = new Set(state.staged?.flatMap(({ mode, oid }) => (oid && mode !== SUBMODULE_MODE ? [oid] : [])));
   return [blobItem(GIT_STATE, tx.ws.objects.writeJson(state)), ...Array.from(blobs, (oid) => blobItem(`staged-${oid}`, oid))];
+}
+
+/** Nothing where there is no repository. */
+export async function readGitState(tx: Reading): Promise<GitState | undefined> {
+  const repository = tx.ws.scanner.repository();
+  if (!hasRepository(repository)) return undefined;
+  const { head, branch, unknown } = tx.state.git ?? {};
+  if (unknown) return { unknown };
+  const [branches, staged] = await Promise.all([
+    readBranches(repository),
+    tx.state.editsOnly ? undefined : readStaged(tx, repository, head),
+  ]);
+  return { head, branch, branches, staged };
 }
 
 /** The attachments that record the repository at one end of a turn, a mark or an operation. */
 export async function captureGitState(tx: Transaction): Promise<TreeItem[]> {
-  const repository = tx.ws.scanner.repository();
-  if (!hasRepository(repository)) return [];
-  const { head, branch } = tx.state.git ?? {};
-  const [branches, staged] = await Promise.all([
-    readBranches(repository),
-    tx.state.editsOnly ? [] : readStaged(tx, repository, head),
-  ]);
-  return gitStateItems(tx, { head, branch, branches, staged });
+  const state = await readGitState(tx);
+  return state ? gitStateItems(tx, state) : [];
 }

@@ -2,14 +2,18 @@
 import { join } from 'node:path';
 import { statOf } from '../capture/disk';
 import { hasStore } from '../location';
+import { readHistory } from '../store/history';
 import { transact } from '../transaction';
 import type { Workspace } from '../workspace';
 import { advance } from './advance';
-import { dropClaim, putClaim, type PersonWrite } from './claims';
+import { dropClaim, fileBeforeSave, flagClaim, isWaiting, newClaim, PATH_CLAIM_MS, putClaim } from './claims';
+import type { Claim, PersonWrite } from './claims';
 import { detectedTurn, QUIET_MS } from './detect';
+import { readEnds } from './transcript';
 
 const GIT_BUSY_MS = 10_000;
-const announced = new WeakMap<Workspace, Map<string, (string | undefined)[]>>();
+/** By path: the claim of the write that is under way. */
+const announced = new WeakMap<Workspace, Map<string, Claim>>();
 
 /** git holds its index lock through a checkout, and its files must be seen together with HEAD's move. */
 function isGitBusy(ws: Workspace): boolean {
@@ -29,21 +33,42 @@ export async function observe(ws: Workspace): Promise<{ again?: number }> {
   });
 }
 
-/** Call it just before a save or an Explorer operation. Its work is done when it returns, without waiting for it. */
-export async function personWillWrite(ws: Workspace, writes: PersonWrite[]): Promise<void> {
-  const files = announced.get(ws) ?? new Map<string, (string | undefined)[]>();
-  announced.set(ws, files);
-  for (const write of writes) files.set(write.path, [...(files.get(write.path) ?? []), putClaim(ws, write)]);
+/** Whether an open turn's transcript shows an interrupt, which no hook reports. It takes no lock and looks at no file of the workspace. */
+export async function hasInterruptedTurn(ws: Workspace): Promise<boolean> {
+  return (await readHistory(ws)).state.open.some(readEnds);
 }
 
-/** Call it just after. What was not announced is the person's all the same. */
-export async function personWrote(ws: Workspace, paths: string[]): Promise<void> {
-  const files = announced.get(ws);
-  const claimFiles = paths.flatMap((path) => files?.get(path) ?? []);
-  const claims = paths.filter((path) => !files?.delete(path)).map((path) => ({ path, until: Date.now() + GIT_BUSY_MS }));
+function claimsOf(ws: Workspace): Map<string, Claim> {
+  if (!announced.has(ws)) announced.set(ws, new Map());
+  return announced.get(ws) as Map<string, Claim>;
+}
+
+/** Call it just before a save or an Explorer operation. Its work is done when it returns, without waiting for it. */
+export async function personWillWrite(ws: Workspace, writes: PersonWrite[]): Promise<void> {
+  for (const write of hasStore(ws) ? writes : []) {
+    // A file has one write at a time, so an earlier one that never finished was refused.
+    dropClaim(claimsOf(ws).get(write.path) ?? {});
+    const claim = newClaim(ws, write, fileBeforeSave(ws, write.path));
+    putClaim(ws, claim);
+    claimsOf(ws).set(write.path, claim);
+  }
+}
+
+/** Call it just after, with the bytes that a save left where they are known. What was not announced is the person's all the same. */
+export async function personWrote(ws: Workspace, paths: string[], content?: Buffer): Promise<void> {
   if (!hasStore(ws)) return;
+  const claims = paths.map((path): Claim => {
+    const earlier = claimsOf(ws).get(path);
+    claimsOf(ws).delete(path);
+    if (!earlier && !content) return { path, until: Date.now() + PATH_CLAIM_MS };
+    // A formatter may have changed the buffer since it was announced.
+    const claim = { ...(earlier ?? newClaim(ws, { path }, undefined)), ...(content && { content: content.toString('base64') }) };
+    if (!earlier || (claim.content !== earlier.content && isWaiting(claim))) putClaim(ws, claim);
+    if (claim.content !== undefined) flagClaim(claim, 'written');
+    return claim;
+  });
   await transact(ws, async (tx) => {
-    if (tx.state.enabled !== false) await advance(tx, { extent: paths, claims });
-    tx.afterCommit.push(() => claimFiles.forEach(dropClaim));
+    if (tx.state.enabled !== false) await advance(tx, { extent: paths, claims: claims.filter(({ file }) => !file) });
+    tx.afterCommit.push(() => claims.forEach(dropClaim));
   });
 }

@@ -8,10 +8,10 @@ import type { Transaction } from '../transaction';
 import { shorten } from '../words';
 import { appendLink, measuredWork, workOf, type LinkMeta } from './chain';
 import { captureGitState } from './git-state';
-import { stateOf } from './marks';
-import { totalsOf, visibleChanges } from './measure';
+import { turnStateOf } from './marks';
+import { isCaptured, totalsOf, visibleChanges } from './measure';
 import type { Change, Turn } from './turn';
-import type { Work } from './work';
+import { closedWork, type Work } from './work';
 
 export interface NewTurn extends Pick<TurnRecord, 'agent' | 'source' | 'conversation' | 'promptId' | 'origin'> {
   prompt: string;
@@ -45,6 +45,7 @@ export function rowOf(record: TurnRecord): Turn {
     added: record.added,
     deleted: record.deleted,
     rewrites: record.rewrites,
+    uncaptured: record.uncaptured,
     steps: record.steps,
     branch: record.branch,
     tip: record.tip,
@@ -110,17 +111,19 @@ function detectedLabel(changes: Change[]): string {
 /** A turn's row as of its tip; an open turn's totals are worked out on demand, to keep steps quick. */
 export async function currentRecord(ws: Transaction['ws'], record: TurnRecord): Promise<TurnRecord> {
   if (record.state !== 'open') return record;
-  const changes = visibleChanges((await measuredWork(ws, await workOf(ws.objects, record.tip))).changes);
+  const work = await measuredWork(ws, await workOf(ws.objects, record.tip));
+  const changes = visibleChanges(work.changes);
+  const uncaptured = work.changes.filter((change) => change.before && !isCaptured(change)).length + work.outside.length;
   const label = record.source === 'detected' ? detectedLabel(changes) : record.label;
-  return { ...record, ...totalsOf(changes), label };
+  return { ...record, ...totalsOf(changes), uncaptured: uncaptured || undefined, label };
 }
 
 export async function closeTurn(tx: Transaction, open: OpenTurn): Promise<TurnRecord> {
   const { ws } = tx;
-  const work = await measuredWork(ws, await workOf(ws.objects, open.record.tip));
+  const work = closedWork(await measuredWork(ws, await workOf(ws.objects, open.record.tip)));
   const record: TurnRecord = {
     ...(await currentRecord(ws, open.record)),
-    state: stateOf(open.record.undone),
+    state: turnStateOf(open.record.undone, work),
     endedAt: Date.now(),
     branch: tx.state.git?.branch,
     paths: listedPaths(work),

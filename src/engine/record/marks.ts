@@ -1,8 +1,13 @@
 // Marks on a turn's changes, down to the line: which are undone, and which are kept.
 import type { Hunk, HunkMarks } from '../text/types';
+import { isCaptured } from './measure';
 import type { Change, TurnMarks, TurnState } from './turn';
+import type { Work } from './work';
 
 export type FileMark = true | HunkMarks | undefined;
+
+/** In a file's mark, in place of a hunk's id: the part of an uncertain change that is surely the turn's. */
+export const SURE_PART = 'sure';
 
 export function markOf(marks: TurnMarks, path: string): FileMark {
   return marks === 'all' || (Object.hasOwn(marks, path) ? marks[path] : undefined);
@@ -16,6 +21,12 @@ export function hunkState(marks: TurnMarks, path: string, hunkId?: string): 'all
 
 export function stateOf(undone: TurnMarks): TurnState {
   return undone === 'all' ? 'undone' : Object.keys(undone).length ? 'partly-undone' : 'done';
+}
+
+/** A turn that did what no undo can take back is at most partly undone. */
+export function turnStateOf(undone: TurnMarks, { changes, outside, unrecordedCommands }: Work): TurnState {
+  const isBeyondUndo = outside.length > 0 || unrecordedCommands || !changes.every(isCaptured);
+  return undone === 'all' && isBeyondUndo ? 'partly-undone' : stateOf(undone);
 }
 
 const changedLines = (hunk: Hunk): number[] => hunk.lines.flatMap((line, index) => (line.kind === 'context' ? [] : [index]));
@@ -42,6 +53,7 @@ export function withHunks(change: Change, hunks: Hunk[], mark: FileMark, selecte
     if (lines.length) marks[hunk.id] = lines.length === all.length || lines;
   }
   if (isOnlyHunks(change) && hunks.every(({ id }) => marks[id] === true)) return true;
+  if (mark !== true && mark?.[SURE_PART]) marks[SURE_PART] = true;
   return Object.keys(marks).length ? marks : undefined;
 }
 

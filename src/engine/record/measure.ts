@@ -6,7 +6,7 @@ import { isBlob, type BlobEntry, type Entry } from '../store/entry';
 import { countLines, isBinary, pairRenames } from '../text';
 import type { Workspace } from '../workspace';
 import type { Change } from './turn';
-import type { OwnChange } from './work';
+import type { OwnChange } from './own-change';
 
 type Counts = { added: number; deleted: number; beforeLines: number; binary?: true };
 
@@ -17,10 +17,11 @@ const counted = new LRUCache<string, Counts>({ max: 20_000 });
 export const isCaptured = ({ before, after }: Pick<OwnChange, 'before' | 'after'>): boolean =>
   before?.kind !== 'gap' && after?.kind !== 'gap';
 
+/** The ends of an uncertain rename are undone apart, so they are not paired. */
 export async function renamesIn(ws: Workspace, changes: OwnChange[]): Promise<Map<string, OwnChange>> {
   const candidates = (side: 'before' | 'after', other: 'before' | 'after'): (OwnChange & { oid: string })[] =>
     changes
-      .filter((change) => change[side]?.kind === 'file' && !change[other])
+      .filter((change) => change[side]?.kind === 'file' && !change[other] && !change.uncertain)
       .map((change) => ({ ...change, oid: (change[side] as BlobEntry).oid }));
   const [removed, added] = [candidates('before', 'after'), candidates('after', 'before')];
   if (!removed.length || !added.length) return new Map();
@@ -45,15 +46,16 @@ export async function measure(ws: Workspace, changes: OwnChange[]): Promise<OwnC
   const sources = new Set(Array.from(renames.values(), ({ path }) => path));
   const measured: OwnChange[] = [];
   for (const change of changes) {
-    const { path, before, after, uncertain, merged } = change;
+    const { path, before, after, uncertain, doubt, spared, merged, named, loss } = change;
+    const unmeasured = { path, before, after, uncertain, doubt, spared, merged, named, loss };
     const source = renames.get(path);
     if (sources.has(path) || !isCaptured(change)) {
-      measured.push({ path, before, after, uncertain, merged });
+      measured.push(unmeasured);
       continue;
     }
     const { added, deleted, beforeLines, binary } = await count(source?.before ?? before, after);
     const rewrite = after && beforeLines >= rewriteMinLines && deleted * 100 >= beforeLines * rewritePercent ? true : undefined;
-    measured.push({ path, before, after, uncertain, merged, from: source?.path, added, deleted, binary, rewrite });
+    measured.push({ ...unmeasured, from: source?.path, added, deleted, binary, rewrite });
   }
   return measured;
 }
@@ -74,15 +76,14 @@ export function allChanges(own: OwnChange[]): Change[] {
   const sourceOf = new Map(own.filter(({ path }) => sources.has(path)).map((change) => [change.path, change]));
   return own
     .filter((change) => isCaptured(change) && !sources.has(change.path))
-    .map(({ path, from, before, after, added = 0, deleted = 0, binary, rewrite, uncertain }) => {
+    .map(({ path, from, before, after, added = 0, deleted = 0, binary, rewrite, uncertain, doubt, spared }) => {
       const source = from === undefined ? undefined : sourceOf.get(from);
       const status = source ? 'renamed' : !before ? 'added' : !after ? 'deleted' : 'modified';
       const change: Change = { path, status, before: source?.before ?? before, after, added, deleted };
       if (source) change.from = from;
       if (binary) change.binary = true;
       if (rewrite) change.rewrite = true;
-      if (uncertain ?? source?.uncertain) change.uncertain = true;
-      return change;
+      return (uncertain ?? source?.uncertain) ? { ...change, uncertain: true, doubt, spared } : change;
     });
 }
 

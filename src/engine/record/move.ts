@@ -1,11 +1,29 @@
 import type { Difference } from '../store/entry';
-import type { Author } from './turn';
+import type { Author, Doubt } from './turn';
+
+/** A call that may have made a change, and whose end is not known yet. */
+export interface Suspect {
+  turn: number;
+  call: string;
+  /** Its arguments name the path. */
+  named?: true;
+  /** It is taken to have ended already, so the change is its only if its end still comes. */
+  presumedEnded?: true;
+}
 
 /** A change to one path by one author. Between two snapshots, a path can make several moves. */
 export interface Move extends Difference {
   /** More than one where turns overlapped and nothing tells them apart. */
   by: Author[];
-  uncertain?: true;
+  /** Why it may not be the turn's, whatever becomes of its suspects. */
+  doubt?: Doubt;
+  /** An edit tool or a command's own words name the path. */
+  named?: true;
+  /** It deleted or overwrote an ignored file that had been quiet. */
+  loss?: true;
+  suspects?: Suspect[];
+  /** With suspects: when the disk says that it changed. */
+  changedAt?: number;
 }
 
 export function isUnowned(move: Move): boolean {

@@ -15,10 +15,11 @@ export interface RawChange {
   status: string;
 }
 
-/** Runs one of git's plumbing diffs in the project. Where git cannot answer, nothing differs. */
-export async function readRawDiff(repository: Repository, command: string, args: string[]): Promise<RawChange[]> {
+/** Runs one of git's plumbing diffs in the project. `undefined` where git cannot answer. */
+export async function readRawDiff(repository: Repository, command: string, args: string[]): Promise<RawChange[] | undefined> {
   const output = await askGit(repository.git, [command, '--raw', '-z', '--no-renames', '--no-abbrev', ...args, '--']);
-  const fields = output ? splitPaths(output) : [];
+  if (!output) return undefined;
+  const fields = splitPaths(output);
   const changes: RawChange[] = [];
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode = '', newMode = '', oldOid = '', newOid = '', status = ''] = (fields[at] as string).slice(1).split(' ');

@@ -8,7 +8,7 @@ import type { Transaction } from '../transaction';
 import { getHunks, placeHunks, readEntry, textsOf, versionOf } from '../undo/hunks';
 import type { Workspace } from '../workspace';
 import { measuredWork, workOf } from './chain';
-import { markOf, sameMarks, stateOf, withFiles, withHunks, type FileMark } from './marks';
+import { markOf, sameMarks, stateOf, turnStateOf, withFiles, withHunks, type FileMark } from './marks';
 import { renamesIn, visibleChanges } from './measure';
 import type { Change, TurnMarks } from './turn';
 import type { Work } from './work';
@@ -118,16 +118,25 @@ export async function reconcile(ws: Workspace, history: History, moves: Differen
   return result;
 }
 
-/** Returns the marks that they replace. */
-export async function setUndone(tx: Transaction, undone: Map<number, TurnMarks>): Promise<Record<number, TurnMarks>> {
+/** Returns the marks that they replace. `noSideEffects` is a plan's word on turns, and outranks what their work suggests. */
+export async function setUndone(
+  tx: Transaction,
+  undone: Map<number, TurnMarks>,
+  noSideEffects: Record<number, boolean> = {},
+): Promise<Record<number, TurnMarks>> {
   const earlier: Record<number, TurnMarks> = {};
   const now = Date.now();
   for (const [turn, marks] of undone) {
     const record = await tx.ledger.findTurn(turn);
-    if (!record || sameMarks(record.undone, marks)) continue;
-    earlier[turn] = record.undone;
-    const state = record.state === 'open' ? 'open' : stateOf(marks);
-    await tx.ledger.putTurn({ ...record, undone: marks, state, undoneAt: stateOf(marks) === 'done' ? undefined : now });
+    if (!record) continue;
+    const isSame = sameMarks(record.undone, marks);
+    let state = record.state;
+    if (marks === 'all' && turn in noSideEffects) state = noSideEffects[turn] ? 'undone' : 'partly-undone';
+    else if (!isSame) state = turnStateOf(marks, await workOf(tx.ws.objects, record.tip));
+    if (isSame && state === record.state) continue;
+    if (!isSame) earlier[turn] = record.undone;
+    const undoneAt = isSame ? record.undoneAt : stateOf(marks) === 'done' ? undefined : now;
+    await tx.ledger.putTurn({ ...record, undone: marks, state: record.state === 'open' ? 'open' : state, undoneAt });
   }
   return earlier;
 }

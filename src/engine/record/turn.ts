@@ -23,6 +23,8 @@ export interface Turn {
   added: number;
   deleted: number;
   rewrites: string[];
+  /** How many paths it changed or deleted that are not captured, in the workspace or outside. Absent for none. */
+  uncaptured?: number;
   steps: number;
   /** The branch at the turn's end. */
   branch?: string;
@@ -32,6 +34,9 @@ export interface Turn {
 
 /** Who made a change: a turn by its number, or someone else. */
 export type Author = number | 'person' | 'unturn' | 'git' | 'outside';
+
+/** Why a change may not be the turn's. `undo/doubts.ts` has the words for each. */
+export type Doubt = 'unended' | 'interrupted' | 'waiting' | 'overlap' | 'background' | 'restless' | 'mixed' | 'git' | 'unseen';
 
 /** What one turn did to one path, with others' edits to the same file taken out. */
 export interface Change {
@@ -47,6 +52,9 @@ export interface Change {
   rewrite?: true;
   /** Someone else may have made this change, or part of it. */
   uncertain?: true;
+  doubt?: Doubt;
+  /** For an uncertain change: what is left once its sure part is undone. Null for nothing. */
+  spared?: Entry | null;
 }
 
 export interface Step {
@@ -63,6 +71,8 @@ export interface GitPosition {
   head?: string;
   /** Absent when HEAD is detached. */
   branch?: string;
+  /** There is a repository, but git would not say where it stands. */
+  unknown?: true;
 }
 
 /** One path where the project's index differs from its HEAD. */
@@ -70,15 +80,17 @@ export interface StagedEntry {
   path: string;
   /** git's mode, such as `100644`; `000000` for a staged deletion. */
   mode: string;
-  /** The blob in the store; for a submodule, its commit. Absent for a deletion, and for a blob past the size limit. */
+  /** The blob in the store; for a submodule, its commit. Absent for a deletion, a conflict, and a blob that was not captured. */
   oid?: Oid;
+  conflict?: true;
 }
 
 /** The project's repository at one end of a turn. */
 export interface GitState extends GitPosition {
-  /** Every local branch with its commit. */
-  branches: Record<string, string>;
-  staged: StagedEntry[];
+  /** Every local branch with its commit. Absent where that is unknown. */
+  branches?: Record<string, string>;
+  /** Absent where the index was not captured. */
+  staged?: StagedEntry[];
 }
 
 /** Which of a turn's changes carry a mark, by path; `true` for the whole file. */
@@ -95,6 +107,8 @@ export interface TurnDetail extends Turn {
   uncovered: { path: string; reason: string }[];
   /** Absolute paths that edit tools named outside the workspace. */
   outside: string[];
+  /** For a detected turn: the ignored files that had been quiet, and that it deleted or overwrote. */
+  losses: string[];
   undone: TurnMarks;
   kept: TurnMarks;
 }

@@ -77,9 +77,18 @@ export function spawnFailure(error: Error): Error {
   );
 }
 
-function gitFailure(args: string[], errors: string, code: number | null): UnturnError {
-  const reason = errors.trim().replace(/\s+/g, ' ').slice(0, 400) || `exit ${code}`;
-  return new UnturnError('failed', 'git-failed', `git ${args[0]} failed: ${reason}`);
+class GitFailure extends UnturnError {
+  constructor(
+    args: string[],
+    errors: string,
+    readonly exitCode: number | null,
+  ) {
+    super(
+      'failed',
+      'git-failed',
+      `git ${args[0]} failed: ${errors.trim().replace(/\s+/g, ' ').slice(0, 400) || `exit ${exitCode}`}`,
+    );
+  }
 }
 
 export function runGit(target: GitTarget, args: string[], input: string | Buffer | Buffer[] = ''): Promise<Buffer> {
@@ -92,7 +101,7 @@ export function runGit(target: GitTarget, args: string[], input: string | Buffer
     child.on('error', (error) => reject(spawnFailure(error)));
     child.on('close', (code) => {
       if (code === 0) resolve(Buffer.concat(output));
-      else reject(gitFailure(args, errors, code));
+      else reject(new GitFailure(args, errors, code));
     });
     for (const part of [input].flat()) child.stdin.write(part);
     child.stdin.end();
@@ -103,15 +112,25 @@ export function runGit(target: GitTarget, args: string[], input: string | Buffer
 export function runGitSync(target: GitTarget, args: string[], input?: string | Buffer): Buffer {
   const run = spawnSync('git', [...target.args, ...args], { ...spawnOptions(target), input, maxBuffer: Infinity });
   if (run.status === 0) return run.stdout;
-  throw run.pid || !run.error ? gitFailure(args, run.stderr.toString(), run.status) : spawnFailure(run.error);
+  throw run.pid || !run.error ? new GitFailure(args, run.stderr.toString(), run.status) : spawnFailure(run.error);
 }
 
-/** For questions to the project's repository, which may be empty, broken or gone: no answer is an answer. */
+/** For questions to the project's repository, which may be broken or gone. `undefined` is unknown, not empty. */
 export async function askGit(target: GitTarget, args: string[]): Promise<Buffer | undefined> {
   try {
     return await runGit(target, args);
   } catch (error) {
     if (error instanceof UnturnError && error.code === 'git-failed') return undefined;
+    throw error;
+  }
+}
+
+/** For a question with `--quiet`, which git answers with exit 1 where there is no such thing: null then, and `undefined` for unknown. */
+export async function askGitFor(target: GitTarget, args: string[]): Promise<string | null | undefined> {
+  try {
+    return (await runGit(target, args)).toString().trim();
+  } catch (error) {
+    if (error instanceof GitFailure) return error.exitCode === 1 ? null : undefined;
     throw error;
   }
 }

@@ -1,6 +1,6 @@
-import type { ToolCall } from '../record/event';
+import type { ToolCall, Transcript } from '../record/event';
 import type { GitPosition, Turn, TurnMarks } from '../record/turn';
-import type { Oid } from './entry';
+import type { GapReason, Oid } from './entry';
 
 /** A turn's row in the ledger. */
 export interface TurnRecord extends Turn {
@@ -16,11 +16,21 @@ export interface TurnRecord extends Turn {
   origin?: string;
 }
 
+/** `ranFrom` is when it really started, where the agent tells. */
+export type CallEnd = { how: 'returned'; ranFrom?: number } | { how: 'interrupted'; at: number } | { how: 'refused' };
+
 export interface RunningCall extends Pick<ToolCall, 'id' | 'kind'> {
   /** In the workspace. */
   paths: string[];
+  /** The paths that a command's own words say it writes. */
+  writes?: string[];
+  /** Those of its paths that are not captured, each with its size and time unless it is absent. */
+  uncaptured?: { path: string; reason: GapReason; stamp?: string }[];
   subagent?: string;
   step: number;
+  startedAt?: number;
+  /** Set from when it is known until the next snapshot has been attributed. */
+  end?: CallEnd;
 }
 
 /** A turn in progress, with what attribution needs to know about it. */
@@ -36,6 +46,13 @@ export interface OpenTurn {
   /** The paths of an edit that just ended, in case its write or a formatter comes late. */
   late?: { paths: string[]; until: number };
   backgroundShell?: true;
+  /** The paths that its background commands' own words say they write. */
+  backgroundWrites?: string[];
+  /** Its stop has come, and it stays open for work in the background. */
+  stopped?: true;
+  transcript?: Transcript;
+  /** When the person interrupted it, going by the transcript. */
+  interruptedAt?: number;
   /** A digest of the prompt, to know it if it arrives twice. */
   promptDigest?: string;
   /** The process of a `run`. */
@@ -72,6 +89,8 @@ export interface State {
   deliveries: string[];
   lastHookAt?: number;
   lastOperationAt?: number;
+  /** An editor records here, so the loss of an ignored file gets a turn whichever process sees it. */
+  hasEditor?: true;
 }
 
 export function initialState(workspace: string): State {

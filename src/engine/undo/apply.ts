@@ -3,12 +3,12 @@ import { isInvisible } from '../capture/names';
 import { UnturnError } from '../errors';
 import { writeStaged } from '../history/staged';
 import { advance, closeDetected, recordMoves } from '../record/advance';
-import { captureGitState } from '../record/git-state';
+import { gitStateItems, readGitState } from '../record/git-state';
 import { closeTurn } from '../record/lifecycle';
 import type { Move } from '../record/move';
 import { leaveNote } from '../record/notes';
 import { changesOf, reconcile, setUndone } from '../record/reconcile';
-import type { Author, TurnMarks } from '../record/turn';
+import type { Author, GitState, TurnMarks } from '../record/turn';
 import { writeCommit } from '../store/commits';
 import { flushFolder } from '../store/durable';
 import { isBlob, sameEntry } from '../store/entry';
@@ -17,6 +17,7 @@ import { editSnapshot, lookUp } from '../store/snapshots';
 import { transact, type Transaction } from '../transaction';
 import type { Workspace } from '../workspace';
 import { recoverOperation } from './journal';
+import { marksAfterChange } from './mark-changes';
 import type { Action, Operation, Plan } from './plan';
 import { gitStateOf } from './warnings';
 import { stalePlan, writeActions } from './write';
@@ -28,6 +29,8 @@ export interface OperationMeta {
   operation: Operation;
   /** The marks that it replaced, for an oops to put back. */
   undoneBefore: Record<number, TurnMarks>;
+  /** What it replaced them with. */
+  undoneAfter?: Record<number, TurnMarks>;
   /** It wrote the project's index. */
   staged?: true;
 }
@@ -52,7 +55,7 @@ async function recheck(tx: Transaction, plan: Plan, actions: Action[]): Promise<
   const planned = new Set(actions.map(({ path }) => path));
   for (const open of closing.filter((open) => tx.state.open.includes(open))) {
     const record = await closeTurn(tx, open);
-    if (plan.effects.undone[record.turn] !== 'all') continue;
+    if (plan.effects.undone[record.turn]?.to !== 'all') continue;
     // The turn went on to other files since the plan was made; those are not undone.
     const changes = await changesOf(tx.ws, record);
     const undone = changes.filter(({ path }) => planned.has(path));
@@ -95,24 +98,29 @@ export async function writeWithin(tx: Transaction, actions: Action[]): Promise<v
   await writeActions(ws, id, actions);
 }
 
-async function recordOperation(tx: Transaction, plan: Plan, actions: Action[]): Promise<Operation> {
+async function recordOperation(tx: Transaction, plan: Plan, actions: Action[], git: GitState | undefined): Promise<Operation> {
   const { objects } = tx.ws;
   const id = tx.state.nextOperation;
   const at = Date.now();
-  const attachments = plan.effects.staged ? await captureGitState(tx) : [];
+  const attachments = git ? gitStateItems(tx, git) : [];
   const safety = writeCommit(objects, { snapshot: tx.head, meta: { kind: 'safety', at }, attachments });
   const moves = await recordActions(tx, actions, 'unturn');
 
   // A turn that comes back overwrites earlier ones as it did the first time, which does not undo them.
   const first = plan.kind === 'undo' ? 0 : plan.turns[0];
   const marks = plan.kind === 'restore' ? new Map<number, TurnMarks>() : (await reconcile(tx.ws, tx, moves, first)).undone;
-  for (const [turn, undone] of Object.entries(plan.effects.undone)) marks.set(Number(turn), undone);
+  for (const [turn, change] of Object.entries(plan.effects.undone)) {
+    const record = await tx.ledger.findTurn(Number(turn));
+    if (record) marks.set(record.turn, await marksAfterChange(tx.ws, record, change));
+  }
+  const undoneBefore = await setUndone(tx, marks, plan.effects.noSideEffects);
   const operation: Operation = { id, kind: plan.kind, title: plan.title, turns: plan.turns, at, files: plan.actions.length };
   const meta: OperationMeta = {
     kind: 'operation',
     at,
     operation,
-    undoneBefore: await setUndone(tx, marks),
+    undoneBefore,
+    undoneAfter: Object.fromEntries([...marks].filter(([turn]) => turn in undoneBefore)),
     staged: plan.effects.staged ? true : undefined,
   };
   const commit = writeCommit(objects, { snapshot: tx.head, parent: safety, meta, attachments: [] });
@@ -144,10 +152,11 @@ export async function applyPlan(ws: Workspace, plan: Plan): Promise<Operation> {
   return transact(ws, async (tx) => {
     await recheck(tx, plan, actions);
     await checkNotSwept(ws, plan);
-    const operation = await recordOperation(tx, plan, actions);
+    const git = plan.effects.staged ? await readGitState(tx) : undefined;
+    const operation = await recordOperation(tx, plan, actions, git);
     await writeWithin(tx, actions);
     const staged = plan.effects.staged && (await gitStateOf(ws.objects, plan.effects.staged));
-    if (staged) await writeStaged(ws, staged);
+    if (staged) await writeStaged(ws, staged, git);
     return operation;
   });
 }

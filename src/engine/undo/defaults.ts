@@ -29,7 +29,8 @@ export async function* defaultsForUndo(
   for await (const page of history.ledger.pages()) {
     for (const stored of page) {
       const record = await currentRecord(ws, stored);
-      if (record.aborted || !record.files || record.source === 'git' || (selector.isWhole && record.undone === 'all')) continue;
+      const didNothing = !record.files && !record.uncaptured;
+      if (record.aborted || didNothing || record.source === 'git' || (selector.isWhole && record.undone === 'all')) continue;
       if (!selector.isWhole && !(await selector.select(record.turn, await changesOf(ws, record), record.undone, true)).length)
         continue;
       if (record.source !== 'detected' || !hooksAreRecording(history.state)) yield record;
@@ -44,10 +45,10 @@ export async function* defaultsForUndo(
   if (!selector.isWhole) selector.check([]);
 }
 
-/** For the newer turns, latest first, that a bare undo goes past because it would skip all of their files. */
+/** For the newer turns, latest first, that a bare undo goes past because it would take nothing of them back. */
 export function aboutPassedOver(turns: number[]): Warning[] {
   if (!turns.length) return [];
-  const message = `This goes past the newer ${turnsInWords(turns)}, where every file would be skipped.`;
+  const message = `This goes past the newer ${turnsInWords(turns)}, of which nothing would be taken back.`;
   return [{ kind: 'passed-over', message, command: `unturn undo ${turns[0]} --dry-run` }];
 }
 

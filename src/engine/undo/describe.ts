@@ -1,16 +1,20 @@
 // The one wording of a plan. The editor, the CLI and MCP only lay it out.
 import type { Author } from '../record/turn';
-import type { Action, Conflict, Plan, Warning } from './plan';
+import type { Action, Conflict, LeftPath, Plan, Warning } from './plan';
+
+export * from './outcome';
 
 export interface PlanRow {
   path: string;
   note?: string;
   /** The resulting lines of a close merge. */
   lines?: string[];
+  /** For what stays: a shell command that takes it after all. */
+  command?: string;
 }
 
 export interface PlanSection {
-  kind: 'restored' | 'removed' | 'merged' | 'overwritten' | 'conflicts' | 'kept' | 'skipped';
+  kind: 'restored' | 'removed' | 'merged' | 'overwritten' | 'conflicts' | 'kept' | 'uncertain' | 'skipped' | 'remaining';
   heading: string;
   rows: PlanRow[];
 }
@@ -57,6 +61,10 @@ export function turnsInWords(turns: number[]): string {
   return sorted.length === 1 ? `turn ${sorted[0]}` : `turns ${sorted.slice(0, -1).join(', ')} and ${sorted.at(-1)}`;
 }
 
+export function conflictInWords({ reason, turns }: Conflict): string {
+  return CONFLICTS[reason].replace(/(, and .*)?$/, `${turns.length ? ` by ${turnsInWords(turns)}` : ' outside any turn'}$1`);
+}
+
 /** Nothing would change, neither a file nor the history. */
 export function isEmptyPlan(plan: Plan): boolean {
   const { undone, reverses, staged } = plan.effects;
@@ -78,7 +86,7 @@ export function needsReview(plan: Plan): boolean {
     plan.kind === 'restore' ||
     plan.actions.length > 1 ||
     plan.actions.some((action) => action.close) ||
-    plan.conflicts.length + plan.skipped.length + plan.warnings.length > 0
+    plan.remaining.length + plan.skipped.length + plan.warnings.length > 0
   );
 }
 
@@ -99,7 +107,7 @@ function rowOf(action: Action, hidePrivate: boolean): PlanRow {
     action.close && 'close merge',
     action.renamedFrom && `renamed from ${action.renamedFrom}`,
     action.notByTurns && 'has changes that no turn made',
-    action.uncertain && "may be someone else's",
+    action.uncertain && (expected ? "may be someone else's" : 'someone else may have deleted it'),
   ].filter(Boolean);
   const lines = hidePrivate && action.private ? undefined : action.close?.map(({ line, text }) => `${line}: ${text}`);
   return { path, note: notes.join('; ') || undefined, lines };
@@ -108,7 +116,7 @@ function rowOf(action: Action, hidePrivate: boolean): PlanRow {
 export function describePlan(plan: Plan, { hidePrivate = false }: { hidePrivate?: boolean } = {}): PlanDescription {
   const rows = (...kinds: Action['action'][]): PlanRow[] =>
     plan.actions.filter(({ action }) => kinds.includes(action)).map((action) => rowOf(action, hidePrivate));
-  const blamed = ({ turns }: Conflict): string => (turns.length ? ` by ${turnsInWords(turns)}` : ' outside any turn');
+  const left = ({ path, reason, command }: LeftPath): PlanRow => ({ path, note: reason, command });
   const all: [PlanSection['kind'], string, string, PlanRow[]][] = [
     [
       'conflicts',
@@ -116,7 +124,7 @@ export function describePlan(plan: Plan, { hidePrivate = false }: { hidePrivate?
       'in conflict',
       plan.conflicts.map((conflict) => ({
         path: conflict.path,
-        note: CONFLICTS[conflict.reason].replace(/(, and .*)?$/, `${blamed(conflict)}$1`),
+        note: conflictInWords(conflict),
       })),
     ],
     ['restored', 'Restored', 'restored', rows('restore')],
@@ -129,14 +137,21 @@ export function describePlan(plan: Plan, { hidePrivate = false }: { hidePrivate?
       'kept',
       plan.kept.map(({ path, by }) => ({ path, note: typeof by === 'number' ? `changed by turn ${by}` : AUTHORS[by] })),
     ],
-    ['skipped', 'Skipped', 'skipped', plan.skipped.map(({ path, reason }) => ({ path, note: reason }))],
+    ['uncertain', 'Kept, because it is uncertain', 'uncertain', plan.uncertain.map(left)],
+    ['skipped', 'Skipped', 'skipped', plan.skipped.map(left)],
+    [
+      'remaining',
+      'Not taken back',
+      'not taken back',
+      plan.warnings.flatMap(({ remains, message, command }) => (remains ? [{ path: remains, note: message, command }] : [])),
+    ],
   ];
   const filled = all.filter(([, , , sectionRows]) => sectionRows.length);
   return {
     title: plan.title,
     summary: filled.map(([, , word, sectionRows]) => `${sectionRows.length} ${word}`).join(', ') || 'no file changes',
     sections: filled.map(([kind, heading, , sectionRows]) => ({ kind, heading, rows: sectionRows })),
-    warnings: plan.warnings,
+    warnings: plan.warnings.filter(({ remains }) => !remains),
   };
 }
 
@@ -148,8 +163,8 @@ export function planToText(plan: Plan, options: { hidePrivate?: boolean } = {}):
       `${heading}:`,
       ...rows
         .slice(0, MOST_ROWS)
-        .flatMap(({ path, note, lines = [] }) => [
-          `  ${path}${note ? ` (${note})` : ''}`,
+        .flatMap(({ path, note, command, lines = [] }) => [
+          `  ${path}${note ? ` (${note})` : ''}${command ? ` Run: ${command}` : ''}`,
           ...lines.map((line) => `      ${line}`),
         ]),
       ...(rows.length > MOST_ROWS ? [`  and ${rows.length - MOST_ROWS} more`] : []),

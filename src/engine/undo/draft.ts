@@ -13,10 +13,23 @@ import type { Action, Conflict, Plan, UndoRequest } from './plan';
 const DATABASE_LOG = /(-wal|-shm|-journal|\.wal)$/i;
 const SEVERITY: Action['action'][] = ['restore', 'remove', 'merge', 'overwrite', 'markers'];
 
+/** Nothing overwrites a folder that holds others' files, or a file that stands where a folder is needed. */
+const canOverwrite = ({ reason, current }: Conflict): boolean => reason !== 'kind' || isBlob(current);
+
+export interface Skip {
+  reason: string;
+  /** The file to name, and the flags to add, in the command that takes it after all. */
+  retry?: { file: string; flags: string[] };
+  /** Another command that deals with it. */
+  command?: string;
+  /** It is listed only to say that it is not covered. Nothing is known to have changed there. */
+  unchanged?: true;
+}
+
 export class Draft {
   readonly actions = new Map<string, Action>();
   readonly conflicts = new Map<string, Conflict>();
-  readonly skipped = new Map<string, string>();
+  readonly skipped = new Map<string, Skip>();
   readonly startedAt = Date.now();
   /** The two ends of each rename, which are written together or not at all. */
   readonly renames: [string, string][] = [];
@@ -49,8 +62,8 @@ export class Draft {
     return this.conflicts.has(path) || this.skipped.has(path);
   }
 
-  skipGap(path: string, { reason }: GapEntry): void {
-    this.skipped.set(path, `not captured: ${GAP_REASONS[reason]}`);
+  skipGap(path: string, { reason }: GapEntry, unchanged?: true): void {
+    this.skipped.set(path, { reason: `not captured: ${GAP_REASONS[reason]}`, unchanged });
   }
 
   /** Skips a path that must not be written, and says whether it did. */
@@ -61,24 +74,28 @@ export class Draft {
     const ignored = (current ? [current] : others).some((entry) => isBlob(entry) && entry.ignored);
     const inUse = exists && ignored && (current || DATABASE_LOG.test(path)) && !this.request.files?.includes(path);
     if (gap) this.skipGap(path, gap);
-    else if (inUse) this.skipped.set(path, 'an ignored database, which may be in use; name it with --file to take it back');
+    else if (inUse)
+      this.skipped.set(path, { reason: 'an ignored database, which may be in use', retry: { file: path, flags: [] } });
     return !!(gap || inUse);
   }
 
   /** A conflict in an ignored file never blocks the rest, and neither does one that was to be settled but cannot be. */
-  block(conflict: Conflict): void {
+  block(conflict: Conflict, file = conflict.path): void {
     const { onConflict } = this.request;
     const ignored = [conflict.current, conflict.base, conflict.wanted].some((entry) => isBlob(entry) && entry.ignored);
-    if (onConflict === 'markers')
-      this.skipped.set(conflict.path, 'it conflicts, and cannot hold markers; take it back with --overwrite');
-    else if (onConflict === 'overwrite') this.skipped.set(conflict.path, "a folder or file that is not the turn's is in its way");
-    else if (onConflict) this.skipped.set(conflict.path, 'it conflicts with later changes');
-    else if (ignored) this.skipped.set(conflict.path, 'an ignored file that changed since; take it back with --overwrite');
+    const reasons = {
+      markers: 'it conflicts, and cannot hold markers',
+      overwrite: "a folder or file that is not the turn's is in its way",
+      skip: 'it conflicts with later changes',
+    };
+    const reason = onConflict ? reasons[onConflict] : ignored && 'an ignored file that changed since';
+    const retry = onConflict === 'overwrite' || !canOverwrite(conflict) ? undefined : { file, flags: ['--overwrite'] };
+    if (reason) this.skipped.set(conflict.path, { reason, retry });
     else this.conflicts.set(conflict.path, conflict);
   }
 
   /** Makes the actions fit together as a tree, and lists them. */
-  async finish(): Promise<Pick<Plan, 'actions' | 'folders' | 'conflicts' | 'skipped'>> {
+  async finish(): Promise<Pick<Plan, 'actions' | 'folders' | 'conflicts'>> {
     for (const [path, { expected, result }] of this.actions) if (sameEntry(expected, result)) this.actions.delete(path);
     const deepestFirst = (): Action[] => [...this.actions.values()].sort(byPath).reverse();
     this.dropBlocked();
@@ -95,7 +112,6 @@ export class Draft {
       actions: all.filter((action) => !isFolder(action)),
       folders: all.filter(isFolder),
       conflicts: [...this.conflicts.values()].sort(byPath),
-      skipped: Array.from(this.skipped, ([path, reason]) => ({ path, reason })).sort(byPath),
     };
   }
 
@@ -107,7 +123,7 @@ export class Draft {
       for (const [from, to] of this.renames) {
         if (this.isBlocked(from) === this.isBlocked(to)) continue;
         const [blocked, other] = this.isBlocked(from) ? [from, to] : [to, from];
-        this.skipped.set(other, `it is renamed to or from ${blocked}, which stays as it is`);
+        this.skipped.set(other, { reason: `it is renamed to or from ${blocked}, which stays as it is` });
         spreading = true;
       }
     }

@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { UnturnError } from '../errors';
-import type { FileMark } from '../record/marks';
+import { SURE_PART, type FileMark } from '../record/marks';
+import { sparedOf } from '../record/own-change';
 import type { Change } from '../record/turn';
 import { MB } from '../settings';
 import { isBlob, type Entry, type FileEntry } from '../store/entry';
-import { diffHunks, isBinary, locateHunks, withUndone } from '../text';
+import { diffHunks, isBinary, locateHunks, mergeInProcess, withUndone } from '../text';
 import type { Hunk, HunkPlace } from '../text/types';
 import type { Workspace } from '../workspace';
 
@@ -61,7 +62,11 @@ export interface Version {
 export async function versionOf(ws: Workspace, turn: number, change: Change, mark: FileMark): Promise<Version> {
   if (mark === true) return { path: change.from ?? change.path, entry: change.before };
   if (!mark) return { path: change.path, entry: change.after };
-  const bytes = withUndone(await readEntry(ws, change.before), await readEntry(ws, change.after), saltOf(turn, change), mark);
+  const { [SURE_PART]: surePart, ...hunks } = mark;
+  if (surePart && !Object.keys(hunks).length) return { path: change.path, entry: sparedOf(change) };
+  const after = await readEntry(ws, change.after);
+  let bytes = withUndone(await readEntry(ws, change.before), after, saltOf(turn, change), hunks);
+  if (surePart) bytes = mergeInProcess(after, bytes, await readEntry(ws, sparedOf(change))).bytes;
   return {
     path: change.path,
     entry: { ...((change.after ?? change.before) as FileEntry), oid: ws.objects.write('blob', bytes) },

@@ -63,12 +63,10 @@ export async function findMoved(ws: Workspace, changes: Difference[], since: num
 /** Lists them as skipped, and says how to move them back. */
 export function leaveMoved(draft: Draft, moved: Moved[]): Warning[] {
   return moved.map(({ from, to }) => {
-    draft.skipped.set(to, 'it may be the only copy of something not captured; name it with --file to remove it');
     const source = from.length === 1 && moved.length === 1 ? from[0] : undefined;
-    return {
-      kind: 'moved',
-      message: `${to} seems to be ${source ?? 'something not captured'}, moved. Unturn cannot move it back, so it stays.`,
-      command: source && `mv ${shellWord(to)} ${shellWord(source)}`,
-    };
+    const command = source && `mv ${shellWord(to)} ${shellWord(source)}`;
+    draft.skipped.set(to, { reason: 'it may be the only copy of something not captured', command });
+    const message = `${to} seems to be ${source ?? 'something not captured'}, moved. Unturn cannot move it back, so it stays.`;
+    return { kind: 'moved', message, command };
   });
 }

@@ -1,13 +1,14 @@
 // What each turn of an undo or redo has to change, and how that goes into the draft.
 import { ancestorsOf, withinAny } from '../paths';
 import { measuredWork, workOf } from '../record/chain';
+import { SURE_PART } from '../record/marks';
 import { allChanges, incidentalFolders, isCaptured, visibleChanges } from '../record/measure';
 import type { Change } from '../record/turn';
-import type { OwnChange } from '../record/work';
-import type { GapEntry } from '../store/entry';
+import type { OwnChange } from '../record/own-change';
 import type { History } from '../store/history';
 import type { TurnRecord } from '../store/state';
 import type { Workspace } from '../workspace';
+import { spareUncertain } from './doubts';
 import type { Draft } from './draft';
 import { versionOf } from './hunks';
 import { findMoved, startOf, type Moved } from './moved';
@@ -26,6 +27,8 @@ export interface Part {
   /** What the request names, whether or not it is undone. */
   named: Change[];
   selected: Selected[];
+  /** Left out of `selected`, wholly or in part, since they may not be the turn's. */
+  spared: Change[];
   /** Left out of `selected`, since removing it would not put it back where it was. */
   moved: Moved[];
   /** The folders that came or went with the selected files. */
@@ -34,19 +37,26 @@ export interface Part {
   drafted: Map<Selected, string | undefined>;
 }
 
-async function partOf(ws: Workspace, record: TurnRecord, selector: Selector, direction: Direction): Promise<Part> {
+async function partOf(
+  ws: Workspace,
+  record: TurnRecord,
+  selector: Selector,
+  direction: Direction,
+  request: UndoRequest,
+): Promise<Part> {
   const own = (await measuredWork(ws, await workOf(ws.objects, record.tip))).changes;
   const changes = visibleChanges(own);
   const named = await selector.named(record.turn, changes);
   const chosen = await selector.select(record.turn, changes, record.undone, direction === 'undo');
   const moved = direction === 'undo' && selector.isWhole ? await findMoved(ws, own, startOf(record)) : [];
   const stays = withinAny(moved.map(({ to }) => to));
-  const selected = chosen.filter(({ change }) => !stays(change.path));
+  const free = chosen.filter(({ change }) => !stays(change.path));
+  const { selected, spared } = direction === 'undo' ? spareUncertain(free, request) : { selected: free, spared: [] };
   const above = new Set(selected.flatMap(({ change }) => pathsOf(change).flatMap(ancestorsOf)));
   const folders = allChanges(own)
     .filter(incidentalFolders(own))
     .filter(({ path }) => above.has(path));
-  return { record, own, changes, named, selected, moved, folders, drafted: new Map() };
+  return { record, own, changes, named, selected, spared, moved, folders, drafted: new Map() };
 }
 
 export async function partsOf(
@@ -61,7 +71,7 @@ export async function partsOf(
   const parts: Part[] = [];
   for (const turn of [...new Set([...turns, ...whole])].sort((a, b) => (direction === 'undo' ? b - a : a - b))) {
     const chooser = whole.includes(turn) ? new Selector(ws, { except: request.except }) : selector;
-    parts.push(await partOf(ws, await history.ledger.turn(turn), chooser, direction));
+    parts.push(await partOf(ws, await history.ledger.turn(turn), chooser, direction, request));
   }
   selector.check(
     turns,
@@ -75,10 +85,16 @@ const labelOf = ({ record }: Part, direction: Direction): string =>
 export const overlap = (a: TurnRecord, b: TurnRecord): boolean =>
   a.startedAt < (b.endedAt ?? Infinity) && b.startedAt < (a.endedAt ?? Infinity);
 
-async function shiftOf(ws: Workspace, part: Part, { change, from, to }: Selected, direction: Direction): Promise<Shift> {
+async function shiftOf(ws: Workspace, part: Part, { change, from, to, byHunk }: Selected, direction: Direction): Promise<Shift> {
   const { turn } = part.record;
   const [base, wanted] = [await versionOf(ws, turn, change, from), await versionOf(ws, turn, change, to)];
-  return { base, wanted, label: labelOf(part, direction), uncertain: change.uncertain };
+  const isSpared = typeof to === 'object' && !!to[SURE_PART] && !byHunk;
+  return {
+    base,
+    wanted,
+    label: labelOf(part, direction),
+    uncertain: direction === 'undo' && !isSpared ? change.uncertain : undefined,
+  };
 }
 
 /** Where turns ran side by side, their numbers do not say who wrote a file last. Those that suit it better than `own` go first. */
@@ -121,13 +137,5 @@ export async function draftPart(
     const current = await draft.current(path);
     if (!current || current.kind === 'folder')
       await shift(draft, { base: { path, entry: base }, wanted: { path, entry: wanted }, label });
-  }
-}
-
-export function nameUncovered(draft: Draft, { own }: Part, request: UndoRequest): void {
-  const wanted = request.files?.length ? withinAny(request.files) : (): boolean => !request.hunks;
-  for (const change of own.filter((change) => !isCaptured(change) && wanted(change.path))) {
-    const gap = (change.before?.kind === 'gap' ? change.before : change.after) as GapEntry;
-    draft.skipGap(change.path, gap);
   }
 }

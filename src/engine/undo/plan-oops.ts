@@ -1,5 +1,7 @@
 // Reverses an operation as undo reverses a turn: by merging, so that what was typed since stays.
 import { UnturnError } from '../errors';
+import { markOf, withFiles, type FileMark } from '../record/marks';
+import { changesOf } from '../record/reconcile';
 import { readCommitHeader } from '../store/commits';
 import type { Oid } from '../store/entry';
 import { readHistory } from '../store/history';
@@ -8,9 +10,10 @@ import type { Workspace } from '../workspace';
 import type { OperationMeta } from './apply';
 import { Draft } from './draft';
 import type { Plan, Selection, UndoRequest } from './plan';
-import { catchUpFor, finishPlan } from './planning';
+import { catchUpFor, finishPlan, type Retry } from './planning';
 import { renameFinder } from './renames';
 import { shift } from './shift';
+import { aboutStaged } from './staged-plan';
 import { aboutRunning } from './warnings';
 
 export interface OopsRequest extends Pick<UndoRequest, 'onConflict'>, Pick<Selection, 'except'> {
@@ -53,20 +56,37 @@ export async function planOops(ws: Workspace, request: OopsRequest = {}): Promis
       findRenamed: () => findRenamed(path),
     });
   }
-  return finishPlan(draft, history, {
+  const retry: Retry = (_, flags) => ['unturn oops --operation', operation.id, ...flags].join(' ');
+  const plan = await finishPlan(draft, history, retry, {
     kind: 'oops',
     title: `Reverse "${operation.title}"`,
     turns: operation.turns,
     kept: [],
     warnings: [
       ...aboutRunning(history, []),
-      ...(after.meta.staged ? [{ kind: 'staged' as const, message: "git's staged state goes back too." }] : []),
+      ...(after.meta.staged ? await aboutStaged(ws, history, safety, `before the ${operation.kind}`) : []),
     ],
     effects: {
-      undone: after.meta.undoneBefore,
+      undone: {},
       closes: [],
       reverses: operation.id,
       staged: after.meta.staged ? safety : undefined,
     },
   });
+  const written = new Set(differences.map(({ path }) => path));
+  const stays = (path: string): boolean => excepted.has(path) || draft.isBlocked(path);
+  for (const [turn, to] of Object.entries(after.meta.undoneBefore)) {
+    const record = await history.ledger.findTurn(Number(turn));
+    if (!record) continue;
+    const left = after.meta.undoneAfter?.[record.turn];
+    const from = left ?? record.undone;
+    // An operation that did not note its own marks is taken to have changed only those of the files it wrote.
+    const isItsOwn = (path: string): boolean => !stays(path) && (!!left || written.has(path) || !written.size);
+    const changes = await changesOf(ws, record);
+    const others = changes
+      .filter(({ path }) => !isItsOwn(path))
+      .map(({ path }): [string, FileMark] => [path, markOf(from, path)]);
+    plan.effects.undone[record.turn] = { from, to: withFiles(to, changes, new Map(others)) };
+  }
+  return plan;
 }

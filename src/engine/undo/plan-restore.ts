@@ -1,22 +1,25 @@
 // Plans that put the workspace back as it was at one moment. Nothing is merged: what is overwritten waits for an oops.
 import { UnturnError } from '../errors';
-import { momentAt, type Moment } from '../history/points';
+import { momentAt } from '../history/points';
 import { ancestorsOf, withinAny } from '../paths';
 import { workOf, type LinkMeta } from '../record/chain';
+import type { TurnMarks } from '../record/turn';
 import { readCommitHeader } from '../store/commits';
 import { sameEntry, type Difference, type Snapshot } from '../store/entry';
 import { readHistory } from '../store/history';
 import { bare, diffSnapshots, editSnapshot, listGaps, lookUp } from '../store/snapshots';
 import type { TurnRecord } from '../store/state';
-import { count } from '../words';
+import { shellWord } from '../text';
 import type { Workspace } from '../workspace';
 import { Draft } from './draft';
 import { findMoved, leaveMoved, startOf } from './moved';
 import { flagOthersChanges } from './others-changes';
-import type { Plan, RestoreRequest, Warning } from './plan';
-import { catchUp, finishPlan } from './planning';
+import type { Plan, RestoreRequest } from './plan';
+import { catchUp, finishPlan, type Retry } from './planning';
 import { marksAfter } from './restore-marks';
-import { aboutBranch, aboutRunning, aboutSideEffects, aboutUnstaged, gitStateOf } from './warnings';
+import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
+import { aboutStaged } from './staged-plan';
+import { aboutBranch, aboutRunning } from './warnings';
 
 /** An edits-only snapshot knows a file only from its first edit on. What that edit found is the best word on the time before. */
 async function withLaterKnowledge(ws: Workspace, snapshot: Snapshot, later: TurnRecord[]): Promise<Snapshot> {
@@ -31,19 +34,14 @@ async function withLaterKnowledge(ws: Workspace, snapshot: Snapshot, later: Turn
   return edits.size ? editSnapshot(ws.objects, snapshot, edits) : snapshot;
 }
 
-async function aboutStaged(ws: Workspace, moment: Moment): Promise<Warning> {
-  const state = await gitStateOf(ws.objects, moment.commit);
-  if (!state)
-    throw new UnturnError(
-      'refused',
-      'nothing-to-do',
-      `No staged state was recorded ${moment.name}.`,
-      'Restore without --staged.',
-    );
-  return {
-    kind: 'staged',
-    message: `git's staged state goes back too: ${count(state.staged.length, 'staged path')}.`,
-  };
+function retryOf({ to }: RestoreRequest): Retry {
+  const point =
+    'mark' in to
+      ? shellWord(to.mark)
+      : 'beforeStep' in to
+        ? `${to.turn} --before-step ${to.beforeStep}`
+        : `${to.turn}${to.at === 'after' ? ' --after' : ''}`;
+  return (file) => `unturn restore ${point} --file ${shellWord(file)}`;
 }
 
 export async function planRestore(ws: Workspace, request: RestoreRequest): Promise<Plan> {
@@ -83,8 +81,16 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
   for (const { path, gap } of await listGaps(ws.objects, history.head)) {
     // Caches lie all over a tree; naming those at the top says enough.
     const worthNaming = gap.reason !== 'generated' || !path.includes('/');
-    if (covers(path) && worthNaming && sameEntry(gap, await lookUp(ws.objects, target, path))) draft.skipGap(path, gap);
+    if (covers(path) && worthNaming && sameEntry(gap, await lookUp(ws.objects, target, path))) draft.skipGap(path, gap, true);
   }
+  // What a turn is known to have changed inside a gap shows in no snapshot.
+  for (const record of later.filter(({ uncaptured }) => uncaptured)) {
+    for (const { path, reason } of await uncapturedOf(ws, history, record)) {
+      const isUnknown = (await lookUp(ws.objects, target, path))?.kind === 'gap';
+      if (covers(path) && isUnknown) draft.skipped.set(path, { reason });
+    }
+  }
+  const sideEffects = firstOfEach(await sideEffectsOf(ws, history, named ? [] : later));
 
   await flagOthersChanges(
     draft,
@@ -94,7 +100,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
   const undone = await marksAfter(draft, history, turns, { ...moment, at }, { ...request, except }, covers);
   const affected = turns.filter(({ turn }) => turn in undone);
   const isBefore = own && !('at' in request.to && request.to.at === 'after');
-  return finishPlan(draft, history, {
+  return finishPlan(draft, history, retryOf(request), {
     kind: 'restore',
     title: `Restore ${named ? (named.length === 1 ? named[0] || 'everything' : `${named.length} paths`) : 'the workspace'} to ${moment.name}`,
     turns: affected.map(({ turn }) => turn),
@@ -105,11 +111,11 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
       ...aboutRunning(history),
       ...aboutBranch(history, own ? [own] : []),
       ...leaveMoved(draft, moved),
-      ...(named ? [] : await aboutSideEffects(ws.objects, history, later)),
-      ...(request.staged ? [await aboutStaged(ws, moment)] : await aboutUnstaged(ws.objects, named ? [] : later.slice(0, 1))),
+      ...sideEffects.filter(({ kind }) => kind !== 'staged' || !request.staged),
+      ...(request.staged ? await aboutStaged(ws, history, moment.commit, moment.name) : []),
     ],
     effects: {
-      undone,
+      undone: Object.fromEntries(affected.map(({ turn, undone: from }) => [turn, { from, to: undone[turn] as TurnMarks }])),
       closes: affected.filter(({ state }) => state === 'open').map(({ turn }) => turn),
       staged: request.staged ? moment.commit : undefined,
     },

@@ -1,9 +1,12 @@
 // Plans for undo and redo, which are one merge in two directions.
 import { UnturnError } from '../errors';
-import { ancestorsOf } from '../paths';
+import { ancestorsOf, withinAny } from '../paths';
 import { workOf } from '../record/chain';
 import { markOf, withFiles, type FileMark } from '../record/marks';
+import { isCaptured } from '../record/measure';
 import type { Change } from '../record/turn';
+import { besideOf } from '../record/work';
+import { shellWord } from '../text';
 import { RECENT_TURNS } from '../record/reconcile';
 import { readHistory, type History } from '../store/history';
 import type { TurnRecord } from '../store/state';
@@ -11,15 +14,31 @@ import type { Workspace } from '../workspace';
 import { turnsInTheWay } from './blockers';
 import { aboutPassedOver, defaultForRedo, defaultsForUndo } from './defaults';
 import { turnsInWords } from './describe';
+import { doubtInWords } from './doubts';
 import { Draft } from './draft';
 import { leaveMoved } from './moved';
-import { draftPart, nameUncovered, overlap, partsOf, type Direction, type Part } from './parts';
+import { draftPart, overlap, partsOf, type Direction, type Part } from './parts';
 import type { Plan, UndoRequest, Warning } from './plan';
-import { catchUp, catchUpFor, finishPlan } from './planning';
+import { catchUp, catchUpFor, finishPlan, type Retry } from './planning';
 import { pathsOf } from './selection';
-import { aboutBranch, aboutRunning, aboutSideEffects, aboutUnstaged } from './warnings';
+import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
+import { aboutBranch, aboutRunning } from './warnings';
 
-/** As far back as an operation changes the marks of turns that it does not name. */
+function retryOf(direction: Direction, turns: number[], { hunks, uncertain }: UndoRequest): Retry {
+  const ids = Object.keys(hunks ?? {}).flatMap((id) => ['--hunk', id]);
+  return (file, flags) => {
+    const all = new Set([...(uncertain ? ['--uncertain'] : []), ...flags]);
+    return ['unturn', direction, ...turns, '--file', shellWord(file), ...ids, ...all].join(' ');
+  };
+}
+
+/** Lists the part's changes that were not captured as skipped, and says whether there are any. */
+async function skipUncaptured(draft: Draft, history: History, { record }: Part, request: UndoRequest): Promise<boolean> {
+  const isNamed = request.files?.length ? withinAny(request.files) : (): boolean => !request.hunks;
+  const uncaptured = await uncapturedOf(draft.ws, history, record);
+  for (const { path, reason } of uncaptured) if (isNamed(path)) draft.skipped.set(path, { reason });
+  return uncaptured.length > 0;
+}
 
 async function planTurns(
   ws: Workspace,
@@ -31,7 +50,8 @@ async function planTurns(
   const guess = await partsOf(ws, await readHistory(ws), direction, request, turns, cascaded);
   // Also the files that seem to need nothing: they may have been taken back, or brought back, by hand.
   const named = guess.flatMap((part) => part.named);
-  const history = await catchUpFor(ws, named.flatMap(pathsOf), guess.flatMap(filesExpected));
+  const uncaptured = guess.flatMap(({ own }) => own.filter((change) => !isCaptured(change)).map(({ path }) => path));
+  const history = await catchUpFor(ws, [...named.flatMap(pathsOf), ...uncaptured], guess.flatMap(filesExpected));
   const parts = await partsOf(ws, history, direction, request, turns, cascaded);
 
   const planned = parts.map(({ record }) => record.turn);
@@ -41,11 +61,12 @@ async function planTurns(
       (record) => test(record) && !record.aborted && !planned.includes(record.turn),
     );
   const draft = new Draft(ws, history.head, request);
+  const withUncaptured = new Set<number>();
   for (const part of parts) {
     const known = new Set(draft.conflicts.keys());
     const isLater = ({ turn }: TurnRecord): boolean => turn > part.record.turn;
     await draftPart(draft, part, parts, direction, () => unplanned(isLater));
-    nameUncovered(draft, part, request);
+    if (direction === 'undo' && (await skipUncaptured(draft, history, part, request))) withUncaptured.add(part.record.turn);
     for (const conflict of draft.conflicts.values()) {
       if (known.has(conflict.path)) continue;
       conflict.turns = await turnsInTheWay(
@@ -61,11 +82,21 @@ async function planTurns(
 
   const records = parts.map(({ record }) => record).sort((a, b) => a.turn - b.turn);
   const whole = !request.files?.length && !request.hunks;
-  const plan = await finishPlan(draft, history, {
+  const sideEffects = await sideEffectsOf(ws, history, direction === 'undo' && whole ? records : []);
+  const retry = retryOf(
+    direction,
+    records.map(({ turn }) => turn),
+    request,
+  );
+  const spared = new Map(parts.flatMap((part) => part.spared.map((change) => [change.path, { turn: part.record.turn, change }])));
+  const plan = await finishPlan(draft, history, retry, {
     kind: direction,
     title: `${direction === 'undo' ? 'Undo' : 'Redo'} ${whole && !request.except?.length ? '' : 'part of '}${turnsInWords(planned)}`,
     turns: records.map(({ turn }) => turn),
     kept: direction === 'undo' ? await keptOf(ws, records, whole ? undefined : named) : [],
+    uncertain: Array.from(spared, ([path, { turn, change }]) => {
+      return { path, turn, reason: `it may not be the turn's: ${doubtInWords(change)}`, command: retry(path, ['--uncertain']) };
+    }),
     warnings: [
       ...aboutRunning(history, planned),
       ...aboutBranch(history, records),
@@ -73,15 +104,23 @@ async function planTurns(
         draft,
         parts.flatMap(({ moved }) => moved),
       ),
-      ...(direction === 'undo' && whole ? await aboutSideEffects(ws.objects, history, records) : []),
-      ...(direction === 'undo' && whole ? await aboutUnstaged(ws.objects, records) : []),
+      ...firstOfEach(sideEffects),
     ],
-    effects: { undone: {}, closes: records.filter(({ state }) => state === 'open').map(({ turn }) => turn) },
+    effects: {
+      undone: {},
+      noSideEffects: Object.fromEntries(
+        Array.from(sideEffects, ([turn, left]) => [turn, !left.length && !withUncaptured.has(turn)]),
+      ),
+      closes: records.filter(({ state }) => state === 'open').map(({ turn }) => turn),
+    },
   });
   for (const { record, changes, drafted } of parts) {
     const files = new Map<string, FileMark>();
     for (const [{ change, to }, path] of drafted) if (path !== undefined && !draft.isBlocked(path)) files.set(change.path, to);
-    if (files.size) plan.effects.undone[record.turn] = withFiles(record.undone, changes, files);
+    // What kept the turn from counting as undone may have been dealt with by hand.
+    const isFinished = record.undone === 'all' && record.state === 'partly-undone' && plan.effects.noSideEffects?.[record.turn];
+    if (files.size || isFinished)
+      plan.effects.undone[record.turn] = { from: record.undone, to: withFiles(record.undone, changes, files) };
   }
   if (direction === 'undo' && plan.actions.length) Object.assign(plan.effects.undone, await staysUndone(history, plan));
   return plan;
@@ -105,12 +144,12 @@ async function staysUndone({ ledger }: History, { turns, actions }: Plan): Promi
     ({ turn, undoneAt, paths }) =>
       undoneAt && turn > Math.min(...turns) && !turns.includes(turn) && paths?.some((path) => written.has(path)) !== false,
   );
-  return Object.fromEntries(later.map(({ turn, undone }) => [turn, undone]));
+  return Object.fromEntries(later.map(({ turn, undone }) => [turn, { from: undone, to: undone }]));
 }
 
 async function keptOf(ws: Workspace, records: TurnRecord[], only: Change[] | undefined): Promise<Plan['kept']> {
   const paths = only && new Set(only.map(({ path }) => path));
-  const beside = (await Promise.all(records.map(({ tip }) => workOf(ws.objects, tip)))).flatMap((work) => work.beside);
+  const beside = (await Promise.all(records.map(({ tip }) => workOf(ws.objects, tip)))).flatMap(besideOf);
   const folders = new Set(beside.flatMap(({ path }) => ancestorsOf(path)));
   const kept = beside.filter(
     ({ path, by }) =>
@@ -141,11 +180,11 @@ export async function planUndo(ws: Workspace, request: UndoRequest = {}): Promis
     const plan = await planTurns(ws, 'undo', request, [record.turn]);
     const needsThePerson = plan.conflicts.length || plan.warnings.some(({ kind }) => kind === 'moved');
     if (plan.actions.length || needsThePerson) return noted(plan, passedOver);
-    if (!plan.skipped.length || record.state !== 'done') continue;
+    if (plan.complete || record.state === 'partly-undone') continue;
     passedOver.push(plan);
     if (!mayPassOver) break;
   }
-  // With nothing better to offer, the plan says why its files are skipped.
+  // With nothing better to offer, the plan says why nothing of it can be taken back.
   if (passedOver[0]) return noted(passedOver[0], []);
   const hint = notes[0] ? `${notes[0].message} Undo it with \`${notes[0].command}\`.` : 'See the turns with `unturn list`.';
   throw new UnturnError('refused', 'nothing-to-do', 'There is nothing to undo.', hint);

@@ -1,6 +1,7 @@
-import type { Author, Point, TurnMarks } from '../record/turn';
+import type { Author, Point } from '../record/turn';
 import type { Entry } from '../store/entry';
 import type { HunkMarks } from '../text/types';
+import type { MarkChange } from './mark-changes';
 
 export type OperationKind = 'undo' | 'redo' | 'restore' | 'oops';
 
@@ -20,6 +21,8 @@ export interface UndoRequest extends Selection {
   onConflict?: 'markers' | 'overwrite' | 'skip';
   /** Undo the later turns in the way too. */
   cascade?: boolean;
+  /** Also take what may not be the turn's: all of it, or these files. Hunks that are named count as asked for, unless it is false. */
+  uncertain?: boolean | string[];
 }
 
 export interface RestoreRequest extends Pick<Selection, 'files' | 'except'> {
@@ -64,6 +67,8 @@ export interface Warning {
     | 'uncertain'
     | 'dependencies'
     | 'outside'
+    | 'unrecorded'
+    | 'markers'
     | 'head-moved'
     | 'branch-deleted'
     | 'staged'
@@ -73,6 +78,23 @@ export interface Warning {
   /** One sentence for the person. */
   message: string;
   /** A shell command that deals with it. */
+  command?: string;
+  /** Set where it keeps the result from being complete: the name of what stays. */
+  remains?: string;
+}
+
+/** A path that a plan does not write. */
+export interface LeftPath {
+  path: string;
+  reason: string;
+  /** A shell command that takes it after all. */
+  command?: string;
+}
+
+/** Something that was asked for, and that stays. */
+export interface Remaining {
+  what: string;
+  reason: string;
   command?: string;
 }
 
@@ -89,16 +111,23 @@ export interface Plan {
   folders: Action[];
   /** While there is any, the plan cannot be applied. */
   conflicts: Conflict[];
-  skipped: { path: string; reason: string }[];
+  skipped: LeftPath[];
+  /** Changes, or parts of them, that may not be the turn's, and stay unless they are asked for. */
+  uncertain: (LeftPath & { turn: number })[];
   /** Changed during these turns by someone else, and left as they are. */
   kept: { path: string; by: Author }[];
   warnings: Warning[];
+  /** Nothing of what was asked for stays. */
+  complete: boolean;
+  remaining: Remaining[];
   /** For a restore to before a turn: its prompt, to reword and try again. */
   prompt?: string;
   /** What applying it does to the history, beside the files. */
   effects: {
-    /** Each turn's undone marks afterwards. */
-    undone: Record<number, TurnMarks>;
+    /** How it changes each turn's undone marks. */
+    undone: Record<number, MarkChange>;
+    /** For each turn that it takes whole: whether nothing but captured files stays of it. */
+    noSideEffects?: Record<number, boolean>;
     /** Open turns that it closes. */
     closes: number[];
     /** The operation that an oops reverses. */

@@ -1,12 +1,14 @@
 // What every kind of plan does first and last.
 import { privacy } from '../capture/privacy';
+import { byPath } from '../paths';
 import { advance } from '../record/advance';
 import type { History } from '../store/history';
 import { lookUp } from '../store/snapshots';
 import { transact } from '../transaction';
 import type { Workspace } from '../workspace';
+import { conflictInWords } from './describe';
 import type { Draft } from './draft';
-import type { Plan } from './plan';
+import type { Plan, Remaining } from './plan';
 import { aboutActions } from './warnings';
 
 /** The history with these paths, or with everything, checked against the disk. */
@@ -27,16 +29,32 @@ export async function catchUpFor(ws: Workspace, paths: string[], expected: strin
   return history;
 }
 
-export async function finishPlan(
-  draft: Draft,
-  history: History,
-  rest: Omit<Plan, 'actions' | 'folders' | 'conflicts' | 'skipped' | 'madeAt'>,
-): Promise<Plan> {
+/** The command that does a plan again for one file, with further flags. */
+export type Retry = (file: string, flags: string[]) => string;
+
+type Unfinished = Pick<Plan, 'kind' | 'title' | 'turns' | 'kept' | 'warnings' | 'prompt' | 'effects'> &
+  Partial<Pick<Plan, 'uncertain'>>;
+
+export async function finishPlan(draft: Draft, history: History, retry: Retry, rest: Unfinished): Promise<Plan> {
   const lists = await draft.finish();
   const isPrivate = await privacy(draft.ws, history);
   for (const action of lists.actions)
     if (isPrivate(action.path) || (action.renamedFrom && isPrivate(action.renamedFrom))) action.private = true;
   // Merged files wait in the store, so that the plan can be applied by another process.
   await draft.ws.objects.flush();
-  return { ...rest, ...lists, madeAt: draft.startedAt, warnings: [...rest.warnings, ...aboutActions(lists.actions)] };
+  const skipped = Array.from(draft.skipped, ([path, { reason, retry: again, command }]) => {
+    return { path, reason, command: again ? retry(again.file, again.flags) : command };
+  }).sort(byPath);
+  const uncertain = rest.uncertain ?? [];
+  const warnings = [...rest.warnings, ...aboutActions(lists.actions)];
+  const remaining: Remaining[] = [
+    ...lists.conflicts.map((conflict) => ({ what: conflict.path, reason: conflictInWords(conflict) })),
+    ...[...uncertain, ...skipped.filter(({ path }) => !draft.skipped.get(path)?.unchanged)].map(({ path, reason, command }) => ({
+      what: path,
+      reason,
+      command,
+    })),
+    ...warnings.flatMap(({ remains, message, command }) => (remains ? [{ what: remains, reason: message, command }] : [])),
+  ];
+  return { ...rest, ...lists, skipped, uncertain, warnings, remaining, complete: !remaining.length, madeAt: draft.startedAt };
 }

@@ -31,7 +31,9 @@ export async function marksAfter(
   covers: (path: string) => boolean,
 ): Promise<Record<number, TurnMarks>> {
   const undone: Record<number, TurnMarks> = {};
-  const partial = request.files?.length || request.except?.length;
+  const goesBack = (path: string): boolean => covers(path) && !draft.isBlocked(path);
+  const partial =
+    request.files?.length || request.except?.length || [...draft.skipped.values()].some(({ unchanged }) => !unchanged);
   const { at } = moment;
   const earlierMarks = await marksAt(draft.ws, history, at);
   for (const record of turns) {
@@ -48,8 +50,8 @@ export async function marksAfter(
     for (const change of changes) {
       const action = draft.actions.get(change.path);
       const move = action && { path: change.path, before: action.expected, after: action.result };
-      if (isLater && covers(change.path)) files.set(change.path, true);
-      else if (then && covers(change.path) && !(move && sameEntry(move.after, change.after)))
+      if (isLater && goesBack(change.path)) files.set(change.path, true);
+      else if (then && goesBack(change.path) && !(move && sameEntry(move.after, change.after)))
         files.set(change.path, markOf(then, change.path));
       else if (move)
         files.set(change.path, await markAfter(draft.ws, record.turn, change, markOf(record.undone, change.path), move));

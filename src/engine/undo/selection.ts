@@ -12,6 +12,8 @@ export interface Selected {
   change: Change;
   from: FileMark;
   to: FileMark;
+  /** It was chosen by the ids of hunks. */
+  byHunk?: boolean;
 }
 
 /** Both ends of a rename. */
@@ -46,14 +48,16 @@ export class Selector {
       if (named) for (const path of paths) for (const name of ['', path, ...ancestorsOf(path)]) this.unmatchedFiles.delete(name);
       const from = markOf(marks, change.path);
       let to: FileMark = this.isWhole || named ? set || undefined : from;
+      let byHunk = false;
       // Hunks narrow down the file that they are in, also when it is named too.
       if (Object.keys(hunks).length && (named || !files?.length || this.unmatchedHunks.size)) {
         const own = await getHunks(this.ws, turn, change);
         const chosen = own.filter(({ id }) => hunks[id]);
         for (const { id } of chosen) this.unmatchedHunks.delete(id);
-        if (chosen.length) to = withHunks(change, own, from, hunks, set);
+        byHunk = chosen.length > 0;
+        if (byHunk) to = withHunks(change, own, from, hunks, set);
       }
-      if (!sameMarks(from, to) && !paths.some(this.isExcepted)) selected.push({ change, from, to });
+      if (!sameMarks(from, to) && !paths.some(this.isExcepted)) selected.push({ change, from, to, byHunk });
     }
     return selected;
   }

@@ -97,14 +97,17 @@ export async function shift(draft: Draft, { base, wanted, label, uncertain, find
     else if (onConflict === 'markers' && outcome.marked)
       outcome = { result: outcome.marked, details: { action: current ? 'markers' : 'restore' } };
     else {
-      draft.block({
-        path: taken ? target : source,
-        turns: [],
-        reason: outcome.conflict,
-        base: base.entry,
-        current: inTheWay ?? current,
-        wanted: wanted.entry,
-      });
+      draft.block(
+        {
+          path: taken ? target : source,
+          turns: [],
+          reason: outcome.conflict,
+          base: base.entry,
+          current: inTheWay ?? current,
+          wanted: wanted.entry,
+        },
+        base.path,
+      );
       return undefined;
     }
   }

@@ -30,7 +30,12 @@ describe('a plan', () => {
   it('says where a turn threw away the staged state, but not where it committed it', async () => {
     const box = project().repo('', 'echo staged >>b.txt; git add b.txt');
     await box.turn('git reset -q --hard');
-    const warning = { kind: 'staged', message: expect.stringContaining('unstaged b.txt'), command: 'unturn restore 1 --staged' };
+    const warning = {
+      kind: 'staged',
+      message: expect.stringContaining('unstaged b.txt'),
+      command: 'unturn restore 1 --staged',
+      remains: "git's index",
+    };
     expect((await box.plan(1)).warnings).toEqual([warning]);
     expect((await box.restore(1)).warnings).toEqual([warning]);
     box.sh('git add b.txt');

@@ -1,0 +1,51 @@
+// Most changes to ignored files are a program's output, and open no turn. One that destroys a quiet file, such as `.env`, does.
+import { join } from 'node:path';
+import { hasSecretName, isDatabase } from '../capture/names';
+import { textIfFile } from '../capture/repository';
+import { replaceQuickly } from '../store/durable';
+import { isBlob } from '../store/entry';
+import type { Transaction } from '../transaction';
+import { isUnowned, type Move } from './move';
+
+/** A file that was written this lately, by nobody we know, is a scratch file when it is deleted, and output when it is overwritten. */
+const QUIET_FOR_MS = { deleted: 60_000, overwritten: 7 * 24 * 3600_000 };
+const REMEMBERED_PATHS = 2000;
+const SCRATCH_NAME = /(^|[/._-])(caches?|te?mp|logs?|lock)([/._-]|$)/i;
+
+const outputsFile = (storeDir: string): string => join(storeDir, 'outputs.cache');
+
+function readOutputs(storeDir: string): Map<string, number> {
+  const rows = textIfFile(outputsFile(storeDir)).matchAll(/^(\d+) (.+)$/gm);
+  return new Map(Array.from(rows, ([, at, path = '']) => [path, Number(at)]));
+}
+
+async function destroys({ ws }: Transaction, { path, before, after }: Move): Promise<boolean> {
+  if (!isBlob(before) || after?.kind === 'gap') return false;
+  if (!isBlob(after)) return true;
+  if (isDatabase(path) || before.oid === after.oid) return false;
+  // Appending, as to a log, destroys nothing.
+  const old = await ws.objects.read(before.oid);
+  return !(await ws.objects.read(after.oid)).subarray(0, old.length).equals(old);
+}
+
+/** The moves that nobody owns and that deleted or overwrote an ignored file which had been quiet. */
+export async function ignoredLosses(tx: Transaction, moves: Move[]): Promise<Move[]> {
+  const { storeDir } = tx.ws;
+  const ignored = moves.filter(
+    (move) => isUnowned(move) && [move.before, move.after].some((entry) => isBlob(entry) && entry.ignored),
+  );
+  if (!ignored.length) return [];
+  const outputs = readOutputs(storeDir);
+  const losses: Move[] = [];
+  for (const move of ignored) {
+    const { path, after } = move;
+    const isQuiet = Date.now() - (outputs.get(path) ?? 0) > QUIET_FOR_MS[after ? 'overwritten' : 'deleted'];
+    const isScratch = SCRATCH_NAME.test(path) || /-(wal|shm|journal)$/.test(path);
+    if ((hasSecretName(path) || (isQuiet && !isScratch)) && (await destroys(tx, move))) losses.push(move);
+    outputs.delete(path);
+    outputs.set(path, Date.now());
+  }
+  const rows = [...outputs].slice(-REMEMBERED_PATHS).map(([path, at]) => `${at} ${path}\n`);
+  tx.afterCommit.push(() => replaceQuickly(storeDir, outputsFile(storeDir), rows.join('')));
+  return losses;
+}

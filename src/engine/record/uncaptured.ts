@@ -1,0 +1,69 @@
+// What a turn did where the snapshots do not reach, as far as it can be known.
+import { statOf } from '../capture/disk';
+import { childPath, onDisk, withinAny } from '../paths';
+import type { GapEntry, Snapshot } from '../store/entry';
+import { EMPTY_SNAPSHOT } from '../store/folders';
+import { diffSnapshots, lookUp } from '../store/snapshots';
+import type { OpenTurn, RunningCall } from '../store/state';
+import type { Transaction } from '../transaction';
+import type { Workspace } from '../workspace';
+import { readChain } from './chain';
+import type { Move } from './move';
+import type { Work } from './work';
+
+function stampOnDisk(root: string, path: string): string | undefined {
+  const stat = statOf(onDisk(root, path));
+  return typeof stat === 'object' ? `${stat.size} ${stat.ctimeMs}` : stat;
+}
+
+/** The paths that a call names and that are not captured, each as it is now. A command's build output and logs are of no interest. */
+export async function uncapturedTargets({ ws, head }: Transaction, call: RunningCall): Promise<RunningCall['uncaptured']> {
+  const targets: NonNullable<RunningCall['uncaptured']> = [];
+  for (const path of [...call.paths, ...(call.writes ?? [])]) {
+    const entry = await lookUp(ws.objects, head, path);
+    if (entry?.kind !== 'gap' || entry.stamp || entry.reason === 'edits-only') continue;
+    if (call.kind === 'edit' || entry.reason !== 'generated')
+      targets.push({ path, reason: entry.reason, stamp: stampOnDisk(ws.root, path) });
+  }
+  return targets.length ? targets : undefined;
+}
+
+/** A move for each of those paths that has changed since, unless `moves` show it already. */
+export function changedTargets({ ws, state }: Transaction, moves: Move[]): Move[] {
+  const calls = state.open.flatMap(({ record, calls }) => calls.map((call) => ({ turn: record.turn, call })));
+  return calls.flatMap(({ turn, call }) =>
+    (call.end?.how === 'refused' ? [] : (call.uncaptured ?? [])).flatMap((target): Move[] => {
+      const { path, reason, stamp: was } = target;
+      const stamp = (target.stamp = stampOnDisk(ws.root, path));
+      if (stamp === was || withinAny(moves.map((move) => move.path))(path)) return [];
+      const gapWith = (stamp: string | undefined): GapEntry | undefined => (stamp ? { kind: 'gap', reason, stamp } : undefined);
+      return [{ path, before: gapWith(was), after: gapWith(stamp), by: [turn], named: true }];
+    }),
+  );
+}
+
+/**
+ * A folder can pass its limit in one step and be deleted, or shrink, in a later one. Snapshots report nothing below a gap,
+ * so this gives the moves from the folder as the turn last saw it to what is there in `tx.head`.
+ */
+export async function movesAcrossGaps(tx: Transaction, { record }: OpenTurn, work: Work, moves: Move[]): Promise<Move[]> {
+  const found: Move[] = [];
+  for (const { path, before, after, by } of moves) {
+    if (before?.kind !== 'gap' || after?.kind === 'gap' || !by.includes(record.turn)) continue;
+    const own = work.changes.find((change) => change.path === path);
+    if (own?.after?.kind !== 'gap' || own.before?.kind === 'gap') continue;
+    const links = await readChain(tx.ws.objects, record.tip);
+    const then = await latestContent(tx.ws, links.map(({ snapshot }) => snapshot).reverse(), path);
+    for (const inner of await diffSnapshots(tx.ws.objects, then, await latestContent(tx.ws, [tx.head], path)))
+      found.push({ ...inner, path: childPath(path, inner.path), by: [record.turn], doubt: inner.after && 'unseen' });
+  }
+  return found;
+}
+
+async function latestContent(ws: Workspace, newestFirst: Snapshot[], path: string): Promise<Snapshot> {
+  for (const snapshot of newestFirst) {
+    const entry = await lookUp(ws.objects, snapshot, path);
+    if (entry?.kind !== 'gap') return entry?.kind === 'folder' ? entry : EMPTY_SNAPSHOT;
+  }
+  return EMPTY_SNAPSHOT;
+}

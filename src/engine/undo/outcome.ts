@@ -1,0 +1,53 @@
+// The one wording of how far a plan goes: what remains, and whether that is "Done".
+import { shellWord } from '../text';
+import { count } from '../words';
+import type { Plan } from './plan';
+
+const MOST_NAMED = 3;
+
+/** No file, and nothing else outside the store, would change. */
+export function writesNothing({ actions, folders, effects }: Plan): boolean {
+  return !actions.length && !folders.length && !effects.staged;
+}
+
+/** Such as `a.txt and videos remain`. */
+export function remainingInWords({ remaining }: Pick<Plan, 'remaining'>): string {
+  const all = [...new Set(remaining.map(({ what }) => what))];
+  const named = all.length > MOST_NAMED ? [...all.slice(0, MOST_NAMED - 1), count(all.length - MOST_NAMED + 1, 'other')] : all;
+  return `${[named.slice(0, -1).join(', '), named.at(-1)].filter(Boolean).join(' and ')} ${all.length === 1 ? 'remains' : 'remain'}`;
+}
+
+/** One sentence on a plan that has been applied, or on one that writes nothing. */
+export function outcomeInWords(plan: Plan): string {
+  if (plan.complete) return 'Done.';
+  return `${writesNothing(plan) ? 'Nothing was written' : 'Partly done'}: ${remainingInWords(plan)}.`;
+}
+
+/** Where a plan's commands will be pasted. */
+export interface Terminal {
+  /** The workspace's root, where the terminal is somewhere else. */
+  root?: string;
+  /** Nobody can be asked there. */
+  unattended?: boolean;
+}
+
+export function commandFor(command: string, { root, unattended }: Terminal): string {
+  const [, program, rest] = /^(unturn|git) (.*)$/s.exec(command) ?? [];
+  if (!program) return root ? `(cd ${shellWord(root)} && ${command})` : command;
+  const yes = program === 'unturn' && unattended && !/ --(yes|dry-run)$/.test(command) ? ' --yes' : '';
+  return `${program}${root ? ` -C ${shellWord(root)}` : ''} ${rest}${yes}`;
+}
+
+/** A plan's commands are written for a person in the workspace's root. This makes them work in another terminal. */
+export function planFor(plan: Plan, terminal: Terminal): Plan {
+  const adapted = <T extends { command?: string }>(items: T[]): T[] =>
+    items.map((item) => (item.command ? { ...item, command: commandFor(item.command, terminal) } : item));
+  const { remaining, skipped, uncertain, warnings } = plan;
+  return {
+    ...plan,
+    remaining: adapted(remaining),
+    skipped: adapted(skipped),
+    uncertain: adapted(uncertain),
+    warnings: adapted(warnings),
+  };
+}
