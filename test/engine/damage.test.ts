@@ -208,6 +208,14 @@ describe('repair', () => {
     expect(await box.paths(1)).toEqual(['b.txt']);
   });
 
+  it('keeps a copy of a private file private when the list of them is lost', async () => {
+    const box = project().repo('echo .env >.gitignore', 'echo K=old >.env');
+    await box.turn('echo K=DUMMY-KEY >.env; cp .env backup; echo visible >>a.txt');
+    await damageAndRepair(box, object(`${STATE}^:private`), DAMAGES.missing);
+    const { stdout } = box.unturn(['export', 1]);
+    expect([stdout.includes('+visible'), stdout.includes('DUMMY-KEY')]).toEqual([true, false]);
+  });
+
   it('says what it did, and keeps what it replaced until something is forgotten', async () => {
     const { box } = recorded();
     const state = oidOf(box, STATE);

@@ -94,4 +94,6 @@ export async function restorePrivatePaths({ objects }: Workspace, history: Histo
   for (const tip of (await refsOf(history)).values())
     for (const { snapshot } of await readChain(objects, tip)) await visit(snapshot, '');
   history.ledger.setList('private', [...paths]);
+  // Copies of private files are in no notes, so they must be looked for again.
+  history.ledger.setList('private-caught-up', []);
 }
