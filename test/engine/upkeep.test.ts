@@ -127,6 +127,18 @@ describe('forget', () => {
     await expect(engine.forgetPath(await box.ws(), 'never')).rejects.toMatchObject({ code: 'no-such-path' });
   });
 
+  it('erases a path that changed under a call that is still running', async () => {
+    const box = project().repo('echo hush-1 >key');
+    await box.prompt();
+    await box.tool('cp b.txt key; echo hu""sh-2 >>key');
+    await box.event({ type: 'tool-start', call: box.call('slow') });
+    box.sh('echo hush-3 >>key');
+    await engine.warm(await box.ws());
+    await engine.forgetPath(await box.ws(), 'key');
+    expect(box.everythingStored()).not.toContain('hush');
+    box.store('fsck');
+  });
+
   it("erases a turn's prompt and commands, and keeps it undoable", async () => {
     const box = project().repo();
     await box.prompt('Use the token hush-1');

@@ -25,6 +25,7 @@ import { withUpkeepLock } from './lock';
 import { rewriteChain, rewriteHistory, type Edit } from './rewrite';
 import { damagedFolder } from './set-aside';
 import { removeStore } from './stores';
+import { mapEntries } from './work-entries';
 
 async function erase(ws: Workspace, work: (tx: Transaction) => Promise<void>): Promise<void> {
   if (!hasStore(ws)) throw new UnturnError('usage', 'no-such-path', 'Nothing has been recorded in this workspace.');
@@ -54,6 +55,7 @@ export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOn
     return !entry || entry.kind === 'gap' ? snapshot : editSnapshot(objects, snapshot, [[path, gap('forgotten')]]);
   };
   const blanked = (entry: Entry | undefined): Entry | undefined => entry && gap('forgotten');
+  const blankedIfWithin = (entry: Entry, at: string): Entry | undefined => (isWithin(at, path) ? blanked(entry) : entry);
   const cleanWork = (work: Work): Work => ({
     ...work,
     changes: work.changes.map((change) => {
@@ -61,9 +63,6 @@ export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOn
         return { ...change, ...UNMEASURED, before: blanked(change.before), after: blanked(change.after) };
       return change.from && isWithin(change.from, path) ? { ...change, from: undefined } : change;
     }),
-    beside: work.beside.map((item) =>
-      isWithin(item.path, path) ? { ...item, before: undefined, after: undefined, during: undefined } : item,
-    ),
   });
   const cleanGitState = (state: GitState): GitState => {
     found ||= !!state.staged?.some((entry) => isWithin(entry.path, path));
@@ -75,7 +74,7 @@ export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOn
   const cleanAttachments = async (items: TreeItem[]): Promise<TreeItem[]> => {
     const cleaned = new Map<string, Work | GitState>();
     for (const { name, oid } of items) {
-      if (name === WORK) cleaned.set(name, cleanWork(await objects.readJson(oid)));
+      if (name === WORK) cleaned.set(name, mapEntries(cleanWork(await objects.readJson(oid)), blankedIfWithin));
       if (name === GIT_STATE) cleaned.set(name, cleanGitState(await objects.readJson(oid)));
     }
     // These two kinds only keep a blob that the work or the git state names. Any other kind stays as it is.

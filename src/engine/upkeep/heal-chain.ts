@@ -2,15 +2,16 @@
 import { ownedBy, type LinkMeta } from '../record/chain';
 import { GIT_STATE } from '../record/git-state';
 import type { GitState } from '../record/turn';
-import { addMoves, NO_WORK, WORK, type Work } from '../record/work';
+import { extendWork, NO_WORK, WORK, type Work } from '../record/work';
 import { blobItem, readAttachments, writeCommit, type SnapshotCommit } from '../store/commits';
-import { isBlob, type Oid, type Snapshot } from '../store/entry';
+import { type Oid, type Snapshot } from '../store/entry';
 import { diffSnapshots, editSnapshot } from '../store/snapshots';
 import type { TurnRecord } from '../store/state';
 import { SUBMODULE_MODE, type TreeItem } from '../store/trees';
 import type { Workspace } from '../workspace';
 import type { SnapshotHealer } from './heal-snapshot';
 import type { AnyMeta, FoundCommit, Inventory } from './inventory';
+import { entriesOf, mapEntries } from './work-entries';
 
 type Draft = SnapshotCommit<AnyMeta> & { work?: Work; isWorkLost?: boolean };
 
@@ -89,12 +90,7 @@ export class ChainHealer {
   }
 
   private checkedWork(work: Work): Work {
-    const checked = <T extends Work['changes' | 'beside'][number]>(change: T): T => ({
-      ...change,
-      before: this.snapshots.entry(change.path, change.before),
-      after: this.snapshots.entry(change.path, change.after),
-    });
-    return { ...work, changes: work.changes.map(checked), beside: work.beside.map(checked) };
+    return mapEntries(work, (entry, path) => this.snapshots.entry(path, entry));
   }
 
   private async checkedGitState(item: TreeItem): Promise<TreeItem> {
@@ -120,9 +116,9 @@ export class ChainHealer {
     const moves = differences.map((move) => ({
       ...move,
       by: [isOwn(move.path) ? turn : ('outside' as const)],
-      uncertain: true as const,
+      doubt: 'unseen' as const,
     }));
-    return addMoves(this.ws, previous.work ?? NO_WORK, turn, moves, []);
+    return extendWork(this.ws, previous.work ?? NO_WORK, { turn, moves });
   }
 
   private write(drafts: Draft[]): Oid[] {
@@ -130,10 +126,8 @@ export class ChainHealer {
     const written: Oid[] = [];
     for (const { snapshot, meta, attachments, work } of drafts) {
       // The folder that held a file of the work may be a gap now, so each is attached.
-      const entries = work ? [...work.changes, ...work.beside].flatMap(({ before, after }) => [before, after]) : [];
-      const own = work
-        ? [blobItem(WORK, objects.writeJson(work)), ...entries.filter(isBlob).map(({ oid }) => blobItem(`blob-${oid}`, oid))]
-        : [];
+      const blobs = entriesOf(work ?? NO_WORK).map(({ oid }) => blobItem(`blob-${oid}`, oid));
+      const own = work ? [blobItem(WORK, objects.writeJson(work)), ...blobs] : [];
       const byName = new Map([...attachments, ...own].map((item) => [item.name, item]));
       written.push(writeCommit(objects, { snapshot, meta, parent: written.at(-1), attachments: [...byName.values()] }));
     }
