@@ -1,5 +1,15 @@
 import type { Command } from 'commander';
-import { inert, locateWorkspace, logFailure, maintain, messageOf, startRecorder, warm, type Workspace } from '../../engine';
+import {
+  exportRefs,
+  inert,
+  locateWorkspace,
+  logFailure,
+  maintain,
+  messageOf,
+  startRecorder,
+  warm,
+  type Workspace,
+} from '../../engine';
 import { loadBundle } from '../bundle';
 import { defineCommand, inFolder, usingWorkspace, type Context } from '../command';
 import { printToStderr } from '../terminal/output';
@@ -19,13 +29,18 @@ export function addWatchCommands(program: Command): void {
     .option('--until-idle', 'exit once no agent has used it for a while')
     .action(inFolder(watch));
 
-  // The engine starts these two in the background.
+  // The engine starts these in the background.
   const background = { group: 'Record', json: false, hidden: true } as const;
   defineCommand(program, { ...background, usage: 'warm', summary: 'Take a snapshot now' }).action(
     inFolder(({ folder }) => unattended('A snapshot', folder, warm)),
   );
   defineCommand(program, { ...background, usage: 'maintain', summary: 'Clean up the store' }).action(
     inFolder(({ folder }) => unattended('Clean-up', folder, maintain)),
+  );
+  defineCommand(program, { ...background, usage: 'mirror <turn>', summary: 'Write a turn as hidden refs' }).action(
+    inFolder(({ folder }, turn: string) =>
+      unattended(`Writing turn ${turn} as refs`, folder, async (ws) => void (await exportRefs(ws, Number(turn)))),
+    ),
   );
 }
 

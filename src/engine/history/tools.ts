@@ -10,7 +10,6 @@ export { importable, importTurns } from './import';
 export { runIsolated, type IsolatedResult } from './isolate';
 export { sweepLeftovers } from './leftovers';
 export { fileLog } from './log';
-export { privacy as lastingPrivacy } from '../capture/privacy';
 export { otherWorktrees } from './project';
 export { conversationReport } from './report';
 export { searchTurns, type SearchMatch } from './search';

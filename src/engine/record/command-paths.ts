@@ -1,6 +1,6 @@
 // The paths that a shell command's own words say it writes. The command is parsed, never run.
 import { basename, resolve } from 'node:path';
-import parse from 'shell-quote/parse';
+import { parse, type ParseEntry } from 'shell-quote';
 
 const WRITES_OPERANDS = new Set(['rm', 'rmdir', 'unlink', 'mv', 'touch', 'mkdir', 'tee', 'truncate', 'chmod', 'shred']);
 const WRITES_LAST_OPERAND = new Set(['cp', 'ln', 'install', 'rsync']);
@@ -45,9 +45,10 @@ export function pathsWrittenBy(command: string, cwd: string): string[] {
   return [...new Set(paths.filter((path) => !path.includes(UNKNOWN)))];
 }
 
-function tokensOf(line: string): parse.ParseEntry[] {
+function tokensOf(line: string): ParseEntry[] {
   try {
-    return parse(line, () => UNKNOWN);
+    // The parser would take the number of a redirected stream for an operand.
+    return parse(line.replace(/ \d(?=[<>])/g, ' '), () => UNKNOWN);
   } catch {
     // A line that cannot be parsed names nothing, which only makes its changes less sure.
     return [];

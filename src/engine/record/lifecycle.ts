@@ -7,7 +7,7 @@ import type { OpenTurn, TurnRecord } from '../store/state';
 import type { Transaction } from '../transaction';
 import { shorten } from '../words';
 import { appendLink, measuredWork, workOf, type LinkMeta } from './chain';
-import { captureGitState } from './git-state';
+import { captureGitState, hasRepository } from './git-state';
 import { turnStateOf } from './marks';
 import { isCaptured, totalsOf, visibleChanges } from './measure';
 import type { Change, Turn } from './turn';
@@ -131,8 +131,14 @@ export async function closeTurn(tx: Transaction, open: OpenTurn): Promise<TurnRe
   appendLink(tx, record, { kind: 'after', turn: storedRow(record) }, work, await captureGitState(tx));
   tx.state.open = tx.state.open.filter((turn) => turn !== open);
   await tx.ledger.putTurn(record);
-  if (ws.settings.projectRefs && record.files && !record.aborted && record.source !== 'import') {
-    tx.afterCommit.push(() => startBackground(['export', String(record.turn), '--refs'], ws.root, ws.env));
+  if (
+    ws.settings.projectRefs &&
+    hasRepository(ws.scanner.repository()) &&
+    record.files &&
+    !record.aborted &&
+    record.source !== 'import'
+  ) {
+    tx.afterCommit.push(() => startBackground(['mirror', String(record.turn)], ws.root, ws.env));
   }
   return record;
 }

@@ -32,13 +32,12 @@ async function areAsRecorded(ws: Workspace, head: Snapshot, paths: string[]): Pr
 
 /** Brings open turns' edits, and the states of the latest turns, up to date with the disk. */
 export async function refresh(ws: Workspace): Promise<void> {
-  if (!hasStore(ws)) return;
-  const { state, ledger, head } = await readHistory(ws);
-  if (state.enabled === false) return;
-  const recent = (await ledger.newest(REFRESHED_TURNS)).flatMap((record) => record.paths ?? []);
-  const paths = [...new Set(recent)].slice(0, REFRESHED_PATHS);
-  if (!state.open.length && !hasJournal(ws) && (await areAsRecorded(ws, head, paths))) return;
   try {
+    const { state, ledger, head } = await readHistory(ws);
+    if (!hasStore(ws) || state.enabled === false) return;
+    const recent = (await ledger.newest(REFRESHED_TURNS)).flatMap((record) => record.paths ?? []);
+    const paths = [...new Set(recent)].slice(0, REFRESHED_PATHS);
+    if (!state.open.length && !hasJournal(ws) && (await areAsRecorded(ws, head, paths))) return;
     await transact(ws, (tx) => advance(tx, { extent: state.open.length ? 'hinted' : paths }), REFRESH_WAIT_MS);
   } catch (error) {
     // Looking must work on a full disk, in a sandbox that may not write to the store, and while another process is busy.

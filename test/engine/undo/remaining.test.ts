@@ -121,7 +121,7 @@ describe('what could not be found out', () => {
     const call = box.call('edit');
     await box.event({ type: 'tool-start', call });
     box.sh('echo 2 >d/e/f');
-    for (let checks = 1; checks <= 4; checks++) {
+    for (let checks = 0; checks <= 3; checks++) {
       let left = checks;
       const signal = Object.defineProperty(new AbortController().signal, 'aborted', { get: () => --left < 0 });
       await expect(engine.warm(await box.ws(), { signal })).rejects.toMatchObject({ code: 'cancelled' });
@@ -147,7 +147,7 @@ describe('what could not be found out', () => {
       .repo();
     await box.turn('echo x >>a.txt; git add a.txt');
     box.sh('echo staged >kept-out; git add kept-out');
-    expect(whats(await box.restore(1, { staged: true }))).toEqual(['staged kept-out']);
+    expect(whats(await box.restore(1, { staged: true }))).toEqual(['kept-out', 'staged kept-out']);
     expect(box.sh('git diff --cached --name-only')).toBe('kept-out\n');
   });
 
