@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { build, type BuildOptions } from 'esbuild';
-import { bytecodeFile, compile } from '../src/engine/compiled';
+import { bytecodeFile, compile } from '../src/engine/base/compiled';
 import { writeNotices } from './notices';
 
 // Separate bundles, loaded with `loadBundle`, so that a hook or a `list` parses only what it runs.

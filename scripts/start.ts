@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { style } from '../src/cli/terminal/style';
-import { shellWord } from '../src/engine/text/shell';
+import { shellWord } from '../src/engine/base/shell-word';
 import { findEditor, openEditor } from './start-editor';
 import { FILES, TURNS, write } from './start-project';
 

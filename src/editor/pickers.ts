@@ -1,7 +1,7 @@
 // Asks for what a command was not given by a click.
 import * as vscode from 'vscode';
 import { listMarks, listTurns, UnturnError, type Point, type Turn } from '../engine';
-import { count } from '../engine/words';
+import { count } from '../engine/base/words';
 import { turnLabel } from '../review/words';
 import type { Session } from './sessions/session';
 import type { Sessions, WorkspaceFile } from './sessions/sessions';

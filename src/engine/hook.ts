@@ -2,28 +2,28 @@
 // the rest of the engine comes in, from its own bundle, only when no recorder answers.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { startBackground } from './background';
-import { loadCompiled } from './compiled';
-import { messageOf, UnturnError } from './errors';
-import { logFailure } from './failures';
-import { locateWorkspace, mayHaveMoved, type Location } from './location';
+import { startBackground } from './base/background';
+import { loadCompiled } from './base/compiled';
+import { messageOf, UnturnError } from './base/errors';
+import { logFailure } from './base/failures';
+import { locateWorkspace, mayHaveMoved, type Location } from './base/location';
+import { askRecorder } from './daemon/client';
+import type { AgentEvent, EventReply } from './model/event';
+import { choosesWorkspace, knownRoute, routeOf, type Route } from './model/routes';
 import type { Delivery } from './record/agent-events';
-import type { AgentEvent, EventReply } from './record/event';
 import { leaveLatePrompt } from './record/late-prompt';
-import { askRecorder } from './recorder/client';
-import { choosesWorkspace, knownRoute, routeOf, type Route } from './recorder/routes';
 
-export { loadCompiled } from './compiled';
-export { locateWorkspace, unturnHome } from './location';
-export type { AgentEvent, EventReply, ToolCall } from './record/event';
-export type { Relay, RelayedCall } from './recorder/relay';
+export { loadCompiled } from './base/compiled';
+export { locateWorkspace, unturnHome } from './base/location';
+export type { AgentEvent, EventReply, ToolCall } from './model/event';
+export type { Relay, RelayedCall } from './daemon/relay';
 
 export const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
 
 /** Set by a launcher that has tried a recorder, so that an event that both of them deliver is recorded once. */
 export const DELIVERY_VARIABLE = 'UNTURN_DELIVERY';
 
-type Standalone = typeof import('./recorder/standalone') & Pick<typeof import('./settings'), 'readSettings'>;
+type Standalone = typeof import('./daemon/standalone') & Pick<typeof import('./base/settings'), 'readSettings'>;
 
 // Reading the settings takes the other bundle, so that waits until an event has been slow.
 const SHORTEST_TIMEOUT_MS = 100;
@@ -85,7 +85,7 @@ async function routeAfterMoves(event: AgentEvent, env: NodeJS.ProcessEnv): Promi
   // Only the agent's `cwd` tells where a folder went that was moved far.
   const places = [known?.location, workspaceIfAllowed(event.cwd, env)].filter((place) => !!place).filter(mayHaveMoved);
   if (!places.length) return known;
-  const { adoptFolder, followMove } = await import('./store/follow-move');
+  const { adoptFolder, followMove } = await import('./model/follow-move');
   for (const place of places) await followMove(place);
   for (const place of places) adoptFolder(place);
   return knownRoute(event, env);

@@ -1,5 +1,5 @@
 import { getHunks, hunkState, inert, type Change, type Turn, type TurnDetail, type Workspace } from '../engine';
-import { count } from '../engine/words';
+import { count } from '../engine/base/words';
 
 const SIGNS = { context: ' ', added: '+', removed: '-' };
 

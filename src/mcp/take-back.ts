@@ -17,7 +17,7 @@ import {
   type RestoreRequest,
   type Workspace,
 } from '../engine';
-import { count } from '../engine/words';
+import { count } from '../engine/base/words';
 import { belongsTo, findCaller } from './caller';
 import { turnInput } from './look';
 import { paged, pageInput } from './paging';

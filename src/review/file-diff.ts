@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { getHunks, inert, readEntry, type Change, type Entry, type Workspace } from '../engine';
-import { byteSize, count } from '../engine/words';
+import { byteSize, count } from '../engine/base/words';
 import { paginate, type PagedDiff } from './pages';
 import type { FileOutline } from './view';
 

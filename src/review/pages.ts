@@ -1,5 +1,5 @@
 import type { Hunk } from '../engine';
-import { count } from '../engine/words';
+import { count } from '../engine/base/words';
 import { numberedLines, withoutWhitespace } from './lines';
 import type { FileOutline, Line, Page, PageSize, Piece } from './view';
 import { inertText } from './words';

@@ -1,4 +1,4 @@
-import { count } from '../engine/words';
+import { count } from '../engine/base/words';
 import type { Counts } from '../review/view';
 
 type Child = Node | string | false | undefined;

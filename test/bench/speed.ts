@@ -5,7 +5,7 @@ import os from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import * as engine from '../../src/engine';
-import { sizeOf } from '../../src/engine/upkeep/usage';
+import { sizeOf } from '../../src/engine/store/usage';
 import { Rig } from './speed-rig';
 
 const { values } = parseArgs({ options: { tree: { type: 'string' }, runs: { type: 'string', default: '21' } } });

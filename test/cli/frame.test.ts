@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
-import { bytecodeFile, compile } from '../../src/engine/compiled';
+import { bytecodeFile, compile } from '../../src/engine/base/compiled';
 import { CLI, scratch } from '../support/box';
 import { json, quoted, transcript, turn, unturn } from './support';
 

@@ -10,7 +10,7 @@ import {
   type Turn,
   type Workspace,
 } from '../../engine';
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import { wholeNumber } from '../arguments';
 import { defineCommand, deletedProjectHint, inWorkspace, type WorkspaceContext } from '../command';
 import { turnRows } from '../render/turns';

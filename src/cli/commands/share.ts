@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { exportCommit, exportPatch, exportRefs, ignoreProblems, importTurns, inert, refresh } from '../../engine';
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import { turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { badUsage } from '../failure';

@@ -13,7 +13,7 @@ import {
   UnturnError,
 } from '../../engine';
 import type { Change, Hunk, Step, TurnDetail, Workspace } from '../../engine';
-import { count, shorten } from '../../engine/words';
+import { count, shorten } from '../../engine/base/words';
 import { fileOption, turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { diffLines, sourceLine, statLines } from '../render/diff';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { clearFailures, getStatus, getTurn, inert, refresh, type Status, type Turn, type Workspace } from '../../engine';
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import { defineCommand, inWorkspace } from '../command';
 import { EXIT } from '../failure';
 import { statLines } from '../render/diff';

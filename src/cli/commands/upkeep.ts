@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
 import { forgetPath, forgetStore, forgetTurn, getTurn, inert, listTurns, prune, UnturnError } from '../../engine';
-import { byteSize, count } from '../../engine/words';
+import { byteSize, count } from '../../engine/base/words';
 import { turnNumber, wholeNumber } from '../arguments';
 import { defineCommand, inWorkspace, type Context, type WorkspaceContext } from '../command';
 import { badUsage, EXIT } from '../failure';

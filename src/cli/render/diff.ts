@@ -1,5 +1,5 @@
 import { hunkState, inert, type Change, type Entry, type Hunk, type TurnMarks } from '../../engine';
-import { shorten } from '../../engine/words';
+import { shorten } from '../../engine/base/words';
 import { style } from '../terminal/style';
 import { lineCounts } from './turns';
 

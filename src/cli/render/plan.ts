@@ -1,5 +1,5 @@
 import { describePlan, inert, type Plan, type PlanSection, type Turn } from '../../engine';
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import { style } from '../terminal/style';
 import { sourceLine } from './diff';
 import { turnRows } from './turns';

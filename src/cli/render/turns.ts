@@ -1,5 +1,5 @@
 import { inert, type Turn } from '../../engine';
-import { count, shorten } from '../../engine/words';
+import { count, shorten } from '../../engine/base/words';
 import { style } from '../terminal/style';
 import { ago, someOf } from './words';
 

@@ -1,4 +1,4 @@
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 
 export function ago(time: number, now = Date.now()): string {
   const minutes = Math.floor((now - time) / 60_000);

@@ -1,5 +1,5 @@
 import { getTurn, isEmptyPlan, isUntouched, UnturnError, type ErrorCode, type Plan, type Workspace } from '../../engine';
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import { someOf } from '../render/words';
 
 export interface Refusal {

@@ -1,4 +1,4 @@
-import { byteSize, count, shorten } from '../../engine/words';
+import { byteSize, count, shorten } from '../../engine/base/words';
 import { isTerminal } from './style';
 
 const QUIET_MS = 400;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { getHunks, getTurn, inert, UnturnError, type Change } from '../../engine';
-import { shorten } from '../../engine/words';
+import { shorten } from '../../engine/base/words';
 import { turnLabel } from '../../review/words';
 import type { Session } from '../sessions/session';
 import type { FileTarget, Target } from '../targets';

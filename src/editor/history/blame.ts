@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { blameFile, getTurn, inert, type TurnDetail } from '../../engine';
-import { shorten } from '../../engine/words';
+import { shorten } from '../../engine/base/words';
 import { Debounce } from '../../review/pacing';
 import { agentName, turnLabel } from '../../review/words';
 import { bytesOf } from '../documents';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { searchTurns, UnturnError } from '../../engine';
-import { shorten } from '../../engine/words';
+import { shorten } from '../../engine/base/words';
 import { inBackground, registerCommands, runCommand, withSpinner } from '../feedback';
 import { ask, pick, pickSession, pickTurn, turnPickItem } from '../pickers';
 import type { Sessions } from '../sessions/sessions';

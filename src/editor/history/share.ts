@@ -10,7 +10,7 @@ import {
   inert,
   suggestedMessage,
 } from '../../engine';
-import { count, shorten } from '../../engine/words';
+import { count, shorten } from '../../engine/base/words';
 import { writeForPerson } from '../authorship/hand-over';
 import { flash, notify, withSpinner } from '../feedback';
 import { answered, ask, pick } from '../pickers';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { shorten } from '../../engine/words';
+import { shorten } from '../../engine/base/words';
 import { firstLine } from '../../review/queue';
 import { turnLabel } from '../../review/words';
 import { onPreferenceChange, preference } from '../preferences';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Hunk, TurnDetail } from '../../engine';
-import { count, shorten } from '../../engine/words';
+import { count, shorten } from '../../engine/base/words';
 import { agentName, turnLabel } from '../../review/words';
 import { asMarkdown, lineCounts, when } from '../text';
 

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { abortTurn, addMark, beginTurn, endTurn, ignoreProblems, setEnabled } from '../../engine';
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import { flash, notify, registerCommands } from '../feedback';
 import { ask, pick, pickSession, turnPickItem } from '../pickers';
 import type { Session } from './session';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { hookRelay } from '../../agents';
 import { hasInterruptedTurn, observe, setEnabled, startRecorder, UnturnError, warm, type Recorder } from '../../engine';
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import { coalesced, Debounce } from '../../review/pacing';
 import { flash, inBackground, notify, withCancel } from '../feedback';
 import { CommitWatcher } from './commit-watcher';

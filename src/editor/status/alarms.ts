@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { agentsConnected, getTurn, gitStateAt, isBlob, isSecretName, type Change, type Turn, type Workspace } from '../../engine';
-import { count, shorten } from '../../engine/words';
+import { count, shorten } from '../../engine/base/words';
 import { inBackground, notify, runCommand } from '../feedback';
 import { preference, setPreference } from '../preferences';
 import type { Session } from '../sessions/session';

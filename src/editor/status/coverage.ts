@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { inert } from '../../engine';
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import { Debounce } from '../../review/pacing';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { clearFailures } from '../../engine';
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import { turnLabel } from '../../review/words';
 import { log, notify, registerCommands, runCommand, setContext } from '../feedback';
 import { pickSession } from '../pickers';

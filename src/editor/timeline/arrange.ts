@@ -1,5 +1,5 @@
 import type { Mark, Operation, Turn } from '../../engine';
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import { agentName, turnLabel } from '../../review/words';
 import type { TimelineNode } from './nodes';
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { hunkState, inert, isBlob, type Change, type Hunk, type Turn } from '../../engine';
-import { count, shorten } from '../../engine/words';
+import { count, shorten } from '../../engine/base/words';
 import { turnLabel } from '../../review/words';
 import { hasContent } from '../diff/content';
 import type { Session } from '../sessions/session';

@@ -11,7 +11,7 @@ import {
   searchTurns,
   type Turn,
 } from '../../engine';
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import { Debounce } from '../../review/pacing';
 import { agentName } from '../../review/words';
 import { setContext } from '../feedback';

@@ -1,18 +1,18 @@
 // Turns and steps from agents' events, which can be missing, repeated or late.
-import { hasStore, realPath, shortHash } from '../location';
-import { relativePath } from '../paths';
-import { readHistory } from '../store/history';
-import type { OpenTurn, RunningCall, TurnRecord } from '../store/state';
-import { transact, type Transaction } from '../transaction';
-import type { Workspace } from '../workspace';
-import { advance, closeDetected, type AdvanceRequest } from './advance';
-import { appendLink, workOf, type StepMeta } from './chain';
+import { hasStore, realPath, shortHash } from '../base/location';
+import { relativePath } from '../base/paths';
+import { appendLink, workOf, type StepMeta } from '../model/chain';
+import type { AgentEvent, EventReply, ToolCall } from '../model/event';
+import { readHistory } from '../model/history';
+import { conversationKey, takeNote } from '../model/notes';
+import type { OpenTurn, RunningCall, TurnRecord } from '../model/state';
+import { stateOf } from '../model/subsets';
+import { transact, type Transaction } from '../model/transaction';
+import type { Workspace } from '../model/workspace';
+import { advance, closeDetected, type AdvanceRequest } from './catch-up';
 import { pathsWrittenBy } from './command-paths';
-import type { AgentEvent, EventReply, ToolCall } from './event';
 import { takeLatePrompt } from './late-prompt';
 import { closeTurn, openTurn, resumeTurn } from './lifecycle';
-import { stateOf } from './marks';
-import { conversationKey, takeNote } from './notes';
 import { uncapturedTargets } from './uncaptured';
 
 type Event<Type extends AgentEvent['type']> = Extract<AgentEvent, { type: Type }>;

@@ -1,10 +1,10 @@
 // "Whose change is it": turns the difference between two snapshots into moves, each with its author.
-import { ancestorsOf } from '../paths';
+import { ancestorsOf } from '../base/paths';
+import type { Transaction } from '../model/transaction';
+import type { Move } from '../model/write';
+import { GitShare, type Arrivals } from '../project/arrivals';
 import { sameEntry, type Difference, type Entry } from '../store/entry';
-import type { Transaction } from '../transaction';
 import { readClaims, type Claim } from './claims';
-import { GitShare, type Arrivals } from './git-moves';
-import type { Move } from './move';
 import { stagesOf } from './saves';
 import { isFolderChange, timesOf, turnRules, type Owner } from './turn-rules';
 

@@ -1,16 +1,16 @@
 // Turns and marks that a person or a script asks for.
-import { disabled, UnturnError } from '../errors';
+import { disabled, UnturnError } from '../base/errors';
+import { processId } from '../base/process-id';
+import { readHistory } from '../model/history';
+import type { OpenTurn, State } from '../model/state';
+import { transact, type Transaction } from '../model/transaction';
+import type { Mark, Turn } from '../model/turn';
+import type { Workspace } from '../model/workspace';
+import { captureGitState } from '../project/git-state';
 import { writeCommit } from '../store/commits';
-import { readHistory } from '../store/history';
-import { processId } from '../store/process-id';
 import { markRef } from '../store/refs';
-import type { OpenTurn, State } from '../store/state';
-import { transact, type Transaction } from '../transaction';
-import type { Workspace } from '../workspace';
-import { advance, closeDetected } from './advance';
-import { captureGitState } from './git-state';
+import { advance, closeDetected } from './catch-up';
 import { closeTurn, labelOf, openTurn, rowOf } from './lifecycle';
-import type { Mark, Turn } from './turn';
 
 /** A snapshot of everything, or the reason why there is none. */
 async function advanceWhole(tx: Transaction): Promise<UnturnError | undefined> {

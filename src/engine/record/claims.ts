@@ -2,12 +2,12 @@
 // lock, so that a hook in another process knows of it whenever it comes.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { modeOf, readBytes, statOf } from '../capture/disk';
-import { errnoOf } from '../errors';
-import { onDisk } from '../paths';
-import { MB } from '../settings';
-import { replaceQuickly } from '../store/durable';
-import type { Workspace } from '../workspace';
+import { modeOf, readBytes, statOf } from '../base/disk';
+import { replaceQuickly } from '../base/durable';
+import { errnoOf } from '../base/errors';
+import { onDisk } from '../base/paths';
+import { MB } from '../base/settings';
+import type { Workspace } from '../model/workspace';
 
 export interface PersonWrite {
   /** A file, or a folder with all in it. */

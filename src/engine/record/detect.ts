@@ -1,11 +1,11 @@
 // With no hooks at all the editor still records: changes that nobody owns become a detected turn.
+import type { OpenTurn } from '../model/state';
+import { stateOf } from '../model/subsets';
+import type { Transaction } from '../model/transaction';
+import { isUnowned, type Move } from '../model/write';
 import { isBlob } from '../store/entry';
-import type { OpenTurn } from '../store/state';
-import type { Transaction } from '../transaction';
 import { ignoredLosses } from './ignored-losses';
 import { openTurn, resumeTurn } from './lifecycle';
-import { stateOf } from './marks';
-import { isUnowned, type Move } from './move';
 
 /** A detected turn closes after this long without a change. */
 export const QUIET_MS = 2500;

@@ -1,11 +1,11 @@
 // Most changes to ignored files are a program's output, and open no turn. One that destroys a quiet file, such as `.env`, does.
 import { join } from 'node:path';
-import { hasSecretName, isDatabase } from '../capture/names';
-import { textIfFile } from '../capture/repository';
-import { replaceQuickly } from '../store/durable';
+import { replaceQuickly } from '../base/durable';
+import type { Transaction } from '../model/transaction';
+import { isUnowned, type Move } from '../model/write';
+import { textIfFile } from '../project/repository';
+import { hasSecretName, isDatabase } from '../scan/names';
 import { isBlob } from '../store/entry';
-import type { Transaction } from '../transaction';
-import { isUnowned, type Move } from './move';
 
 /** A file that was written this lately, by nobody we know, is a scratch file when it is deleted, and output when it is overwritten. */
 const QUIET_FOR_MS = { deleted: 60_000, overwritten: 7 * 24 * 3600_000 };

@@ -1,13 +1,22 @@
 // What only an editor knows: that files changed just now, and that the person changed them.
 import { join } from 'node:path';
-import { statOf } from '../capture/disk';
-import { hasStore } from '../location';
-import { readHistory } from '../store/history';
-import { transact } from '../transaction';
-import type { Workspace } from '../workspace';
-import { advance } from './advance';
-import { dropClaim, fileBeforeSave, flagClaim, isWaiting, newClaim, PATH_CLAIM_MS, putClaim } from './claims';
-import type { Claim, PersonWrite } from './claims';
+import { statOf } from '../base/disk';
+import { hasStore } from '../base/location';
+import { readHistory } from '../model/history';
+import { transact } from '../model/transaction';
+import type { Workspace } from '../model/workspace';
+import { advance } from './catch-up';
+import {
+  dropClaim,
+  fileBeforeSave,
+  flagClaim,
+  isWaiting,
+  newClaim,
+  PATH_CLAIM_MS,
+  putClaim,
+  type Claim,
+  type PersonWrite,
+} from './claims';
 import { detectedTurn, QUIET_MS } from './detect';
 import { readEnds } from './transcript';
 

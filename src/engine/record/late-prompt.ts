@@ -1,8 +1,8 @@
 // A prompt whose hook ran out of time waits here, so that the turn which its first tool call opens still has its name.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasStore, shortHash, type Location } from '../location';
-import type { AgentEvent } from './event';
+import { hasStore, shortHash, type Location } from '../base/location';
+import type { AgentEvent } from '../model/event';
 
 export function latePromptsFolder(storeDir: string): string {
   return join(storeDir, 'late-prompts');

@@ -1,17 +1,17 @@
 // Opening and closing turns, at the transaction's latest snapshot.
-import { startBackground } from '../background';
-import { nameOf } from '../paths';
+import { startBackground } from '../base/background';
+import { nameOf } from '../base/paths';
+import { shorten } from '../base/words';
+import { appendLink, measuredWork, workOf, type LinkMeta } from '../model/chain';
+import { isCaptured, totalsOf, visibleChanges } from '../model/measure';
+import type { OpenTurn, TurnRecord } from '../model/state';
+import { turnStateOf } from '../model/subsets';
+import type { Transaction } from '../model/transaction';
+import type { Change, Turn } from '../model/turn';
+import { closedWork, type Work } from '../model/work';
+import { captureGitState, hasRepository } from '../project/git-state';
 import { writeCommit } from '../store/commits';
 import { turnRef } from '../store/refs';
-import type { OpenTurn, TurnRecord } from '../store/state';
-import type { Transaction } from '../transaction';
-import { shorten } from '../words';
-import { appendLink, measuredWork, workOf, type LinkMeta } from './chain';
-import { captureGitState, hasRepository } from './git-state';
-import { turnStateOf } from './marks';
-import { isCaptured, totalsOf, visibleChanges } from './measure';
-import type { Change, Turn } from './turn';
-import { closedWork, type Work } from './work';
 
 export interface NewTurn extends Pick<TurnRecord, 'agent' | 'source' | 'conversation' | 'promptId' | 'origin'> {
   prompt: string;

@@ -1,15 +1,15 @@
 // Keeps the ledger's list of private paths up to date as snapshots are taken.
-import { statOf } from '../capture/disk';
-import { hasSecretName, isTemplateName } from '../capture/names';
-import { contentOf, PrivateFiles } from '../capture/private-files';
-import type { Scan } from '../capture/scanner';
-import { onDisk } from '../paths';
+import { statOf } from '../base/disk';
+import { onDisk } from '../base/paths';
+import { workOf } from '../model/chain';
+import { renamesIn } from '../model/measure';
+import { contentOf, PrivateFiles } from '../model/private-files';
+import type { Transaction } from '../model/transaction';
+import { hasSecretName, isTemplateName } from '../scan/names';
+import type { Scan } from '../scan/scanner';
 import { isBlob, type Difference, type Entry, type Oid, type Snapshot } from '../store/entry';
 import { EMPTY_SNAPSHOT, readFolder } from '../store/folders';
 import { diffSnapshots, lookUp } from '../store/snapshots';
-import type { Transaction } from '../transaction';
-import { workOf } from './chain';
-import { renamesIn } from './measure';
 
 const isAdded = ({ before, after }: Difference): boolean => !before && after?.kind === 'file';
 const isRemoved = ({ before, after }: Difference): boolean => before?.kind === 'file' && !after;

@@ -1,17 +1,16 @@
 // Keeps turns' undone marks true when files change by other means: another tool's Undo, Ctrl+Z, a restore.
+import { measuredWork, workOf } from '../model/chain';
+import type { History } from '../model/history';
+import { getHunks, placeHunks, readEntry, textsOf, versionOf } from '../model/hunks';
+import { renamesIn, visibleChanges } from '../model/measure';
+import type { TurnRecord } from '../model/state';
+import { markOf, sameMarks, stateOf, turnStateOf, withFiles, withHunks, type FileMark } from '../model/subsets';
+import type { Transaction } from '../model/transaction';
+import type { Change, TurnMarks } from '../model/turn';
+import type { Work } from '../model/work';
+import type { Workspace } from '../model/workspace';
 import { sameEntry, type Difference } from '../store/entry';
-import type { History } from '../store/history';
-import type { TurnRecord } from '../store/state';
-import { mergeInProcess } from '../text';
-import type { HunkMarks } from '../text/types';
-import type { Transaction } from '../transaction';
-import { getHunks, placeHunks, readEntry, textsOf, versionOf } from '../undo/hunks';
-import type { Workspace } from '../workspace';
-import { measuredWork, workOf } from './chain';
-import { markOf, sameMarks, stateOf, turnStateOf, withFiles, withHunks, type FileMark } from './marks';
-import { renamesIn, visibleChanges } from './measure';
-import type { Change, TurnMarks } from './turn';
-import type { Work } from './work';
+import { mergeInProcess, type HunkMarks } from '../text';
 
 // Every change that is nobody's turn passes through here, so only recent turns are looked at. Plans check the rest.
 export const RECENT_TURNS = 64;

@@ -1,16 +1,16 @@
 // What a command that only looks does first.
-import { statOf } from '../capture/disk';
-import { errnoOf } from '../errors';
-import { hasStore } from '../location';
-import { onDisk } from '../paths';
-import { MB } from '../settings';
+import { statOf } from '../base/disk';
+import { errnoOf } from '../base/errors';
+import { hasStore } from '../base/location';
+import { onDisk } from '../base/paths';
+import { MB } from '../base/settings';
+import { readHistory } from '../model/history';
+import { entryOnDisk, hasJournal } from '../model/journal';
+import { transact } from '../model/transaction';
+import type { Workspace } from '../model/workspace';
 import { sameEntry, type Snapshot } from '../store/entry';
-import { readHistory } from '../store/history';
 import { lookUp } from '../store/snapshots';
-import { transact } from '../transaction';
-import { entryOnDisk, hasJournal } from '../undo/journal';
-import type { Workspace } from '../workspace';
-import { advance } from './advance';
+import { advance } from './catch-up';
 
 const REFRESHED_TURNS = 10;
 const REFRESHED_PATHS = 200;

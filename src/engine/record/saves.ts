@@ -1,9 +1,9 @@
 // Finds the person's saves within the change of one path between two snapshots.
-import { MB } from '../settings';
+import { MB } from '../base/settings';
+import type { Transaction } from '../model/transaction';
+import type { Workspace } from '../model/workspace';
 import { isBlob, sameEntry, type Difference, type Entry, type FileEntry } from '../store/entry';
 import { isBinary, mergeInProcess } from '../text';
-import type { Transaction } from '../transaction';
-import type { Workspace } from '../workspace';
 import { dropClaim, flagClaim, type Claim } from './claims';
 
 /** A version that the path went through, and whether the person wrote it. */

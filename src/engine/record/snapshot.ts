@@ -1,14 +1,14 @@
 // Takes the next snapshot, and decides on the way whether the workspace is small enough to be captured whole.
 import { join } from 'node:path';
-import { OverBudget } from '../capture/budget';
-import { textIfFile } from '../capture/repository';
-import type { Scan, ScanRequest } from '../capture/scanner';
-import { shortHash } from '../location';
-import { MB } from '../settings';
+import { shortHash } from '../base/location';
+import { MB } from '../base/settings';
+import type { Transaction } from '../model/transaction';
+import { hasRepository } from '../project/git-state';
+import { textIfFile } from '../project/repository';
+import { OverBudget } from '../scan/budget';
+import type { Scan, ScanRequest } from '../scan/scanner';
 import { gap } from '../store/entry';
 import { partialSnapshot } from '../store/snapshots';
-import type { Transaction } from '../transaction';
-import { hasRepository } from './git-state';
 
 export interface SnapshotRequest extends Pick<ScanRequest, 'extent' | 'signal'> {
   /** Paths that an edit tool is about to write, for an edits-only workspace. */

@@ -1,8 +1,8 @@
 // No hook fires when a person refuses or interrupts a call. Some agents note it in their transcript, with the time.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { isUnreadable } from '../capture/disk';
-import type { OpenTurn } from '../store/state';
-import type { Transcript, TranscriptSign } from './event';
+import { isUnreadable } from '../base/disk';
+import type { Transcript, TranscriptSign } from '../model/event';
+import type { OpenTurn } from '../model/state';
 
 // Little is written after an interrupt, so the end of the file is enough.
 const TAIL_BYTES = 512 * 1024;

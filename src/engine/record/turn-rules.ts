@@ -1,13 +1,13 @@
 // Which open turn made a change, and how surely. `docs/undo.md` lists the rules.
-import { statOf } from '../capture/disk';
-import { ancestorsOf, onDisk, withinAny } from '../paths';
+import { statOf } from '../base/disk';
+import { ancestorsOf, onDisk, withinAny } from '../base/paths';
+import { livenessOf } from '../base/process-id';
+import { INTERRUPT_GRACE_MS, verdictOn } from '../model/call-ends';
+import type { OpenTurn, RunningCall } from '../model/state';
+import type { Transaction } from '../model/transaction';
+import type { Doubt } from '../model/turn';
+import type { Move, Suspect } from '../model/write';
 import type { Difference } from '../store/entry';
-import { livenessOf } from '../store/process-id';
-import type { OpenTurn, RunningCall } from '../store/state';
-import type { Transaction } from '../transaction';
-import { INTERRUPT_GRACE_MS, verdictOn } from './call-ends';
-import type { Move, Suspect } from './move';
-import type { Doubt } from './turn';
 
 export type Owner = Omit<Move, keyof Difference>;
 

@@ -1,15 +1,15 @@
 // What a turn did where the snapshots do not reach, as far as it can be known.
-import { statOf } from '../capture/disk';
-import { childPath, onDisk, withinAny } from '../paths';
+import { statOf } from '../base/disk';
+import { childPath, onDisk, withinAny } from '../base/paths';
+import { readChain } from '../model/chain';
+import type { OpenTurn, RunningCall } from '../model/state';
+import type { Transaction } from '../model/transaction';
+import type { Work } from '../model/work';
+import type { Workspace } from '../model/workspace';
+import type { Move } from '../model/write';
 import type { GapEntry, Snapshot } from '../store/entry';
 import { EMPTY_SNAPSHOT } from '../store/folders';
 import { diffSnapshots, lookUp } from '../store/snapshots';
-import type { OpenTurn, RunningCall } from '../store/state';
-import type { Transaction } from '../transaction';
-import type { Workspace } from '../workspace';
-import { readChain } from './chain';
-import type { Move } from './move';
-import type { Work } from './work';
 
 function stampOnDisk(root: string, path: string): string | undefined {
   const stat = statOf(onDisk(root, path));

@@ -1,6 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { errnoOf, UnturnError } from '../errors';
-import { spawnFailure, spawnGit, type GitTarget } from './git';
+import { errnoOf, UnturnError } from '../base/errors';
+import { spawnFailure, spawnGit, type GitTarget } from '../base/git';
 
 interface Request {
   resolve(bytes: Buffer | undefined): void;

@@ -1,4 +1,4 @@
-import { damaged } from '../errors';
+import { damaged } from '../base/errors';
 import type { Oid, Snapshot } from './entry';
 import type { Objects } from './objects';
 import { BLOB_MODE, EMPTY_TREE, readTree, TREE_MODE, writeTree, type TreeItem } from './trees';

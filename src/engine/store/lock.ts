@@ -14,10 +14,10 @@ import {
   utimesSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { errnoOf, UnturnError } from '../errors';
-import { ensureFolder, ifThere } from '../if-there';
-import { moveIntoPlace, tempPath } from './durable';
-import { livenessOf, processId } from './process-id';
+import { moveIntoPlace, tempPath } from '../base/durable';
+import { errnoOf, UnturnError } from '../base/errors';
+import { ensureFolder, ifThere } from '../base/if-there';
+import { livenessOf, processId } from '../base/process-id';
 
 /** Call it to release the lock. */
 export interface HeldLock {

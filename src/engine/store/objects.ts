@@ -3,12 +3,12 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inflateSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { damaged } from '../errors';
-import { MB } from '../settings';
+import { allFinished, flushFolder, inGroups, replaceFlushed } from '../base/durable';
+import { damaged } from '../base/errors';
+import type { GitTarget } from '../base/git';
+import { MB } from '../base/settings';
 import { BatchReader } from './batch-reader';
-import { allFinished, flushFolder, inGroups, replaceFlushed } from './durable';
 import type { Oid } from './entry';
-import type { GitTarget } from './git';
 import { writePack, zlibStream, type GitObject, type ObjectType } from './pack';
 
 const MOST_LOOSE = 64;

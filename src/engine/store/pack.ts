@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { crc32, deflateSync } from 'node:zlib';
-import { replaceFlushed } from './durable';
+import { replaceFlushed } from '../base/durable';
 import type { Oid } from './entry';
 
 export type ObjectType = 'commit' | 'tree' | 'blob';

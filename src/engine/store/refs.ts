@@ -1,7 +1,7 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifThere, namesIn, textIfThere } from '../if-there';
-import { replaceQuickly } from './durable';
+import { replaceQuickly } from '../base/durable';
+import { ifThere, namesIn, textIfThere } from '../base/if-there';
 import type { Oid } from './entry';
 
 /** The one commit point. Every other ref mirrors what it says, and is written before it. */

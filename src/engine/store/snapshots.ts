@@ -1,4 +1,4 @@
-import { childPath } from '../paths';
+import { childPath } from '../base/paths';
 import { sameEntry, sameSnapshot, type Difference, type Entry, type GapEntry, type Snapshot } from './entry';
 import { bareFolder, childOf, EMPTY_SNAPSHOT, FOLDER_MODE, OTHERS, readFolder, writeFolder, type Folder } from './folders';
 import type { Objects } from './objects';

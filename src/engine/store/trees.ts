@@ -1,4 +1,4 @@
-import { nameFromBytes, pathToBytes } from '../paths';
+import { nameFromBytes, pathToBytes } from '../base/paths';
 import type { Oid } from './entry';
 import type { Objects } from './objects';
 

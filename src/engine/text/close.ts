@@ -1,5 +1,5 @@
 import { oddness, shifted } from './edits';
-import { clashes, type Piece, type Survey, unsound } from './hazards';
+import { clashes, unsound, type Piece, type Survey } from './hazards';
 import { append, isFiller, sameLines } from './lines';
 import { splitEdit } from './pairing';
 import type { Region, SideEdit, Versions } from './regions';

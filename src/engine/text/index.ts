@@ -3,5 +3,4 @@ export { isBinary } from './lines';
 export { locateHunks } from './locate';
 export { mergeInProcess, mergeTexts } from './merge';
 export { pairRenames } from './renames';
-export { shellWord } from './shell';
 export type * from './types';

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { UnturnError } from '../errors';
+import { UnturnError } from '../base/errors';
 import { closeMerge } from './close';
 import { levelConventions, type Levelled } from './conventions';
 import { diffItems } from './edits';

@@ -1,11 +1,11 @@
 // Which later turns are in the way of a conflict.
-import { markOf } from '../record/marks';
+import { textsOf, versionOf } from '../model/hunks';
+import type { TurnRecord } from '../model/state';
+import { markOf } from '../model/subsets';
+import type { Workspace } from '../model/workspace';
 import { changeAt } from '../record/reconcile';
 import { sameEntry, type Entry } from '../store/entry';
-import type { TurnRecord } from '../store/state';
 import { mergeInProcess } from '../text';
-import type { Workspace } from '../workspace';
-import { textsOf, versionOf } from './hunks';
 import type { Conflict } from './plan';
 
 interface Later {

@@ -1,11 +1,11 @@
 // Which turn is meant when none is named.
-import { UnturnError } from '../errors';
-import { hasStore } from '../location';
+import { UnturnError } from '../base/errors';
+import { hasStore } from '../base/location';
+import type { History } from '../model/history';
+import type { State, TurnRecord } from '../model/state';
+import type { Workspace } from '../model/workspace';
 import { currentRecord } from '../record/lifecycle';
 import { changesOf } from '../record/reconcile';
-import type { History } from '../store/history';
-import type { State, TurnRecord } from '../store/state';
-import type { Workspace } from '../workspace';
 import { turnsInWords } from './describe';
 import type { Selection, Warning } from './plan';
 import { catchUp } from './planning';

@@ -1,5 +1,5 @@
 // The one wording of a plan. The editor, the CLI and MCP only lay it out.
-import type { Author } from '../record/turn';
+import type { Author } from '../model/turn';
 import type { Action, Conflict, LeftPath, Plan, Warning } from './plan';
 
 export * from './outcome';

@@ -1,8 +1,8 @@
 // What an undo does with a change that may not be the turn's: unasked, it takes only the part that surely is.
-import { withinAny } from '../paths';
-import { sameMarks, SURE_PART } from '../record/marks';
-import { sparedOf } from '../record/own-change';
-import type { Change, Doubt } from '../record/turn';
+import { withinAny } from '../base/paths';
+import { sparedOf } from '../model/stored-change';
+import { sameMarks, SURE_PART } from '../model/subsets';
+import type { Change, Doubt } from '../model/turn';
 import { sameEntry } from '../store/entry';
 import type { UndoRequest } from './plan';
 import type { Selected } from './selection';

@@ -1,13 +1,13 @@
 // A plan in the making: the workspace as it would be after the changes decided so far.
-import { listNames, statOf } from '../capture/disk';
-import { isDatabase } from '../capture/names';
-import { GAP_REASONS } from '../capture/reasons';
-import { ancestorsOf, byPath, childPath, onDisk } from '../paths';
-import { incidentalFolders } from '../record/measure';
+import { listNames, statOf } from '../base/disk';
+import { ancestorsOf, byPath, childPath, onDisk } from '../base/paths';
+import { incidentalFolders } from '../model/measure';
+import type { Workspace } from '../model/workspace';
+import { isDatabase } from '../scan/names';
+import { GAP_REASONS } from '../scan/reasons';
 import { isBlob, sameEntry, type Entry, type GapEntry, type Snapshot } from '../store/entry';
 import { bareFolder } from '../store/folders';
 import { bare, lookUp } from '../store/snapshots';
-import type { Workspace } from '../workspace';
 import type { Action, Conflict, Plan, UndoRequest } from './plan';
 
 const DATABASE_LOG = /(-wal|-shm|-journal|\.wal)$/i;

@@ -1,12 +1,12 @@
 // `mv node_modules x` reads as a gap that went and a folder that came. Undo cannot write the gap, so removing the folder
 // would leave neither. The disk tells such a move from new files: what was moved is older than the turn.
-import { statOf } from '../capture/disk';
-import { ancestorsOf, nameOf, onDisk } from '../paths';
-import { renamesIn } from '../record/measure';
+import { statOf } from '../base/disk';
+import { ancestorsOf, nameOf, onDisk } from '../base/paths';
+import { shellWord } from '../base/shell-word';
+import { renamesIn } from '../model/measure';
+import type { TurnRecord } from '../model/state';
+import type { Workspace } from '../model/workspace';
 import type { Difference, GapReason } from '../store/entry';
-import type { TurnRecord } from '../store/state';
-import { shellWord } from '../text';
-import type { Workspace } from '../workspace';
 import type { Draft } from './draft';
 import type { Warning } from './plan';
 

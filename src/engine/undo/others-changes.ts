@@ -1,12 +1,12 @@
 // Which files would lose, in a restore, something that neither a turn nor Unturn put there.
-import { workOf } from '../record/chain';
-import { stateOf } from '../record/marks';
+import { workOf } from '../model/chain';
+import type { History } from '../model/history';
+import type { TurnRecord } from '../model/state';
+import { stateOf } from '../model/subsets';
 import { readCommitHeader } from '../store/commits';
 import { isBlob, sameEntry, type Entry, type Oid, type Snapshot } from '../store/entry';
-import type { History } from '../store/history';
 import type { Objects } from '../store/objects';
 import { lookUp } from '../store/snapshots';
-import type { TurnRecord } from '../store/state';
 import type { Draft } from './draft';
 
 const MOST_TURNS_COMPARED = 200;

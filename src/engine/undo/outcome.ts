@@ -1,6 +1,6 @@
 // The one wording of how far a plan goes: what remains, and whether that is "Done".
-import { shellWord } from '../text';
-import { count } from '../words';
+import { shellWord } from '../base/shell-word';
+import { count } from '../base/words';
 import type { Plan } from './plan';
 
 const MOST_NAMED = 3;

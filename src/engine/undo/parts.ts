@@ -1,21 +1,21 @@
 // What each turn of an undo or redo has to change, and how that goes into the draft.
-import { ancestorsOf, withinAny } from '../paths';
-import { measuredWork, workOf } from '../record/chain';
-import { SURE_PART } from '../record/marks';
-import { allChanges, incidentalFolders, isCaptured, visibleChanges } from '../record/measure';
-import type { Change } from '../record/turn';
-import type { OwnChange } from '../record/own-change';
-import type { History } from '../store/history';
-import type { TurnRecord } from '../store/state';
-import type { Workspace } from '../workspace';
+import { ancestorsOf, withinAny } from '../base/paths';
+import { measuredWork, workOf } from '../model/chain';
+import type { History } from '../model/history';
+import { versionOf } from '../model/hunks';
+import { allChanges, incidentalFolders, isCaptured, visibleChanges } from '../model/measure';
+import type { TurnRecord } from '../model/state';
+import type { OwnChange } from '../model/stored-change';
+import { SURE_PART } from '../model/subsets';
+import type { Change } from '../model/turn';
+import type { Workspace } from '../model/workspace';
 import { spareUncertain } from './doubts';
 import type { Draft } from './draft';
-import { versionOf } from './hunks';
+import { misfit, shift, type Shift } from './merge-file';
 import { findMoved, startOf, type Moved } from './moved';
 import type { UndoRequest } from './plan';
 import { renameFinder } from './renames';
 import { pathsOf, Selector, type Selected } from './selection';
-import { misfit, shift, type Shift } from './shift';
 
 export type Direction = 'undo' | 'redo';
 

@@ -1,18 +1,18 @@
 // Reverses an operation as undo reverses a turn: by merging, so that what was typed since stays.
-import { UnturnError } from '../errors';
-import { markOf, withFiles, type FileMark } from '../record/marks';
+import { UnturnError } from '../base/errors';
+import { readHistory } from '../model/history';
+import { markOf, withFiles, type FileMark } from '../model/subsets';
+import type { Workspace } from '../model/workspace';
 import { changesOf } from '../record/reconcile';
 import { readCommitHeader } from '../store/commits';
 import type { Oid } from '../store/entry';
-import { readHistory } from '../store/history';
 import { diffSnapshots } from '../store/snapshots';
-import type { Workspace } from '../workspace';
 import type { OperationMeta } from './apply';
 import { Draft } from './draft';
+import { shift } from './merge-file';
 import type { Plan, Selection, UndoRequest } from './plan';
 import { catchUpFor, finishPlan, type Retry } from './planning';
 import { renameFinder } from './renames';
-import { shift } from './shift';
 import { aboutStaged } from './staged-plan';
 import { aboutRunning } from './warnings';
 

@@ -1,16 +1,16 @@
 // Plans for undo and redo, which are one merge in two directions.
-import { UnturnError } from '../errors';
-import { ancestorsOf, withinAny } from '../paths';
-import { workOf } from '../record/chain';
-import { markOf, withFiles, type FileMark } from '../record/marks';
-import { isCaptured } from '../record/measure';
-import type { Change } from '../record/turn';
-import { besideOf } from '../record/work';
-import { shellWord } from '../text';
+import { UnturnError } from '../base/errors';
+import { ancestorsOf, withinAny } from '../base/paths';
+import { shellWord } from '../base/shell-word';
+import { workOf } from '../model/chain';
+import { readHistory, type History } from '../model/history';
+import { isCaptured } from '../model/measure';
+import type { TurnRecord } from '../model/state';
+import { markOf, withFiles, type FileMark } from '../model/subsets';
+import type { Change } from '../model/turn';
+import { besideOf } from '../model/work';
+import type { Workspace } from '../model/workspace';
 import { RECENT_TURNS } from '../record/reconcile';
-import { readHistory, type History } from '../store/history';
-import type { TurnRecord } from '../store/state';
-import type { Workspace } from '../workspace';
 import { turnsInTheWay } from './blockers';
 import { aboutPassedOver, defaultForRedo, defaultsForUndo } from './defaults';
 import { turnsInWords } from './describe';

@@ -1,7 +1,7 @@
-import type { Author, Point } from '../record/turn';
+import type { Author, Point } from '../model/turn';
 import type { Entry } from '../store/entry';
-import type { HunkMarks } from '../text/types';
-import type { MarkChange } from './mark-changes';
+import type { HunkMarks } from '../text';
+import type { MarkChange } from './subset-change';
 
 export type OperationKind = 'undo' | 'redo' | 'restore' | 'oops';
 

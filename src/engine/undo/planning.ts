@@ -1,11 +1,11 @@
 // What every kind of plan does first and last.
-import { privacy } from '../capture/privacy';
-import { byPath } from '../paths';
-import { advance } from '../record/advance';
-import type { History } from '../store/history';
+import { byPath } from '../base/paths';
+import type { History } from '../model/history';
+import { privacy } from '../model/privacy';
+import { transact } from '../model/transaction';
+import type { Workspace } from '../model/workspace';
+import { advance } from '../record/catch-up';
 import { lookUp } from '../store/snapshots';
-import { transact } from '../transaction';
-import type { Workspace } from '../workspace';
 import { conflictInWords } from './describe';
 import type { Draft } from './draft';
 import type { Plan, Remaining } from './plan';

@@ -1,8 +1,8 @@
+import type { TurnRecord } from '../model/state';
 import { changeAt } from '../record/reconcile';
 import { readCommitHeader } from '../store/commits';
 import type { Entry, FileEntry, Oid } from '../store/entry';
 import { diffSnapshots } from '../store/snapshots';
-import type { TurnRecord } from '../store/state';
 import { pairRenames } from '../text';
 import type { Draft } from './draft';
 

@@ -1,11 +1,11 @@
-import { UnturnError } from '../errors';
-import { ancestorsOf, withinAny } from '../paths';
-import { markOf, sameMarks, withFiles, withHunks, type FileMark } from '../record/marks';
+import { UnturnError } from '../base/errors';
+import { ancestorsOf, withinAny } from '../base/paths';
+import { getHunks } from '../model/hunks';
+import { markOf, sameMarks, withFiles, withHunks, type FileMark } from '../model/subsets';
+import { transact } from '../model/transaction';
+import type { Change, TurnMarks } from '../model/turn';
+import type { Workspace } from '../model/workspace';
 import { changesOf } from '../record/reconcile';
-import type { Change, TurnMarks } from '../record/turn';
-import { transact } from '../transaction';
-import type { Workspace } from '../workspace';
-import { getHunks } from './hunks';
 import type { Selection } from './plan';
 
 export interface Selected {

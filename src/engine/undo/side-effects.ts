@@ -1,17 +1,17 @@
 // What a turn did that no snapshot of the workspace can take back, as far as it still stands.
-import { statOf } from '../capture/disk';
-import { GAP_REASONS } from '../capture/reasons';
-import { onDisk } from '../paths';
-import { workOf } from '../record/chain';
-import { readGitState } from '../record/git-state';
-import { isCaptured } from '../record/measure';
-import type { GitPosition, GitState } from '../record/turn';
+import { statOf } from '../base/disk';
+import { onDisk } from '../base/paths';
+import { shellWord } from '../base/shell-word';
+import { workOf } from '../model/chain';
+import type { History } from '../model/history';
+import { isCaptured } from '../model/measure';
+import type { TurnRecord } from '../model/state';
+import type { GitPosition, GitState } from '../model/turn';
+import type { Workspace } from '../model/workspace';
+import { readGitState } from '../project/git-state';
+import { GAP_REASONS } from '../scan/reasons';
 import { sameEntry, type Difference, type GapEntry } from '../store/entry';
-import type { History } from '../store/history';
 import { lookUp } from '../store/snapshots';
-import type { TurnRecord } from '../store/state';
-import { shellWord } from '../text';
-import type { Workspace } from '../workspace';
 import type { Warning } from './plan';
 import { gitStateOf } from './warnings';
 

@@ -1,14 +1,14 @@
 // What a plan says about putting git's index back.
-import { UnturnError } from '../errors';
-import { readGitState } from '../record/git-state';
-import { DELETED } from '../history/project';
-import type { GitState, StagedEntry } from '../record/turn';
+import { UnturnError } from '../base/errors';
+import { count } from '../base/words';
+import type { History } from '../model/history';
+import type { GitState, StagedEntry } from '../model/turn';
+import type { Workspace } from '../model/workspace';
+import { readGitState } from '../project/git-state';
+import { DELETED } from '../project/plumbing';
 import { readCommitHeader } from '../store/commits';
 import type { Oid } from '../store/entry';
 import { OTHERS, readFolder } from '../store/folders';
-import type { History } from '../store/history';
-import { count } from '../words';
-import type { Workspace } from '../workspace';
 import type { Warning } from './plan';
 import { gitStateOf } from './warnings';
 

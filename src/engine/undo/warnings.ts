@@ -1,12 +1,12 @@
 // What a plan cannot do, or should not do unasked.
-import { nameOf } from '../paths';
-import { attachmentOf } from '../record/chain';
-import { GIT_STATE } from '../record/git-state';
-import type { GitState } from '../record/turn';
+import { nameOf } from '../base/paths';
+import { attachmentOf } from '../model/chain';
+import type { History } from '../model/history';
+import type { TurnRecord } from '../model/state';
+import type { GitState } from '../model/turn';
+import { GIT_STATE } from '../project/git-state';
 import type { Oid } from '../store/entry';
-import type { History } from '../store/history';
 import type { Objects } from '../store/objects';
-import type { TurnRecord } from '../store/state';
 import type { Action, Warning } from './plan';
 
 const INSTALL_COMMANDS = new Map(

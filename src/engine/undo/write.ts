@@ -1,15 +1,15 @@
 // Puts a plan's results on the disk. Every write is a rename, so none passes through a symlink or a hard link.
 import { chmodSync, mkdirSync, renameSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { readBytes, statOf } from '../capture/disk';
-import { TEMP_PREFIX } from '../capture/names';
-import { damaged, errnoOf, messageOf, UnturnError } from '../errors';
-import { ancestorsOf, byPath, childPath, onDisk, parentPath } from '../paths';
-import { flushFolder, inGroups, moveIntoPlace, writeFlushed } from '../store/durable';
+import { readBytes, statOf } from '../base/disk';
+import { flushFolder, inGroups, moveIntoPlace, writeFlushed } from '../base/durable';
+import { damaged, errnoOf, messageOf, UnturnError } from '../base/errors';
+import { ancestorsOf, byPath, childPath, onDisk, parentPath } from '../base/paths';
+import { entryOnDisk, isReachable, writeJournal, type Swap } from '../model/journal';
+import type { Workspace } from '../model/workspace';
+import { TEMP_PREFIX } from '../scan/names';
 import { isBlob, sameEntry } from '../store/entry';
 import { hashObject } from '../store/objects';
-import type { Workspace } from '../workspace';
-import { entryOnDisk, isReachable, writeJournal, type Swap } from './journal';
 import type { Action } from './plan';
 
 export function stalePlan(path: string): UnturnError {

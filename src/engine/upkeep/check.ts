@@ -1,9 +1,9 @@
-import { messageOf, UnturnError } from '../errors';
-import { hasStore } from '../location';
+import { messageOf, UnturnError } from '../base/errors';
+import { hasStore } from '../base/location';
+import { isJournalDamaged, withLock } from '../model/transaction';
+import type { Workspace } from '../model/workspace';
 import { forgetParsedFolders } from '../store/folders';
 import { readAllRefs, STATE_REF } from '../store/refs';
-import { isJournalDamaged, withLock } from '../transaction';
-import type { Workspace } from '../workspace';
 import { refsOf } from './collect';
 import { brokenFiles, brokenFolders, mendFolders } from './fixed-files';
 import { fsck, readWhole } from './inspect';

@@ -1,16 +1,16 @@
 // Packs what the history still needs and deletes the rest. The long part runs without the lock, so hooks do not wait for it.
 import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { errnoOf } from '../errors';
-import { namesIn } from '../if-there';
-import { flushFolder, tempPath } from '../store/durable';
+import { flushFolder, tempPath } from '../base/durable';
+import { errnoOf } from '../base/errors';
+import { runGit } from '../base/git';
+import { namesIn } from '../base/if-there';
+import { readHistory, type History } from '../model/history';
+import { transact, withLock } from '../model/transaction';
+import type { Workspace } from '../model/workspace';
 import type { Oid } from '../store/entry';
-import { runGit } from '../store/git';
-import { readHistory, type History } from '../store/history';
 import { Overtaken } from '../store/lock';
 import { markRef, operationRef, readRef, resetRefs, STATE_REF, turnRef } from '../store/refs';
-import { transact, withLock } from '../transaction';
-import type { Workspace } from '../workspace';
 
 const TEMP_KEPT_MS = 10 * 60_000;
 // A first snapshot's packs are not compressed; this many packs are worth compressing anew.

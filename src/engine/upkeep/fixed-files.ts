@@ -1,11 +1,11 @@
 // The files and folders that are the same in every store.
 import { mkdirSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifThere, textIfThere } from '../if-there';
-import { REPOSITORY_FILES, REPOSITORY_FOLDERS } from '../store/create';
-import { replaceFlushed } from '../store/durable';
-import { askGit } from '../store/git';
-import type { Workspace } from '../workspace';
+import { replaceFlushed } from '../base/durable';
+import { askGit } from '../base/git';
+import { ifThere, textIfThere } from '../base/if-there';
+import { REPOSITORY_FILES, REPOSITORY_FOLDERS } from '../model/create-store';
+import type { Workspace } from '../model/workspace';
 import type { Aside } from './set-aside';
 
 /** Parents first. */

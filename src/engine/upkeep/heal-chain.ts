@@ -1,14 +1,14 @@
 // Writes a chain of commits that lacks objects anew, from all that is left of it.
-import { ownedBy, type LinkMeta } from '../record/chain';
-import { GIT_STATE } from '../record/git-state';
-import type { GitState } from '../record/turn';
-import { extendWork, NO_WORK, WORK, type Work } from '../record/work';
+import { ownedBy, type LinkMeta } from '../model/chain';
+import type { TurnRecord } from '../model/state';
+import type { GitState } from '../model/turn';
+import { extendWork, NO_WORK, WORK, type Work } from '../model/work';
+import type { Workspace } from '../model/workspace';
+import { GIT_STATE } from '../project/git-state';
 import { blobItem, readAttachments, writeCommit, type SnapshotCommit } from '../store/commits';
-import { type Oid, type Snapshot } from '../store/entry';
+import type { Oid, Snapshot } from '../store/entry';
 import { diffSnapshots, editSnapshot } from '../store/snapshots';
-import type { TurnRecord } from '../store/state';
 import { SUBMODULE_MODE, type TreeItem } from '../store/trees';
-import type { Workspace } from '../workspace';
 import type { SnapshotHealer } from './heal-snapshot';
 import type { AnyMeta, FoundCommit, Inventory } from './inventory';
 import { entriesOf, mapEntries } from './work-entries';

@@ -1,5 +1,5 @@
 // Gives snapshots that lack objects a gap in their place, so that no restore reads the loss as an absence.
-import { childPath } from '../paths';
+import { childPath } from '../base/paths';
 import { gap, isBlob, type Entry, type Snapshot } from '../store/entry';
 import { OTHERS, readFolder, writeFolder, type Folder } from '../store/folders';
 import type { Objects } from '../store/objects';

@@ -1,15 +1,15 @@
 // Mends a history whose objects are missing. Files that are still on disk give theirs back; the rest become gaps.
 import { rmSync } from 'node:fs';
-import { stampsFile } from '../capture/stamps-file';
-import { childPath } from '../paths';
-import { readChain } from '../record/chain';
-import { totalsOf } from '../record/measure';
+import { childPath } from '../base/paths';
+import { readChain } from '../model/chain';
+import type { History } from '../model/history';
+import { totalsOf } from '../model/measure';
+import type { Workspace } from '../model/workspace';
 import { changesOf } from '../record/reconcile';
 import { takeSnapshot } from '../record/snapshot';
+import { stampsFile } from '../scan/stamps-file';
 import { isBlob, type Oid, type Snapshot } from '../store/entry';
 import { EMPTY_SNAPSHOT, readFolder } from '../store/folders';
-import type { History } from '../store/history';
-import type { Workspace } from '../workspace';
 import { refsOf } from './collect';
 import { ChainHealer } from './heal-chain';
 import { SnapshotHealer } from './heal-snapshot';

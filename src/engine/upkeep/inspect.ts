@@ -1,6 +1,6 @@
-import { spawnGit } from '../store/git';
-import { readHistory, type History } from '../store/history';
-import type { Workspace } from '../workspace';
+import { spawnGit } from '../base/git';
+import { readHistory, type History } from '../model/history';
+import type { Workspace } from '../model/workspace';
 import { refsOf } from './collect';
 
 /** What `git fsck` complains of. */

@@ -1,8 +1,8 @@
 // Which objects a store has. Repair counts as lost only what is not listed here, so a read that fails loses nothing.
-import type { LinkMeta } from '../record/chain';
+import { runGit } from '../base/git';
+import type { LinkMeta } from '../model/chain';
 import { readCommitHeader } from '../store/commits';
 import type { Oid, Snapshot } from '../store/entry';
-import { runGit } from '../store/git';
 import type { Objects } from '../store/objects';
 import { EMPTY_TREE, readTree } from '../store/trees';
 import type { OperationMeta } from '../undo/apply';

@@ -1,5 +1,5 @@
+import type { Workspace } from '../model/workspace';
 import { acquireLock } from '../store/lock';
-import type { Workspace } from '../workspace';
 
 const UPKEEP_TIMEOUT_MS = 30 * 60_000;
 

@@ -3,11 +3,11 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { inflateSync } from 'node:zlib';
-import { namesIn } from '../if-there';
-import { moveIntoPlace, tempPath } from '../store/durable';
-import { askGit } from '../store/git';
-import { count } from '../words';
-import type { Workspace } from '../workspace';
+import { moveIntoPlace, tempPath } from '../base/durable';
+import { askGit } from '../base/git';
+import { namesIn } from '../base/if-there';
+import { count } from '../base/words';
+import type { Workspace } from '../model/workspace';
 import { intactObjects, isBadStream } from './salvage-pack';
 import type { Aside } from './set-aside';
 

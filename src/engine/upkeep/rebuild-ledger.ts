@@ -1,12 +1,12 @@
 // Finds a history again whose state or lists are lost: from the newest state that is left, and the rows that commits carry.
-import type { Oid } from '../store/entry';
+import { emptyHistory, historyAt, type History } from '../model/history';
+import { Ledger } from '../model/ledger';
+import type { State, TurnRecord } from '../model/state';
+import type { Workspace } from '../model/workspace';
 import { readAttachments } from '../store/commits';
-import { emptyHistory, historyAt, type History } from '../store/history';
-import { Ledger } from '../store/ledger';
+import type { Oid } from '../store/entry';
 import { markRef, operationRef, STATE_REF, turnRef } from '../store/refs';
-import type { State, TurnRecord } from '../store/state';
 import type { TreeItem } from '../store/trees';
-import type { Workspace } from '../workspace';
 import type { FoundCommit, Inventory } from './inventory';
 
 type Commits = Map<Oid, FoundCommit>;

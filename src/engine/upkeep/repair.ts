@@ -1,15 +1,15 @@
 // Mends a damaged store from the bottom up: its fixed files, its objects, its history, its refs. Each step leaves alone
 // what is sound, and says what it did.
 import { join } from 'node:path';
-import { namesIn } from '../if-there';
+import { runGit } from '../base/git';
+import { namesIn } from '../base/if-there';
+import { writeHistory, type History } from '../model/history';
+import { isJournalDamaged } from '../model/transaction';
+import type { Workspace } from '../model/workspace';
 import type { Oid } from '../store/entry';
 import { forgetParsedFolders } from '../store/folders';
-import { runGit } from '../store/git';
-import { writeHistory, type History } from '../store/history';
 import type { HeldLock } from '../store/lock';
 import { readAllRefs, readRef, resetRefs, STATE_REF } from '../store/refs';
-import { isJournalDamaged } from '../transaction';
-import type { Workspace } from '../workspace';
 import { refsOf } from './collect';
 import { mendFiles } from './fixed-files';
 import { heal, isHistoryWhole, restorePrivatePaths } from './heal';

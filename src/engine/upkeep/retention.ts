@@ -1,18 +1,18 @@
 // What is dropped from a history, and when.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { errnoOf, messageOf, UnturnError } from '../errors';
-import { logFailure } from '../failures';
-import { hasStore } from '../location';
-import { MB, readSettings, SETTINGS } from '../settings';
-import { readHistory, type History } from '../store/history';
-import type { TurnRecord } from '../store/state';
-import { transact, type Transaction } from '../transaction';
-import type { Workspace } from '../workspace';
+import { errnoOf, messageOf, UnturnError } from '../base/errors';
+import { logFailure } from '../base/failures';
+import { hasStore } from '../base/location';
+import { MB, readSettings, SETTINGS } from '../base/settings';
+import { readHistory, type History } from '../model/history';
+import type { TurnRecord } from '../model/state';
+import { transact, type Transaction } from '../model/transaction';
+import type { Workspace } from '../model/workspace';
+import { DAY_MS, maintenanceStamp, sizeOf } from '../store/usage';
 import { collectGarbage } from './collect';
 import { withUpkeepLock } from './lock';
 import { sweepHome } from './stores';
-import { DAY_MS, maintenanceStamp, sizeOf } from './usage';
 
 /** The size cap never takes the newest turns: they are what people come for. */
 const KEPT_PAST_CAP = 5;

@@ -1,10 +1,10 @@
-import type { LinkMeta } from '../record/chain';
-import { totalsOf } from '../record/measure';
+import type { LinkMeta } from '../model/chain';
+import type { History } from '../model/history';
+import { totalsOf } from '../model/measure';
+import type { Workspace } from '../model/workspace';
 import { changesOf } from '../record/reconcile';
 import { readCommit, writeCommit, type SnapshotCommit } from '../store/commits';
 import type { Oid } from '../store/entry';
-import type { History } from '../store/history';
-import type { Workspace } from '../workspace';
 
 type AnyCommit = SnapshotCommit<LinkMeta>;
 export type Edit = (commit: AnyCommit) => AnyCommit | Promise<AnyCommit>;

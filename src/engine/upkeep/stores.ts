@@ -1,20 +1,20 @@
 // Whole stores: finding those whose folder is gone, and removing them.
 import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { statOf } from '../capture/disk';
-import { errnoOf, UnturnError } from '../errors';
-import { clearFailures } from '../failures';
-import { lastRootOf, recordedIdentity } from '../identity';
-import { namesIn } from '../if-there';
-import { forwardingFile, locationOf, type Location } from '../location';
-import { routesFolder } from '../recorder/routes';
-import { findMovedFolder } from '../store/follow-move';
-import { storeGit } from '../store/git';
-import { readHistory } from '../store/history';
+import { statOf } from '../base/disk';
+import { errnoOf, UnturnError } from '../base/errors';
+import { clearFailures } from '../base/failures';
+import { storeGit } from '../base/git';
+import { lastRootOf, recordedIdentity } from '../base/identity';
+import { namesIn } from '../base/if-there';
+import { forwardingFile, locationOf, type Location } from '../base/location';
+import { findMovedFolder } from '../model/follow-move';
+import { readHistory } from '../model/history';
+import { routesFolder } from '../model/routes';
+import type { State } from '../model/state';
+import type { Workspace } from '../model/workspace';
 import { Objects } from '../store/objects';
-import type { State } from '../store/state';
-import type { Workspace } from '../workspace';
-import { DAY_MS } from './usage';
+import { DAY_MS } from '../store/usage';
 
 const ROUTES_KEPT_MS = 30 * DAY_MS;
 

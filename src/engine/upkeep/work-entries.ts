@@ -1,5 +1,5 @@
 // Finds the files that a turn's work names by their shape, so that a field added later is not missed.
-import type { Work } from '../record/work';
+import type { Work } from '../model/work';
 import type { BlobEntry, Entry } from '../store/entry';
 
 /** The work with every file and link in it replaced. `path` is that of the nearest record around the entry. */

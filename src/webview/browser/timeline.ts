@@ -1,4 +1,4 @@
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import type { TimelineView, TurnRow } from '../../review/view';
 import { button, counts, el, fill, time } from '../dom';
 

@@ -1,4 +1,4 @@
-import { count } from '../../engine/words';
+import { count } from '../../engine/base/words';
 import type { Preferences } from '../../review/messages';
 import type { Layout, ReviewView } from '../../review/view';
 import { button, counts, el, fill, icon } from '../dom';

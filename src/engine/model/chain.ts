@@ -1,0 +1,119 @@
+// A turn's chain of commits: `before`, a link for every snapshot while it was open, and `after`.
+import { LRUCache } from 'lru-cache';
+import { readAttachments, readCommitHeader, writeCommit } from '../store/commits';
+import type { Oid, Snapshot } from '../store/entry';
+import type { Objects } from '../store/objects';
+import { turnRef } from '../store/refs';
+import type { TreeItem } from '../store/trees';
+import { measure } from './measure';
+import type { TurnRecord } from './state';
+import type { Transaction } from './transaction';
+import { NO_WORK, WORK, workItems, type Work } from './work';
+import type { Workspace } from './workspace';
+import type { Move } from './write';
+
+export interface StepMeta {
+  step: number;
+  tool: string;
+  summary: string;
+}
+
+export interface LinkMeta {
+  kind: 'before' | 'link' | 'after';
+  at: number;
+  /** On `before`. */
+  prompt?: string;
+  /** On `before` and `after`: the turn's row at that time, from which a lost ledger can be rebuilt. */
+  turn?: Omit<TurnRecord, 'tip' | 'before'>;
+  /** Who owns the paths that changed since the parent, but for those in `owners`. `3+4` is uncertain between two turns. */
+  by?: string;
+  owners?: Record<string, string[]>;
+  starts?: StepMeta;
+  ends?: StepMeta;
+}
+
+export interface Link {
+  oid: Oid;
+  snapshot: Snapshot;
+  meta: LinkMeta;
+}
+
+export function ownersOf(moves: Move[]): Pick<LinkMeta, 'by' | 'owners'> {
+  const paths = new Map<string, string[]>();
+  for (const { by, path } of moves) {
+    const owner = by.join('+');
+    if (!paths.has(owner)) paths.set(owner, []);
+    paths.get(owner)?.push(path);
+  }
+  const [most, ...others] = [...paths].sort(([, a], [, b]) => b.length - a.length);
+  if (!most || !others.length) return { by: most?.[0] };
+  // A path that several moved is listed under each of them.
+  const listed = new Set(others.flatMap(([, owned]) => owned));
+  const shared = most[1].filter((path) => listed.has(path));
+  return { by: most[0], owners: Object.fromEntries(shared.length ? [...others, [most[0], shared]] : others) };
+}
+
+export function ownedBy({ by, owners = {} }: LinkMeta, turn: number): (path: string) => boolean {
+  const isTurn = (owner = ''): boolean => owner.split('+').includes(String(turn));
+  const listed = new Set(Object.values(owners).flat());
+  const own = new Set(Object.entries(owners).flatMap(([owner, paths]) => (isTurn(owner) ? paths : [])));
+  return (path) => (listed.has(path) ? own.has(path) : isTurn(by));
+}
+
+const works = new LRUCache<Oid, Work>({
+  maxSize: 200_000,
+  sizeCalculation: (work) => work.changes.length + work.beside.length + 20,
+});
+const measuredWorks = new WeakMap<Work, Work>();
+
+export async function attachmentOf(objects: Objects, commit: Oid, name: string): Promise<Oid | undefined> {
+  const { attached } = await readCommitHeader(objects, commit);
+  return (await readAttachments(objects, attached)).find((item) => item.name === name)?.oid;
+}
+
+/** Shared between callers, so not to be changed. */
+export async function workOf(objects: Objects, tip: Oid): Promise<Work> {
+  let work = works.get(tip);
+  if (!work) {
+    const oid = await attachmentOf(objects, tip, WORK);
+    work = oid ? await objects.readJson<Work>(oid) : NO_WORK;
+    works.set(tip, work);
+  }
+  return work;
+}
+
+export async function measuredWork(ws: Workspace, work: Work): Promise<Work> {
+  if (work.measured) return work;
+  const measured = measuredWorks.get(work) ?? { ...work, changes: await measure(ws, work.changes), measured: true };
+  measuredWorks.set(work, measured);
+  return measured;
+}
+
+/** Adds the latest snapshot to a turn's chain. */
+export function appendLink(
+  tx: Transaction,
+  record: TurnRecord,
+  meta: Omit<LinkMeta, 'at'>,
+  work: Work,
+  attachments: TreeItem[] = [],
+): void {
+  record.tip = writeCommit<LinkMeta>(tx.ws.objects, {
+    snapshot: tx.head,
+    parent: record.tip,
+    meta: { at: Date.now(), ...meta },
+    attachments: [...attachments, ...(work === NO_WORK ? [] : workItems(tx.ws, work))],
+  });
+  works.set(record.tip, work);
+  tx.refs.set(turnRef(record.turn, 'after'), record.tip);
+}
+
+/** From `before` to the tip. */
+export async function readChain(objects: Objects, tip: Oid): Promise<Link[]> {
+  const links: Link[] = [];
+  for (let oid: Oid | undefined = tip; oid;) {
+    const commit: { snapshot: Snapshot; meta: LinkMeta; parent?: Oid } = await readCommitHeader<LinkMeta>(objects, oid);
+    links.push({ oid, snapshot: commit.snapshot, meta: commit.meta });
+    oid = commit.parent;
+  }
+  return links.reverse();
+}

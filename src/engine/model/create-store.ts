@@ -1,0 +1,54 @@
+import { mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { flushFolder, writeFlushed } from '../base/durable';
+import { gitVersion, storeGit } from '../base/git';
+import { rememberIdentity } from '../base/identity';
+import { hasStore, type Location } from '../base/location';
+import { acquireLock } from '../store/lock';
+import { Objects } from '../store/objects';
+import { emptyHistory, writeHistory } from './history';
+
+// Snapshots hold whatever people have, so fsck must not judge names and files that a checkout would refuse.
+const TOLERATED = [
+  'hasDotgit',
+  'gitmodulesSymlink',
+  'gitmodulesBlob',
+  'gitmodulesName',
+  'gitmodulesPath',
+  'gitmodulesUrl',
+  'gitmodulesUpdate',
+];
+
+/** Written by hand, not by `git init`, whose result depends on the version and the machine's templates. */
+export const REPOSITORY_FILES: Record<string, string> = {
+  HEAD: 'ref: refs/heads/none\n',
+  config: [
+    '[core]\n\trepositoryformatversion = 0\n\tbare = true\n\tlongpaths = true',
+    '[gc]\n\tauto = 0\n\tpruneExpire = never',
+    '[fsck]',
+    ...TOLERATED.map((check) => `\t${check} = ignore`),
+    '',
+  ].join('\n'),
+  'info/attributes': '* -text -filter -ident -working-tree-encoding\n',
+};
+export const REPOSITORY_FOLDERS = ['objects/pack', 'refs/unturn', 'info', 'tmp'];
+
+/** Builds the store beside its place and renames it in, so that a store is either whole or not there. */
+export async function createStore(location: Location, env: NodeJS.ProcessEnv): Promise<void> {
+  await gitVersion(env);
+  mkdirSync(dirname(location.storeDir), { recursive: true, mode: 0o700 });
+  const draft = mkdtempSync(join(dirname(location.storeDir), '.new-'));
+  try {
+    for (const folder of REPOSITORY_FOLDERS) mkdirSync(join(draft, folder), { recursive: true });
+    await Promise.all(Object.entries(REPOSITORY_FILES).map(([name, text]) => writeFlushed(join(draft, name), text)));
+    const objects = new Objects(draft, storeGit(draft, env));
+    const release = await acquireLock(draft, 'lock', 0);
+    await writeHistory(objects, emptyHistory(location.root, objects), new Map(), release).finally(release);
+    renameSync(draft, location.storeDir);
+    await flushFolder(dirname(location.storeDir));
+    rememberIdentity(location);
+  } catch (error) {
+    rmSync(draft, { recursive: true, force: true });
+    if (!hasStore(location)) throw error;
+  }
+}

@@ -1,0 +1,34 @@
+// What an agent is told about undos, once, at its conversation's next prompt.
+import type { State, TurnRecord } from './state';
+
+const MOST_CONVERSATIONS = 20;
+const MOST_NOTES = 8;
+const MOST_PATHS = 20;
+
+export const conversationKey = ({ agent, conversation }: Pick<TurnRecord, 'agent' | 'conversation'>): string =>
+  `${agent} ${conversation}`;
+
+export function leaveNote(state: State, turns: TurnRecord[], title: string, paths: string[]): void {
+  const more = paths.length > MOST_PATHS ? ` and ${paths.length - MOST_PATHS} more` : '';
+  const files =
+    paths
+      .slice(0, MOST_PATHS)
+      .map((path) => JSON.stringify(path.slice(-200)))
+      .join(', ') + more;
+  const notes = new Map(Object.entries(state.untold));
+  for (const key of new Set(turns.filter(({ conversation }) => conversation).map(conversationKey))) {
+    const earlier = notes.get(key) ?? [];
+    notes.delete(key);
+    notes.set(key, [...earlier, `${title}: ${files}`].slice(-MOST_NOTES));
+  }
+  state.untold = Object.fromEntries([...notes].slice(-MOST_CONVERSATIONS));
+}
+
+export function takeNote(state: State, key: string): string | undefined {
+  const notes = state.untold[key];
+  if (!notes) return undefined;
+  delete state.untold[key];
+  const opening = 'Since the last prompt, changes from this conversation were taken back or put back with Unturn.';
+  const closing = 'The files on disk may no longer match what the conversation shows of them.';
+  return [opening, ...notes.map((note) => `- ${note}`), closing].join('\n').slice(0, 8000);
+}

@@ -1,0 +1,108 @@
+import type { GapReason, Oid } from '../store/entry';
+import type { ToolCall, Transcript } from './event';
+import type { GitPosition, Turn, TurnMarks } from './turn';
+
+/** A turn's row in the ledger. */
+export interface TurnRecord extends Turn {
+  before: Oid;
+  promptId?: string;
+  undone: TurnMarks;
+  kept: TurnMarks;
+  undoneAt?: number;
+  aborted?: true;
+  /** The paths of a small turn, so that looking for a path need not open it. */
+  paths?: string[];
+  /** Where an imported turn came from. */
+  origin?: string;
+}
+
+/** `ranFrom` is when it really started, where the agent tells. */
+export type CallEnd = { how: 'returned'; ranFrom?: number } | { how: 'interrupted'; at: number } | { how: 'refused' };
+
+export interface RunningCall extends Pick<ToolCall, 'id' | 'kind'> {
+  /** In the workspace. */
+  paths: string[];
+  /** The paths that a command's own words say it writes. */
+  writes?: string[];
+  /** Those of its paths that are not captured, each with its size and time unless it is absent. */
+  uncaptured?: { path: string; reason: GapReason; stamp?: string }[];
+  subagent?: string;
+  step: number;
+  startedAt?: number;
+  /** Set from when it is known until the next snapshot has been attributed. */
+  end?: CallEnd;
+}
+
+/** A turn in progress, with what attribution needs to know about it. */
+export interface OpenTurn {
+  record: TurnRecord;
+  reportsStarts: boolean;
+  lastEventAt: number;
+  calls: RunningCall[];
+  /** Calls taken to have ended without a word. If the word comes after all, they get what changed meanwhile. */
+  presumedEnded: RunningCall[];
+  /** The ids of the calls that ended last, to know an event that arrives twice. */
+  ended: string[];
+  /** The paths of an edit that just ended, in case its write or a formatter comes late. */
+  late?: { paths: string[]; until: number };
+  backgroundShell?: true;
+  /** The paths that its background commands' own words say they write. */
+  backgroundWrites?: string[];
+  /** Its stop has come, and it stays open for work in the background. */
+  stopped?: true;
+  transcript?: Transcript;
+  /** When the person interrupted it, going by the transcript. */
+  interruptedAt?: number;
+  /** A digest of the prompt, to know it if it arrives twice. */
+  promptDigest?: string;
+  /** The process of a `run`. */
+  process?: string;
+}
+
+export interface SeenGit extends GitPosition {
+  /** Changes whenever HEAD may have moved. */
+  stamp: string;
+  /** The newest line of HEAD's reflog. */
+  reflog?: string;
+}
+
+/** The message of the state commit, whose tree is the latest snapshot. */
+export interface State {
+  at: number;
+  workspace: string;
+  nextTurn: number;
+  nextOperation: number;
+  open: OpenTurn[];
+  /** False until the first snapshot. */
+  captured: boolean;
+  /** The size of the latest snapshot, roughly. */
+  files: number;
+  bytes?: number;
+  /** Set by `enable` and `disable`. */
+  enabled?: boolean;
+  /** `under` is a digest of the limits and rules that led to it; when they change, it is decided again. */
+  editsOnly?: { reason: string; canEnable: boolean; under: string };
+  git?: SeenGit;
+  /** By conversation: what its agent has yet to be told. */
+  untold: Record<string, string[]>;
+  /** The ids of the latest hook deliveries, since a hook repeats what a slow recorder may yet record. */
+  deliveries: string[];
+  lastHookAt?: number;
+  lastOperationAt?: number;
+  /** An editor records here, so the loss of an ignored file gets a turn whichever process sees it. */
+  hasEditor?: true;
+}
+
+export function initialState(workspace: string): State {
+  return {
+    at: Date.now(),
+    workspace,
+    nextTurn: 1,
+    nextOperation: 1,
+    open: [],
+    captured: false,
+    files: 0,
+    untold: {},
+    deliveries: [],
+  };
+}

@@ -1,0 +1,123 @@
+import type { Entry, Oid } from '../store/entry';
+import type { HunkMarks } from '../text';
+
+export type TurnState = 'open' | 'done' | 'partly-undone' | 'undone';
+
+/** `git` is a detected checkout, pull or rebase. */
+export type TurnSource = 'hook' | 'manual' | 'run' | 'detected' | 'git' | 'import';
+
+/** A turn's row: all that a list needs, with no object to read. */
+export interface Turn {
+  turn: number;
+  /** The prompt's first line, shortened. */
+  label: string;
+  /** The agent's id; for other sources `manual`, `run`, `detected`, `git` or the imported tool's name. */
+  agent: string;
+  source: TurnSource;
+  conversation?: string;
+  state: TurnState;
+  /** Milliseconds since the epoch. */
+  startedAt: number;
+  endedAt?: number;
+  files: number;
+  added: number;
+  deleted: number;
+  rewrites: string[];
+  /** How many paths it changed or deleted that are not captured, in the workspace or outside. Absent for none. */
+  uncaptured?: number;
+  steps: number;
+  /** The branch at the turn's end. */
+  branch?: string;
+  /** Changes whenever the turn's own changes do, so it serves as a cache key. */
+  tip: Oid;
+}
+
+/** Who made a change: a turn by its number, or someone else. */
+export type Author = number | 'person' | 'unturn' | 'git' | 'outside';
+
+/** Why a change may not be the turn's. `undo/doubts.ts` has the words for each. */
+export type Doubt = 'unended' | 'interrupted' | 'waiting' | 'overlap' | 'background' | 'restless' | 'mixed' | 'git' | 'unseen';
+
+/** What one turn did to one path, with others' edits to the same file taken out. */
+export interface Change {
+  path: string;
+  /** The earlier path of a renamed file. */
+  from?: string;
+  status: 'added' | 'deleted' | 'modified' | 'renamed';
+  before?: Entry;
+  after?: Entry;
+  added: number;
+  deleted: number;
+  binary?: true;
+  rewrite?: true;
+  /** Someone else may have made this change, or part of it. */
+  uncertain?: true;
+  doubt?: Doubt;
+  /** For an uncertain change: what is left once its sure part is undone. Null for nothing. */
+  spared?: Entry | null;
+}
+
+export interface Step {
+  step: number;
+  tool: string;
+  summary: string;
+  at: number;
+  /** The paths that the turn changed during this step. */
+  paths: string[];
+}
+
+export interface GitPosition {
+  /** Absent before the first commit. */
+  head?: string;
+  /** Absent when HEAD is detached. */
+  branch?: string;
+  /** There is a repository, but git would not say where it stands. */
+  unknown?: true;
+}
+
+/** One path where the project's index differs from its HEAD. */
+export interface StagedEntry {
+  path: string;
+  /** git's mode, such as `100644`; `000000` for a staged deletion. */
+  mode: string;
+  /** The blob in the store; for a submodule, its commit. Absent for a deletion, a conflict, and a blob that was not captured. */
+  oid?: Oid;
+  conflict?: true;
+}
+
+/** The project's repository at one end of a turn. */
+export interface GitState extends GitPosition {
+  /** Every local branch with its commit. Absent where that is unknown. */
+  branches?: Record<string, string>;
+  /** Absent where the index was not captured. */
+  staged?: StagedEntry[];
+}
+
+/** Which of a turn's changes carry a mark, by path; `true` for the whole file. */
+export type TurnMarks = 'all' | Record<string, true | HunkMarks>;
+
+export interface TurnDetail extends Turn {
+  /** The whole prompt. */
+  prompt: string;
+  /** Files, links and empty folders, sorted by path. */
+  changes: Change[];
+  /** What others changed while the turn was open. */
+  beside: { path: string; by: Author }[];
+  /** Paths that changed in the turn but were not captured at one of its ends. */
+  uncovered: { path: string; reason: string }[];
+  /** Absolute paths that edit tools named outside the workspace. */
+  outside: string[];
+  /** For a detected turn: the ignored files that had been quiet, and that it deleted or overwrote. */
+  losses: string[];
+  undone: TurnMarks;
+  kept: TurnMarks;
+}
+
+export interface Mark {
+  label: string;
+  at: number;
+  commit: Oid;
+}
+
+/** A moment in the history. */
+export type Point = { turn: number; at: 'before' | 'after' } | { turn: number; beforeStep: number } | { mark: string } | 'now';

@@ -1,0 +1,66 @@
+import { errnoOf } from '../base/errors';
+import { storeGit } from '../base/git';
+import { checkGit } from '../base/git-check';
+import { locateWorkspace, type Location } from '../base/location';
+import { readSettings, type Settings } from '../base/settings';
+import { Scanner, type Progress } from '../scan/scanner';
+import { Objects } from '../store/objects';
+import { followMove, refuseIfMoved } from './follow-move';
+import { hasJournal } from './journal';
+import { transact } from './transaction';
+
+export interface WorkspaceOptions {
+  env?: NodeJS.ProcessEnv;
+  /** For the editor: changes that nobody owns open a detected turn. */
+  detect?: boolean;
+  lockTimeoutMs?: number;
+  onProgress?: (progress: Progress) => void;
+}
+
+/** One folder tree with its history, as one process sees it. */
+export interface Workspace extends Location {
+  readonly env: NodeJS.ProcessEnv;
+  readonly options: WorkspaceOptions;
+  /** Read again for every transaction. */
+  settings: Settings;
+  readonly objects: Objects;
+  readonly scanner: Scanner;
+  /** This process's transactions wait here, so that they do not poll for each other's lock. */
+  queue: Promise<unknown>;
+  close(): Promise<void>;
+}
+
+/** Touches neither git nor the store. */
+export function workspaceAt(location: Location, options: WorkspaceOptions = {}): Workspace {
+  const env = options.env ?? process.env;
+  const objects = new Objects(location.storeDir, storeGit(location.storeDir, env));
+  const ws: Workspace = {
+    ...location,
+    env,
+    options,
+    objects,
+    settings: readSettings(location.home).settings,
+    scanner: new Scanner(location, env, objects),
+    queue: Promise.resolve(),
+    async close() {
+      await ws.queue;
+      await objects.close();
+    },
+  };
+  return ws;
+}
+
+/** Creates no store; that waits until something is recorded. Finishes off an operation that a crash interrupted. */
+export async function openWorkspace(folder: string, options: WorkspaceOptions = {}): Promise<Workspace> {
+  const location = locateWorkspace(folder, options.env);
+  await checkGit(location, options.env ?? process.env);
+  await followMove(location);
+  refuseIfMoved(location);
+  const ws = workspaceAt(location, options);
+  if (!hasJournal(ws)) return ws;
+  await transact(ws, () => undefined).catch((error: unknown) => {
+    // A damaged store must still open, for `doctor`.
+    if (!['damaged', 'git-failed', 'ENOTDIR'].includes(errnoOf(error) ?? '')) throw error;
+  });
+  return ws;
+}

@@ -1,0 +1,135 @@
+// The project's own repository, for the few commands that say they write to it.
+import { existsSync, rmSync } from 'node:fs';
+import type { SimpleGit } from 'simple-git';
+import { tempPath } from '../base/durable';
+import { UnturnError } from '../base/errors';
+import { runGit, withoutHooks, type GitTarget } from '../base/git';
+import { realPath } from '../base/location';
+import { splitPaths } from '../base/paths';
+import { MB } from '../base/settings';
+import type { Workspace } from '../model/workspace';
+import type { Oid } from '../store/entry';
+import { hasRepository } from './git-state';
+import { indexInfo } from './index-entries';
+
+export const DELETED = '000000';
+
+/** An index entry, with the project's own object id. */
+export interface Item {
+  mode: string;
+  oid: string;
+}
+
+const BATCH_BYTES = 32 * MB;
+const GIT_SETTINGS = [
+  'GIT_CONFIG_GLOBAL',
+  'GIT_CONFIG_SYSTEM',
+  'GIT_CONFIG_NOSYSTEM',
+  'GIT_EXEC_PATH',
+  'GIT_CEILING_DIRECTORIES',
+];
+const HOMES = ['HOME', 'XDG_CONFIG_HOME', 'HOMEDRIVE', 'HOMEPATH', 'USERPROFILE'];
+const PASSED_ON = [...GIT_SETTINGS, ...HOMES, 'PATH', 'SYSTEMROOT', 'LC_ALL'];
+
+export function hasProject(ws: Workspace): boolean {
+  return hasRepository(ws.scanner.repository());
+}
+
+/** For ordinary calls. Loaded on first use, so that `list`, `undo` and hooks never pay for it. */
+export async function ordinaryGit(ws: Workspace, baseDir = ws.root): Promise<SimpleGit> {
+  const { simpleGit } = await import('simple-git');
+  const env = Object.entries(ws.scanner.repository().git.env).filter(([name]) => PASSED_ON.includes(name.toUpperCase()));
+  // Whatever the person's settings say, a local clone works and nothing reaches the network.
+  const local = { ...Object.fromEntries(env), GIT_ALLOW_PROTOCOL: 'file' };
+  return simpleGit({ baseDir, trimmed: true, allowEnvironment: Object.keys(local) }).env(local);
+}
+
+/** For plumbing that takes or gives raw bytes. No hook of the project runs. */
+export function plumbing(ws: Workspace): GitTarget {
+  if (!hasProject(ws))
+    throw new UnturnError('refused', 'bad-input', `${ws.root} has no git repository.`, 'Make one with `git init`.');
+  return withoutHooks(ws.scanner.repository().git, ws.storeDir);
+}
+
+export async function gitLine(git: GitTarget, args: string[], input?: string | Buffer | Buffer[]): Promise<string> {
+  return (await runGit(git, args, input)).toString().trim();
+}
+
+/** The roots of the repository's other worktrees, each of which is a workspace of its own. */
+export async function otherWorktrees(ws: Workspace): Promise<string[]> {
+  if (!hasProject(ws) || !existsSync(`${ws.scanner.repository().commonDir}/worktrees`)) return [];
+  const listed = await (await ordinaryGit(ws)).raw('worktree', 'list', '--porcelain');
+  const roots = Array.from(listed.matchAll(/^worktree (.+)$/gm), ([, root]) => realPath(root!));
+  return roots.filter((root) => root !== ws.root && existsSync(`${root}/.git`));
+}
+
+/** A commit's files, by path. */
+export async function listTree(git: GitTarget, commit: string): Promise<Map<string, Item>> {
+  return itemsIn(await runGit(git, ['ls-tree', '-r', '-z', '--full-tree', commit]), /^(\d+) \w+ (\w+)\t(.*)$/s);
+}
+
+/** The index, without paths that are in conflict. */
+export async function listIndex(git: GitTarget): Promise<Map<string, Item>> {
+  return itemsIn(await runGit(git, ['ls-files', '-s', '-z']), /^(\d+) (\w+) 0\t(.*)$/s);
+}
+
+function itemsIn(output: Buffer, row: RegExp): Map<string, Item> {
+  const items = new Map<string, Item>();
+  for (const text of splitPaths(output)) {
+    const [, mode, oid, path] = row.exec(text) ?? [];
+    if (mode && oid && path) items.set(path, { mode, oid });
+  }
+  return items;
+}
+
+/** Sets and removes entries, all at once or not at all. Entries that it does not name keep their flags and timestamps. */
+export async function editIndex(git: GitTarget, edits: Map<string, Item | undefined>): Promise<void> {
+  if (edits.size === 0) return;
+  const stages = new Map(Array.from(edits, ([path, item]) => [path, stagesOf(item)]));
+  await runGit(git, ['update-index', '-z', '--index-info'], indexInfo(stages, (await emptyTreeOf(git)).length));
+}
+
+export function stagesOf(item: Item | undefined): string[] {
+  return item ? [`${item.mode} ${item.oid} 0`] : [];
+}
+
+/** Writes the tree that is `base` with these edits. The project's own index is not used. */
+export async function buildTree(
+  ws: Workspace,
+  git: GitTarget,
+  base: string | undefined,
+  edits: Map<string, Item | undefined>,
+): Promise<string> {
+  const index = tempPath(ws.storeDir);
+  const args = [...git.args, '-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'];
+  const aside = { args, env: { ...git.env, GIT_INDEX_FILE: index } };
+  try {
+    if (base) await runGit(aside, ['read-tree', base]);
+    await editIndex(aside, edits);
+    // A partial clone need not have the blobs that stay as they were.
+    return await gitLine(aside, ['write-tree', '--missing-ok']);
+  } finally {
+    rmSync(index, { force: true });
+  }
+}
+
+export function emptyTreeOf(git: GitTarget): Promise<string> {
+  return gitLine(git, ['hash-object', '-t', 'tree', '--stdin']);
+}
+
+/** Copies blobs from the store as they are, and gives their ids there: the project may use another hash. */
+export async function copyBlobs(ws: Workspace, git: GitTarget, oids: Oid[]): Promise<Map<Oid, string>> {
+  const copied = new Map<Oid, string>();
+  const waiting = [...new Set(oids)];
+  while (waiting.length > 0) {
+    const [batch, input]: [Oid[], Buffer[]] = [[], []];
+    for (let size = 0; size < BATCH_BYTES && waiting.length > 0;) {
+      const mark = batch.push(waiting.pop()!);
+      const bytes = await ws.objects.read(batch.at(-1)!);
+      input.push(Buffer.from(`blob\nmark :${mark}\ndata ${bytes.length}\n`), bytes, Buffer.from(`\nget-mark :${mark}\n`));
+      size += bytes.length;
+    }
+    (await gitLine(git, ['fast-import', '--quiet'], input)).split('\n').forEach((id, index) => copied.set(batch[index]!, id));
+  }
+  return copied;
+}

@@ -1,0 +1,33 @@
+import { askGit } from '../base/git';
+import { splitPaths } from '../base/paths';
+import type { Repository } from './repository';
+
+/** A path as git has it. Where it is absent, both are zeros. */
+export interface Side {
+  mode: string;
+  oid: string;
+}
+
+export interface RawChange {
+  path: string;
+  from: Side;
+  to: Side;
+  status: string;
+}
+
+/** Runs one of git's plumbing diffs in the project. `undefined` where git cannot answer. */
+export async function readRawDiff(repository: Repository, command: string, args: string[]): Promise<RawChange[] | undefined> {
+  const output = await askGit(repository.git, [command, '--raw', '-z', '--no-renames', '--no-abbrev', ...args, '--']);
+  if (!output) return undefined;
+  const fields = splitPaths(output);
+  const changes: RawChange[] = [];
+  for (let at = 0; at < fields.length; at += 2) {
+    const [oldMode = '', newMode = '', oldOid = '', newOid = '', status = ''] = (fields[at] as string).slice(1).split(' ');
+    const [from, to] = [
+      { mode: oldMode, oid: oldOid },
+      { mode: newMode, oid: newOid },
+    ];
+    changes.push({ path: fields[at + 1] as string, from, to, status });
+  }
+  return changes;
+}

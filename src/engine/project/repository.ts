@@ -1,0 +1,163 @@
+import { existsSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { errnoOf, UnturnError } from '../base/errors';
+import { askGit, projectGit, runGit, runGitSync, type GitTarget } from '../base/git';
+import { ancestorsOf, splitPaths } from '../base/paths';
+import { readText } from '../base/settings';
+import { DISK_FOLDS_CASE, fingerprintOf, gitRules, NO_IGNORE_FILE, readIgnoreFile, type Rules } from './ignore-rules';
+
+/** What git's settings add to a repository's ignore files. */
+export interface IgnoreSettings {
+  /** False where git would not say, or the file that it named cannot be read. */
+  known: boolean;
+  ignoreCase: boolean;
+  excludesFile?: string;
+  excludes: Rules;
+  /** Changes whenever a verdict might. */
+  fingerprint: string;
+}
+
+// Every repository has a format version, so an answer without one comes from a git that did not read its settings.
+const ASK_SETTINGS = ['config', '-z', '--path', '--get-regexp', '^core\\.(excludesfile|ignorecase|repositoryformatversion)$'];
+const ASK_TRACKED = ['ls-files', '-z'];
+
+/**
+ * The text of a regular file; empty for anything else, so that a pipe of that name cannot block us.
+ * Only for caches and hints, where a file that cannot be read is as good as none.
+ */
+export function textIfFile(file: string | Buffer): string {
+  try {
+    return statSync(file, { throwIfNoEntry: false })?.isFile() ? readText(file) : '';
+  } catch {
+    return '';
+  }
+}
+
+/** Changes whenever one of the files does. */
+export function stampOf(...files: string[]): string {
+  const stamps = files.map((file) => {
+    try {
+      const stat = statSync(file, { throwIfNoEntry: false });
+      return stat ? `${stat.ino}:${stat.size}:${stat.ctimeMs}` : '-';
+    } catch (error) {
+      return errnoOf(error);
+    }
+  });
+  return stamps.join(' ');
+}
+
+/** A git repository of the person's, which we only read. Questions that files can answer start no process. */
+export class Repository {
+  readonly git: GitTarget;
+  private tracked?: { stamp: string; paths: Promise<Set<string> | undefined> };
+  private settings?: Promise<IgnoreSettings>;
+
+  constructor(
+    readonly folder: string,
+    private readonly env: NodeJS.ProcessEnv,
+    /** Where it lies in the workspace. */
+    private readonly path = '',
+  ) {
+    this.git = projectGit(folder, env);
+    // With a broken `.git` here, git would go on to the repository above.
+    this.git.env.GIT_CEILING_DIRECTORIES = resolve(folder, '..');
+  }
+
+  /** `.git` is a file in a linked worktree or a submodule. */
+  get gitDir(): string {
+    const dotGit = join(this.folder, '.git');
+    const pointer = /^gitdir: (.+?)\r?$/m.exec(textIfFile(dotGit))?.[1];
+    return pointer ? resolve(this.folder, pointer) : dotGit;
+  }
+
+  get commonDir(): string {
+    const gitDir = this.gitDir;
+    return resolve(gitDir, textIfFile(join(gitDir, 'commondir')).trim());
+  }
+
+  indexStamp(): string {
+    return stampOf(join(this.gitDir, 'index'));
+  }
+
+  localExcludes(): string {
+    return textIfFile(join(this.commonDir, 'info', 'exclude'));
+  }
+
+  /** As last read. */
+  ignoreSettings(): Promise<IgnoreSettings> {
+    return (this.settings ??= this.readIgnoreSettings());
+  }
+
+  async readIgnoreSettings(): Promise<IgnoreSettings> {
+    return this.settingsFrom(await askGit(this.git, ASK_SETTINGS));
+  }
+
+  ignoreSettingsSync(): IgnoreSettings {
+    return this.settingsFrom(this.askSync(ASK_SETTINGS));
+  }
+
+  /** Settings change without a sign, and a git that refused may answer now. */
+  async forgetSettings(): Promise<void> {
+    this.settings = undefined;
+    if (!(await this.tracked?.paths.catch(() => undefined))) this.tracked = undefined;
+  }
+
+  /** git's own words, where it will not read this repository or its index. */
+  async refusal(): Promise<string | undefined> {
+    try {
+      await runGit(this.git, [...ASK_TRACKED, '--', '.git']);
+      return undefined;
+    } catch (error) {
+      if (isGitFailure(error)) return error.message.replace(/^git \S+ failed: /, '');
+      throw error;
+    }
+  }
+
+  /** Tracked files and the folders above them; `undefined` where git cannot say. */
+  trackedPaths(): Promise<Set<string> | undefined> {
+    const stamp = this.indexStamp();
+    if (this.tracked?.stamp !== stamp) this.tracked = { stamp, paths: askGit(this.git, ASK_TRACKED).then(trackedIn) };
+    return this.tracked.paths;
+  }
+
+  trackedPathsSync(): Set<string> | undefined {
+    return trackedIn(this.askSync(ASK_TRACKED));
+  }
+
+  private askSync(args: string[]): Buffer | undefined {
+    try {
+      return runGitSync(this.git, args);
+    } catch (error) {
+      if (isGitFailure(error)) return undefined;
+      throw error;
+    }
+  }
+
+  private settingsFrom(output: Buffer | undefined): IgnoreSettings {
+    const rows = (output?.toString() ?? '').matchAll(/core\.(\w+)\n([^\0]*)\0/g);
+    const values = new Map(Array.from(rows, ([, key, value]) => [key, value]));
+    const answered = values.has('repositoryformatversion');
+    const configHome = this.env.XDG_CONFIG_HOME || join(this.env.HOME ?? this.env.USERPROFILE ?? '', '.config');
+    const named = values.get('excludesfile') ?? join(configHome, 'git', 'ignore');
+    const excludesFile = named ? resolve(this.folder, named) : undefined;
+    const file = excludesFile ? readIgnoreFile(excludesFile) : NO_IGNORE_FILE;
+    const ignoreCase = answered ? !/^(false|no|off|0|)$/i.test(values.get('ignorecase') ?? '') : DISK_FOLDS_CASE;
+    const known = !file.fault && (answered || !existsSync(join(this.commonDir, 'config')));
+    const fingerprint = `${known} ${ignoreCase} ${fingerprintOf(file)}`;
+    return { known, ignoreCase, excludesFile, excludes: gitRules(this.path, file), fingerprint };
+  }
+}
+
+function isGitFailure(error: unknown): error is UnturnError {
+  return error instanceof UnturnError && error.code === 'git-failed';
+}
+
+function trackedIn(output: Buffer | undefined): Set<string> | undefined {
+  if (!output) return undefined;
+  const paths = new Set<string>();
+  for (const path of splitPaths(output)) {
+    paths.add(path);
+    if (!paths.has(path.slice(0, path.lastIndexOf('/')))) for (const folder of ancestorsOf(path)) paths.add(folder);
+  }
+  return paths;
+}

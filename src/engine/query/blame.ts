@@ -1,0 +1,57 @@
+import { readBytes, statOf } from '../base/disk';
+import { UnturnError } from '../base/errors';
+import { onDisk } from '../base/paths';
+import { MB } from '../base/settings';
+import { placeHunks } from '../model/hunks';
+import { isReachable } from '../model/journal';
+import type { Workspace } from '../model/workspace';
+import { isBinary } from '../text';
+import { displayText, splitLines } from '../text/lines';
+import { fileLog } from './log';
+
+export interface BlameLine {
+  /** From 1. */
+  line: number;
+  /** Null for a line that no turn wrote. */
+  turn: number | null;
+  text: string;
+}
+
+const USE_LOG = 'See its turns with `unturn log`.';
+
+/**
+ * The turn that wrote each line of `now`, or of the file on disk. Each turn is looked for in today's text by itself, so
+ * a line that an undo brought back goes to the turn that first wrote it.
+ */
+export async function blameFile(ws: Workspace, path: string, now: Buffer = readForBlame(ws, path)): Promise<BlameLine[]> {
+  checkSize(ws, path, now.length);
+  if (isBinary(now)) throw new UnturnError('refused', 'bad-input', `${path} is binary, so it has no lines.`, USE_LOG);
+  const lines = splitLines(now).map((text, index): BlameLine => ({ line: index + 1, turn: null, text: displayText(text) }));
+  let unclaimed = lines.length;
+  for (const { turn, change } of await fileLog(ws, path)) {
+    if (unclaimed === 0) break;
+    if (!change?.added || turn.state === 'undone' || turn.source === 'git') continue;
+    for (const { line, count } of (await placeHunks(ws, turn.turn, change, now)).flatMap(({ edits }) => edits)) {
+      for (const row of lines.slice(line, line + count).filter((row) => row.turn === null)) {
+        row.turn = turn.turn;
+        unclaimed--;
+      }
+    }
+  }
+  return lines;
+}
+
+function readForBlame(ws: Workspace, path: string): Buffer {
+  const stat = isReachable(ws.root, path) ? statOf(onDisk(ws.root, path)) : undefined;
+  if (typeof stat !== 'object' || !stat.isFile()) {
+    throw new UnturnError('usage', 'no-such-path', `${path || '.'} is not a file in this workspace.`, USE_LOG);
+  }
+  checkSize(ws, path, Number(stat.size));
+  return readBytes(onDisk(ws.root, path), false);
+}
+
+function checkSize(ws: Workspace, path: string, size: number): void {
+  const { maxDiffMB } = ws.settings;
+  if (size <= maxDiffMB * MB) return;
+  throw new UnturnError('refused', 'too-large', `${path} is larger than ${maxDiffMB} MB.`, 'Raise the maxDiffMB setting.');
+}

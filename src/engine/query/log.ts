@@ -1,0 +1,98 @@
+import { isWithin } from '../base/paths';
+import { readHistory } from '../model/history';
+import { entryOnDisk } from '../model/journal';
+import type { TurnRecord } from '../model/state';
+import type { Change, Turn } from '../model/turn';
+import type { Workspace } from '../model/workspace';
+import { currentRecord, rowOf } from '../record/lifecycle';
+import { changesOf } from '../record/reconcile';
+import { readCommitHeader } from '../store/commits';
+import type { Difference, Entry, Oid, Snapshot } from '../store/entry';
+import { diffSnapshots, lookUp } from '../store/snapshots';
+import { pairRenames } from '../text';
+import { catchUp } from '../undo/planning';
+import { listTurns } from './turns';
+
+export interface LogEntry {
+  turn: Turn;
+  /** Absent where the log is of a folder or of everything. */
+  change?: Change;
+}
+
+/** The turns that changed a file or a folder, newest first, following renames. */
+export async function fileLog(ws: Workspace, path = ''): Promise<LogEntry[]> {
+  if (!path)
+    return (await listTurns(ws))
+      .filter(({ files }) => files > 0)
+      .reverse()
+      .map((turn) => ({ turn }));
+  const entries: LogEntry[] = [];
+  let turns = await (await readHistory(ws)).ledger.newest(Infinity);
+  let name = path;
+  /** Where the file is known to have had that name; undefined for now. */
+  let since: Oid | undefined;
+  while (turns.length > 0) {
+    let searched = 0;
+    for (const [index, record] of turns.entries()) {
+      const changes = await changesAt(ws, record, name);
+      if (changes.length === 0) continue;
+      const change = changes.find((change) => change.path === name) ?? changes.find((change) => change.from === name);
+      entries.push({ turn: rowOf(await currentRecord(ws, record)), change });
+      if (change?.path === name) name = change.from ?? name;
+      [searched, since] = [index + 1, record.before];
+    }
+    const earlier = await renamedBetweenTurns(ws, turns.slice(searched), name, since);
+    if (!earlier) break;
+    ({ turns, name, since } = earlier);
+  }
+  return entries;
+}
+
+async function changesAt(ws: Workspace, record: TurnRecord, path: string): Promise<Change[]> {
+  const isThere = (changed: string | undefined): boolean => changed !== undefined && isWithin(changed, path);
+  if (record.paths && !record.paths.some(isThere)) return [];
+  return (await changesOf(ws, record)).filter((change) => isThere(change.path) || isThere(change.from));
+}
+
+/** Where a file came from that no turn made: the person may have renamed it. `turns` are newest first, and none touched it. */
+async function renamedBetweenTurns(
+  ws: Workspace,
+  turns: TurnRecord[],
+  name: string,
+  since: Oid | undefined,
+): Promise<{ turns: TurnRecord[]; name: string; since: Oid } | undefined> {
+  let [low, high] = [0, turns.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (await lookUp(ws.objects, await snapshotOf(ws, turns[middle]!.tip), name)) low = middle + 1;
+    else high = middle;
+  }
+  const lastWithout = turns[low];
+  if (!lastWithout) return undefined;
+  const firstWith = turns[low - 1]?.tip ?? since;
+  const later = firstWith ? await snapshotOf(ws, firstWith) : await latestWith(ws, name);
+  const differences = await diffSnapshots(ws.objects, await snapshotOf(ws, lastWithout.tip), later);
+  const [pair] = await renamesIn(
+    ws,
+    differences.filter(({ path, after }) => !after || path === name),
+  );
+  return pair && { turns: turns.slice(low), name: pair[0], since: lastWithout.tip };
+}
+
+async function latestWith(ws: Workspace, path: string): Promise<Snapshot> {
+  const { head, state } = await readHistory(ws);
+  const isUnseen = !(await lookUp(ws.objects, head, path)) && entryOnDisk(ws.root, path)?.kind === 'file';
+  return isUnseen && state.enabled !== false ? (await catchUp(ws, 'whole')).head : head;
+}
+
+export async function snapshotOf(ws: Workspace, commit: Oid): Promise<Snapshot> {
+  return (await readCommitHeader(ws.objects, commit)).snapshot;
+}
+
+export async function renamesIn(ws: Workspace, differences: Difference[]): Promise<[from: string, to: string][]> {
+  const only = (path: string, entry?: Entry, other?: Entry): { path: string; oid: Oid }[] =>
+    entry?.kind === 'file' && !other ? [{ path, oid: entry.oid }] : [];
+  const removed = differences.flatMap(({ path, before, after }) => only(path, before, after));
+  const added = differences.flatMap(({ path, before, after }) => only(path, after, before));
+  return (await pairRenames(removed, added, ({ oid }) => ws.objects.read(oid))).map(([from, to]) => [from.path, to.path]);
+}

@@ -1,0 +1,126 @@
+// Reading a history. Nothing here takes the lock, except to ask about "now".
+import { disabled } from '../base/errors';
+import { byPath } from '../base/paths';
+import { measuredWork, ownedBy, readChain, workOf, type LinkMeta } from '../model/chain';
+import { readHistory } from '../model/history';
+import { isCaptured, measure, visibleChanges } from '../model/measure';
+import { momentAt } from '../model/points';
+import type { TurnRecord } from '../model/state';
+import type { Change, GitState, Mark, Point, Step, Turn, TurnDetail } from '../model/turn';
+import { besideOf } from '../model/work';
+import type { Workspace } from '../model/workspace';
+import { currentRecord, rowOf } from '../record/lifecycle';
+import { GAP_REASONS } from '../scan/reasons';
+import { readCommitHeader } from '../store/commits';
+import type { Entry, GapEntry, Snapshot } from '../store/entry';
+import { diffSnapshots, lookUp } from '../store/snapshots';
+import { hooksAreRecording } from '../undo/defaults';
+import type { Operation } from '../undo/plan';
+import { catchUp } from '../undo/planning';
+import { gitStateOf } from '../undo/warnings';
+
+export interface TurnFilter {
+  agent?: string;
+  conversation?: string;
+  /** Only the newest so many; older pages are not read. */
+  limit?: number;
+  /** Only turns with a lower number. */
+  before?: number;
+}
+
+/** Oldest first, with open and empty turns. */
+export async function listTurns(ws: Workspace, filter: TurnFilter = {}): Promise<Turn[]> {
+  const turns: Turn[] = [];
+  for await (const batch of listTurnsInBatches(ws, filter)) for (const turn of batch) turns.push(turn);
+  return turns;
+}
+
+export async function* listTurnsInBatches(ws: Workspace, filter: TurnFilter): AsyncGenerator<Turn[]> {
+  const { ledger } = await readHistory(ws);
+  const { agent, conversation, limit, before = Infinity } = filter;
+  const wanted = (record: TurnRecord): boolean =>
+    !record.aborted &&
+    record.turn < before &&
+    (!agent || record.agent === agent.toLowerCase() || record.agent === agent) &&
+    (!conversation || record.conversation === conversation);
+  const batches = limit === undefined ? ledger.everyPage() : [(await ledger.newest(limit, wanted, before)).reverse()];
+  for await (const records of batches) {
+    const rows: Turn[] = [];
+    for (const record of records.filter(wanted))
+      rows.push(rowOf(record.state === 'open' ? await currentRecord(ws, record) : record));
+    yield rows;
+  }
+}
+
+export async function getTurn(ws: Workspace, turn: number): Promise<TurnDetail> {
+  const record = await currentRecord(ws, await (await readHistory(ws)).ledger.turn(turn));
+  const [work, { meta }] = await Promise.all([
+    measuredWork(ws, await workOf(ws.objects, record.tip)),
+    readCommitHeader<LinkMeta>(ws.objects, record.before),
+  ]);
+  const gapOf = ({ before, after }: Pick<Change, 'before' | 'after'>): GapEntry =>
+    (before?.kind === 'gap' ? before : after) as GapEntry;
+  return {
+    ...rowOf(record),
+    prompt: meta.prompt || record.label,
+    changes: visibleChanges(work.changes),
+    beside: besideOf(work),
+    uncovered: work.changes
+      .filter((change) => !isCaptured(change))
+      .map((change) => ({ path: change.path, reason: GAP_REASONS[gapOf(change).reason] })),
+    outside: work.outside,
+    losses: work.changes.filter(({ loss }) => loss).map(({ path }) => path),
+    undone: record.undone,
+    kept: record.kept,
+  };
+}
+
+export async function getSteps(ws: Workspace, turn: number): Promise<Step[]> {
+  const links = await readChain(ws.objects, (await (await readHistory(ws)).ledger.turn(turn)).tip);
+  const steps = new Map<number, Step>();
+  let running: Step | undefined;
+  let unclaimed: string[] = [];
+  for (const [index, { snapshot, meta }] of links.entries()) {
+    const differences = meta.by ? await diffSnapshots(ws.objects, links[index - 1]?.snapshot ?? snapshot, snapshot) : [];
+    const files = differences.filter(({ before, after }) => (after ?? before)?.kind !== 'folder');
+    const paths = [...unclaimed, ...files.map(({ path }) => path).filter(ownedBy(meta, turn))];
+    const event = meta.starts ?? meta.ends;
+    if (event && !steps.has(event.step)) steps.set(event.step, { ...event, at: meta.at, paths: [] });
+    const owner = meta.ends ? steps.get(meta.ends.step) : running;
+    if (owner) owner.paths = [...new Set([...owner.paths, ...paths])];
+    unclaimed = owner || meta.starts ? [] : paths;
+    if (event) running = meta.starts && steps.get(event.step);
+  }
+  return [...steps.values()].sort((a, b) => a.step - b.step);
+}
+
+export async function listMarks(ws: Workspace): Promise<Mark[]> {
+  return [...(await (await readHistory(ws)).ledger.list('marks'))];
+}
+
+export async function listOperations(ws: Workspace): Promise<Operation[]> {
+  return [...(await (await readHistory(ws)).ledger.list('operations'))];
+}
+
+export async function snapshotAt(ws: Workspace, point: Point): Promise<Snapshot> {
+  const history = await readHistory(ws);
+  if (point !== 'now') return (await momentAt(ws.objects, history, point)).snapshot;
+  if (history.state.enabled === false) throw disabled();
+  return (await catchUp(ws, 'whole')).head;
+}
+
+export function entryAt(ws: Workspace, snapshot: Snapshot, path: string): Promise<Entry | undefined> {
+  return lookUp(ws.objects, snapshot, path);
+}
+
+export async function compareSnapshots(ws: Workspace, from: Snapshot, to: Snapshot): Promise<Change[]> {
+  return visibleChanges(await measure(ws, (await diffSnapshots(ws.objects, from, to)).sort(byPath)));
+}
+
+export async function gitStateAt(ws: Workspace, point: Exclude<Point, 'now'>): Promise<GitState | undefined> {
+  return gitStateOf(ws.objects, (await momentAt(ws.objects, await readHistory(ws), point)).commit);
+}
+
+export async function agentsConnected(ws: Workspace): Promise<boolean> {
+  return hooksAreRecording((await readHistory(ws)).state);
+}

@@ -1,0 +1,82 @@
+import { execFile, spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { constants } from 'node:os';
+import { errnoOf, UnturnError } from '../base/errors';
+import type { Workspace } from '../model/workspace';
+import { moved } from './relocate';
+import type { Scratch } from './scratch';
+
+export interface ScratchCommand {
+  /** A string runs in the shell. */
+  command: string[] | string;
+  /** A folder of the workspace; the command runs in the copy's counterpart. */
+  cwd?: string;
+  signal?: AbortSignal;
+  /** Takes the output. Without it, the command has the terminal. */
+  onOutput?: (text: string) => void;
+  /** For a caller that starts the process itself, to pass on a terminal's signals. Gives the exit code. */
+  spawn?: (words: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) => Promise<number>;
+}
+
+const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX)$/i;
+const IS_WINDOWS = process.platform === 'win32';
+
+export function checkCommand(command: string[] | string): void {
+  if (![command].flat()[0]?.trim()) throw new UnturnError('usage', 'bad-input', 'Name a command to run.');
+}
+
+/** Runs a command in the copy, with the workspace's path replaced by the copy's in its words and environment. Gives its exit code. */
+export function runInScratch(ws: Workspace, scratch: Scratch, request: ScratchCommand): Promise<number> {
+  const { command, cwd, signal, onOutput } = request;
+  const folder = scratch.folderFor(cwd);
+  mkdirSync(folder, { recursive: true });
+  const inherited = Object.entries(ws.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
+  const env = {
+    ...Object.fromEntries(inherited.map(([name, value = '']) => [name, moved(value, scratch.move)])),
+    PWD: folder,
+    // An agent's hooks would otherwise record the copy as a workspace.
+    UNTURN_DISABLE: '1',
+  };
+  const words = [command].flat().map((word) => moved(word, scratch.move));
+  if (request.spawn) return request.spawn(words, { cwd: folder, env });
+  // On Windows, `npm` and its like are batch files, which only the shell can start.
+  const shell = typeof command === 'string' || IS_WINDOWS;
+  const [program = '', ...args] = IS_WINDOWS && Array.isArray(command) ? [words.map(quotedForCmd).join(' ')] : words;
+  const ownGroup = onOutput !== undefined && !IS_WINDOWS;
+  return new Promise((resolve, reject) => {
+    const stdio: StdioOptions = onOutput ? ['ignore', 'pipe', 'pipe'] : 'inherit';
+    const child = spawn(program, args, { cwd: folder, env, shell, stdio, detached: ownGroup });
+    const stop = (): void => stopProcess(child, ownGroup);
+    signal?.addEventListener('abort', stop);
+    for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', (text: string) => onOutput?.(text));
+    child.on('error', (error) => {
+      signal?.removeEventListener('abort', stop);
+      const why = errnoOf(error) === 'ENOENT' ? 'was not found' : `could not be started (${errnoOf(error)})`;
+      reject(new UnturnError('usage', 'no-such-path', `The command ${[command].flat()[0]} ${why}.`));
+    });
+    // A server that the command left behind would hold the output open, and its port in the next run.
+    if (ownGroup) child.on('exit', stop);
+    child.on('close', (code, killedBy) => {
+      signal?.removeEventListener('abort', stop);
+      resolve(code ?? 128 + (killedBy ? constants.signals[killedBy] : 0));
+    });
+  });
+}
+
+function stopProcess(child: ChildProcess, ownGroup: boolean): void {
+  if (child.pid === undefined) return;
+  try {
+    if (IS_WINDOWS) execFile('taskkill', ['/pid', String(child.pid), '/t', '/f'], () => undefined);
+    else if (ownGroup) process.kill(-child.pid, 'SIGKILL');
+    else child.kill();
+  } catch {
+    // All of it has ended already.
+  }
+}
+
+export function quotedForCmd(word: string): string {
+  if (/^[\w@+=:,./\\-]+$/.test(word)) return word;
+  // The program would read a backslash before a quote as escaping it.
+  const escaped = word.replace(/\\+(?=["%]|$)/g, '$&$&');
+  return `"${escaped.replaceAll('"', '""').replaceAll('%', '"^%"')}"`;
+}

@@ -1,0 +1,106 @@
+import { UnturnError } from '../base/errors';
+import { isCaptured } from '../model/measure';
+import { transact, type Transaction } from '../model/transaction';
+import type { Turn } from '../model/turn';
+import type { Workspace } from '../model/workspace';
+import { snapshotAt } from '../query/turns';
+import { advance, closeDetected } from '../record/catch-up';
+import { closeTurn, openTurn, rowOf } from '../record/lifecycle';
+import { writeCommit } from '../store/commits';
+import { recordActions, writeWithin } from '../undo/apply';
+import { Draft } from '../undo/draft';
+import { shift } from '../undo/merge-file';
+import type { Action } from '../undo/plan';
+import { renameFinder } from '../undo/renames';
+import { checkCommand, runInScratch, type ScratchCommand } from './command';
+import {
+  beginWork,
+  copyChanges,
+  differencesIn,
+  saveAsMark,
+  whyCopyStays,
+  workspaceOfCopy,
+  type IsolatedWork,
+} from './isolated-work';
+import { sweepLeftovers } from './leftovers';
+import { Scratch } from './scratch';
+
+export interface IsolatedRequest extends ScratchCommand {
+  command: string[];
+  label?: string;
+}
+
+export interface IsolatedResult {
+  exitCode: number;
+  turn?: Turn;
+  merged: boolean;
+  conflicts: string[];
+  /** How to get at work that was not merged. */
+  recovery?: string;
+}
+
+/** Runs a command on a throwaway copy of today's files and, if it succeeds, merges its changes in as one turn. */
+export async function runIsolated(ws: Workspace, request: IsolatedRequest): Promise<IsolatedResult> {
+  checkCommand(request.command);
+  const start = await snapshotAt(ws, 'now');
+  await sweepLeftovers(ws);
+  const scratch = await Scratch.create(ws);
+  const copy = workspaceOfCopy(ws, scratch);
+  let keep = false;
+  try {
+    await scratch.prepare(start, request.signal);
+    await scratch.show(start);
+    await beginWork(ws, copy);
+    // Ctrl-C reaches every process of the terminal, so no git of ours may be waiting meanwhile.
+    await Promise.all([ws.objects.close(), copy.objects.close()]);
+    const exitCode = await runInScratch(ws, scratch, request);
+    keep = true;
+    const differences = await differencesIn(copy);
+    const work = { copy, start, changes: differences.filter(isCaptured) };
+    const result = await transact(ws, (tx) => bringIn(tx, work, request.label ?? request.command[0]!, exitCode));
+    const stays = whyCopyStays(copy, differences);
+    keep = stays !== undefined;
+    return stays ? { ...result, recovery: [result.recovery, stays].filter(Boolean).join(' ') } : result;
+  } catch (error) {
+    if (!keep || !(error instanceof Error)) throw error;
+    const code = error instanceof UnturnError ? error.code : 'write-failed';
+    throw new UnturnError('failed', code, error.message, `Nothing was merged. The work is in ${scratch.root}.`);
+  } finally {
+    await copy.close();
+    await (keep ? scratch.keep() : scratch.remove());
+  }
+}
+
+async function bringIn(tx: Transaction, work: IsolatedWork, label: string, exitCode: number): Promise<IsolatedResult> {
+  await copyChanges(tx, work);
+  const unmerged = async (conflicts: string[]): Promise<IsolatedResult> => {
+    return { exitCode, merged: false, conflicts, recovery: work.changes.length > 0 ? await saveAsMark(tx, work) : undefined };
+  };
+  if (exitCode !== 0) return unmerged([]);
+  await advance(tx, { extent: 'whole' });
+  const draft = new Draft(tx.ws, tx.head, {});
+  const start = writeCommit(tx.ws.objects, { snapshot: work.start, meta: { at: 0 }, attachments: [] });
+  const findRenamed = renameFinder(draft, start, async () => []);
+  for (const { path, before, after } of work.changes) {
+    const [base, wanted] = [
+      { path, entry: before },
+      { path, entry: after },
+    ];
+    await shift(draft, { base, wanted, label: 'isolated run', findRenamed: () => findRenamed(path) });
+  }
+  const { actions, folders, conflicts } = await draft.finish();
+  if (conflicts.length > 0) return unmerged(conflicts.map(({ path }) => path));
+  const left = [...draft.skipped.keys()].sort().join(', ');
+  const recovery = left ? `Not merged: ${left}. ${await saveAsMark(tx, work)}` : undefined;
+  return { exitCode, merged: true, conflicts: [], recovery, turn: await writeAsTurn(tx, [...actions, ...folders], label) };
+}
+
+/** Written through the journal as an operation is, so all or nothing; but the changes are a turn's, to be undone as one. */
+async function writeAsTurn(tx: Transaction, actions: Action[], prompt: string): Promise<Turn> {
+  await closeDetected(tx);
+  const open = await openTurn(tx, { agent: 'run', source: 'run', prompt });
+  await recordActions(tx, actions, open.record.turn);
+  const record = await closeTurn(tx, open);
+  await writeWithin(tx, actions);
+  return rowOf(record);
+}

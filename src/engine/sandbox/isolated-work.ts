@@ -1,0 +1,76 @@
+// What a command did in a scratch copy, and how that reaches the workspace's store.
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { replaceFlushed } from '../base/durable';
+import { settingsFile } from '../base/settings';
+import type { Transaction } from '../model/transaction';
+import { workspaceAt, type Workspace } from '../model/workspace';
+import { snapshotAt } from '../query/turns';
+import { setEnabled } from '../record/by-hand';
+import { rememberPrivateIn } from '../record/private-paths';
+import { writeCommit } from '../store/commits';
+import { isBlob, type Difference, type Snapshot } from '../store/entry';
+import { markRef } from '../store/refs';
+import { diffSnapshots, editSnapshot } from '../store/snapshots';
+import type { Scratch } from './scratch';
+
+export interface IsolatedWork {
+  copy: Workspace;
+  /** The snapshot of the real workspace that the changes go on top of. */
+  start: Snapshot;
+  changes: Difference[];
+}
+
+const startFile = (copy: Workspace): string => join(copy.home, 'start.json');
+
+/** The copy is captured into a store of its own, which goes with it. */
+export function workspaceOfCopy(ws: Workspace, { root, base }: Scratch): Workspace {
+  return workspaceAt({ root, home: base, storeDir: join(base, 'store') }, { env: ws.env });
+}
+
+/** Notes the copy's files on disk, so that another process can tell what changed if this one is killed. */
+export async function beginWork(ws: Workspace, copy: Workspace): Promise<void> {
+  writeFileSync(settingsFile(copy.home), JSON.stringify(ws.settings));
+  await setEnabled(copy, true);
+  await replaceFlushed(copy.storeDir, startFile(copy), JSON.stringify(await snapshotAt(copy, 'now')));
+}
+
+/** Everything that changed since `beginWork`; nothing where that was never called. */
+export async function differencesIn(copy: Workspace): Promise<Difference[]> {
+  if (!statSync(startFile(copy), { throwIfNoEntry: false })) return [];
+  const start = JSON.parse(readFileSync(startFile(copy), 'utf8')) as Snapshot;
+  return diffSnapshots(copy.objects, start, await snapshotAt(copy, 'now'));
+}
+
+/** Where the copy holds work that no store can take, the words that say it stays. */
+export function whyCopyStays(copy: Workspace, differences: Difference[]): string | undefined {
+  const uncaptured = differences.find(({ after }) => after?.kind === 'gap' && !['generated', 'special'].includes(after.reason));
+  return uncaptured && `${uncaptured.path} could not be captured, so the copy stays in ${copy.root}.`;
+}
+
+export async function copyChanges(tx: Transaction, { copy, changes }: IsolatedWork): Promise<void> {
+  const { objects } = tx.ws;
+  for (const entry of changes.flatMap(({ before, after }) => [before, after]).filter(isBlob)) {
+    objects.write('blob', await copy.objects.read(entry.oid));
+    await objects.drain();
+  }
+  await rememberPrivateIn(tx, changes);
+}
+
+/** Gives the words that say how to get at it. */
+export async function saveAsMark(tx: Transaction, { start, changes }: IsolatedWork): Promise<string> {
+  const { objects } = tx.ws;
+  const marks = await tx.ledger.list('marks');
+  let number = 1;
+  while (marks.some(({ label }) => label === `isolated-${number}`)) number++;
+  const meta = { kind: 'mark', at: Date.now(), label: `isolated-${number}`, nextTurn: tx.state.nextTurn };
+  const snapshot = await editSnapshot(
+    objects,
+    start,
+    changes.map(({ path, after }) => [path, after]),
+  );
+  const commit = writeCommit(objects, { snapshot, meta, attachments: [] });
+  tx.ledger.setList('marks', [...marks, { label: meta.label, at: meta.at, commit }]);
+  tx.refs.set(markRef(commit), commit);
+  return `The work is saved as a mark: see it with \`unturn compare now ${meta.label}\`, or take it with \`unturn restore ${meta.label}\`.`;
+}

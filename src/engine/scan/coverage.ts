@@ -1,0 +1,173 @@
+import { createHash } from 'node:crypto';
+import { existsSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { realPath, type Location } from '../base/location';
+import { childPath, nameOf, onDisk, relativePath } from '../base/paths';
+import { MB, readSettings, type Settings } from '../base/settings';
+import {
+  fingerprintOf,
+  garbledLine,
+  gitRules,
+  matches,
+  NO_IGNORE_FILE,
+  ownRules,
+  readIgnoreFile,
+  type IgnoreFile,
+  type Rules,
+} from '../project/ignore-rules';
+import type { IgnoreSettings, Repository } from '../project/repository';
+import type { BlobEntry, Entry, GapReason } from '../store/entry';
+import { isGeneratedName } from './names';
+
+/** What decides coverage inside one folder. */
+export interface Scope {
+  /** Changes whenever a verdict in this folder might. */
+  signature: string;
+  /** Deepest first, which is their precedence. */
+  gitRules: Rules[];
+  ownRules: Rules[];
+  /** One of the files that hold them cannot be read. */
+  gitRulesUnknown?: boolean;
+  ownRulesUnknown?: boolean;
+  repository?: { at: string; repository: Repository };
+  /** git ignores the folder itself. */
+  ignored: boolean;
+  /** The folder is left out, but for the tracked files in it. */
+  leftOut?: GapReason;
+}
+
+export interface Verdict {
+  gap?: GapReason;
+  ignored?: boolean;
+  leftOut?: GapReason;
+  /** A pattern matches the file, so git ignores it as soon as it is no longer tracked. */
+  onlyTracked?: boolean;
+}
+
+export const digest = (...parts: string[]): string => createHash('sha1').update(parts.join('\0')).digest('base64').slice(0, 12);
+
+export const inRepository = ({ at }: { at: string }, path: string): string => (at ? path.slice(at.length + 1) : path);
+
+/** Whether git would ignore the path if it were not tracked. `settings` are those of the scope's repository. */
+export function matchesGitRules(scope: Scope, path: string, isFolder: boolean, settings: IgnoreSettings | undefined): boolean {
+  const layers = settings ? [...scope.gitRules, settings.excludes] : scope.gitRules;
+  return scope.ignored || matches(layers, path, isFolder, settings?.ignoreCase);
+}
+
+/** A path needs a verdict after all, so the survey must start again with no folder taken on trust. */
+export class TrustMisplaced extends Error {}
+
+/** Decides what is captured, for the length of one scan. */
+export class Coverage {
+  /** The folders whose rules could not all be read. */
+  readonly problems = new Set<string>();
+  private readonly homePath: string | undefined;
+  private hasTrusted = false;
+  private excludeUnknown?: boolean;
+
+  constructor(
+    private readonly location: Location,
+    private readonly settings: Settings,
+    private readonly repositoryAt: (path: string) => Repository,
+    /** Whether git need not be asked about a captured folder on the way to captured files. */
+    private readonly mayTrust = false,
+  ) {
+    this.homePath = relativePath(location, realPath(location.home));
+  }
+
+  /** The scope above the workspace's root. `gitSettings` changes whenever they might change a verdict. */
+  outermost(gitSettings = ''): Scope {
+    const { exclude, maxFileMB, maxIgnoredFileMB, ignoredFolderFiles, ignoredFolderMB } = this.settings;
+    return {
+      signature: digest(JSON.stringify([exclude, maxFileMB, maxIgnoredFileMB, ignoredFolderFiles, ignoredFolderMB]), gitSettings),
+      gitRules: [],
+      ownRules: exclude.length ? [ownRules('', { bytes: Buffer.from(exclude.join('\n')) })] : [],
+      ignored: false,
+    };
+  }
+
+  /** The scope inside `folder`. `names` spares the look for files that are not there. */
+  enter(outer: Scope, folder: string, verdict: Verdict, names?: string[]): Scope {
+    const at = (name: string): string | Buffer => onDisk(this.location.root, childPath(folder, name));
+    const fileAt = (name: string): IgnoreFile => (!names || names.includes(name) ? readIgnoreFile(at(name)) : NO_IGNORE_FILE);
+    const isRepository = names ? names.includes('.git') : existsSync(at('.git'));
+    const [gitFile, ownFile] = [fileAt('.gitignore'), fileAt('.unturnignore')];
+    const [gitText, ownText] = [fingerprintOf(gitFile), fingerprintOf(ownFile)];
+    const ignored = verdict.ignored ?? false;
+    if (!isRepository && !gitText && !ownText && ignored === outer.ignored && verdict.leftOut === outer.leftOut) return outer;
+
+    const scope: Scope = { ...outer, ignored, leftOut: verdict.leftOut };
+    let excludes = NO_IGNORE_FILE;
+    if (isRepository) {
+      const repository = this.repositoryAt(folder);
+      excludes = readIgnoreFile(join(repository.commonDir, 'info', 'exclude'));
+      scope.repository = { at: folder, repository };
+      scope.gitRules = [gitRules(folder, excludes)];
+    }
+    if (gitText) scope.gitRules = [gitRules(folder, gitFile), ...scope.gitRules];
+    if (ownText) scope.ownRules = [ownRules(folder, ownFile), ...scope.ownRules];
+    if (gitFile.fault || excludes.fault) scope.gitRulesUnknown = true;
+    if (ownFile.fault) scope.ownRulesUnknown = true;
+    if (gitFile.fault || excludes.fault || ownFile.fault || garbledLine(ownFile)) this.problems.add(folder);
+    const standing = `${isRepository} ${ignored} ${verdict.leftOut}`;
+    scope.signature = digest(outer.signature, gitText, ownText, fingerprintOf(excludes), standing);
+    return scope;
+  }
+
+  async judge(scope: Scope, path: string, stat: Stats, previous: Entry | undefined): Promise<Verdict> {
+    if (this.hasTrusted) throw new TrustMisplaced();
+    const isFolder = stat.isDirectory();
+    if (path === this.homePath || this.isExcluded(scope, path, isFolder, previous)) return { gap: 'excluded' };
+    if (!isFolder && !stat.isFile() && !stat.isSymbolicLink()) return { gap: 'special' };
+    const settings = await scope.repository?.repository.ignoreSettings();
+    if (scope.repository && !settings?.known) this.problems.add(scope.repository.at);
+    const matched = matchesGitRules(scope, path, isFolder, settings);
+    const ignored = matched && (isFolder || !(await this.isTracked(scope, path)));
+    const leftOut = scope.leftOut ?? (this.isGenerated(scope, path, isFolder, ignored, previous) ? 'generated' : undefined);
+    if (leftOut) {
+      const tracked = await this.isTracked(scope, path);
+      // With an unreadable index, "not tracked" is a guess, and no reason to stop capturing.
+      if (!(tracked ?? (previous && previous.kind !== 'gap'))) return { gap: leftOut };
+      if (isFolder) return { ignored, leftOut };
+    }
+    return isFolder || this.fits(stat, ignored) ? { ignored, onlyTracked: matched && !ignored } : { gap: 'too-large' };
+  }
+
+  /** For a captured file, where a few paths are checked with no stamps at hand: git is not asked again what it ignores. */
+  async judgeAgain(scope: Scope, path: string, stat: Stats, previous: BlobEntry): Promise<Verdict> {
+    const holds = stat.isFile() && this.fits(stat, previous.ignored) && !matches(scope.ownRules, path, false);
+    return holds ? { ignored: previous.ignored } : this.judge(scope, path, stat, previous);
+  }
+
+  /** The same for a captured folder that the check only passes through. */
+  async judgeOnTheWay(scope: Scope, path: string, stat: Stats, previous: Entry): Promise<Verdict> {
+    if (!this.mayTrust || !stat.isDirectory() || matches(scope.ownRules, path, true))
+      return this.judge(scope, path, stat, previous);
+    this.hasTrusted = true;
+    return {};
+  }
+
+  fits(stat: Stats, ignored: boolean | undefined): boolean {
+    return (
+      stat.size <= (ignored ? Math.min(this.settings.maxIgnoredFileMB, this.settings.maxFileMB) : this.settings.maxFileMB) * MB
+    );
+  }
+
+  async isTracked(scope: Scope, path: string): Promise<boolean | undefined> {
+    if (!scope.repository) return undefined;
+    return (await scope.repository.repository.trackedPaths())?.has(inRepository(scope.repository, path));
+  }
+
+  /** What was excluded stays so while the rules cannot be read. */
+  private isExcluded(scope: Scope, path: string, isFolder: boolean, previous: Entry | undefined): boolean {
+    if (matches(scope.ownRules, path, isFolder)) return true;
+    if (previous?.kind !== 'gap' || previous.reason !== 'excluded') return false;
+    return !!scope.ownRulesUnknown || (this.excludeUnknown ??= readSettings(this.location.home).excludeUnknown);
+  }
+
+  /** A generated folder stays one when its ignore rule is dropped, so that dependencies are not copied by accident. */
+  private isGenerated(scope: Scope, path: string, isFolder: boolean, ignored: boolean, previous: Entry | undefined): boolean {
+    if (!isGeneratedName(nameOf(path), isFolder)) return false;
+    return ignored || !scope.repository || (isFolder && previous?.kind === 'gap' && previous.reason === 'generated');
+  }
+}

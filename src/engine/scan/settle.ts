@@ -1,0 +1,65 @@
+// The second half of a scan: read the files that the survey found changed, and write the folders above them.
+import { isGone, isUnreadable, modeOf, readBytes } from '../base/disk';
+import { childPath, onDisk } from '../base/paths';
+import { gap, isBlob, type Entry, type Snapshot } from '../store/entry';
+import { OTHERS, readFolder, writeFolder } from '../store/folders';
+import { hashObject, type Objects } from '../store/objects';
+import { clearStamp, setContent } from './stamps';
+import type { Draft } from './surveyed-folder';
+
+export interface SettleContext {
+  root: string;
+  objects: Objects;
+  onRead(path: string, entry: Entry | undefined, was: Entry | undefined, bytes: number): void;
+  breathe(): Promise<void> | undefined;
+}
+
+function readEntry(
+  context: SettleContext,
+  path: string,
+  { stat, ignored }: Draft['reads'][number],
+  was: Entry | undefined,
+): Entry | undefined {
+  try {
+    const bytes = readBytes(onDisk(context.root, path), stat.isSymbolicLink());
+    const oid = hashObject('blob', bytes);
+    if (!isBlob(was) || was.oid !== oid) context.objects.write('blob', bytes, oid);
+    const entry: Entry = stat.isSymbolicLink() ? { kind: 'link', oid } : { kind: 'file', oid, mode: modeOf(stat) };
+    return ignored ? { ...entry, ignored } : entry;
+  } catch (error) {
+    if (isGone(error)) return undefined;
+    if (isUnreadable(error)) return gap('unreadable');
+    throw error;
+  }
+}
+
+const fieldsOf = (entry: Entry | null | undefined): string | undefined =>
+  JSON.stringify(entry, entry ? Object.keys(entry).sort() : []);
+
+export async function settle(context: SettleContext, draft: Draft): Promise<Snapshot> {
+  const { entries, stamps, previous } = draft;
+  const before = previous && (await readFolder(context.objects, previous));
+  for (const read of draft.reads) {
+    const path = childPath(draft.path, read.name);
+    const was = before?.get(read.name) ?? undefined;
+    const entry = readEntry(context, path, read, was);
+    if (entry || entries.has(OTHERS)) entries.set(read.name, entry ?? null);
+    else entries.delete(read.name);
+    if (isBlob(entry)) setContent(stamps.stamps, read.index, entry);
+    else clearStamp(stamps.stamps, read.index);
+    context.onRead(path, entry, was, read.stat.size);
+    await context.objects.drain();
+    await context.breathe();
+  }
+  for (const inner of draft.drafts)
+    entries.set(inner.name, { kind: 'folder', mode: inner.mode, ...(await settle(context, inner.draft)) });
+
+  const isSame = ([name, entry]: [string, Entry | null]): boolean =>
+    before?.get(name) === entry || fieldsOf(before?.get(name)) === fieldsOf(entry);
+  const unchanged = previous && before?.size === entries.size && [...entries].every(isSame);
+  const snapshot = unchanged
+    ? { tree: previous.tree, ...(previous.notes && { notes: previous.notes }) }
+    : writeFolder(context.objects, entries);
+  if (draft.exact) stamps.content = snapshot;
+  return snapshot;
+}

@@ -1,0 +1,311 @@
+// The first half of a scan: find what changed, and how much there is, without reading any file.
+import type { Stats } from 'node:fs';
+import { isGone, isUnreadable, listNames, modeOf, statOf } from '../base/disk';
+import { childPath, onDisk } from '../base/paths';
+import { MB, type Settings } from '../base/settings';
+import { gap, isBlob, sameSnapshot, type Entry, type Snapshot } from '../store/entry';
+import { childOf, OTHERS, readFolder } from '../store/folders';
+import type { Objects } from '../store/objects';
+import { OverBudget, spend, type Budget } from './budget';
+import type { Coverage, Scope, Verdict } from './coverage';
+import type { Focus } from './focus';
+import { isInvisible } from './names';
+import {
+  clearStamp,
+  contentMatches,
+  listingStamp,
+  setContent,
+  setStamp,
+  STAMP_SIZE,
+  stampMatches,
+  type FolderStamps,
+} from './stamps';
+import { newDraft, type Draft } from './surveyed-folder';
+import type { Vouched } from './sweep';
+
+/** Without a draft, the folder is as it was. */
+export interface Surveyed {
+  stamps: FolderStamps;
+  draft?: Draft;
+}
+
+export interface SurveyContext {
+  root: string;
+  objects: Objects;
+  coverage: Coverage;
+  settings: Settings;
+  editsOnly: boolean;
+  recheckGaps: boolean;
+  vouched?: Vouched;
+  /** Called before a folder is looked at, so that no change falls between the look and the watch. */
+  onFolder?: (path: string) => void;
+  /** Lets other work run, and throws when the scan is cancelled. */
+  breathe(): Promise<void> | undefined;
+}
+
+/** One folder to look at. */
+export interface Visit {
+  path: string;
+  stat: Stats;
+  previous?: Entry;
+  known?: FolderStamps;
+  outer: Scope;
+  verdict: Verdict;
+  focus?: Focus;
+  budgets: Budget[];
+}
+
+type Look = Stats | undefined | 'unreadable';
+
+export async function surveyFolder(context: SurveyContext, visit: Visit): Promise<Surveyed> {
+  const { path, known, previous } = visit;
+  await context.breathe();
+  context.onFolder?.(path);
+  const content = previous?.kind === 'folder' ? previous : undefined;
+  if (visit.focus || context.editsOnly) {
+    const entries = content
+      ? await readFolder(context.objects, content)
+      : new Map(previous?.kind === 'gap' ? [[OTHERS, previous]] : []);
+    const scope = context.coverage.enter(visit.outer, path, visit.verdict);
+    const partial = context.editsOnly && entries.get(OTHERS)?.kind === 'gap';
+    if (partial) return surveySome(context, visit, scope, entries, new Map([...knownNames(entries), ...(visit.focus ?? [])]));
+    const rulesHold = !known || known.signature === scope.signature;
+    if (visit.focus && content && rulesHold && !entries.has(OTHERS))
+      return surveySome(context, visit, scope, entries, visit.focus);
+  }
+
+  const now = Date.now();
+  const listed = listingStamp(visit.stat, now);
+  const names = namesIn(onDisk(context.root, path), listed, known);
+  const scope = context.coverage.enter(visit.outer, path, visit.verdict, names);
+  const surveyed = new Map<number, Surveyed>();
+  const trusted =
+    content && known?.names === names && known.signature === scope.signature && sameSnapshot(known.content, content);
+  if (trusted && !(known.hasGaps && context.recheckGaps) && (await isUnchanged(context, visit, scope, surveyed))) {
+    return { stamps: known };
+  }
+  const entries = content ? await readFolder(context.objects, content) : new Map<string, Entry>();
+  const draft = newDraft(visit, scope, new Map(), names, listed);
+  const knownAt = new Map(known?.names.map((name, index) => [name, index]));
+  for (const [index, name] of names.entries()) {
+    const was = entries.get(name) ?? undefined;
+    const look = isInvisible(name) ? undefined : statOf(onDisk(context.root, childPath(path, name)));
+    await surveyName(context, visit, scope, draft, {
+      name,
+      index,
+      now,
+      was,
+      look,
+      knownAt: knownAt.get(name),
+      surveyed: surveyed.get(index),
+    });
+  }
+  return { stamps: draft.stamps, draft };
+}
+
+/** The very list in `known` where that still holds. A folder whose time proves nothing, as on Windows, is listed to find out. */
+function namesIn(folder: string | Buffer, listed: number, known: FolderStamps | undefined): string[] {
+  if (listed && known?.listed === listed) return known.names;
+  const names = listNames(folder);
+  return !listed && known?.names.join('/') === names.join('/') ? known.names : names;
+}
+
+function knownNames(entries: ReadonlyMap<string, Entry | null>): [string, Focus][] {
+  return [...entries.keys()].filter((name) => name !== OTHERS).map((name) => [name, new Map()]);
+}
+
+/** The quick way through a folder: every stamp fits, and no object is read. What it learns of subfolders goes in `surveyed`. */
+async function isUnchanged(
+  context: SurveyContext,
+  visit: Visit,
+  scope: Scope,
+  surveyed: Map<number, Surveyed>,
+): Promise<boolean> {
+  const known = visit.known as FolderStamps;
+  let [files, bytes] = [known.files, known.bytes];
+  const vouchedFor = context.vouched?.(known);
+  if (vouchedFor === 'tree') {
+    spend(visit.budgets, files, bytes);
+    return true;
+  }
+  const looks: Stats[] = [];
+  for (let index = 0; index < known.names.length; index++) {
+    const name = known.names[index] as string;
+    if ((vouchedFor && !known.folders[index]) || isInvisible(name)) continue;
+    const look = statOf(onDisk(context.root, childPath(visit.path, name)));
+    if (typeof look !== 'object' || !stampMatches(known.stamps, index, look)) return false;
+    if (known.folders[index]) looks[index] = look;
+  }
+  for (let index = 0; index < known.folders.length; index++) {
+    const inner = known.folders[index];
+    if (!inner) continue;
+    // Budgets and left-out folders need the full treatment.
+    if (!inner.content || inner.standing !== known.standing || scope.leftOut) return false;
+    const [path, stat] = [childPath(visit.path, known.names[index] as string), looks[index] as Stats];
+    const previous: Entry = { kind: 'folder', mode: modeOf(stat), ...inner.content };
+    const result = await surveyFolder(context, {
+      path,
+      stat,
+      previous,
+      known: inner,
+      outer: scope,
+      verdict: { ignored: scope.ignored },
+      budgets: visit.budgets,
+    }).catch((error: unknown) => (isUnreadable(error) ? undefined : Promise.reject(error)));
+    if (!result) return false;
+    surveyed.set(index, result);
+    if (result.draft) return false;
+    files -= inner.files;
+    bytes -= inner.bytes;
+  }
+  spend(visit.budgets, files, bytes);
+  return true;
+}
+
+/** Looks at the names in `focus` only, and takes the rest as they were. */
+async function surveySome(
+  context: SurveyContext,
+  visit: Visit,
+  scope: Scope,
+  entries: ReadonlyMap<string, Entry | null>,
+  focus: Focus,
+): Promise<Surveyed> {
+  const { known } = visit;
+  const now = Date.now();
+  const draft = newDraft(
+    visit,
+    scope,
+    new Map(entries),
+    [...new Set([...(known?.names ?? []), ...focus.keys()])],
+    known?.listed ?? 0,
+  );
+  const { stamps } = draft;
+  draft.exact = !!known && sameSnapshot(known.content, draft.previous);
+  if (known) {
+    stamps.stamps.set(known.stamps);
+    Object.assign(stamps, { folders: known.folders.slice(), hasGaps: known.hasGaps, files: known.files, bytes: known.bytes });
+  }
+  // A disk that folds case would find `a` under the name `A`. On Linux that is rare, so only a new name is doubted.
+  const mayFold = process.platform !== 'linux' || [...focus.keys()].some((name) => !childOf(entries, name));
+  const spelled = mayFold ? new Set(listNames(onDisk(context.root, visit.path))) : undefined;
+  const positions = focus.size > 8 ? new Map(stamps.names.map((name, index) => [name, index])) : undefined;
+  for (const [name, inner] of focus) {
+    if (isInvisible(name)) continue;
+    const index = positions?.get(name) ?? stamps.names.indexOf(name);
+    const knownAt = known && index < known.names.length ? index : undefined;
+    const was = childOf(entries, name);
+    if (knownAt !== undefined && was && was.kind !== 'gap') {
+      stamps.files -= known?.folders[index]?.files ?? 1;
+      stamps.bytes -= known?.folders[index]?.bytes ?? (stamps.stamps[index * STAMP_SIZE + 2] || 0);
+    }
+    clearStamp(stamps.stamps, index);
+    stamps.folders[index] = undefined;
+    const look = spelled?.has(name) === false ? undefined : statOf(onDisk(context.root, childPath(visit.path, name)));
+    await surveyName(context, visit, scope, draft, { name, index, now, was, look, knownAt, focus: inner });
+  }
+  return { stamps, draft };
+}
+
+interface NameVisit {
+  name: string;
+  index: number;
+  now: number;
+  look: Look;
+  was?: Entry;
+  /** Its index in the folder's earlier stamps. */
+  knownAt?: number;
+  focus?: Focus;
+  surveyed?: Surveyed;
+}
+
+async function surveyName(context: SurveyContext, visit: Visit, scope: Scope, draft: Draft, item: NameVisit): Promise<void> {
+  const { name, index, look, was, knownAt } = item;
+  const { stamps } = draft;
+  const put = (entry: Entry | undefined): void => {
+    if (entry || draft.entries.has(OTHERS)) draft.entries.set(name, entry ?? null);
+    else draft.entries.delete(name);
+    if (entry) setContent(stamps.stamps, index, entry);
+    if (entry?.kind === 'gap') stamps.hasGaps = true;
+    if (entry?.kind === 'gap' && entry.reason === 'unreadable') clearStamp(stamps.stamps, index);
+  };
+  if (typeof look !== 'object') return put(look && gap('unreadable'));
+  setStamp(stamps.stamps, index, look, item.now);
+
+  const path = childPath(visit.path, name);
+  const known = knownAt === undefined ? undefined : visit.known;
+  const sameRules = known?.signature === scope.signature;
+  const untouched =
+    !!known &&
+    !!was &&
+    stampMatches(known.stamps, knownAt as number, look) &&
+    contentMatches(known.stamps, knownAt as number, was);
+  if (
+    untouched &&
+    sameRules &&
+    was.kind === 'gap' &&
+    !known.folders[knownAt as number] &&
+    !context.recheckGaps &&
+    was.reason !== 'forgotten'
+  )
+    return put(was);
+
+  const inner = known?.folders[knownAt as number];
+  let verdict: Verdict;
+  // Only the outermost repository's index is watched for changes.
+  const mayBeUntracked = known?.hasGaps && (context.recheckGaps || (!untouched && !!scope.repository?.at));
+  if (sameRules && !mayBeUntracked && isBlob(was) && (untouched || look.isFile()) && context.coverage.fits(look, was.ignored))
+    verdict = { ignored: was.ignored, onlyTracked: known.hasGaps };
+  else if (sameRules && was?.kind === 'folder' && look.isDirectory() && inner && inner.standing !== 'left-out')
+    verdict = { ignored: inner.standing === 'ignored' };
+  else if (visit.focus && !visit.known && isBlob(was)) verdict = await context.coverage.judgeAgain(scope, path, look, was);
+  else if (item.focus && was?.kind === 'folder') verdict = await context.coverage.judgeOnTheWay(scope, path, look, was);
+  else verdict = await context.coverage.judge(scope, path, look, was);
+
+  if (verdict.onlyTracked) stamps.hasGaps = true;
+  if (verdict.gap)
+    return put(verdict.gap === 'too-large' ? { ...gap('too-large'), stamp: `${look.size} ${look.mtimeMs}` } : gap(verdict.gap));
+  if (!look.isDirectory()) {
+    spend(visit.budgets, 1, look.size);
+    stamps.files++;
+    stamps.bytes += look.size;
+    if (untouched && isBlob(was) && !!was.ignored === !!verdict.ignored) return put(was);
+    return void draft.reads.push({ name, index, stat: look, ignored: verdict.ignored });
+  }
+  const previous = was?.kind === 'gap' && was.reason !== 'edits-only' ? undefined : was;
+  const subfolder: Visit = {
+    path,
+    stat: look,
+    previous,
+    known: inner,
+    outer: scope,
+    verdict,
+    focus: item.focus,
+    budgets: visit.budgets,
+  };
+  const result = item.surveyed ?? (await surveySubfolder(context, subfolder));
+  if (!result || 'kind' in result) return put(result);
+  stamps.folders[index] = result.stamps;
+  stamps.files += result.stamps.files;
+  stamps.bytes += result.stamps.bytes;
+  if (result.draft) draft.drafts.push({ name, mode: modeOf(look), draft: result.draft });
+  else put({ ...(was as Entry & Snapshot), kind: 'folder', mode: modeOf(look) });
+}
+
+/** An ignored folder gets a budget. Past it, only the tracked files in it are captured. */
+async function surveySubfolder(context: SurveyContext, visit: Visit): Promise<Surveyed | Entry | undefined> {
+  const budget = { files: context.settings.ignoredFolderFiles, bytes: context.settings.ignoredFolderMB * MB };
+  const budgeted = visit.verdict.ignored && !visit.outer.ignored && !visit.verdict.leftOut;
+  const before = visit.budgets.map((outer) => ({ ...outer }));
+  try {
+    return await surveyFolder(context, budgeted ? { ...visit, budgets: [...visit.budgets, budget] } : visit);
+  } catch (error) {
+    if (error instanceof OverBudget && error.budget === budget) {
+      visit.budgets.forEach((outer, index) => Object.assign(outer, before[index]));
+      if (!(await context.coverage.isTracked(visit.outer, visit.path))) return gap('over-budget');
+      return surveySubfolder(context, { ...visit, verdict: { ignored: true, leftOut: 'over-budget' } });
+    }
+    if (isGone(error)) return undefined;
+    if (isUnreadable(error)) return gap('unreadable');
+    throw error;
+  }
+}
