@@ -8,9 +8,8 @@ import { messageOf, UnturnError } from './base/errors';
 import { logFailure } from './base/failures';
 import { locateWorkspace, mayHaveMoved, type Location } from './base/location';
 import { askRecorder } from './daemon/client';
-import type { AgentEvent, EventReply } from './model/event';
+import type { AgentEvent, Delivery, EventReply } from './model/event';
 import { choosesWorkspace, knownRoute, routeOf, type Route } from './model/routes';
-import type { Delivery } from './record/agent-events';
 import { leaveLatePrompt } from './record/late-prompt';
 
 export { loadCompiled } from './base/compiled';

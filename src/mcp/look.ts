@@ -2,6 +2,7 @@ import { z } from 'zod';
 import {
   addMark,
   blameFile,
+  catchUp,
   getStatus,
   getSteps,
   getTurn,
@@ -10,7 +11,6 @@ import {
   listMarks,
   listTurns,
   privacy,
-  refresh,
   searchTurns,
   UnturnError,
   type Change,
@@ -34,7 +34,7 @@ export function addLookTools(session: Session): void {
       annotations,
     },
     async (ws, { page }) => {
-      await refresh(ws);
+      await catchUp(ws, { extent: 'recent' });
       const [status, marks] = [await getStatus(ws), await listMarks(ws)];
       const caller = await findCaller(ws, session.clientName, 'status');
       const allowed = { own: "undo this conversation's turns", any: 'undo any turn', restore: 'undo any turn, and restore' };
@@ -76,7 +76,7 @@ export function addLookTools(session: Session): void {
       annotations,
     },
     async (ws, { agent, page }) => {
-      await refresh(ws);
+      await catchUp(ws, { extent: 'recent' });
       const turns = (await listTurns(ws, { agent }))
         .filter((turn) => turn.files > 0 || turn.uncaptured || turn.state === 'open')
         .reverse();
@@ -100,7 +100,7 @@ export function addLookTools(session: Session): void {
       annotations,
     },
     async (ws, { turn, file, stat, page }) => {
-      await refresh(ws);
+      await catchUp(ws, { extent: 'recent' });
       const [detail, isPrivate] = [await getTurn(ws, turn), await privacy(ws)];
       const only = file === undefined ? '' : pathIn(ws, file);
       const names = (change: Change): string[] => (change.from ? [change.path, change.from] : [change.path]);

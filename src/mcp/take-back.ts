@@ -11,10 +11,13 @@ import {
   planToText,
   planUndo,
   remainingInWords,
+  requestFor,
   UnturnError,
+  waysOut,
   writesNothing,
   type Plan,
   type RestoreRequest,
+  type WayOut,
   type Workspace,
 } from '../engine';
 import { count } from '../engine/base/words';
@@ -32,6 +35,8 @@ interface Offer {
 /** Plans wait in memory, so a token works only in the session that was shown its plan. */
 const MAX_OFFERS = 20;
 const filesInput = z.array(z.string().min(1)).min(1).optional().describe('Only these files or folders.');
+/** An agent may not overwrite a conflict. */
+const WAYS_OUT: Partial<Record<WayOut, string>> = { skip: 'skipConflicts', cascade: 'cascade' };
 const planning = { readOnlyHint: true };
 
 export function addTakeBackTools(session: Session): void {
@@ -39,7 +44,9 @@ export function addTakeBackTools(session: Session): void {
   const offer = async (ws: Workspace, plan: Plan, page?: number, caller?: Ticket): Promise<string> => {
     const shown = paged([planToText(plan, { hidePrivate: true })], page);
     if (plan.conflicts.length > 0) {
-      return `${shown}\n\nThis plan has conflicts and cannot be applied. Plan again with skipConflicts or cascade, or ask the user.`;
+      const ways = waysOut(plan).flatMap((way) => WAYS_OUT[way] ?? []);
+      const again = ways.length ? `Plan again with ${ways.join(' or ')}, or ask` : 'Ask';
+      return `${shown}\n\nThis plan has conflicts and cannot be applied. ${again} the user.`;
     }
     if (writesNothing(plan) && !plan.complete) return `${shown}\n\n${outcomeInWords(plan)} There is nothing to apply.`;
     if (isEmptyPlan(plan)) return `${shown}\n\nThere is nothing to apply.`;
@@ -75,8 +82,7 @@ export function addTakeBackTools(session: Session): void {
         turns: args.turns,
         files: args.files?.map((file) => pathIn(ws, file)),
         hunks: args.hunks && Object.fromEntries(args.hunks.map((id) => [id, true])),
-        onConflict: args.skipConflicts ? 'skip' : undefined,
-        cascade: args.cascade,
+        ...requestFor({ skip: args.skipConflicts, cascade: args.cascade }),
         // A change that may be someone else's needs a person's yes, so an agent that is held to its own turns leaves it.
         uncertain: ws.settings.mcpUndo === 'own' ? false : args.uncertain,
       });

@@ -1,13 +1,6 @@
-import { askGit, getHunks, gitStateAt, projectGit, readEntry, setKept, type Turn, type Workspace } from '../engine';
+import { committedFile, getHunks, gitStateAt, pathsChangedSince, readEntry, recentCommits, setKept } from '../engine';
+import type { Commit, Turn, Workspace } from '../engine';
 import { placeChange, type ReviewQueue, type TurnChange } from './queue';
-
-/** Commits further back than this are not looked at. */
-const MOST_COMMITS = 200;
-
-/** The project's own git folder, or undefined where it has no repository. */
-export async function gitFolderOf(ws: Workspace): Promise<string | undefined> {
-  return (await git(ws, 'rev-parse', '--absolute-git-dir'))?.toString().trimEnd();
-}
 
 /** What the person commits counts as kept. What an agent commits during its turn does not: nobody has looked at it. */
 export async function keepCommitted(ws: Workspace, queue: ReviewQueue, recent: Turn[]): Promise<void> {
@@ -43,7 +36,7 @@ export async function keepCommitted(ws: Workspace, queue: ReviewQueue, recent: T
       const selection = kept.get(turn) ?? { files: [], hunks: {} };
       kept.set(turn, selection);
       if (!differing.get(commit)?.has(path)) selection.files.push(item.change.path);
-      else for (const id of await committedHunks(ws, `${commit.id}:./${path}`, item)) selection.hunks[id] = true;
+      else for (const id of await committedHunks(ws, commit, path, item)) selection.hunks[id] = true;
     }
   }
   for (const [turn, selection] of kept) {
@@ -52,48 +45,10 @@ export async function keepCommitted(ws: Workspace, queue: ReviewQueue, recent: T
   }
 }
 
-interface Commit {
-  id: string;
-  at: number;
-  paths: Set<string>;
-}
-
-function git(ws: Workspace, ...args: string[]): Promise<Buffer | undefined> {
-  return askGit(projectGit(ws.root, ws.env), args);
-}
-
-/** Newest first; none before the first commit. */
-async function recentCommits(ws: Workspace): Promise<Commit[]> {
-  const options = [
-    `--max-count=${MOST_COMMITS}`,
-    '--format=%x00%x00%H %ct',
-    '--first-parent',
-    '--no-renames',
-    '--name-only',
-    '--relative',
-    '-z',
-  ];
-  const output = (await git(ws, 'log', ...options, 'HEAD', '--'))?.toString() ?? '';
-  return output
-    .split(/\0{2,}/)
-    .filter(Boolean)
-    .map((record) => {
-      const [header = '', ...paths] = record.replace('\0\n', '\0').split('\0');
-      const [id = '', seconds] = header.split(' ');
-      return { id, at: Number(seconds) * 1000, paths: new Set(paths) };
-    });
-}
-
-async function pathsChangedSince(ws: Workspace, { id, paths }: Commit): Promise<Set<string>> {
-  // Unlike `diff`, `diff-index` never writes the project's index.
-  const output = await git(ws, 'diff-index', '--name-only', '--no-renames', '--relative', '-z', id, '--');
-  return output ? new Set(output.toString().split('\0')) : paths;
-}
-
 /** The hunks that a commit holds whole, where it holds something else than today's file. */
-async function committedHunks(ws: Workspace, blob: string, item: TurnChange): Promise<string[]> {
+async function committedHunks(ws: Workspace, commit: Commit, path: string, item: TurnChange): Promise<string[]> {
   if ((await getHunks(ws, item.turn.turn, item.change)).length === 0) return [];
-  let committed = await git(ws, 'cat-file', 'blob', blob);
+  let committed = await committedFile(ws, commit, path);
   if (!committed) return [];
   // With `core.autocrlf`, git stores LF for a file that has CRLF on disk.
   if (!committed.includes('\r\n') && (await readEntry(ws, item.change.after)).includes('\r\n')) {

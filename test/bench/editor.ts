@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { maintain, openWorkspace, warm } from '../../src/engine';
-import { advance } from '../../src/engine/record/catch-up';
+import { maintain, openWorkspace, catchUp } from '../../src/engine';
+import { catchUpIn } from '../../src/engine/record/catch-up';
 import { closeTurn, openTurn } from '../../src/engine/record/lifecycle';
 import { transact } from '../../src/engine/model/transaction';
 import { eventually } from '../editor/support/eventually';
@@ -64,14 +64,14 @@ async function freshWindow(box) {
 async function historyOf(turns) {
   const box = session.newProject().repo();
   const ws = await openWorkspace(box.dir, { env: box.env });
-  await warm(ws);
+  await catchUp(ws, { extent: 'whole' });
   // The same records as `begin` and `end` write, but fifty turns to a flush.
   for (let first = 1; first <= turns; first += 50) {
     await transact(ws, async (tx) => {
       for (let turn = first; turn < first + 50; turn++) {
         const open = await openTurn(tx, { agent: 'manual', source: 'manual', prompt: `Change number ${turn}` });
         write(box, { 'b.txt': `${turn}\n` });
-        await advance(tx, { extent: ['b.txt'] });
+        await catchUpIn(tx, { extent: ['b.txt'] });
         await closeTurn(tx, open);
       }
     });

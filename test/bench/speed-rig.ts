@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { DELIVERY_VARIABLE } from '../../src/engine/hook';
-import { advance } from '../../src/engine/record/catch-up';
+import { catchUpIn } from '../../src/engine/record/catch-up';
 import { closeTurn, openTurn } from '../../src/engine/record/lifecycle';
 import { transact } from '../../src/engine/model/transaction';
 import { CLI } from '../support/box';
@@ -120,7 +120,7 @@ export class Rig extends Project {
             source: 'manual',
             prompt: `Make change number ${index} to the driver`,
           });
-          await advance(tx, { extent: [this.edit()] });
+          await catchUpIn(tx, { extent: [this.edit()] });
           await closeTurn(tx, open);
         }
       });

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { beginTurn, endTurn, openWorkspace, refresh, setKept } from '../../src/engine';
+import { beginTurn, catchUp, endTurn, openWorkspace, setKept } from '../../src/engine';
 import { pageMessageSchema } from '../../src/review/messages';
 import { Review } from '../../src/review/review';
 import { record, recordShop, SECRET, unturn, write } from '../editor/support/samples';
@@ -86,7 +86,7 @@ describe('a review', () => {
     const { turn } = await beginTurn(ws);
     const stateAfter = async (from, to) => {
       write(box, { 'a.txt': box.read('a.txt').replace(from, to) });
-      await refresh(ws);
+      await catchUp(ws, { extent: 'recent' });
       return (await open({ turn })).view.files[0].state;
     };
     await stateAfter('line 20', 'twenty');

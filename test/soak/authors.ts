@@ -6,7 +6,7 @@ import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { claude } from '../../src/agents/adapters/claude';
 import * as engine from '../../src/engine';
-import { Project } from '../support/project';
+import { Project, warm } from '../support/project';
 import { randomFrom } from './random';
 
 type Author = number | 'person';
@@ -124,7 +124,7 @@ class Sequence {
     let checksLeft = roll < 0.15 ? this.random.below(6) : Infinity;
     this.log.push(`    a look, cancelled after ${checksLeft} checks`);
     const signal = Object.defineProperty(new AbortController().signal, 'aborted', { get: () => --checksLeft < 0 });
-    return engine.warm(this.ws, { signal }).then(
+    return warm(this.ws, { signal }).then(
       () => true,
       (error) => (assert.equal(error.code, 'cancelled'), false),
     );

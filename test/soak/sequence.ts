@@ -5,7 +5,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as engine from '../../src/engine';
-import { Project } from '../support/project';
+import { Project, warm } from '../support/project';
 import { randomFrom } from './random';
 
 type Cells = Record<string, string | undefined>;
@@ -144,7 +144,7 @@ class Sequence {
   private async person() {
     this.log.push('person');
     this.change(this.random.pick(CELLS));
-    await engine.warm(await this.box.ws());
+    await warm(await this.box.ws());
   }
 
   /** `wanted` is undefined where the model sees a conflict. */

@@ -11,6 +11,16 @@ export function project() {
   return box;
 }
 
+/** A snapshot of everything, as a recorder takes when it starts. */
+export function warm(ws: engine.Workspace, options: { signal?: AbortSignal } = {}) {
+  return engine.catchUp(ws, { extent: 'whole', unwatched: true, ...options });
+}
+
+/** What the editor does at a file event. */
+export async function observe(ws: engine.Workspace) {
+  return { again: engine.nextLookIn(await engine.catchUp(ws, { extent: 'hinted' })) };
+}
+
 export class Project extends Box {
   private opened?: Promise<engine.Workspace>;
   private calls = 0;
@@ -64,7 +74,7 @@ export class Project extends Box {
   }
 
   async turns() {
-    await engine.refresh(await this.ws());
+    await engine.catchUp(await this.ws(), { extent: 'recent' });
     return engine.listTurns(await this.ws());
   }
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { askGit, projectGit, type Turn } from '../../engine';
+import { hooksFolder, type Turn } from '../../engine';
 import { ADAPTERS } from '../registry';
 import { isLink, lineEnding, readText, Untouchable, writeText } from './files';
 import { leftAlone, type Connection } from './install';
@@ -57,10 +57,8 @@ async function editPreCommit(root: string, edit: (file: string, script?: string)
 }
 
 async function preCommitFile(root: string): Promise<string | undefined> {
-  // Not simple-git, which drops GIT_CONFIG_GLOBAL and knows "not a repository" in two languages only.
-  const answer = await askGit(projectGit(root, process.env), ['rev-parse', '--git-path', 'hooks']);
-  if (!answer) return undefined;
-  const hooks = path.resolve(root, answer.toString().trimEnd());
+  const hooks = await hooksFolder(root, process.env);
+  if (!hooks) return undefined;
   // Husky writes `.husky/_` anew at each npm install, and from there runs the scripts one folder up.
   return path.join(hooks.replace(/(?<=[\\/]\.husky)[\\/]_$/, ''), 'pre-commit');
 }

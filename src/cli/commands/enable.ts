@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { getStatus, inert, setEnabled, warm } from '../../engine';
+import { catchUp, getStatus, inert, setEnabled } from '../../engine';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 
 export function addEnableCommands(program: Command): void {
@@ -20,7 +20,7 @@ export function addEnableCommands(program: Command): void {
 
 async function enable({ ws, report }: WorkspaceContext): Promise<void> {
   await setEnabled(ws, true);
-  await warm(ws);
+  await catchUp(ws, { extent: 'whole', unwatched: true });
   const { mode, modeReason } = await getStatus(ws);
   report({ workspace: ws.root, enabled: true, mode }, () => [
     `Recording is on in ${inert(ws.root)}.`,

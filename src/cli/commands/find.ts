@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import {
   blameFile,
+  catchUp,
   comparePoints,
   conversationReport,
   fileLog,
@@ -10,7 +11,6 @@ import {
   listTurns,
   parsePoint,
   privacy,
-  refresh,
   searchTurns,
   type BlameLine,
   type Change,
@@ -87,7 +87,7 @@ export function addFindCommands(program: Command): void {
 }
 
 async function log(context: WorkspaceContext, typed: string | undefined): Promise<void> {
-  await refresh(context.ws);
+  await catchUp(context.ws, { extent: 'recent' });
   const entries = await fileLog(context.ws, typed === undefined ? undefined : context.path(typed));
   context.report(
     entries.map(({ turn, change }) => ({ ...turn, change })),
@@ -108,7 +108,7 @@ async function search(
   text: string,
   options: { commands?: boolean; private?: boolean },
 ): Promise<void> {
-  await refresh(context.ws);
+  await catchUp(context.ws, { extent: 'recent' });
   const found = await searchTurns(context.ws, text, options);
   context.report(
     found.map(({ turn, matches }) => ({ ...turn, matches })),
@@ -160,7 +160,7 @@ async function report(
   typed: string[],
   options: { conversation?: string; commands?: boolean },
 ): Promise<void> {
-  await refresh(context.ws);
+  await catchUp(context.ws, { extent: 'recent' });
   const markdown = await conversationReport(context.ws, {
     ...options,
     turns: typed.length > 0 ? typed.map(turnNumber) : undefined,
@@ -169,7 +169,7 @@ async function report(
 }
 
 async function blame(context: WorkspaceContext, typed: string): Promise<void> {
-  await refresh(context.ws);
+  await catchUp(context.ws, { extent: 'recent' });
   const lines = await blameFile(context.ws, context.path(typed));
   const turns = new Map((await listTurns(context.ws)).map((turn) => [turn.turn, turn]));
   const labelled = lines.map((line) => ({ ...line, label: turns.get(line.turn ?? 0)?.label }));

@@ -1,11 +1,11 @@
 import { Option, type Command } from 'commander';
 import {
+  catchUp,
   importable,
   inert,
   listMarks,
   listTurns,
   listTurnsInBatches,
-  refresh,
   type Mark,
   type Turn,
   type Workspace,
@@ -61,7 +61,7 @@ async function reportMarks({ ws, report }: WorkspaceContext): Promise<void> {
 
 async function reportTurns({ ws, json, report }: WorkspaceContext, options: ListOptions): Promise<void> {
   const { agent, conversation, limit } = options;
-  await refresh(ws);
+  await catchUp(ws, { extent: 'recent' });
   if (json) return printJsonList(listTurnsInBatches(ws, { agent, conversation, limit }));
   const capped = !options.all && !limit;
   const found = await listTurns(ws, { agent, conversation, limit: capped ? MOST_TURNS + 1 : limit });

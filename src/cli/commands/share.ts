@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { exportCommit, exportPatch, exportRefs, ignoreProblems, importTurns, inert, refresh } from '../../engine';
+import { catchUp, exportCommit, exportPatch, exportRefs, ignoreProblems, importTurns, inert } from '../../engine';
 import { count } from '../../engine/base/words';
 import { turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
@@ -43,7 +43,7 @@ export function addShareCommands(program: Command): void {
 async function exportTurn(context: WorkspaceContext, typed: string, options: ExportOptions): Promise<void> {
   const turn = turnNumber(typed);
   if (options.message !== undefined && !options.commit) throw badUsage('A message goes with --commit.');
-  await refresh(context.ws);
+  await catchUp(context.ws, { extent: 'recent' });
   const problems = (await ignoreProblems(context.ws)).map(inert);
   const withheldNote = (paths: string[]): string[] =>
     paths.length === 0 ? [] : [`Left out as private or not captured: ${someOf(paths.map(inert))}.`, ...problems];

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import {
+  catchUp,
   getHunks,
   getSteps,
   getTurn,
@@ -8,7 +9,6 @@ import {
   listTurns,
   privacy,
   readEntry,
-  refresh,
   shellWord,
   UnturnError,
 } from '../../engine';
@@ -71,7 +71,7 @@ export function addShowCommands(program: Command): void {
 
 async function chosenTurn(ws: Workspace, typed: string | undefined): Promise<number> {
   const named = typed === undefined ? undefined : turnNumber(typed);
-  await refresh(ws);
+  await catchUp(ws, { extent: 'recent' });
   const turn = named ?? (await listTurns(ws)).findLast((row) => row.files > 0)?.turn;
   if (turn !== undefined) return turn;
   throw new UnturnError('usage', 'no-such-turn', 'No turn has changed anything here yet.', 'See the turns with `unturn list`.');

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { clearFailures, getStatus, getTurn, inert, refresh, type Status, type Turn, type Workspace } from '../../engine';
+import { catchUp, clearFailures, getStatus, getTurn, inert, type Status, type Turn, type Workspace } from '../../engine';
 import { count } from '../../engine/base/words';
 import { defineCommand, inWorkspace } from '../command';
 import { EXIT } from '../failure';
@@ -23,7 +23,7 @@ export function addStatusCommand(program: Command): void {
     .action(
       inWorkspace(async ({ ws, json, report }, options: { failIfOpen?: true; all?: true; clearFailures?: true }) => {
         if (options.clearFailures) clearFailures(ws);
-        await refresh(ws);
+        await catchUp(ws, { extent: 'recent' });
         const status = await getStatus(ws);
         const most = options.all ? Infinity : MOST_ROWS;
         const open = json ? [] : await openTurnBlocks(ws, status, most);

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { planOops, planRedo, planRestore, planUndo, UnturnError, type RestoreRequest, type UndoRequest } from '../../engine';
+import { planOops, planRedo, planRestore, planUndo, requestFor, UnturnError, type RestoreRequest } from '../../engine';
 import { fileOption, repeated, turnNumber, wholeNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { badUsage } from '../failure';
@@ -82,7 +82,7 @@ export function addTakeBackCommands(program: Command): void {
   }).option('--operation <id>', 'reverse this one, even an oops, or what an oops skipped of it', wholeNumber('--operation', 1));
   withConflictFlags(withPlanFlags(oops)).action(
     inWorkspace(async (context, flags: PlanFlags & { operation?: number }) => {
-      return carryOut(context, await planOops(context.ws, { operation: flags.operation, onConflict: onConflict(flags) }), flags);
+      return carryOut(context, await planOops(context.ws, { operation: flags.operation, ...chosenWays(flags) }), flags);
     }),
   );
 }
@@ -112,8 +112,8 @@ function withRestoreFlags(command: Command): Command {
   return withPlanFlags(command).option('--force', 'the same as --yes, since a restore has no conflicts');
 }
 
-function onConflict({ overwrite, skipConflicts, force }: PlanFlags): UndoRequest['onConflict'] {
-  return (overwrite && 'overwrite') ?? (skipConflicts && 'skip') ?? (force && 'markers');
+function chosenWays({ cascade, overwrite, skipConflicts: skip, force: markers }: PlanFlags): ReturnType<typeof requestFor> {
+  return requestFor({ cascade, overwrite, skip, markers });
 }
 
 async function replay(
@@ -125,7 +125,7 @@ async function replay(
   const planFor = kind === 'undo' ? planUndo : planRedo;
   const turns = typed.length ? typed.map(turnNumber) : undefined;
   const part = { files: options.file?.map(context.path), hunks: wholeHunks(options.hunk) };
-  const ways = { onConflict: onConflict(options), cascade: options.cascade, uncertain: options.uncertain };
+  const ways = { ...chosenWays(options), uncertain: options.uncertain };
   if (!options.pick) return carryOut(context, await planFor(context.ws, { turns, ...part, ...ways }), options, turns?.length);
 
   if (typed.length > 1) throw badUsage('--pick takes one turn at a time.', `Run \`unturn ${kind} N --pick\` for each.`);

@@ -4,7 +4,7 @@ import fs from 'node:fs/promises';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
-import { messageOf, openWorkspace, refresh, UnturnError, watchHistory } from '../../engine';
+import { catchUp, messageOf, openWorkspace, UnturnError, watchHistory } from '../../engine';
 import { pageHtml } from '../../review/page-html';
 import { History } from './ui-history';
 
@@ -66,7 +66,7 @@ export async function serve(folder: string, port: number): Promise<{ url: string
   const timer = setInterval(() => {
     if (listeners.size === 0 || !history.hasOpenTurn) return;
     // A busy store is tried again at the next tick.
-    catchingUp ??= refresh(ws)
+    catchingUp ??= catchUp(ws, { extent: 'recent' })
       .catch(() => undefined)
       .finally(() => (catchingUp = undefined));
   }, CATCH_UP_MS);

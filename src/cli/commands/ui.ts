@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { errnoOf, inert, refresh, UnturnError } from '../../engine';
+import { catchUp, errnoOf, inert, UnturnError } from '../../engine';
 import { loadBundle } from '../bundle';
 import { defineCommand, inWorkspace } from '../command';
 import { badUsage } from '../failure';
@@ -19,7 +19,7 @@ export function addUiCommand(program: Command): void {
     .option('--port <port>', 'listen on this port (default: any free one)', portNumber)
     .action(
       inWorkspace(async (context, { port = 0 }: { port?: number }) => {
-        await refresh(context.ws);
+        await catchUp(context.ws, { extent: 'recent' });
         const { serve } = loadBundle<typeof import('./ui-server')>('ui');
         const server = await serve(context.ws.root, port).catch((error) => {
           const reason = { EADDRINUSE: 'is in use', EACCES: 'needs more rights than you have' }[errnoOf(error) ?? ''];

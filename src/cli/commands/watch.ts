@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import {
+  catchUp,
   exportRefs,
   inert,
   locateWorkspace,
@@ -7,7 +8,6 @@ import {
   maintain,
   messageOf,
   startRecorder,
-  warm,
   type Workspace,
 } from '../../engine';
 import { loadBundle } from '../bundle';
@@ -32,7 +32,9 @@ export function addWatchCommands(program: Command): void {
   // The engine starts these in the background.
   const background = { group: 'Record', json: false, hidden: true } as const;
   defineCommand(program, { ...background, usage: 'warm', summary: 'Take a snapshot now' }).action(
-    inFolder(({ folder }) => unattended('A snapshot', folder, warm)),
+    inFolder(({ folder }) =>
+      unattended('A snapshot', folder, async (ws) => void (await catchUp(ws, { extent: 'whole', unwatched: true }))),
+    ),
   );
   defineCommand(program, { ...background, usage: 'maintain', summary: 'Clean up the store' }).action(
     inFolder(({ folder }) => unattended('Clean-up', folder, maintain)),

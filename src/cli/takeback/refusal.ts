@@ -1,4 +1,5 @@
-import { getTurn, isEmptyPlan, isUntouched, UnturnError, type ErrorCode, type Plan, type Workspace } from '../../engine';
+import { getTurn, isEmptyPlan, isUntouched, turnsInTheWayOf, UnturnError, waysOut } from '../../engine';
+import type { ErrorCode, Plan, WayOut, Workspace } from '../../engine';
 import { count } from '../../engine/base/words';
 import { someOf } from '../render/words';
 
@@ -29,18 +30,17 @@ export async function refuseIfPointless(ws: Workspace, plan: Plan): Promise<void
 
 export function conflictRefusal(plan: Plan, used: string[]): Refusal | undefined {
   if (!plan.conflicts.length) return undefined;
-  const inTheWay = [...new Set(plan.conflicts.flatMap((conflict) => conflict.turns))].sort((a, b) => a - b);
-  const one = plan.conflicts.length === 1;
-  const ways: Refusal['waysForward'] = [
-    ['--skip-conflicts', `leave ${one ? 'that file as it is' : 'those files as they are'}, and do the rest`],
-    ['--force', 'write conflict markers, to settle by hand'],
-    ['--overwrite', 'let the recorded bytes win over the later edits'],
-  ];
-  // With nothing else in the plan, skipping leads nowhere.
-  if (!plan.actions.length) ways.shift();
-  if (plan.kind === 'undo' && inTheWay.length) {
-    ways.unshift(['--cascade', `undo ${inTheWay.length === 1 ? 'turn' : 'turns'} ${someOf(inTheWay.map(String), 8)} too`]);
-  }
+  const turns = turnsInTheWayOf(plan);
+  const flags: Record<WayOut, Refusal['waysForward'][number]> = {
+    cascade: ['--cascade', `undo ${turns.length === 1 ? 'turn' : 'turns'} ${someOf(turns.map(String), 8)} too`],
+    skip: [
+      '--skip-conflicts',
+      `leave ${plan.conflicts.length === 1 ? 'that file as it is' : 'those files as they are'}, and do the rest`,
+    ],
+    markers: ['--force', 'write conflict markers, to settle by hand'],
+    overwrite: ['--overwrite', 'let the recorded bytes win over the later edits'],
+  };
+  const ways = waysOut(plan).map((way) => flags[way]);
   return {
     code: 'conflict',
     message: `${count(plan.conflicts.length, 'file')} cannot be merged with what came later.`,

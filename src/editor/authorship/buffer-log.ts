@@ -1,4 +1,4 @@
-import { mergeInProcess } from '../../engine';
+import { merge } from '../../engine';
 
 /** An agent inside the editor saves as soon as it has edited. A person takes longer. */
 const AT_ONCE_MS = 1000;
@@ -37,6 +37,7 @@ export class BufferLog {
   private cleanText: string;
 
   constructor(
+    private readonly path: string,
     text: string,
     private dirty: boolean,
   ) {
@@ -84,7 +85,9 @@ export class BufferLog {
     let typed = this.base;
     for (const { chosen, before, after } of this.runs(agents)) {
       // Where the person edited the agent's lines, the result counts as the person's.
-      if (!chosen) typed = mergeInProcess(Buffer.from(before), Buffer.from(after), Buffer.from(typed)).bytes.toString();
+      if (chosen) continue;
+      const texts = { base: Buffer.from(before), ours: Buffer.from(after), theirs: Buffer.from(typed) };
+      typed = merge({ path: this.path, ...texts }).bytes.toString();
     }
     return typed;
   }

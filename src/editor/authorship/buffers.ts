@@ -62,7 +62,7 @@ export class Buffers implements vscode.Disposable {
   private follow(document: vscode.TextDocument): void {
     // A change of language reports an open document as opened again.
     if (document.uri.scheme !== 'file' || this.logs.has(document)) return;
-    this.logs.set(document, new BufferLog(document.getText(), document.isDirty));
+    this.logs.set(document, new BufferLog(document.uri.path, document.getText(), document.isDirty));
   }
 
   private onEdit({ document, contentChanges, reason }: vscode.TextDocumentChangeEvent): void {

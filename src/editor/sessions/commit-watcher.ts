@@ -1,7 +1,8 @@
 import { watch, type FSWatcher } from 'node:fs';
 import type * as vscode from 'vscode';
+import { gitFolderOf } from '../../engine';
 import { coalesced, Debounce } from '../../review/pacing';
-import { gitFolderOf, keepCommitted } from '../../review/queue-commits';
+import { keepCommitted } from '../../review/queue-commits';
 import { inBackground } from '../feedback';
 import type { Session } from './session';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { hookRelay } from '../../agents';
-import { hasInterruptedTurn, observe, setEnabled, startRecorder, UnturnError, warm, type Recorder } from '../../engine';
+import { catchUp, hasInterruptedTurn, nextLookIn, setEnabled, startRecorder, UnturnError, type Recorder } from '../../engine';
 import { count } from '../../engine/base/words';
 import { coalesced, Debounce } from '../../review/pacing';
 import { flash, inBackground, notify, withCancel } from '../feedback';
@@ -9,6 +9,7 @@ import type { Session } from './session';
 
 /** A snapshot that takes longer than this shows its progress. */
 const SILENT_MS = 2000;
+const GIT_BUSY_RETRY_MS = 250;
 const INTERRUPT_POLL_MS = 1000;
 
 /** Keeps one session's history up to date: the recorder for hooks, and detected turns for everything else. */
@@ -38,7 +39,7 @@ export class Recording {
   /** Records everything here, also in a large folder without git. */
   async enable(): Promise<void> {
     await setEnabled(this.session.ws, true);
-    await this.takeSnapshot((signal) => warm(this.session.ws, { signal }));
+    await this.takeSnapshot((signal) => catchUp(this.session.ws, { extent: 'whole', unwatched: true, signal }));
   }
 
   /** Puts off opening a detected turn for up to `ms`. False where others may record meanwhile, so that it would not help. */
@@ -89,8 +90,10 @@ export class Recording {
     await this.started;
     if (this.closing.signal.aborted) return;
     if (Date.now() < this.heldUntil) return this.quiet.trigger(this.heldUntil - Date.now());
+    // The files of a checkout must be seen together with HEAD's move.
+    if (this.session.ws.repository.isBusy()) return this.quiet.trigger(GIT_BUSY_RETRY_MS);
     try {
-      const { again } = await observe(this.session.ws);
+      const again = nextLookIn(await catchUp(this.session.ws, { extent: 'hinted' }));
       if (again !== undefined) this.quiet.trigger(again);
       this.session.clearProblem('recording');
     } catch (error) {
@@ -98,7 +101,7 @@ export class Recording {
     }
   });
 
-  private async takeSnapshot(capture: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  private async takeSnapshot(capture: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
     const { session } = this;
     const cancel = new AbortController();
     const snapshot = capture(AbortSignal.any([cancel.signal, this.closing.signal]));

@@ -9,6 +9,7 @@ import {
   planRedo,
   planRestore,
   planUndo,
+  requestFor,
   UnturnError,
   writesNothing,
 } from '../../engine';
@@ -106,7 +107,7 @@ export class Operations implements vscode.Disposable {
         const shown = plan;
         plan = await makePlan({
           ...answers,
-          onConflict: choice === 'apply' ? undefined : choice === 'merge-view' ? 'markers' : choice,
+          ...requestFor({ cascade: answers.cascade, [choice === 'merge-view' ? 'markers' : choice]: true }),
         });
         notice = CHANGED;
         if (ticked.length > 0 && plan.conflicts.length > 0) notice = 'A file that you ticked has changed since.';

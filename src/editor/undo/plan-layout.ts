@@ -1,4 +1,4 @@
-import { describePlan, inert, writesNothing, type Plan } from '../../engine';
+import { describePlan, inert, turnsInTheWayOf, waysOut, writesNothing, type Plan } from '../../engine';
 import type { PlanView } from '../../review/plan-view';
 import { inertText } from '../../review/words';
 import { hasMergeView } from './merge-view';
@@ -24,29 +24,22 @@ export function viewOf(plan: Plan): PlanView {
       })),
       ticked: ['kept', 'skipped', 'remaining'].includes(kind) ? undefined : kind !== 'uncertain',
     })),
-    waysOut: waysOut(plan),
+    waysOut: buttonsFor(plan),
   };
 }
 
-function waysOut({ conflicts, kind }: Plan): PlanView['waysOut'] {
-  if (conflicts.length === 0) return [];
-  const turns = [...new Set(conflicts.flatMap((conflict) => conflict.turns))].sort((a, b) => a - b);
+function buttonsFor(plan: Plan): PlanView['waysOut'] {
+  const [turns, ways] = [turnsInTheWayOf(plan), waysOut(plan)];
   const named = turns.length > 3 ? `${turns.length} Later Turns` : `Turn${turns.length > 1 ? 's' : ''} ${turns.join(', ')}`;
-  const those = conflicts.length === 1 ? 'the file' : 'those files';
-  const ways: (PlanView['waysOut'][number] | false)[] = [
-    kind === 'undo' && turns.length > 0 && { choice: 'cascade', label: `Undo ${named} Too`, effect: 'Shows that plan first.' },
-    conflicts.some(hasMergeView) && {
-      choice: 'merge-view',
-      label: 'Open Merge View',
-      effect: 'Does the rest, and lets you choose line by line.',
-    },
+  const those = plan.conflicts.length === 1 ? 'the file' : 'those files';
+  const all: PlanView['waysOut'] = [
+    { choice: 'cascade', label: `Undo ${named} Too`, effect: 'Shows that plan first.' },
+    { choice: 'merge-view', label: 'Open Merge View', effect: 'Does the rest, and lets you choose line by line.' },
     { choice: 'skip', label: 'Skip Conflicts', effect: `Does the rest, and leaves ${those} alone.` },
-    conflicts.some(hasMergeView) && {
-      choice: 'markers',
-      label: 'Write Conflict Markers',
-      effect: `Puts both versions in ${those}.`,
-    },
+    { choice: 'markers', label: 'Write Conflict Markers', effect: `Puts both versions in ${those}.` },
     { choice: 'overwrite', label: 'Overwrite', effect: `Drops the later edits to ${those}. Oops brings them back.` },
   ];
-  return ways.filter((way) => way !== false);
+  return all.filter(({ choice }) =>
+    choice === 'merge-view' ? plan.conflicts.some(hasMergeView) : ways.some((way) => way === choice),
+  );
 }

@@ -7,10 +7,12 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
+  statSync,
   type Stats,
 } from 'node:fs';
 import { errnoOf } from './errors';
 import { nameFromBytes } from './paths';
+import { readText } from './settings';
 
 type DiskPath = string | Buffer;
 
@@ -58,4 +60,29 @@ export function readBytes(path: DiskPath, isLink: boolean): Buffer {
   } finally {
     closeSync(descriptor);
   }
+}
+
+/**
+ * The text of a regular file; empty for anything else, so that a pipe of that name cannot block us.
+ * Only for caches and hints, where a file that cannot be read is as good as none.
+ */
+export function textIfFile(file: string | Buffer): string {
+  try {
+    return statSync(file, { throwIfNoEntry: false })?.isFile() ? readText(file) : '';
+  } catch {
+    return '';
+  }
+}
+
+/** Changes whenever one of the files does. */
+export function stampOf(...files: string[]): string {
+  const stamps = files.map((file) => {
+    try {
+      const stat = statSync(file, { throwIfNoEntry: false });
+      return stat ? `${stat.ino}:${stat.size}:${stat.ctimeMs}` : '-';
+    } catch (error) {
+      return errnoOf(error);
+    }
+  });
+  return stamps.join(' ');
 }

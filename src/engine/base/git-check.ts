@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { stampOf, textIfFile } from '../project/repository';
+import { stampOf, textIfFile } from './disk';
 import { gitVersion } from './git';
 import type { Location } from './location';
 

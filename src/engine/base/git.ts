@@ -11,9 +11,7 @@ export interface GitTarget {
 const OLDEST_GIT = [2, 30] as const;
 // These choose the person's own settings or git's helpers; every other GIT_ variable could redirect us.
 const HARMLESS = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH)$/;
-const PLUMBING_HOOKS = ['reference-transaction', 'post-index-change'];
-
-function withoutRedirects(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function withoutRedirects(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const kept = Object.entries(env).filter(([name]) => !/^GIT_/i.test(name) || HARMLESS.test(name));
   return { ...Object.fromEntries(kept), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' };
 }
@@ -34,26 +32,6 @@ export function isolatedEnv(storeDir: string, env: NodeJS.ProcessEnv): NodeJS.Pr
 
 export function storeGit(storeDir: string, env: NodeJS.ProcessEnv): GitTarget {
   return { args: [`--git-dir=${storeDir}`], env: isolatedEnv(storeDir, env) };
-}
-
-/** The project's repository, for reading: git takes no optional lock, starts no monitor and fetches nothing. */
-export function projectGit(folder: string, env: NodeJS.ProcessEnv): GitTarget {
-  return {
-    args: ['-C', folder, '-c', 'core.fsmonitor=', '-c', 'protocol.allow=never', '-c', 'log.showSignature=false'],
-    env: {
-      ...withoutRedirects(env),
-      GIT_OPTIONAL_LOCKS: '0',
-      GIT_NO_LAZY_FETCH: '1',
-      GIT_ALLOW_PROTOCOL: 'none',
-      GIT_LITERAL_PATHSPECS: '1',
-    },
-  };
-}
-
-/** The same repository with no hook: neither those in its folder nor, from git 2.55, those that its settings name. */
-export function withoutHooks({ args, env }: GitTarget, storeDir: string): GitTarget {
-  const settings = [`core.hooksPath=${storeDir}/no-hooks`, ...PLUMBING_HOOKS.map((event) => `hook.${event}.enabled=false`)];
-  return { args: [...args, ...settings.flatMap((setting) => ['-c', setting])], env };
 }
 
 function spawnOptions({ env }: GitTarget): SpawnOptionsWithoutStdio {

@@ -20,3 +20,20 @@ export function shorten(text: string, width: number): string {
   const kept = characters.slice(0, width - 1).join('');
   return `${kept.trimEnd()}…`;
 }
+
+/** Control characters, and those that reorder text, made visible. */
+export function inert(text: string): string {
+  return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069\udc80-\udcff]/gu, (character) => {
+    const code = character.charCodeAt(0);
+    const named = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }[character];
+    return (
+      named ?? (code < 0x100 || code >= 0xdc80 ? `\\x${(code & 0xff).toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`)
+    );
+  });
+}
+
+/** `turn 3`, or `turns 3, 4 and 7`. */
+export function turnsInWords(turns: number[]): string {
+  const sorted = turns.toSorted((a, b) => a - b);
+  return sorted.length === 1 ? `turn ${sorted[0]}` : `turns ${sorted.slice(0, -1).join(', ')} and ${sorted.at(-1)}`;
+}

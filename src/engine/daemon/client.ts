@@ -1,29 +1,15 @@
 // Part of the hook's small bundle.
-import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import type { Location } from '../base/location';
-import type { AgentEvent, EventReply } from '../model/event';
-import type { Delivery } from '../record/agent-events';
-import { lineReader, PROTOCOL, socketPath, type Request, type Response } from './protocol';
+import { connectToRecorder } from '../base/socket';
+import type { AgentEvent, Delivery, EventReply } from '../model/event';
+import { lineReader, PROTOCOL, type Request, type Response } from './protocol';
 
 /** A recorder that says nothing for this long is passed over. */
 export const PATIENCE_MS = 1000;
 
-export function connectToRecorder(location: Location): Socket | undefined {
-  const path = socketPath(location);
-  return path && existsSync(path) ? process.getBuiltinModule('node:net').connect(path) : undefined;
-}
-
 export function send(socket: Socket, message: Request | Response): void {
   socket.write(`${JSON.stringify(message)}\n`);
-}
-
-export function isRecorderRunning(location: Location): Promise<boolean> {
-  const socket = connectToRecorder(location);
-  return new Promise<boolean>((resolve) => {
-    if (socket) socket.on('connect', () => resolve(true)).on('error', () => resolve(false));
-    else resolve(false);
-  }).finally(() => socket?.destroy());
 }
 
 /** `absent` where nobody listens, `failed` where the recorder did not record the event. */

@@ -6,14 +6,14 @@ import { errnoOf, messageOf } from '../base/errors';
 import { logFailure } from '../base/failures';
 import { identityOf, lastRootOf } from '../base/identity';
 import { hasStore } from '../base/location';
+import { connectToRecorder } from '../base/socket';
 import { followMove } from '../model/follow-move';
 import { withLock } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
 import { recordEvent } from '../record/agent-events';
-import { warm } from '../record/by-hand';
 import { acquireLock, type HeldLock } from '../store/lock';
 import { maintenanceDue } from '../store/usage';
-import { connectToRecorder, send } from './client';
+import { send } from './client';
 import { PROTOCOL } from './protocol';
 import { claimRelay, decodeCall, type Relay } from './relay';
 import { listen } from './server';
@@ -111,7 +111,7 @@ class ResidentRecorder implements Recorder {
       server.close();
       release();
     };
-    await warm(ws, { signal: options.signal });
+    await catchUp(ws, { extent: 'whole', unwatched: true, signal: options.signal });
     this.maintainIfDue();
   }
 

@@ -3,8 +3,8 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Location } from '../base/location';
-import type { Delivery } from '../record/agent-events';
-import { socketPath } from './protocol';
+import { socketPath } from '../base/socket';
+import type { Delivery } from '../model/event';
 
 /** A hook's process, as the agent started it. */
 export interface RelayedCall {

@@ -2,9 +2,10 @@ import { chmodSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { messageOf } from '../base/errors';
 import type { Location } from '../base/location';
+import { socketPath } from '../base/socket';
 import type { EventReply } from '../model/event';
 import { PATIENCE_MS, send } from './client';
-import { lineReader, PROTOCOL, socketPath, type Request } from './protocol';
+import { lineReader, PROTOCOL, type Request } from './protocol';
 
 export interface Handlers {
   onEvent(request: Extract<Request, { type: 'event' }>): Promise<EventReply>;

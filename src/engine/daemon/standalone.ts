@@ -3,10 +3,10 @@ import { startBackground } from '../base/background';
 import { messageOf } from '../base/errors';
 import { logFailure } from '../base/failures';
 import { movedTo, type Location } from '../base/location';
-import type { AgentEvent, EventReply } from '../model/event';
+import type { AgentEvent, Delivery, EventReply } from '../model/event';
 import { readHistory } from '../model/history';
 import { workspaceAt, type Workspace } from '../model/workspace';
-import { recordEvent, type Delivery } from '../record/agent-events';
+import { recordEvent } from '../record/agent-events';
 import { maintenanceDue } from '../store/usage';
 
 async function wantsRecorder(ws: Workspace): Promise<boolean> {

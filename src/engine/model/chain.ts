@@ -117,3 +117,7 @@ export async function readChain(objects: Objects, tip: Oid): Promise<Link[]> {
   }
   return links.reverse();
 }
+
+export async function snapshotOf(ws: Workspace, commit: Oid): Promise<Snapshot> {
+  return (await readCommitHeader(ws.objects, commit)).snapshot;
+}

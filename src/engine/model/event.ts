@@ -67,3 +67,10 @@ export interface EventReply {
   /** What the agent should be told about undos since its last prompt. */
   note?: string;
 }
+
+/** One attempt to record an event. */
+export interface Delivery {
+  id: string;
+  /** When the hook started. Once it has stopped waiting, recording the event would misplace it. */
+  startedAt: number;
+}

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import { UnturnError } from '../base/errors';
 import { MB } from '../base/settings';
-import { isBlob, type Entry, type FileEntry } from '../store/entry';
-import { diffHunks, isBinary, locateHunks, mergeInProcess, withUndone, type Hunk, type HunkPlace } from '../text';
+import type { Entry, FileEntry } from '../store/entry';
+import { diffHunks, locateHunks, merge, withUndone, type Hunk, type HunkPlace } from '../text';
+import { readEntry, textsOf } from './entries';
 import { sparedOf } from './stored-change';
 import { SURE_PART, type FileMark } from './subsets';
 import type { Change } from './turn';
@@ -14,25 +14,6 @@ const known = new LRUCache<string, Hunk[]>({
 });
 
 const saltOf = (turn: number, change: Change): string => `${turn} ${change.path}`;
-
-/** The bytes of a file or the target of a link; empty for a folder or nothing. */
-export async function readEntry(ws: Workspace, entry: Entry | undefined): Promise<Buffer> {
-  if (entry?.kind === 'gap')
-    throw new UnturnError('refused', 'no-such-path', 'That file was not captured.', 'See why with `unturn status`.');
-  return isBlob(entry) ? ws.objects.read(entry.oid) : Buffer.alloc(0);
-}
-
-/** The entries' bytes, where each is absent or a text file small enough to compare. */
-export async function textsOf<Entries extends (Entry | undefined)[]>(
-  ws: Workspace,
-  ...entries: Entries
-): Promise<{ [K in keyof Entries]: Buffer } | undefined> {
-  if (entries.some((entry) => entry && entry.kind !== 'file')) return undefined;
-  const texts = await Promise.all(entries.map((entry) => readEntry(ws, entry)));
-  return texts.some((text) => isBinary(text) || text.length > ws.settings.maxDiffMB * MB)
-    ? undefined
-    : (texts as { [K in keyof Entries]: Buffer });
-}
 
 /** None for binary and very large files, links, folders and changes of mode alone. */
 export async function getHunks(ws: Workspace, turn: number, change: Change): Promise<Hunk[]> {
@@ -65,7 +46,8 @@ export async function versionOf(ws: Workspace, turn: number, change: Change, mar
   if (surePart && !Object.keys(hunks).length) return { path: change.path, entry: sparedOf(change) };
   const after = await readEntry(ws, change.after);
   let bytes = withUndone(await readEntry(ws, change.before), after, saltOf(turn, change), hunks);
-  if (surePart) bytes = mergeInProcess(after, bytes, await readEntry(ws, sparedOf(change))).bytes;
+  if (surePart)
+    bytes = merge({ path: change.path, base: after, ours: bytes, theirs: await readEntry(ws, sparedOf(change)) }).bytes;
   return {
     path: change.path,
     entry: { ...((change.after ?? change.before) as FileEntry), oid: ws.objects.write('blob', bytes) },

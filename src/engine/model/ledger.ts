@@ -3,7 +3,7 @@ import { blobItem } from '../store/commits';
 import type { Oid } from '../store/entry';
 import type { Objects } from '../store/objects';
 import type { TreeItem } from '../store/trees';
-import type { Operation } from '../undo/plan';
+import type { Operation } from './operation';
 import type { State, TurnRecord } from './state';
 import type { Mark } from './turn';
 

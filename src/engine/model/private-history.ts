@@ -2,12 +2,13 @@
 // git began to ignore late. This reads the whole history, so it is done once, and never while a hook waits.
 import { errnoOf, messageOf } from '../base/errors';
 import { logFailure } from '../base/failures';
-import { renamesIn, snapshotOf } from '../query/log';
 import { hasSecretName, isTemplateName } from '../scan/names';
 import { sameSnapshot, type Oid } from '../store/entry';
 import { EMPTY_SNAPSHOT } from '../store/folders';
 import { diffSnapshots } from '../store/snapshots';
+import { snapshotOf } from './chain';
 import { readHistory, type History } from './history';
+import { renamesIn } from './measure';
 import { contentOf, PrivateFiles } from './private-files';
 import { transact } from './transaction';
 import type { Workspace } from './workspace';
@@ -43,14 +44,14 @@ async function findCopies(ws: Workspace, { ledger, head }: History, files: Priva
     previous = snapshot;
     for (const { path, after } of differences) if (isSecret.get(contentOf(after))) files.add(path);
     if (differences.some(({ path, after }) => !after && files.has(path))) {
-      for (const [from, to] of await renamesIn(ws, differences)) if (files.has(from)) files.add(to);
+      for (const [to, from] of await renamesIn(ws, differences)) if (files.has(from.path)) files.add(to);
     }
 
     // Of equal files that appear together, the likeliest source decides, as it does during recording.
     const fresh = differences.filter(({ after }) => !isSecret.has(contentOf(after)));
     const secretAmong = new Set(fresh.filter(({ path }) => files.has(path)).map(({ after }) => contentOf(after)));
     const isTied = isFirst && fresh.some(({ path, after }) => secretAmong.has(contentOf(after)) && !files.has(path));
-    const tracked = isTied ? await ws.scanner.repository().trackedPaths() : undefined;
+    const tracked = isTied ? await ws.repository.trackedPaths() : undefined;
     for (const { path, before, after } of fresh) {
       const isSource = isFirst ? tracked?.has(path) || isTemplateName(path) : !!before;
       if (isSource && !files.has(path)) secretAmong.delete(contentOf(after));

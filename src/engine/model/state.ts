@@ -1,6 +1,7 @@
+import type { SeenGit } from '../project/arrivals';
 import type { GapReason, Oid } from '../store/entry';
 import type { ToolCall, Transcript } from './event';
-import type { GitPosition, Turn, TurnMarks } from './turn';
+import type { Turn, TurnMarks } from './turn';
 
 /** A turn's row in the ledger. */
 export interface TurnRecord extends Turn {
@@ -59,13 +60,6 @@ export interface OpenTurn {
   process?: string;
 }
 
-export interface SeenGit extends GitPosition {
-  /** Changes whenever HEAD may have moved. */
-  stamp: string;
-  /** The newest line of HEAD's reflog. */
-  reflog?: string;
-}
-
 /** The message of the state commit, whose tree is the latest snapshot. */
 export interface State {
   at: number;
@@ -105,4 +99,11 @@ export function initialState(workspace: string): State {
     untold: {},
     deliveries: [],
   };
+}
+
+const CONNECTED_FOR_MS = 14 * 24 * 3600_000;
+
+/** A hook has recorded here lately, so detected turns step back. */
+export function hooksAreRecording(state: State): boolean {
+  return Date.now() - (state.lastHookAt ?? 0) < CONNECTED_FOR_MS;
 }

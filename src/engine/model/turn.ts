@@ -66,33 +66,6 @@ export interface Step {
   paths: string[];
 }
 
-export interface GitPosition {
-  /** Absent before the first commit. */
-  head?: string;
-  /** Absent when HEAD is detached. */
-  branch?: string;
-  /** There is a repository, but git would not say where it stands. */
-  unknown?: true;
-}
-
-/** One path where the project's index differs from its HEAD. */
-export interface StagedEntry {
-  path: string;
-  /** git's mode, such as `100644`; `000000` for a staged deletion. */
-  mode: string;
-  /** The blob in the store; for a submodule, its commit. Absent for a deletion, a conflict, and a blob that was not captured. */
-  oid?: Oid;
-  conflict?: true;
-}
-
-/** The project's repository at one end of a turn. */
-export interface GitState extends GitPosition {
-  /** Every local branch with its commit. Absent where that is unknown. */
-  branches?: Record<string, string>;
-  /** Absent where the index was not captured. */
-  staged?: StagedEntry[];
-}
-
 /** Which of a turn's changes carry a mark, by path; `true` for the whole file. */
 export type TurnMarks = 'all' | Record<string, true | HunkMarks>;
 

@@ -3,6 +3,7 @@ import { storeGit } from '../base/git';
 import { checkGit } from '../base/git-check';
 import { locateWorkspace, type Location } from '../base/location';
 import { readSettings, type Settings } from '../base/settings';
+import type { Project } from '../project/repository';
 import { Scanner, type Progress } from '../scan/scanner';
 import { Objects } from '../store/objects';
 import { followMove, refuseIfMoved } from './follow-move';
@@ -18,12 +19,12 @@ export interface WorkspaceOptions {
 }
 
 /** One folder tree with its history, as one process sees it. */
-export interface Workspace extends Location {
-  readonly env: NodeJS.ProcessEnv;
+export interface Workspace extends Location, Project {
+  readonly root: string;
+  readonly storeDir: string;
   readonly options: WorkspaceOptions;
   /** Read again for every transaction. */
   settings: Settings;
-  readonly objects: Objects;
   readonly scanner: Scanner;
   /** This process's transactions wait here, so that they do not poll for each other's lock. */
   queue: Promise<unknown>;
@@ -34,13 +35,15 @@ export interface Workspace extends Location {
 export function workspaceAt(location: Location, options: WorkspaceOptions = {}): Workspace {
   const env = options.env ?? process.env;
   const objects = new Objects(location.storeDir, storeGit(location.storeDir, env));
+  const scanner = new Scanner(location, env, objects);
   const ws: Workspace = {
     ...location,
     env,
     options,
     objects,
     settings: readSettings(location.home).settings,
-    scanner: new Scanner(location, env, objects),
+    scanner,
+    repository: scanner.repository(),
     queue: Promise.resolve(),
     async close() {
       await ws.queue;

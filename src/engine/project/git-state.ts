@@ -1,25 +1,16 @@
 // Where the project's repository stands, and what is staged in it.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { stampOf } from '../base/disk';
 import { askGit, askGitFor } from '../base/git';
 import { MB } from '../base/settings';
-import type { Transaction } from '../model/transaction';
-import type { GitPosition, GitState, StagedEntry } from '../model/turn';
 import { BatchReader } from '../store/batch-reader';
-import { blobItem } from '../store/commits';
-import { isBlob } from '../store/entry';
+import { isBlob, type Oid, type Snapshot } from '../store/entry';
 import { lookUp } from '../store/snapshots';
-import { BLOB_MODE, SUBMODULE_MODE, type TreeItem } from '../store/trees';
+import { BLOB_MODE, SUBMODULE_MODE } from '../store/trees';
+import { DELETED } from './plumbing';
 import { readRawDiff } from './raw-diff';
-import { stampOf, type Repository } from './repository';
-
-export const GIT_STATE = 'git';
-
-type Reading = Pick<Transaction, 'ws' | 'state' | 'head'>;
-
-export function hasRepository(repository: Repository): boolean {
-  return existsSync(join(repository.folder, '.git'));
-}
+import type { Project, Repository } from './repository';
 
 /** Changes whenever HEAD may have moved. */
 export function positionStamp(repository: Repository): string {
@@ -32,7 +23,7 @@ export function positionStamp(repository: Repository): string {
 }
 
 export async function readPosition(repository: Repository): Promise<GitPosition> {
-  if (!hasRepository(repository)) return {};
+  if (!repository.exists()) return {};
   const [head, branch] = await Promise.all([
     askGitFor(repository.git, ['rev-parse', '-q', '--verify', 'HEAD']),
     askGitFor(repository.git, ['symbolic-ref', '-q', 'HEAD']),
@@ -48,7 +39,8 @@ async function readBranches(repository: Repository): Promise<GitState['branches'
 }
 
 /** Copies each staged blob into the store, unless the snapshot has the same bytes already. */
-async function readStaged(tx: Reading, repository: Repository, head: string | undefined): Promise<GitState['staged']> {
+async function readStaged(ws: Project, onDisk: Snapshot, head: string | undefined): Promise<GitState['staged']> {
+  const { repository } = ws;
   const base = head ?? (await askGitFor(repository.git, ['hash-object', '-t', 'tree', '--stdin']));
   const changes = base && (await readRawDiff(repository, 'diff-index', ['--cached', '--ita-invisible-in-index', base]));
   if (!changes) return undefined;
@@ -57,18 +49,18 @@ async function readStaged(tx: Reading, repository: Repository, head: string | un
   try {
     for (const { path, to, status } of changes) {
       const { mode, oid } = to;
-      const onDisk = await lookUp(tx.ws.objects, tx.head, path);
+      const entry = await lookUp(ws.objects, onDisk, path);
       if (status === 'U') staged.push({ path, mode: BLOB_MODE, conflict: true });
-      else if (status === 'D' || onDisk?.kind === 'gap') staged.push({ path, mode });
-      else if (mode === SUBMODULE_MODE || (isBlob(onDisk) && onDisk.oid === oid)) staged.push({ path, mode, oid });
+      else if (status === 'D' || entry?.kind === 'gap') staged.push({ path, mode });
+      else if (mode === SUBMODULE_MODE || (isBlob(entry) && entry.oid === oid)) staged.push({ path, mode, oid });
       else {
         const bytes = await blobs.read(oid);
         staged.push({
           path,
           mode,
-          oid: bytes && bytes.length <= tx.ws.settings.maxFileMB * MB ? tx.ws.objects.write('blob', bytes) : undefined,
+          oid: bytes && bytes.length <= ws.settings.maxFileMB * MB ? ws.objects.write('blob', bytes) : undefined,
         });
-        await tx.ws.objects.drain();
+        await ws.objects.drain();
       }
     }
   } finally {
@@ -77,26 +69,46 @@ async function readStaged(tx: Reading, repository: Repository, head: string | un
   return staged;
 }
 
-export function gitStateItems(tx: Pick<Transaction, 'ws'>, state: GitState): TreeItem[] {
-  const blobs = new Set(state.staged?.flatMap(({ mode, oid }) => (oid && mode !== SUBMODULE_MODE ? [oid] : [])));
-  return [blobItem(GIT_STATE, tx.ws.objects.writeJson(state)), ...Array.from(blobs, (oid) => blobItem(`staged-${oid}`, oid))];
+export interface GitPosition {
+  /** Absent before the first commit. */
+  head?: string;
+  /** Absent when HEAD is detached. */
+  branch?: string;
+  /** There is a repository, but git would not say where it stands. */
+  unknown?: true;
 }
 
-/** Nothing where there is no repository. */
-export async function readGitState(tx: Reading): Promise<GitState | undefined> {
-  const repository = tx.ws.scanner.repository();
-  if (!hasRepository(repository)) return undefined;
-  const { head, branch, unknown } = tx.state.git ?? {};
+/** One path where the project's index differs from its HEAD. */
+export interface StagedEntry {
+  path: string;
+  /** git's mode, such as `100644`; `000000` for a staged deletion. */
+  mode: string;
+  /** The blob in the store; for a submodule, its commit. Absent for a deletion, a conflict, and a blob that was not captured. */
+  oid?: Oid;
+  conflict?: true;
+}
+
+/** The project's repository at one end of a turn. */
+export interface GitState extends GitPosition {
+  /** Every local branch with its commit. Absent where that is unknown. */
+  branches?: Record<string, string>;
+  /** Absent where the index was not captured. */
+  staged?: StagedEntry[];
+}
+
+/** Nothing where there is no repository. The index is read only given the snapshot of the files, which holds most of its blobs. */
+export async function readGitState(
+  ws: Project,
+  { head, branch, unknown }: GitPosition,
+  onDisk?: Snapshot,
+): Promise<GitState | undefined> {
+  if (!ws.repository.exists()) return undefined;
   if (unknown) return { unknown };
-  const [branches, staged] = await Promise.all([
-    readBranches(repository),
-    tx.state.editsOnly ? undefined : readStaged(tx, repository, head),
-  ]);
+  const [branches, staged] = await Promise.all([readBranches(ws.repository), onDisk && readStaged(ws, onDisk, head)]);
   return { head, branch, branches, staged };
 }
 
-/** The attachments that record the repository at one end of a turn, a mark or an operation. */
-export async function captureGitState(tx: Transaction): Promise<TreeItem[]> {
-  const state = await readGitState(tx);
-  return state ? gitStateItems(tx, state) : [];
+/** Its content is not in the store, so it can neither be put back nor be replaced. */
+export function isUncaptured({ mode, oid }: StagedEntry): boolean {
+  return !oid && mode !== DELETED;
 }

@@ -3,6 +3,8 @@
 import { errnoOf } from '../base/errors';
 import { runGitSync, type GitTarget } from '../base/git';
 import { pathToBytes, splitPaths } from '../base/paths';
+import { withoutHooks } from './git-target';
+import type { Project } from './repository';
 
 export interface IndexSwap {
   path: string;
@@ -44,7 +46,8 @@ export function writeIndexEntries(git: GitTarget, swaps: IndexSwap[], side: 'exp
 }
 
 /** Safe to repeat. A path that someone staged after the crash stays as they left it. */
-export function rollBackIndex(git: GitTarget, swaps: IndexSwap[]): void {
+export function rollBackIndex(ws: Project, swaps: IndexSwap[]): void {
+  const git = withoutHooks(ws.repository.git, ws.storeDir);
   let now: IndexEntries;
   try {
     now = readIndexEntries(git);

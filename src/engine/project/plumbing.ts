@@ -3,14 +3,14 @@ import { existsSync, rmSync } from 'node:fs';
 import type { SimpleGit } from 'simple-git';
 import { tempPath } from '../base/durable';
 import { UnturnError } from '../base/errors';
-import { runGit, withoutHooks, type GitTarget } from '../base/git';
+import { runGit, type GitTarget } from '../base/git';
 import { realPath } from '../base/location';
 import { splitPaths } from '../base/paths';
 import { MB } from '../base/settings';
-import type { Workspace } from '../model/workspace';
-import type { Oid } from '../store/entry';
-import { hasRepository } from './git-state';
+import type { BlobEntry, Oid } from '../store/entry';
+import { withoutHooks } from './git-target';
 import { indexInfo } from './index-entries';
+import type { Project } from './repository';
 
 export const DELETED = '000000';
 
@@ -31,24 +31,24 @@ const GIT_SETTINGS = [
 const HOMES = ['HOME', 'XDG_CONFIG_HOME', 'HOMEDRIVE', 'HOMEPATH', 'USERPROFILE'];
 const PASSED_ON = [...GIT_SETTINGS, ...HOMES, 'PATH', 'SYSTEMROOT', 'LC_ALL'];
 
-export function hasProject(ws: Workspace): boolean {
-  return hasRepository(ws.scanner.repository());
-}
-
 /** For ordinary calls. Loaded on first use, so that `list`, `undo` and hooks never pay for it. */
-export async function ordinaryGit(ws: Workspace, baseDir = ws.root): Promise<SimpleGit> {
+export async function ordinaryGit(ws: Project, baseDir = ws.root): Promise<SimpleGit> {
   const { simpleGit } = await import('simple-git');
-  const env = Object.entries(ws.scanner.repository().git.env).filter(([name]) => PASSED_ON.includes(name.toUpperCase()));
+  const env = Object.entries(ws.repository.git.env).filter(([name]) => PASSED_ON.includes(name.toUpperCase()));
   // Whatever the person's settings say, a local clone works and nothing reaches the network.
   const local = { ...Object.fromEntries(env), GIT_ALLOW_PROTOCOL: 'file' };
   return simpleGit({ baseDir, trimmed: true, allowEnvironment: Object.keys(local) }).env(local);
 }
 
+export function requireRepository({ repository, root }: Project): void {
+  if (!repository.exists())
+    throw new UnturnError('refused', 'bad-input', `${root} has no git repository.`, 'Make one with `git init`.');
+}
+
 /** For plumbing that takes or gives raw bytes. No hook of the project runs. */
-export function plumbing(ws: Workspace): GitTarget {
-  if (!hasProject(ws))
-    throw new UnturnError('refused', 'bad-input', `${ws.root} has no git repository.`, 'Make one with `git init`.');
-  return withoutHooks(ws.scanner.repository().git, ws.storeDir);
+export function plumbing(ws: Project): GitTarget {
+  requireRepository(ws);
+  return withoutHooks(ws.repository.git, ws.storeDir);
 }
 
 export async function gitLine(git: GitTarget, args: string[], input?: string | Buffer | Buffer[]): Promise<string> {
@@ -56,8 +56,8 @@ export async function gitLine(git: GitTarget, args: string[], input?: string | B
 }
 
 /** The roots of the repository's other worktrees, each of which is a workspace of its own. */
-export async function otherWorktrees(ws: Workspace): Promise<string[]> {
-  if (!hasProject(ws) || !existsSync(`${ws.scanner.repository().commonDir}/worktrees`)) return [];
+export async function otherWorktrees(ws: Project): Promise<string[]> {
+  if (!ws.repository.exists() || !existsSync(`${ws.repository.commonDir}/worktrees`)) return [];
   const listed = await (await ordinaryGit(ws)).raw('worktree', 'list', '--porcelain');
   const roots = Array.from(listed.matchAll(/^worktree (.+)$/gm), ([, root]) => realPath(root!));
   return roots.filter((root) => root !== ws.root && existsSync(`${root}/.git`));
@@ -95,7 +95,7 @@ export function stagesOf(item: Item | undefined): string[] {
 
 /** Writes the tree that is `base` with these edits. The project's own index is not used. */
 export async function buildTree(
-  ws: Workspace,
+  ws: Project,
   git: GitTarget,
   base: string | undefined,
   edits: Map<string, Item | undefined>,
@@ -118,7 +118,7 @@ export function emptyTreeOf(git: GitTarget): Promise<string> {
 }
 
 /** Copies blobs from the store as they are, and gives their ids there: the project may use another hash. */
-export async function copyBlobs(ws: Workspace, git: GitTarget, oids: Oid[]): Promise<Map<Oid, string>> {
+export async function copyBlobs(ws: Project, git: GitTarget, oids: Oid[]): Promise<Map<Oid, string>> {
   const copied = new Map<Oid, string>();
   const waiting = [...new Set(oids)];
   while (waiting.length > 0) {
@@ -132,4 +132,12 @@ export async function copyBlobs(ws: Workspace, git: GitTarget, oids: Oid[]): Pro
     (await gitLine(git, ['fast-import', '--quiet'], input)).split('\n').forEach((id, index) => copied.set(batch[index]!, id));
   }
   return copied;
+}
+
+/** A change as git can hold it: a file or a link at one end at least. */
+export interface SharedChange {
+  path: string;
+  from?: string;
+  before?: BlobEntry;
+  after?: BlobEntry;
 }

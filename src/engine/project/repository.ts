@@ -1,9 +1,12 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { errnoOf, UnturnError } from '../base/errors';
-import { askGit, projectGit, runGit, runGitSync, type GitTarget } from '../base/git';
+import { stampOf, statOf, textIfFile } from '../base/disk';
+import { UnturnError } from '../base/errors';
+import { askGit, runGit, runGitSync, type GitTarget } from '../base/git';
 import { ancestorsOf, splitPaths } from '../base/paths';
-import { readText } from '../base/settings';
+import type { Settings } from '../base/settings';
+import type { Objects } from '../store/objects';
+import { projectGit } from './git-target';
 import { DISK_FOLDS_CASE, fingerprintOf, gitRules, NO_IGNORE_FILE, readIgnoreFile, type Rules } from './ignore-rules';
 
 /** What git's settings add to a repository's ignore files. */
@@ -21,32 +24,21 @@ export interface IgnoreSettings {
 const ASK_SETTINGS = ['config', '-z', '--path', '--get-regexp', '^core\\.(excludesfile|ignorecase|repositoryformatversion)$'];
 const ASK_TRACKED = ['ls-files', '-z'];
 
-/**
- * The text of a regular file; empty for anything else, so that a pipe of that name cannot block us.
- * Only for caches and hints, where a file that cannot be read is as good as none.
- */
-export function textIfFile(file: string | Buffer): string {
-  try {
-    return statSync(file, { throwIfNoEntry: false })?.isFile() ? readText(file) : '';
-  } catch {
-    return '';
-  }
+/** What this layer needs of a workspace. */
+export interface Project {
+  readonly root: string;
+  readonly storeDir: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly objects: Objects;
+  /** The one at the root, whether or not it exists. */
+  readonly repository: Repository;
+  settings: Settings;
 }
 
-/** Changes whenever one of the files does. */
-export function stampOf(...files: string[]): string {
-  const stamps = files.map((file) => {
-    try {
-      const stat = statSync(file, { throwIfNoEntry: false });
-      return stat ? `${stat.ino}:${stat.size}:${stat.ctimeMs}` : '-';
-    } catch (error) {
-      return errnoOf(error);
-    }
-  });
-  return stamps.join(' ');
-}
+/** git holds its index lock through a checkout. One that is older was left behind. */
+const BUSY_FOR_MS = 10_000;
 
-/** A git repository of the person's, which we only read. Questions that files can answer start no process. */
+/** A git repository of the person's. Questions that files can answer start no process. */
 export class Repository {
   readonly git: GitTarget;
   private tracked?: { stamp: string; paths: Promise<Set<string> | undefined> };
@@ -73,6 +65,15 @@ export class Repository {
   get commonDir(): string {
     const gitDir = this.gitDir;
     return resolve(gitDir, textIfFile(join(gitDir, 'commondir')).trim());
+  }
+
+  exists(): boolean {
+    return existsSync(join(this.folder, '.git'));
+  }
+
+  isBusy(): boolean {
+    const lock = statOf(join(this.gitDir, 'index.lock'));
+    return typeof lock === 'object' && Date.now() - lock.mtimeMs < BUSY_FOR_MS;
   }
 
   indexStamp(): string {

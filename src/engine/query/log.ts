@@ -1,16 +1,15 @@
 import { isWithin } from '../base/paths';
+import { snapshotOf } from '../model/chain';
+import { changesOf } from '../model/changes';
 import { readHistory } from '../model/history';
-import { entryOnDisk } from '../model/journal';
+import { renamesIn } from '../model/measure';
+import { currentRecord, rowOf } from '../model/rows';
 import type { TurnRecord } from '../model/state';
 import type { Change, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import { currentRecord, rowOf } from '../record/lifecycle';
-import { changesOf } from '../record/reconcile';
-import { readCommitHeader } from '../store/commits';
-import type { Difference, Entry, Oid, Snapshot } from '../store/entry';
+import { entryOnDisk } from '../scan/on-disk';
+import type { Oid, Snapshot } from '../store/entry';
 import { diffSnapshots, lookUp } from '../store/snapshots';
-import { pairRenames } from '../text';
-import { catchUp } from '../undo/planning';
 import { listTurns } from './turns';
 
 export interface LogEntry {
@@ -72,27 +71,16 @@ async function renamedBetweenTurns(
   const firstWith = turns[low - 1]?.tip ?? since;
   const later = firstWith ? await snapshotOf(ws, firstWith) : await latestWith(ws, name);
   const differences = await diffSnapshots(ws.objects, await snapshotOf(ws, lastWithout.tip), later);
-  const [pair] = await renamesIn(
+  const renames = await renamesIn(
     ws,
     differences.filter(({ path, after }) => !after || path === name),
   );
-  return pair && { turns: turns.slice(low), name: pair[0], since: lastWithout.tip };
+  const pair = renames.get(name);
+  return pair && { turns: turns.slice(low), name: pair.path, since: lastWithout.tip };
 }
 
 async function latestWith(ws: Workspace, path: string): Promise<Snapshot> {
-  const { head, state } = await readHistory(ws);
+  const { head } = await readHistory(ws);
   const isUnseen = !(await lookUp(ws.objects, head, path)) && entryOnDisk(ws.root, path)?.kind === 'file';
-  return isUnseen && state.enabled !== false ? (await catchUp(ws, 'whole')).head : head;
-}
-
-export async function snapshotOf(ws: Workspace, commit: Oid): Promise<Snapshot> {
-  return (await readCommitHeader(ws.objects, commit)).snapshot;
-}
-
-export async function renamesIn(ws: Workspace, differences: Difference[]): Promise<[from: string, to: string][]> {
-  const only = (path: string, entry?: Entry, other?: Entry): { path: string; oid: Oid }[] =>
-    entry?.kind === 'file' && !other ? [{ path, oid: entry.oid }] : [];
-  const removed = differences.flatMap(({ path, before, after }) => only(path, before, after));
-  const added = differences.flatMap(({ path, before, after }) => only(path, after, before));
-  return (await pairRenames(removed, added, ({ oid }) => ws.objects.read(oid))).map(([from, to]) => [from.path, to.path]);
+  return isUnseen ? (await catchUp(ws, { extent: 'whole' })).head : head;
 }

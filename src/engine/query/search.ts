@@ -1,13 +1,14 @@
 import { UnturnError } from '../base/errors';
 import { readChain, type LinkMeta } from '../model/chain';
+import { changesOf } from '../model/changes';
+import { textsOf } from '../model/entries';
 import { readHistory } from '../model/history';
-import { getHunks, textsOf } from '../model/hunks';
+import { getHunks } from '../model/hunks';
 import { isPrivateChange, privacy } from '../model/privacy';
+import { currentRecord, rowOf } from '../model/rows';
 import type { TurnRecord } from '../model/state';
 import type { Change, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import { currentRecord, rowOf } from '../record/lifecycle';
-import { changesOf } from '../record/reconcile';
 import { readCommitHeader } from '../store/commits';
 
 export interface SearchMatch {

@@ -1,23 +1,21 @@
 // Reading a history. Nothing here takes the lock, except to ask about "now".
-import { disabled } from '../base/errors';
 import { byPath } from '../base/paths';
 import { measuredWork, ownedBy, readChain, workOf, type LinkMeta } from '../model/chain';
+import { gitStateOf } from '../model/git-attachment';
 import { readHistory } from '../model/history';
 import { isCaptured, measure, visibleChanges } from '../model/measure';
+import type { Operation } from '../model/operation';
 import { momentAt } from '../model/points';
-import type { TurnRecord } from '../model/state';
-import type { Change, GitState, Mark, Point, Step, Turn, TurnDetail } from '../model/turn';
+import { currentRecord, rowOf } from '../model/rows';
+import { hooksAreRecording, type TurnRecord } from '../model/state';
+import type { Change, Mark, Point, Step, Turn, TurnDetail } from '../model/turn';
 import { besideOf } from '../model/work';
 import type { Workspace } from '../model/workspace';
-import { currentRecord, rowOf } from '../record/lifecycle';
+import type { GitState } from '../project/git-state';
 import { GAP_REASONS } from '../scan/reasons';
 import { readCommitHeader } from '../store/commits';
 import type { Entry, GapEntry, Snapshot } from '../store/entry';
 import { diffSnapshots, lookUp } from '../store/snapshots';
-import { hooksAreRecording } from '../undo/defaults';
-import type { Operation } from '../undo/plan';
-import { catchUp } from '../undo/planning';
-import { gitStateOf } from '../undo/warnings';
 
 export interface TurnFilter {
   agent?: string;
@@ -103,10 +101,8 @@ export async function listOperations(ws: Workspace): Promise<Operation[]> {
 }
 
 export async function snapshotAt(ws: Workspace, point: Point): Promise<Snapshot> {
-  const history = await readHistory(ws);
-  if (point !== 'now') return (await momentAt(ws.objects, history, point)).snapshot;
-  if (history.state.enabled === false) throw disabled();
-  return (await catchUp(ws, 'whole')).head;
+  if (point === 'now') return (await catchUp(ws, { extent: 'whole', ifDisabled: 'refuse' })).head;
+  return (await momentAt(ws.objects, await readHistory(ws), point)).snapshot;
 }
 
 export function entryAt(ws: Workspace, snapshot: Snapshot, path: string): Promise<Entry | undefined> {

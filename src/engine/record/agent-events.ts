@@ -2,27 +2,21 @@
 import { hasStore, realPath, shortHash } from '../base/location';
 import { relativePath } from '../base/paths';
 import { appendLink, workOf, type StepMeta } from '../model/chain';
-import type { AgentEvent, EventReply, ToolCall } from '../model/event';
+import type { AgentEvent, Delivery, EventReply, ToolCall } from '../model/event';
 import { readHistory } from '../model/history';
 import { conversationKey, takeNote } from '../model/notes';
 import type { OpenTurn, RunningCall, TurnRecord } from '../model/state';
 import { stateOf } from '../model/subsets';
 import { transact, type Transaction } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
-import { advance, closeDetected, type AdvanceRequest } from './catch-up';
+import { catchUpIn, type CatchUpRequest } from './catch-up';
 import { pathsWrittenBy } from './command-paths';
+import { closeDetected } from './detect';
 import { takeLatePrompt } from './late-prompt';
 import { closeTurn, openTurn, resumeTurn } from './lifecycle';
 import { uncapturedTargets } from './uncaptured';
 
 type Event<Type extends AgentEvent['type']> = Extract<AgentEvent, { type: Type }>;
-
-/** One attempt to record an event. */
-export interface Delivery {
-  id: string;
-  /** When the hook started. Once it has stopped waiting, recording the event would misplace it. */
-  startedAt: number;
-}
 
 const LATE_WRITE_MS = 3000;
 const SAME_PROMPT_MS = 2000;
@@ -55,7 +49,7 @@ async function turnFor(tx: Transaction, event: AgentEvent, named: string[] = [])
   if (open) return Object.assign(open, { stopped: event.type === 'stop' ? open.stopped : undefined });
   // An event that comes after the work leaves what changed to the turn; one that comes before it does not.
   const afterWork = event.type === 'tool-end' || event.type === 'stop';
-  if (!afterWork || !tx.state.captured) await advance(tx, { extent: 'hinted', named });
+  if (!afterWork || !tx.state.captured) await catchUpIn(tx, { extent: 'hinted', named });
   await closeDetected(tx);
   const prompt = takeLatePrompt(tx.ws, event);
   // With no starts reported, a new prompt id is the only sign of a new turn.
@@ -71,10 +65,10 @@ async function turnFor(tx: Transaction, event: AgentEvent, named: string[] = [])
 }
 
 /** Every event ends the time in which a late write counts, whoever's it is. */
-async function advanceAtEvent(tx: Transaction, turn: OpenTurn | undefined, request: AdvanceRequest): Promise<boolean> {
+async function catchUpAtEvent(tx: Transaction, turn: OpenTurn | undefined, request: CatchUpRequest): Promise<boolean> {
   // An event shows that the turn goes on, however long it was silent and whatever its transcript said.
   if (turn) Object.assign(turn, { lastEventAt: Date.now(), interruptedAt: undefined });
-  const { hinted } = await advance(tx, request);
+  const { hinted } = await catchUpIn(tx, request);
   for (const open of tx.state.open) open.late = undefined;
   return hinted;
 }
@@ -136,7 +130,7 @@ async function onPrompt(tx: Transaction, event: Event<'prompt'>): Promise<void> 
       : !open.record.steps && Date.now() - open.lastEventAt < SAME_PROMPT_MS);
   if (tx.state.open.some((open) => belongsTo(event)(open.record) && isRepeat(open))) return;
   takeLatePrompt(tx.ws, event);
-  await advanceAtEvent(tx, undefined, { extent: 'whole' });
+  await catchUpAtEvent(tx, undefined, { extent: 'whole' });
   await closeDetected(tx);
   await closeConversation(tx, event);
   const { agent, conversation, promptId, reportsStarts, prompt } = event;
@@ -147,7 +141,7 @@ async function onPrompt(tx: Transaction, event: Event<'prompt'>): Promise<void> 
 async function onPassiveCall(tx: Transaction, event: AgentEvent): Promise<void> {
   const turn = tx.state.open.find(({ record }) => belongsTo(event)(record));
   if (!turn || event.type !== 'tool-start' || !turn.calls.some((call) => call.subagent === event.subagent)) return;
-  await advanceAtEvent(tx, turn, { extent: 'hinted' });
+  await catchUpAtEvent(tx, turn, { extent: 'hinted' });
   presumeEnded(turn, event);
 }
 
@@ -156,7 +150,7 @@ async function onToolStart(tx: Transaction, event: Event<'tool-start'>): Promise
   const turn = await turnFor(tx, event, paths);
   if (turn.calls.some(({ id }) => id === event.call.id)) return;
   const step = ++turn.record.steps;
-  await advanceAtEvent(tx, turn, { extent: 'hinted', named: paths, step: { turn, starts: { step, ...meta } } });
+  await catchUpAtEvent(tx, turn, { extent: 'hinted', named: paths, step: { turn, starts: { step, ...meta } } });
   presumeEnded(turn, event);
   const call = runningCall(tx.ws, event, paths, step);
   turn.calls.push({ ...call, uncaptured: await uncapturedTargets(tx, call) });
@@ -190,7 +184,7 @@ async function onToolEnd(tx: Transaction, event: Event<'tool-end'>, heardAt: num
       { ...work, unrecordedCommands, outside: [...new Set([...work.outside, ...outside])] },
     );
 
-  await advanceAtEvent(tx, turn, { extent: 'hinted', step: { turn, ends: { step: call.step, ...meta } } });
+  await catchUpAtEvent(tx, turn, { extent: 'hinted', step: { turn, ends: { step: call.step, ...meta } } });
   turn.ended = [...turn.ended, id].slice(-REMEMBERED);
   if (paths.length) turn.late = { paths, until: Date.now() + LATE_WRITE_MS };
   if (!background) return;
@@ -203,8 +197,8 @@ async function onStop(tx: Transaction, event: Event<'stop'>): Promise<void> {
   const turn = openOf(tx, record) ?? (record && event.resumed && !event.reportsStarts ? await turnFor(tx, event) : undefined);
   if (!turn) return;
   // Some writes raise no file event, such as those through a memory map. What only the whole scan finds is likely the turn's.
-  const hinted = await advanceAtEvent(tx, turn, { extent: 'hinted' });
-  if (hinted) await advance(tx, { extent: 'whole', suspect: turn.record.steps ? turn.record.turn : undefined });
+  const hinted = await catchUpAtEvent(tx, turn, { extent: 'hinted' });
+  if (hinted) await catchUpIn(tx, { extent: 'whole', suspect: turn.record.steps ? turn.record.turn : undefined });
   if (event.background) {
     presumeEnded(turn, event);
     turn.backgroundShell = event.background === 'shell' || undefined;
@@ -214,14 +208,14 @@ async function onStop(tx: Transaction, event: Event<'stop'>): Promise<void> {
 
 async function onSessionEnd(tx: Transaction, event: AgentEvent): Promise<void> {
   if (!tx.state.open.some(({ record }) => belongsTo(event)(record))) return;
-  await advanceAtEvent(tx, undefined, { extent: 'whole' });
+  await catchUpAtEvent(tx, undefined, { extent: 'whole' });
   await closeConversation(tx, event);
 }
 
 function handle(tx: Transaction, event: AgentEvent, heardAt: number): Promise<unknown> | undefined {
   switch (event.type) {
     case 'session-start':
-      return advance(tx, { extent: 'hinted' });
+      return catchUpIn(tx, { extent: 'hinted' });
     case 'prompt':
       return onPrompt(tx, event);
     case 'tool-start':

@@ -2,7 +2,8 @@
 import { ancestorsOf } from '../base/paths';
 import type { Transaction } from '../model/transaction';
 import type { Move } from '../model/write';
-import { GitShare, type Arrivals } from '../project/arrivals';
+import type { Arrivals } from '../project/arrivals';
+import { GitShare } from '../project/git-share';
 import { sameEntry, type Difference, type Entry } from '../store/entry';
 import { readClaims, type Claim } from './claims';
 import { stagesOf } from './saves';
@@ -35,7 +36,7 @@ export async function attribute(
   const { objects, root } = tx.ws;
   const rules = turnRules(tx);
   const claimsOn = claimFinder([...readClaims(tx.ws.storeDir), ...extraClaims]);
-  const git = arrivals && new GitShare(objects, tx.ws.scanner.repository(), arrivals);
+  const git = arrivals && new GitShare(objects, tx.ws.repository, arrivals);
   const gitFolders = new Set([...(arrivals?.paths.keys() ?? [])].flatMap(ancestorsOf));
   const moves: Move[] = [];
   try {

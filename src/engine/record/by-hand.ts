@@ -1,21 +1,22 @@
 // Turns and marks that a person or a script asks for.
-import { disabled, UnturnError } from '../base/errors';
+import { UnturnError } from '../base/errors';
 import { processId } from '../base/process-id';
+import { captureGitState } from '../model/git-attachment';
 import { readHistory } from '../model/history';
+import { labelOf, rowOf } from '../model/rows';
 import type { OpenTurn, State } from '../model/state';
 import { transact, type Transaction } from '../model/transaction';
 import type { Mark, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import { captureGitState } from '../project/git-state';
 import { writeCommit } from '../store/commits';
 import { markRef } from '../store/refs';
-import { advance, closeDetected } from './catch-up';
-import { closeTurn, labelOf, openTurn, rowOf } from './lifecycle';
+import { catchUpIn } from './catch-up';
+import { closeDetected } from './detect';
+import { closeTurn, openTurn } from './lifecycle';
 
 /** A snapshot of everything, or the reason why there is none. */
-async function advanceWhole(tx: Transaction): Promise<UnturnError | undefined> {
-  if (tx.state.enabled === false) return disabled();
-  await advance(tx, { extent: 'whole' });
+async function captureWhole(tx: Transaction): Promise<UnturnError | undefined> {
+  await catchUpIn(tx, { extent: 'whole', ifDisabled: 'refuse' });
   const { editsOnly } = tx.state;
   const hint = editsOnly?.canEnable
     ? 'Run `unturn enable` to copy it all the same.'
@@ -45,7 +46,7 @@ export function beginTurn(
           `Turn ${other.record.turn} is still open.`,
           'Close it with `unturn end`, or drop it with `unturn abort`.',
         );
-      const refusal = await advanceWhole(tx);
+      const refusal = await captureWhole(tx);
       if (refusal) return refusal;
       await closeDetected(tx);
       const open = await openTurn(tx, { agent, source, prompt: label });
@@ -72,7 +73,7 @@ async function finishTurn(ws: Workspace, turn: number | undefined, aborted?: tru
   return transact(ws, async (tx) => {
     const open = turnToClose(tx.state, turn);
     open.record.aborted = aborted;
-    await advance(tx, { extent: 'whole' });
+    await catchUpIn(tx, { extent: 'whole' });
     return rowOf(tx.state.open.includes(open) ? await closeTurn(tx, open) : await tx.ledger.turn(open.record.turn));
   });
 }
@@ -92,7 +93,7 @@ export async function addMark(ws: Workspace, text: string): Promise<Mark> {
     throw new UnturnError('usage', 'bad-input', 'A mark needs a name that is not a number, since numbers name turns.');
   return orRefuse(
     transact(ws, async (tx) => {
-      const refusal = await advanceWhole(tx);
+      const refusal = await captureWhole(tx);
       if (refusal) return refusal;
       const meta = { kind: 'mark', at: Date.now(), label, nextTurn: tx.state.nextTurn };
       const mark = {
@@ -110,15 +111,8 @@ export async function addMark(ws: Workspace, text: string): Promise<Mark> {
 /** Switching on also lets a large folder without git be captured whole. */
 export function setEnabled(ws: Workspace, on: boolean): Promise<void> {
   return transact(ws, async (tx) => {
-    if (!on && tx.state.open.length) await advance(tx, { extent: 'whole' });
+    if (!on && tx.state.open.length) await catchUpIn(tx, { extent: 'whole' });
     if (!on) for (const open of tx.state.open) await closeTurn(tx, open);
     tx.state.enabled = on;
-  });
-}
-
-/** Takes a snapshot now, so that the next one has little to do. */
-export function warm(ws: Workspace, options: { signal?: AbortSignal } = {}): Promise<void> {
-  return transact(ws, async (tx) => {
-    if (tx.state.enabled !== false) await advance(tx, { extent: 'whole', unwatched: true, signal: options.signal });
   });
 }

@@ -3,9 +3,10 @@ import type { OpenTurn } from '../model/state';
 import { stateOf } from '../model/subsets';
 import type { Transaction } from '../model/transaction';
 import { isUnowned, type Move } from '../model/write';
+import type { Arrivals } from '../project/arrivals';
 import { isBlob } from '../store/entry';
 import { ignoredLosses } from './ignored-losses';
-import { openTurn, resumeTurn } from './lifecycle';
+import { closeTurn, openTurn, resumeTurn } from './lifecycle';
 
 /** A detected turn closes after this long without a change. */
 export const QUIET_MS = 2500;
@@ -58,4 +59,22 @@ export async function detect(
   const keeper = await openDetected(tx);
   for (const move of losses) Object.assign(move, { by: [keeper.record.turn], doubt: 'unseen' });
   return keeper;
+}
+
+export async function closeDetected(tx: Transaction): Promise<void> {
+  const open = detectedTurn(tx);
+  if (open) await closeTurn(tx, open);
+}
+
+/** Opens a turn for a checkout or pull that the editor saw. */
+export async function giveToGitTurn(tx: Transaction, moves: Move[], arrivals: Arrivals): Promise<void> {
+  const gits = moves.filter(({ by }) => by[0] === 'git');
+  if (!gits.some(isNotable)) return;
+  const { record } = await openTurn(tx, { agent: 'git', source: 'git', prompt: `git ${arrivals.reason}` });
+  for (const move of gits) move.by = [record.turn];
+}
+
+/** A detected turn that its editor never closed must not take in whatever happened since. */
+export async function closeStaleDetected(tx: Transaction): Promise<void> {
+  if (Date.now() - (detectedTurn(tx)?.lastEventAt ?? Infinity) > 2 * QUIET_MS) await closeDetected(tx);
 }

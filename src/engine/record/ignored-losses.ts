@@ -1,9 +1,9 @@
 // Most changes to ignored files are a program's output, and open no turn. One that destroys a quiet file, such as `.env`, does.
 import { join } from 'node:path';
+import { textIfFile } from '../base/disk';
 import { replaceQuickly } from '../base/durable';
 import type { Transaction } from '../model/transaction';
 import { isUnowned, type Move } from '../model/write';
-import { textIfFile } from '../project/repository';
 import { hasSecretName, isDatabase } from '../scan/names';
 import { isBlob } from '../store/entry';
 

@@ -1,11 +1,9 @@
 // What only an editor knows: that files changed just now, and that the person changed them.
-import { join } from 'node:path';
-import { statOf } from '../base/disk';
 import { hasStore } from '../base/location';
-import { readHistory } from '../model/history';
+import { readHistory, type History } from '../model/history';
 import { transact } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
-import { advance } from './catch-up';
+import { catchUpIn } from './catch-up';
 import {
   dropClaim,
   fileBeforeSave,
@@ -20,26 +18,13 @@ import {
 import { detectedTurn, QUIET_MS } from './detect';
 import { readEnds } from './transcript';
 
-const GIT_BUSY_MS = 10_000;
 /** By path: the claim of the write that is under way. */
 const announced = new WeakMap<Workspace, Map<string, Claim>>();
 
-/** git holds its index lock through a checkout, and its files must be seen together with HEAD's move. */
-function isGitBusy(ws: Workspace): boolean {
-  const lock = statOf(join(ws.scanner.repository().gitDir, 'index.lock'));
-  return typeof lock === 'object' && Date.now() - lock.mtimeMs < GIT_BUSY_MS;
-}
-
-/** Records what changed. Call it again after `again` milliseconds, since it takes quiet to close a detected turn. */
-export async function observe(ws: Workspace): Promise<{ again?: number }> {
-  if (isGitBusy(ws)) return { again: 250 };
-  return transact(ws, async (tx) => {
-    if (tx.state.enabled === false) return {};
-    const detected = detectedTurn(tx);
-    await advance(tx, { extent: detected && Date.now() - detected.lastEventAt >= QUIET_MS ? 'whole' : 'hinted' });
-    const open = detectedTurn(tx);
-    return open ? { again: Math.max(50, open.lastEventAt + QUIET_MS + 20 - Date.now()) } : {};
-  });
+/** In how many milliseconds to catch up again, since it takes quiet to close a detected turn. */
+export function nextLookIn(history: History): number | undefined {
+  const open = detectedTurn(history);
+  return open && Math.max(50, open.lastEventAt + QUIET_MS + 20 - Date.now());
 }
 
 /** Whether an open turn's transcript shows an interrupt, which no hook reports. It takes no lock and looks at no file of the workspace. */
@@ -77,7 +62,7 @@ export async function personWrote(ws: Workspace, paths: string[], content?: Buff
     return claim;
   });
   await transact(ws, async (tx) => {
-    if (tx.state.enabled !== false) await advance(tx, { extent: paths, claims: claims.filter(({ file }) => !file) });
+    await catchUpIn(tx, { extent: paths, claims: claims.filter(({ file }) => !file) });
     tx.afterCommit.push(() => claims.forEach(dropClaim));
   });
 }

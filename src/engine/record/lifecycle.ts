@@ -1,15 +1,13 @@
 // Opening and closing turns, at the transaction's latest snapshot.
 import { startBackground } from '../base/background';
-import { nameOf } from '../base/paths';
-import { shorten } from '../base/words';
 import { appendLink, measuredWork, workOf, type LinkMeta } from '../model/chain';
-import { isCaptured, totalsOf, visibleChanges } from '../model/measure';
+import { captureGitState } from '../model/git-attachment';
+import { totalsOf } from '../model/measure';
+import { currentRecord, labelOf } from '../model/rows';
 import type { OpenTurn, TurnRecord } from '../model/state';
 import { turnStateOf } from '../model/subsets';
 import type { Transaction } from '../model/transaction';
-import type { Change, Turn } from '../model/turn';
 import { closedWork, type Work } from '../model/work';
-import { captureGitState, hasRepository } from '../project/git-state';
 import { writeCommit } from '../store/commits';
 import { turnRef } from '../store/refs';
 
@@ -18,38 +16,11 @@ export interface NewTurn extends Pick<TurnRecord, 'agent' | 'source' | 'conversa
   reportsStarts?: boolean;
 }
 
-const MAX_LABEL = 120;
 const MAX_PROMPT = 100_000;
 const MOST_LISTED_PATHS = 12;
 
-export function labelOf(prompt: string): string {
-  return shorten((/\S.*/.exec(prompt.slice(0, 10_000))?.[0] ?? '').trim(), MAX_LABEL);
-}
-
 export function listedPaths(work: Work): TurnRecord['paths'] {
   return work.changes.length <= MOST_LISTED_PATHS ? work.changes.map(({ path }) => path) : undefined;
-}
-
-/** The public part of a record. */
-export function rowOf(record: TurnRecord): Turn {
-  return {
-    turn: record.turn,
-    label: record.label,
-    agent: record.agent,
-    source: record.source,
-    conversation: record.conversation,
-    state: record.state,
-    startedAt: record.startedAt,
-    endedAt: record.endedAt,
-    files: record.files,
-    added: record.added,
-    deleted: record.deleted,
-    rewrites: record.rewrites,
-    uncaptured: record.uncaptured,
-    steps: record.steps,
-    branch: record.branch,
-    tip: record.tip,
-  };
 }
 
 function storedRow(record: TurnRecord): LinkMeta['turn'] {
@@ -97,27 +68,6 @@ export async function openTurn(tx: Transaction, { prompt, reportsStarts = false,
   return track(tx, record, reportsStarts);
 }
 
-function detectedLabel(changes: Change[]): string {
-  const paths = changes.map(({ path }) => path);
-  const verb = changes.every(({ after }) => !after) ? 'Deleted' : changes.every(({ before }) => !before) ? 'Added' : 'Changed';
-  const shown = paths.slice(0, 2).map(nameOf);
-  return labelOf(
-    paths.length
-      ? `${verb} ${shown.join(', ')}${paths.length > 2 ? ` and ${paths.length - 2} more` : ''}`
-      : 'Changes from outside',
-  );
-}
-
-/** A turn's row as of its tip; an open turn's totals are worked out on demand, to keep steps quick. */
-export async function currentRecord(ws: Transaction['ws'], record: TurnRecord): Promise<TurnRecord> {
-  if (record.state !== 'open') return record;
-  const work = await measuredWork(ws, await workOf(ws.objects, record.tip));
-  const changes = visibleChanges(work.changes);
-  const uncaptured = work.changes.filter((change) => change.before && !isCaptured(change)).length + work.outside.length;
-  const label = record.source === 'detected' ? detectedLabel(changes) : record.label;
-  return { ...record, ...totalsOf(changes), uncaptured: uncaptured || undefined, label };
-}
-
 export async function closeTurn(tx: Transaction, open: OpenTurn): Promise<TurnRecord> {
   const { ws } = tx;
   const work = closedWork(await measuredWork(ws, await workOf(ws.objects, open.record.tip)));
@@ -131,13 +81,7 @@ export async function closeTurn(tx: Transaction, open: OpenTurn): Promise<TurnRe
   appendLink(tx, record, { kind: 'after', turn: storedRow(record) }, work, await captureGitState(tx));
   tx.state.open = tx.state.open.filter((turn) => turn !== open);
   await tx.ledger.putTurn(record);
-  if (
-    ws.settings.projectRefs &&
-    hasRepository(ws.scanner.repository()) &&
-    record.files &&
-    !record.aborted &&
-    record.source !== 'import'
-  ) {
+  if (ws.settings.projectRefs && ws.repository.exists() && record.files && !record.aborted && record.source !== 'import') {
     tx.afterCommit.push(() => startBackground(['mirror', String(record.turn)], ws.root, ws.env));
   }
   return record;

@@ -55,7 +55,7 @@ async function findFirstCopies(tx: Transaction, files: PrivateFiles, snapshot: S
   const all = await diffSnapshots(tx.ws.objects, EMPTY_SNAPSHOT, snapshot);
   for (const { path, after } of all) if (files.has(path)) files.addSecret(path, contentOf(after));
   const copies = all.filter(({ path, after }) => files.isSecret(contentOf(after)) && !files.has(path));
-  const tracked = copies.length ? await tx.ws.scanner.repository().trackedPaths() : undefined;
+  const tracked = copies.length ? await tx.ws.repository.trackedPaths() : undefined;
   for (const { path, after } of copies) if (tracked?.has(path) || isTemplateName(path)) files.dropSecret(contentOf(after)!);
   for (const { path, after } of copies) if (files.isSecret(contentOf(after))) files.add(path);
   if (tx.state.nextTurn === 1) tx.ledger.setList('private-caught-up', [true]);

@@ -1,45 +1,20 @@
 // Keeps turns' undone marks true when files change by other means: another tool's Undo, Ctrl+Z, a restore.
-import { measuredWork, workOf } from '../model/chain';
+import { workOf } from '../model/chain';
+import { changesOf } from '../model/changes';
+import { mergeEntries, readEntry, textsOf } from '../model/entries';
 import type { History } from '../model/history';
-import { getHunks, placeHunks, readEntry, textsOf, versionOf } from '../model/hunks';
-import { renamesIn, visibleChanges } from '../model/measure';
-import type { TurnRecord } from '../model/state';
+import { getHunks, placeHunks, versionOf } from '../model/hunks';
+import { renamesIn } from '../model/measure';
 import { markOf, sameMarks, stateOf, turnStateOf, withFiles, withHunks, type FileMark } from '../model/subsets';
 import type { Transaction } from '../model/transaction';
 import type { Change, TurnMarks } from '../model/turn';
-import type { Work } from '../model/work';
 import type { Workspace } from '../model/workspace';
 import { sameEntry, type Difference } from '../store/entry';
-import { mergeInProcess, type HunkMarks } from '../text';
+import type { HunkMarks } from '../text';
 
 // Every change that is nobody's turn passes through here, so only recent turns are looked at. Plans check the rest.
 export const RECENT_TURNS = 64;
 const TURNS_PER_PATH = 4;
-
-export async function changesOf(ws: Workspace, record: TurnRecord): Promise<Change[]> {
-  return visibleChanges((await measuredWork(ws, await workOf(ws.objects, record.tip))).changes);
-}
-
-const indexes = new WeakMap<Work, Map<string, Change>>();
-
-/** The turn's change of a path, at either end of a rename. Asking for each of many paths costs no more than listing them. */
-export async function changeAt(ws: Workspace, record: TurnRecord, path: string): Promise<Change | undefined> {
-  if (record.paths?.includes(path) === false) return undefined;
-  const work = await workOf(ws.objects, record.tip);
-  if (!indexes.has(work)) {
-    const changes = await changesOf(ws, record);
-    indexes.set(
-      work,
-      new Map(
-        changes.flatMap((change) => [
-          [change.from ?? change.path, change],
-          [change.path, change],
-        ]),
-      ),
-    );
-  }
-  return indexes.get(work)?.get(path);
-}
 
 /** The file's mark after a move: a hunk whose old lines came back is undone, and one that came back whole is not. */
 export async function markAfter(
@@ -73,8 +48,8 @@ async function isOnlyThat(
 ): Promise<boolean> {
   const [from, to] = await Promise.all(marks.map((mark) => versionOf(ws, turn, change, mark)));
   if (sameEntry(from?.entry, move.before)) return sameEntry(to?.entry, move.after);
-  const texts = await textsOf(ws, from?.entry, move.before, to?.entry);
-  return !!texts && move.after?.kind === 'file' && mergeInProcess(...texts).bytes.equals(await readEntry(ws, move.after));
+  const merged = await mergeEntries(ws, change.path, [from?.entry, move.before, to?.entry]);
+  return !!merged && move.after?.kind === 'file' && merged.bytes.equals(await readEntry(ws, move.after));
 }
 
 export interface Reconciliation {

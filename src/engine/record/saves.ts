@@ -1,9 +1,8 @@
 // Finds the person's saves within the change of one path between two snapshots.
-import { MB } from '../base/settings';
+import { mergeEntries } from '../model/entries';
 import type { Transaction } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
 import { isBlob, sameEntry, type Difference, type Entry, type FileEntry } from '../store/entry';
-import { isBinary, mergeInProcess } from '../text';
 import { dropClaim, flagClaim, type Claim } from './claims';
 
 /** A version that the path went through, and whether the person wrote it. */
@@ -15,15 +14,14 @@ export interface Stage {
 /** `onto` with the edit from `found` to `saved` made in it, where that merges. */
 async function withEdit(
   ws: Workspace,
+  path: string,
   found: Entry | undefined,
   saved: FileEntry,
   onto: Entry | undefined,
 ): Promise<Entry | undefined> {
   if (found?.kind !== 'file' || onto?.kind !== 'file') return undefined;
-  const texts = await Promise.all([found, onto, saved].map(({ oid }) => ws.objects.read(oid)));
-  if (texts.some((text) => isBinary(text) || text.length > ws.settings.maxDiffMB * MB)) return undefined;
-  const { bytes, conflict } = mergeInProcess(...(texts as [Buffer, Buffer, Buffer]));
-  return conflict ? undefined : { ...onto, oid: ws.objects.write('blob', bytes) };
+  const merged = await mergeEntries(ws, path, [found, onto, saved]);
+  return merged && merged.kind !== 'conflict' ? { ...onto, oid: ws.objects.write('blob', merged.bytes) } : undefined;
 }
 
 /** The versions up to the last of the person's. `claims` are those that cover the path, oldest first. */
@@ -51,12 +49,12 @@ export async function stagesOf(tx: Transaction, { path, before, after }: Differe
       const content = fileWith(claim.content);
       const isSeen = [next, after].some((entry) => entry?.kind === 'file' && entry.oid === content.oid);
       // Someone may have written on top of the save before the editor could say that it went through.
-      const isInside = async (): Promise<boolean> => !!next && sameEntry(await withEdit(ws, found, content, next), next);
+      const isInside = async (): Promise<boolean> => !!next && sameEntry(await withEdit(ws, path, found, content, next), next);
       saved =
         isSeen || (claim.written && !claim.overtaken)
           ? content
           : (await isInside())
-            ? await withEdit(ws, found, content, start)
+            ? await withEdit(ws, path, found, content, start)
             : undefined;
       if (!saved) {
         // The save was refused, or is still on its way.

@@ -1,10 +1,11 @@
 // Takes the next snapshot, and decides on the way whether the workspace is small enough to be captured whole.
 import { join } from 'node:path';
+import { textIfFile } from '../base/disk';
 import { shortHash } from '../base/location';
 import { MB } from '../base/settings';
 import type { Transaction } from '../model/transaction';
-import { hasRepository } from '../project/git-state';
-import { textIfFile } from '../project/repository';
+import { followHead, type Arrivals } from '../project/arrivals';
+import { positionStamp } from '../project/git-state';
 import { OverBudget } from '../scan/budget';
 import type { Scan, ScanRequest } from '../scan/scanner';
 import { gap } from '../store/entry';
@@ -16,9 +17,9 @@ export interface SnapshotRequest extends Pick<ScanRequest, 'extent' | 'signal'> 
 }
 
 function limitsOf(tx: Transaction): { files: number; megabytes: number; plain: boolean; under: string } {
-  const { settings, root, scanner } = tx.ws;
+  const { settings, root, repository } = tx.ws;
   const whole = tx.state.enabled || (tx.state.captured && !tx.state.editsOnly);
-  const plain = !whole && !hasRepository(scanner.repository());
+  const plain = !whole && !repository.exists();
   const files = Math.min(settings.maxFiles, plain ? settings.plainFolderFiles : Infinity);
   const megabytes = Math.min(settings.maxWorkspaceMB, plain ? settings.plainFolderMB : Infinity);
   const rules = ['.unturnignore', '.gitignore'].map((name) => textIfFile(join(root, name)));
@@ -54,4 +55,24 @@ export async function takeSnapshot(tx: Transaction, { extent, signal, named = []
   }
   const editsOnly = [...named, ...state.open.flatMap(({ calls }) => calls.flatMap(({ paths }) => paths))];
   return ws.scanner.scan({ ...request, extent, editsOnly, limit: { files: Infinity, bytes: Infinity } });
+}
+
+const SCANS_WHILE_HEAD_MOVES = 3;
+
+/** A scan, and where HEAD stood during it. */
+export async function scanWithHead(tx: Transaction, request: SnapshotRequest): Promise<{ scan: Scan; arrivals?: Arrivals }> {
+  const repository = tx.ws.repository;
+  for (let attempt = 1; ; attempt++) {
+    const stamp = positionStamp(repository);
+    const { seen, arrivals } = await followHead(repository, tx.state.git, stamp);
+    // git's files must all be seen with its move, or a later scan would give the rest to someone else.
+    const scan = await takeSnapshot(
+      tx,
+      attempt > 1 || (arrivals && Array.isArray(request.extent)) ? { ...request, extent: 'whole' } : request,
+    );
+    if (attempt === SCANS_WHILE_HEAD_MOVES || positionStamp(repository) === stamp) {
+      tx.state.git = seen;
+      return { scan, arrivals };
+    }
+  }
 }

@@ -1,8 +1,10 @@
 // No hook fires when a person refuses or interrupts a call. Some agents note it in their transcript, with the time.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { isUnreadable } from '../base/disk';
+import { workOf } from '../model/chain';
 import type { Transcript, TranscriptSign } from '../model/event';
 import type { OpenTurn } from '../model/state';
+import type { Transaction } from '../model/transaction';
 
 // Little is written after an interrupt, so the end of the file is enough.
 const TAIL_BYTES = 512 * 1024;
@@ -64,4 +66,12 @@ export function readEnds(turn: OpenTurn): boolean {
     else if (at) call.end = { how: 'interrupted', at };
   }
   return turn.interruptedAt !== undefined;
+}
+
+/** Reads the transcripts that may have news: an agent that has just spoken, with no call left open, was not interrupted. */
+export async function readInterrupts(tx: Transaction, speaking: OpenTurn | undefined): Promise<void> {
+  for (const open of tx.state.open) {
+    const isClear = open === speaking && open.calls.every(({ end }) => end);
+    if (!isClear || (await workOf(tx.ws.objects, open.record.tip)).unsettled) readEnds(open);
+  }
 }

@@ -1,16 +1,19 @@
 import { UnturnError } from '../base/errors';
+import { writeSteps } from '../model/journal';
 import { isCaptured } from '../model/measure';
+import { rowOf } from '../model/rows';
+import { allActions, type FilesStep } from '../model/steps/files-step';
 import { transact, type Transaction } from '../model/transaction';
 import type { Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { snapshotAt } from '../query/turns';
-import { advance, closeDetected } from '../record/catch-up';
-import { closeTurn, openTurn, rowOf } from '../record/lifecycle';
+import { catchUpIn } from '../record/catch-up';
+import { closeDetected } from '../record/detect';
+import { closeTurn, openTurn } from '../record/lifecycle';
 import { writeCommit } from '../store/commits';
-import { recordActions, writeWithin } from '../undo/apply';
+import { recordActions } from '../undo/apply';
 import { Draft } from '../undo/draft';
 import { shift } from '../undo/merge-file';
-import type { Action } from '../undo/plan';
 import { renameFinder } from '../undo/renames';
 import { checkCommand, runInScratch, type ScratchCommand } from './command';
 import {
@@ -77,7 +80,7 @@ async function bringIn(tx: Transaction, work: IsolatedWork, label: string, exitC
     return { exitCode, merged: false, conflicts, recovery: work.changes.length > 0 ? await saveAsMark(tx, work) : undefined };
   };
   if (exitCode !== 0) return unmerged([]);
-  await advance(tx, { extent: 'whole' });
+  await catchUpIn(tx, { extent: 'whole', ifDisabled: 'go-on' });
   const draft = new Draft(tx.ws, tx.head, {});
   const start = writeCommit(tx.ws.objects, { snapshot: work.start, meta: { at: 0 }, attachments: [] });
   const findRenamed = renameFinder(draft, start, async () => []);
@@ -88,19 +91,19 @@ async function bringIn(tx: Transaction, work: IsolatedWork, label: string, exitC
     ];
     await shift(draft, { base, wanted, label: 'isolated run', findRenamed: () => findRenamed(path) });
   }
-  const { actions, folders, conflicts } = await draft.finish();
+  const { files, conflicts } = await draft.finish();
   if (conflicts.length > 0) return unmerged(conflicts.map(({ path }) => path));
   const left = [...draft.skipped.keys()].sort().join(', ');
   const recovery = left ? `Not merged: ${left}. ${await saveAsMark(tx, work)}` : undefined;
-  return { exitCode, merged: true, conflicts: [], recovery, turn: await writeAsTurn(tx, [...actions, ...folders], label) };
+  return { exitCode, merged: true, conflicts: [], recovery, turn: await writeAsTurn(tx, files, label) };
 }
 
 /** Written through the journal as an operation is, so all or nothing; but the changes are a turn's, to be undone as one. */
-async function writeAsTurn(tx: Transaction, actions: Action[], prompt: string): Promise<Turn> {
+async function writeAsTurn(tx: Transaction, files: FilesStep, prompt: string): Promise<Turn> {
   await closeDetected(tx);
   const open = await openTurn(tx, { agent: 'run', source: 'run', prompt });
-  await recordActions(tx, actions, open.record.turn);
+  await recordActions(tx, allActions(files), open.record.turn);
   const record = await closeTurn(tx, open);
-  await writeWithin(tx, actions);
+  await writeSteps(tx, [files]);
   return rowOf(record);
 }

@@ -2,7 +2,7 @@ import { lstatSync, renameSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { listNames } from '../base/disk';
+import { listNames, textIfFile } from '../base/disk';
 import { inGroups } from '../base/durable';
 import { errnoOf, messageOf, UnturnError } from '../base/errors';
 import { logFailure } from '../base/failures';
@@ -12,8 +12,7 @@ import { ancestorsOf, childPath, onDisk, relativePath, withinAny } from '../base
 import { livenessOf, processId } from '../base/process-id';
 import { readHistory } from '../model/history';
 import type { Workspace } from '../model/workspace';
-import { hasProject, ordinaryGit } from '../project/plumbing';
-import { textIfFile } from '../project/repository';
+import { cloneInto } from '../project/clone';
 import { isBlob, type BlobEntry, type GapReason, type Snapshot } from '../store/entry';
 import { EMPTY_SNAPSHOT } from '../store/folders';
 import { diffSnapshots, listGaps } from '../store/snapshots';
@@ -83,7 +82,7 @@ export class Scratch {
   /** Gives the copy a repository of its own, and today's dependencies and other files that are not captured. */
   async prepare(today: Snapshot, signal?: AbortSignal): Promise<void> {
     await fs.mkdir(this.root, { recursive: true });
-    if (hasProject(this.ws)) await this.cloneRepository();
+    if (this.ws.repository.exists()) await cloneInto(this.ws, this.root);
     const gaps = await listGaps(this.ws.objects, today);
     this.borrowed = gaps.filter(({ path, gap }) => isNeeded(path, gap.reason)).map(({ path }) => path);
     for (const relative of this.borrowed) await copyFromWorkspace(relative, this.move, signal);
@@ -123,22 +122,6 @@ export class Scratch {
   /** Leaves the copy to the person: no later process removes it. */
   async keep(): Promise<void> {
     await fs.rm(this.ownerFile, { force: true });
-  }
-
-  /** It reads the project's objects and writes its own. It has no remote, so a push goes nowhere. */
-  private async cloneRepository(): Promise<void> {
-    const git = await ordinaryGit(this.ws, this.root);
-    try {
-      await git.clone(this.ws.root, '.', ['--quiet', '--shared', '--no-checkout', '--origin=origin']);
-      await git.removeRemote('origin');
-      await git.raw('read-tree', 'HEAD');
-    } catch {
-      // There is no commit yet, or the repository is broken; the files are what matters.
-      await fs.rm(path.join(this.root, '.git'), { recursive: true, force: true });
-      await git.init();
-    }
-    await fs.mkdir(path.join(this.root, '.git', 'info'), { recursive: true });
-    await fs.writeFile(path.join(this.root, '.git', 'info', 'exclude'), this.ws.scanner.repository().localExcludes());
   }
 
   private async clear(folder: string, kept: Set<string>, aboveKept: Set<string>): Promise<void> {

@@ -1,36 +1,21 @@
-// Turns that turnguard and turns.sh keep in the project's repository.
-import { existsSync, readdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { runGit } from '../base/git';
+// Takes in the turns that other tools recorded.
 import { appendLink, measuredWork, type LinkMeta } from '../model/chain';
 import { readHistory, type History } from '../model/history';
 import { totalsOf, visibleChanges } from '../model/measure';
+import { labelOf, rowOf } from '../model/rows';
 import type { TurnRecord } from '../model/state';
 import { transact, type Transaction } from '../model/transaction';
 import type { Turn } from '../model/turn';
 import { extendWork, NO_WORK } from '../model/work';
 import type { Workspace } from '../model/workspace';
-import { hasProject } from '../project/plumbing';
-import { textIfFile } from '../project/repository';
-import { advance } from '../record/catch-up';
-import { labelOf, listedPaths, rowOf } from '../record/lifecycle';
+import { foreignTurns, type ForeignTurn } from '../project/foreign-turns';
+import { catchUpIn } from '../record/catch-up';
+import { listedPaths } from '../record/lifecycle';
 import { writeCommit } from '../store/commits';
 import type { Snapshot } from '../store/entry';
 import { turnRef } from '../store/refs';
 import { diffSnapshots } from '../store/snapshots';
 import { SnapshotImporter } from './import-snapshots';
-
-interface End {
-  commit: string;
-  at: number;
-  subject: string;
-}
-
-interface ForeignTurn extends Pick<TurnRecord, 'agent' | 'conversation' | 'label'> {
-  origin: string;
-  before: End;
-  after: End;
-}
 
 /** How many turns `importTurns` would take in. It writes nothing. */
 export async function importable(ws: Workspace): Promise<number> {
@@ -47,7 +32,7 @@ export async function importTurns(ws: Workspace): Promise<Turn[]> {
   if (found.length === 0) return [];
   return transact(ws, async (tx) => {
     // Today's files show what those tools left out.
-    await advance(tx, { extent: 'whole' });
+    await catchUpIn(tx, { extent: 'whole', ifDisabled: 'refuse' });
     const importer = new SnapshotImporter(ws, tx.head);
     const turns: Turn[] = [];
     try {
@@ -66,43 +51,6 @@ export async function importTurns(ws: Workspace): Promise<Turn[]> {
 async function unknownAmong(found: ForeignTurn[], { ledger }: History): Promise<ForeignTurn[]> {
   const known = new Set((await ledger.allTurns()).map(({ origin }) => origin));
   return found.filter(({ origin }) => !known.has(origin));
-}
-
-async function foreignTurns(ws: Workspace): Promise<ForeignTurn[]> {
-  if (!hasProject(ws)) return [];
-  const format = '--format=%(refname) %(objectname) %(committerdate:unix) %(subject)';
-  const args = ['for-each-ref', '--sort=version:refname', format, 'refs/turnguard/', 'refs/turns/'];
-  const listed = (await runGit(ws.scanner.repository().git, args)).toString();
-  const ends = new Map<string, End>();
-  for (const [, ref, commit, seconds, subject = ''] of listed.matchAll(/^(\S+) (\w+) (\d+)(?: (.*))?$/gm)) {
-    ends.set(ref!, { commit: commit!, at: Number(seconds) * 1000, subject });
-  }
-  const elsewhere = sessionsElsewhere(ws);
-  const turns: ForeignTurn[] = [];
-  for (const [ref, before] of ends) {
-    const origin = `${ref} ${before.commit}`;
-    const [, session, number = ''] = /^refs\/turns\/(.+)\/(\d+)\/pre$/.exec(ref) ?? [];
-    if (/^refs\/turnguard\/\d+-before$/.test(ref)) {
-      const after = ends.get(ref.replace(/before$/, 'after'));
-      if (after) turns.push({ origin, before, after, agent: 'turnguard', label: before.subject.replace(/^before: /, '') });
-    } else if (session && !elsewhere.has(session)) {
-      // An interrupted turn has no `post`, and lasts until the next prompt.
-      const next = `refs/turns/${session}/${String(Number(number) + 1).padStart(number.length, '0')}/pre`;
-      const after = ends.get(ref.replace(/pre$/, 'post')) ?? ends.get(next);
-      if (after) turns.push({ origin, before, after, agent: 'turns.sh', conversation: session, label: `turn ${Number(number)}` });
-    }
-  }
-  return turns.sort((a, b) => a.before.at - b.before.at);
-}
-
-/** Worktrees share their refs; turns.sh notes in each which session is its own. */
-function sessionsElsewhere(ws: Workspace): Set<string> {
-  const { gitDir, commonDir } = ws.scanner.repository();
-  const linked = join(commonDir, 'worktrees');
-  const gitDirs = [commonDir, ...(existsSync(linked) ? readdirSync(linked) : []).map((name) => join(linked, name))];
-  return new Set(
-    gitDirs.filter((dir) => resolve(dir) !== resolve(gitDir)).map((dir) => textIfFile(join(dir, 'turns-session')).trim()),
-  );
 }
 
 /** Not through `openTurn`: this turn has its own times, no staged state, and no part in the turns that are open now. */

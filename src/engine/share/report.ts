@@ -1,10 +1,9 @@
 import { UnturnError } from '../base/errors';
-import { count } from '../base/words';
+import { count, inert } from '../base/words';
 import { isPrivateChange, privacy } from '../model/privacy';
 import type { Change, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { getSteps, getTurn, listTurns } from '../query/turns';
-import { inert } from '../undo/describe';
 
 export interface ReportRequest {
   /** Default: that of the latest turn that changed something. */

@@ -5,18 +5,10 @@ import { ignoreProblems } from '../model/ignore-problems';
 import { isPrivateChange, privacy } from '../model/privacy';
 import type { Change, TurnDetail } from '../model/turn';
 import type { Workspace } from '../model/workspace';
+import type { SharedChange } from '../project/plumbing';
 import { getTurn } from '../query/turns';
 import { isBlob, type BlobEntry, type Entry } from '../store/entry';
 import { gitModeOf } from '../store/folders';
-import { catchUp } from '../undo/planning';
-
-/** A change as git can hold it: a file or a link at one end at least. */
-export interface SharedChange {
-  path: string;
-  from?: string;
-  before?: BlobEntry;
-  after?: BlobEntry;
-}
 
 export interface Shareable {
   turn: TurnDetail;
@@ -28,10 +20,9 @@ export interface Shareable {
 
 /** The part of a turn that may leave the store. */
 export async function shareable(ws: Workspace, number: number): Promise<Shareable> {
-  const { ledger, state } = await readHistory(ws);
-  await ledger.turn(number);
+  await (await readHistory(ws)).ledger.turn(number);
   // A file that git has only just been told to ignore is private too.
-  if (state.enabled !== false) await catchUp(ws, 'whole');
+  await catchUp(ws, { extent: 'whole' });
   const [turn, isPrivate] = await Promise.all([getTurn(ws, number), privacy(ws)]);
   const isWithheld = (change: Change): boolean =>
     isPrivateChange(isPrivate, change) || [change.before, change.after].some((entry) => isBlob(entry) && entry.ignored);

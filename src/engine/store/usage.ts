@@ -2,9 +2,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn } from '../base/if-there';
-import { hasStore } from '../base/location';
-import { MB } from '../base/settings';
-import type { Workspace } from '../model/workspace';
+import { hasStore, type Location } from '../base/location';
+import { MB, type Settings } from '../base/settings';
 
 export const DAY_MS = 24 * 3600_000;
 const PAUSE_MS = 10 * 60_000;
@@ -23,7 +22,7 @@ export function sizeOf(path: string): number {
 
 const packedSize = (storeDir: string): number => sizeOf(join(storeDir, 'objects', 'pack'));
 
-export function maintenanceDue(ws: Workspace): boolean {
+export function maintenanceDue(ws: Location & { settings: Settings }): boolean {
   if (!hasStore(ws)) return false;
   const { storeDir } = ws;
   const last = statSync(maintenanceStamp(storeDir), { throwIfNoEntry: false });
@@ -35,7 +34,7 @@ export function maintenanceDue(ws: Workspace): boolean {
   return isLitter || (packs.length > 2 && packedSize(storeDir) > ws.settings.maxStoreMB * MB);
 }
 
-export function sizeWarning(ws: Workspace): string[] {
+export function sizeWarning(ws: Location & { settings: Settings }): string[] {
   const { maxStoreMB } = ws.settings;
   const size = packedSize(ws.storeDir) / MB;
   if (size < maxStoreMB * WARN_AT) return [];

@@ -1,7 +1,3 @@
-import { execFile } from 'node:child_process';
-import fs from 'node:fs/promises';
-import path from 'node:path';
-import { UnturnError } from '../base/errors';
 import { closeMerge } from './close';
 import { levelConventions, type Levelled } from './conventions';
 import { diffItems } from './edits';
@@ -10,11 +6,66 @@ import { append, displayText, isBinary, joinLines, sameLines, splitLines } from 
 import { regionsOf, sideOf, undisputed, type Versions } from './regions';
 import type { MergeResult } from './types';
 
-export interface MergeOptions {
-  /** A private folder that exists. */
-  scratch: string;
-  env: NodeJS.ProcessEnv;
-  labels: [ours: string, theirs: string];
+export interface MergeRequest {
+  /** The file's path in the workspace. */
+  path: string;
+  base: Buffer;
+  ours: Buffer;
+  theirs: Buffer;
+  /** Names the two sides in conflict markers. Without it, a region in conflict keeps `ours`. */
+  labels?: [ours: string, theirs: string];
+}
+
+/** One way to merge. It gives nothing where the next must try. */
+type Rung = (request: MergeRequest) => MergeResult | undefined;
+
+const RUNGS: Rung[] = [oneSideUnchanged, binary, separateLines];
+
+/** The one three-way merge: undo, redo, `--cascade` and attribution all go by it. */
+export function merge(request: MergeRequest): MergeResult {
+  for (const rung of RUNGS) {
+    const result = rung(request);
+    if (result) return result;
+  }
+  return closeLinesOrConflict(request);
+}
+
+function oneSideUnchanged({ base, ours, theirs }: MergeRequest): MergeResult | undefined {
+  const bytes = base.equals(ours) ? theirs : base.equals(theirs) || ours.equals(theirs) ? ours : undefined;
+  return bytes && { kind: 'clean', bytes, closeLines: [] };
+}
+
+function binary({ base, ours, theirs }: MergeRequest): MergeResult | undefined {
+  return [base, ours, theirs].some(isBinary) ? { kind: 'conflict', bytes: ours, closeLines: [] } : undefined;
+}
+
+function versionsOf({ base, ours, theirs }: MergeRequest): Versions {
+  return { base: splitLines(base), ours: splitLines(ours), theirs: splitLines(theirs) };
+}
+
+/** What git merges: changes with unchanged lines between them. */
+function separateLines(request: MergeRequest): MergeResult | undefined {
+  const versions = versionsOf(request);
+  const lines: string[] = [];
+  let done = 0;
+  for (const region of regionsOf(versions)) {
+    const plain = undisputed(versions, region);
+    if (!plain) return undefined;
+    append(lines, versions.base.slice(done, region.start));
+    append(lines, plain);
+    done = region.end;
+  }
+  append(lines, versions.base.slice(done));
+  return { kind: 'clean', bytes: joinLines(lines), closeLines: [] };
+}
+
+function closeLinesOrConflict(request: MergeRequest): MergeResult {
+  const { labels } = request;
+  const levelled = levelConventions(versionsOf(request));
+  const merged = mergeLines(levelled, (ours, theirs) => (labels ? withMarkers(ours, theirs, labels, levelled.eol) : ours));
+  const shown = merged.conflict || merged.close.length > 0 ? merged.close : changedRanges(levelled.versions, merged.lines);
+  const bytes = joinLines(levelled.finish(merged.lines));
+  return { kind: merged.conflict ? 'conflict' : 'close', bytes, closeLines: linesIn(merged.lines, shown) };
 }
 
 type Range = [start: number, end: number];
@@ -23,57 +74,6 @@ interface Merged {
   lines: string[];
   conflict: boolean;
   close: Range[];
-}
-
-/** git's three-way merge; where that conflicts, a close merge; where that fails too, conflict markers. */
-export async function mergeTexts(base: Buffer, ours: Buffer, theirs: Buffer, options: MergeOptions): Promise<MergeResult> {
-  const plain = trivialMerge(base, ours, theirs);
-  if (plain) return { kind: 'clean', bytes: plain, closeLines: [] };
-  if ([base, ours, theirs].some(isBinary)) return { kind: 'conflict', bytes: ours, closeLines: [] };
-  const byGit = await gitMergeFile({ ours, base, theirs }, options);
-  if (byGit) return { kind: 'clean', bytes: byGit, closeLines: [] };
-  const levelled = level(base, ours, theirs);
-  const merged = mergeLines(levelled, (mine, other) => withMarkers(mine, other, options.labels, levelled.eol));
-  const shown = merged.conflict || merged.close.length > 0 ? merged.close : changedRanges(levelled.versions, merged.lines);
-  const bytes = joinLines(levelled.finish(merged.lines));
-  return { kind: merged.conflict ? 'conflict' : 'close', bytes, closeLines: linesIn(merged.lines, shown) };
-}
-
-/** The same merge without git. Regions that conflict keep `ours`. */
-export function mergeInProcess(base: Buffer, ours: Buffer, theirs: Buffer): { bytes: Buffer; conflict: boolean } {
-  const plain = trivialMerge(base, ours, theirs);
-  if (plain) return { bytes: plain, conflict: false };
-  if ([base, ours, theirs].some(isBinary)) return { bytes: ours, conflict: true };
-  const levelled = level(base, ours, theirs);
-  const { lines, conflict } = mergeLines(levelled, (mine) => mine);
-  return { bytes: joinLines(levelled.finish(lines)), conflict };
-}
-
-function trivialMerge(base: Buffer, ours: Buffer, theirs: Buffer): Buffer | undefined {
-  if (base.equals(ours)) return theirs;
-  return base.equals(theirs) || ours.equals(theirs) ? ours : undefined;
-}
-
-function level(base: Buffer, ours: Buffer, theirs: Buffer): Levelled {
-  return levelConventions({ base: splitLines(base), ours: splitLines(ours), theirs: splitLines(theirs) });
-}
-
-/** Undefined for a conflict. */
-async function gitMergeFile(files: Record<keyof Versions, Buffer>, { scratch, env }: MergeOptions): Promise<Buffer | undefined> {
-  const cwd = await fs.mkdtemp(path.join(scratch, 'merge-'));
-  try {
-    await Promise.all(Object.entries(files).map(([name, bytes]) => fs.writeFile(path.join(cwd, name), bytes, { mode: 0o600 })));
-    const clean = await new Promise<boolean>((resolve, reject) => {
-      execFile('git', ['merge-file', '-q', 'ours', 'base', 'theirs'], { cwd, env, windowsHide: true }, (error) => {
-        // The exit code is the number of conflicts, up to 127.
-        if (!error || (typeof error.code === 'number' && error.code < 128)) resolve(!error);
-        else reject(new UnturnError('failed', 'git-failed', `git could not merge a file: ${error.message.trim()}`));
-      });
-    });
-    return clean ? await fs.readFile(path.join(cwd, 'ours')) : undefined;
-  } finally {
-    await fs.rm(cwd, { recursive: true, force: true });
-  }
 }
 
 function mergeLines({ versions }: Levelled, onConflict: (ours: string[], theirs: string[]) => string[]): Merged {

@@ -42,7 +42,7 @@ export interface HunkPlace {
 }
 
 export interface MergeResult {
-  /** `close`: git saw a conflict, but the sides touch different lines or words. */
+  /** `close`: git would see a conflict, but the sides touch different lines or words. */
   kind: 'clean' | 'close' | 'conflict';
   /** For a conflict, the text with markers around what could not be merged. */
   bytes: Buffer;

@@ -1,57 +1,34 @@
-import { dirname } from 'node:path';
-import { flushFolder } from '../base/durable';
 import { UnturnError } from '../base/errors';
-import { recoverOperation } from '../model/journal';
+import { changesOf } from '../model/changes';
+import { writeSteps } from '../model/journal';
 import { leaveNote } from '../model/notes';
+import type { Operation, OperationMeta } from '../model/operation';
+import { stalePlan } from '../model/steps/files-apply';
+import { allActions, checkPath, type Action } from '../model/steps/files-step';
+import { STEP_KINDS } from '../model/steps/kinds';
 import { transact, type Transaction } from '../model/transaction';
-import type { Author, GitState, TurnMarks } from '../model/turn';
+import type { Author, TurnMarks } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import type { Move } from '../model/write';
-import { gitStateItems, readGitState } from '../project/git-state';
-import { writeStaged } from '../project/staged';
-import { advance, closeDetected, recordMoves } from '../record/catch-up';
+import { catchUpIn } from '../record/catch-up';
+import { closeDetected } from '../record/detect';
+import { recordMoves } from '../record/extend-turns';
 import { closeTurn } from '../record/lifecycle';
-import { changesOf, reconcile, setUndone } from '../record/reconcile';
-import { isInvisible } from '../scan/names';
+import { reconcile, setUndone } from '../record/reconcile';
 import { writeCommit } from '../store/commits';
-import { isBlob, sameEntry } from '../store/entry';
-import { operationRef, refFile, STATE_REF } from '../store/refs';
-import { editSnapshot, lookUp } from '../store/snapshots';
-import type { Action, Operation, Plan } from './plan';
+import { isBlob } from '../store/entry';
+import { operationRef } from '../store/refs';
+import { editSnapshot } from '../store/snapshots';
+import type { Plan } from './plan';
 import { marksAfterChange } from './subset-change';
-import { gitStateOf } from './warnings';
-import { stalePlan, writeActions } from './write';
-
-/** The message of an operation's commit. Its parent is the safety snapshot. */
-export interface OperationMeta {
-  kind: 'operation';
-  at: number;
-  operation: Operation;
-  /** The marks that it replaced, for an oops to put back. */
-  undoneBefore: Record<number, TurnMarks>;
-  /** What it replaced them with. */
-  undoneAfter?: Record<number, TurnMarks>;
-  /** It wrote the project's index. */
-  staged?: true;
-}
 
 const CLOCK_SLACK_MS = 2000;
-
-/** A plan is plain data and may have come a long way. */
-function checkPath(path: string): void {
-  const names = path.split(process.platform === 'win32' ? /[\\/:]/ : '/');
-  if (names.some((name) => ['', '.', '..'].includes(name) || isInvisible(name)))
-    throw new UnturnError('usage', 'bad-input', `${path} is not a path in the workspace.`);
-}
 
 /** Checks the plan against the disk, and closes the turns that it takes back. */
 async function recheck(tx: Transaction, plan: Plan, actions: Action[]): Promise<void> {
   const closing = tx.state.open.filter(({ record }) => plan.effects.closes.includes(record.turn));
-  await advance(tx, { extent: closing.length ? 'whole' : actions.map(({ path }) => path) });
-  for (const { path, expected } of actions) {
-    const entry = await lookUp(tx.ws.objects, tx.head, path);
-    if (entry?.kind === 'gap' || !sameEntry(entry, expected)) throw stalePlan(path);
-  }
+  await catchUpIn(tx, { extent: closing.length ? 'whole' : actions.map(({ path }) => path), ifDisabled: 'go-on' });
+  for (const step of plan.steps) await STEP_KINDS[step.kind].recheck(tx, step);
   const planned = new Set(actions.map(({ path }) => path));
   for (const open of closing.filter((open) => tx.state.open.includes(open))) {
     const record = await closeTurn(tx, open);
@@ -86,23 +63,12 @@ export async function recordActions(tx: Transaction, actions: Action[], author: 
   return moves;
 }
 
-/** Writes the actions to the disk, where they stay only if the transaction takes effect. Uses up the next operation's id. */
-export async function writeWithin(tx: Transaction, actions: Action[]): Promise<void> {
-  const { ws } = tx;
-  const id = tx.state.nextOperation++;
-  tx.afterCommit.push(async () => {
-    await flushFolder(dirname(refFile(ws.storeDir, STATE_REF)));
-    recoverOperation(ws, tx.state);
-  });
-  tx.onFailure.push(() => recoverOperation(ws, { nextOperation: id }));
-  await writeActions(ws, id, actions);
-}
-
-async function recordOperation(tx: Transaction, plan: Plan, actions: Action[], git: GitState | undefined): Promise<Operation> {
+async function recordOperation(tx: Transaction, plan: Plan, actions: Action[]): Promise<Operation> {
   const { objects } = tx.ws;
   const id = tx.state.nextOperation;
   const at = Date.now();
-  const attachments = git ? gitStateItems(tx, git) : [];
+  const saved = await Promise.all(plan.steps.map(async (step) => STEP_KINDS[step.kind].saveForOops?.(tx, step)));
+  const attachments = saved.flatMap((part) => part?.attachments ?? []);
   const safety = writeCommit(objects, { snapshot: tx.head, meta: { kind: 'safety', at }, attachments });
   const moves = await recordActions(tx, actions, 'unturn');
 
@@ -121,8 +87,8 @@ async function recordOperation(tx: Transaction, plan: Plan, actions: Action[], g
     operation,
     undoneBefore,
     undoneAfter: Object.fromEntries([...marks].filter(([turn]) => turn in undoneBefore)),
-    staged: plan.effects.staged ? true : undefined,
   };
+  for (const part of saved) Object.assign(meta, part?.meta);
   const commit = writeCommit(objects, { snapshot: tx.head, parent: safety, meta, attachments: [] });
   const earlier = (await tx.ledger.list('operations')).map((other) =>
     other.id === plan.effects.reverses ? { ...other, reversed: true as const } : other,
@@ -147,16 +113,13 @@ export async function applyPlan(ws: Workspace, plan: Plan): Promise<Operation> {
   const [conflict] = plan.conflicts;
   if (conflict)
     throw new UnturnError('refused', 'conflict', `${conflict.path} conflicts with later changes, so nothing was written.`);
-  const actions = [...plan.actions, ...plan.folders];
+  const actions = plan.steps.flatMap((step) => (step.kind === 'files' ? allActions(step) : []));
   for (const { path } of actions) checkPath(path);
   return transact(ws, async (tx) => {
     await recheck(tx, plan, actions);
     await checkNotSwept(ws, plan);
-    const git = plan.effects.staged ? await readGitState(tx) : undefined;
-    const operation = await recordOperation(tx, plan, actions, git);
-    await writeWithin(tx, actions);
-    const staged = plan.effects.staged && (await gitStateOf(ws.objects, plan.effects.staged));
-    if (staged) await writeStaged(ws, staged, git);
+    const operation = await recordOperation(tx, plan, actions);
+    await writeSteps(tx, plan.steps);
     return operation;
   });
 }

@@ -1,11 +1,12 @@
 // Which later turns are in the way of a conflict.
-import { textsOf, versionOf } from '../model/hunks';
+import { changeAt } from '../model/changes';
+import { textsOf } from '../model/entries';
+import { versionOf } from '../model/hunks';
 import type { TurnRecord } from '../model/state';
 import { markOf } from '../model/subsets';
 import type { Workspace } from '../model/workspace';
-import { changeAt } from '../record/reconcile';
 import { sameEntry, type Entry } from '../store/entry';
-import { mergeInProcess } from '../text';
+import { merge } from '../text';
 import type { Conflict } from './plan';
 
 interface Later {
@@ -20,14 +21,20 @@ type Trial = { entry?: Entry; text?: Buffer } | 'conflict';
 
 const MOST_EXAMINED = 40;
 
-async function tryShift(ws: Workspace, from: Trial, base: Entry | undefined, wanted: Entry | undefined): Promise<Trial> {
+async function tryShift(
+  ws: Workspace,
+  path: string,
+  from: Trial,
+  base: Entry | undefined,
+  wanted: Entry | undefined,
+): Promise<Trial> {
   if (from === 'conflict') return from;
   const baseText = from.text && (await textsOf(ws, base));
   if (from.text ? base && baseText?.[0].equals(from.text) : sameEntry(from.entry, base) || sameEntry(from.entry, wanted))
     return { entry: wanted };
   const texts = base && wanted && (from.text ?? from.entry) && (await textsOf(ws, base, from.entry, wanted));
-  const merged = texts && mergeInProcess(texts[0], from.text ?? texts[1], texts[2]);
-  return merged && !merged.conflict ? { text: merged.bytes } : 'conflict';
+  const merged = texts && merge({ path, base: texts[0], ours: from.text ?? texts[1], theirs: texts[2] });
+  return merged && merged.kind !== 'conflict' ? { text: merged.bytes } : 'conflict';
 }
 
 /** Newest first, following the file back through renames. */
@@ -50,11 +57,11 @@ async function laterChanges(ws: Workspace, conflict: Conflict, turns: TurnRecord
 export async function turnsInTheWay(ws: Workspace, conflict: Conflict, turns: TurnRecord[]): Promise<number[]> {
   const later = await laterChanges(ws, conflict, turns);
   const conflictsOn = async (entry: Entry | undefined): Promise<boolean> =>
-    (await tryShift(ws, { entry }, conflict.base, conflict.wanted)) === 'conflict';
+    (await tryShift(ws, conflict.path, { entry }, conflict.base, conflict.wanted)) === 'conflict';
   const clears = async (undone: Later[]): Promise<boolean> => {
     let trial: Trial = { entry: conflict.current };
-    for (const { found, left } of undone) trial = await tryShift(ws, trial, left, found);
-    return (await tryShift(ws, trial, conflict.base, conflict.wanted)) !== 'conflict';
+    for (const { found, left } of undone) trial = await tryShift(ws, conflict.path, trial, left, found);
+    return (await tryShift(ws, conflict.path, trial, conflict.base, conflict.wanted)) !== 'conflict';
   };
   let needed: Later[] = [];
   if (later.length <= MOST_EXAMINED && (await clears(later))) {

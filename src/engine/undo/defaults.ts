@@ -1,22 +1,16 @@
 // Which turn is meant when none is named.
 import { UnturnError } from '../base/errors';
 import { hasStore } from '../base/location';
+import { turnsInWords } from '../base/words';
+import { changesOf } from '../model/changes';
 import type { History } from '../model/history';
-import type { State, TurnRecord } from '../model/state';
+import { currentRecord } from '../model/rows';
+import { hooksAreRecording, type TurnRecord } from '../model/state';
+import type { Warning } from '../model/steps/description';
 import type { Workspace } from '../model/workspace';
-import { currentRecord } from '../record/lifecycle';
-import { changesOf } from '../record/reconcile';
-import { turnsInWords } from './describe';
-import type { Selection, Warning } from './plan';
-import { catchUp } from './planning';
+import type { Selection } from './plan';
+import { catchUpToPlan } from './planning';
 import { Selector } from './selection';
-
-const CONNECTED_FOR_MS = 14 * 24 * 3600_000;
-
-/** A hook has recorded here lately, so detected turns step back. */
-export function hooksAreRecording(state: State): boolean {
-  return Date.now() - (state.lastHookAt ?? 0) < CONNECTED_FOR_MS;
-}
 
 /** Turns that may have something of the selection left to undo, latest first. A detected turn that is passed over goes in `notes`. */
 export async function* defaultsForUndo(
@@ -60,7 +54,7 @@ async function undoneLast({ ledger }: History): Promise<number | undefined> {
 
 export async function defaultForRedo(ws: Workspace, history: History): Promise<number> {
   // Only the disk knows of a turn that was just taken back by hand.
-  const turn = (await undoneLast(history)) ?? (hasStore(ws) ? await undoneLast(await catchUp(ws, 'whole')) : undefined);
+  const turn = (await undoneLast(history)) ?? (hasStore(ws) ? await undoneLast(await catchUpToPlan(ws, 'whole')) : undefined);
   if (turn !== undefined) return turn;
   throw new UnturnError(
     'refused',

@@ -1,23 +1,9 @@
 // The one wording of a plan. The editor, the CLI and MCP only lay it out.
+import { inert, turnsInWords } from '../base/words';
+import type { PlanRow, PlanSection, Warning } from '../model/steps/description';
+import { describeSteps } from '../model/steps/kinds';
 import type { Author } from '../model/turn';
-import type { Action, Conflict, LeftPath, Plan, Warning } from './plan';
-
-export * from './outcome';
-
-export interface PlanRow {
-  path: string;
-  note?: string;
-  /** The resulting lines of a close merge. */
-  lines?: string[];
-  /** For what stays: a shell command that takes it after all. */
-  command?: string;
-}
-
-export interface PlanSection {
-  kind: 'restored' | 'removed' | 'merged' | 'overwritten' | 'conflicts' | 'kept' | 'uncertain' | 'skipped' | 'remaining';
-  heading: string;
-  rows: PlanRow[];
-}
+import type { Conflict, LeftPath, Plan } from './plan';
 
 export interface PlanDescription {
   title: string;
@@ -42,24 +28,12 @@ const AUTHORS: Record<Exclude<Author, number>, string> = {
 };
 /** The plan may not be what was meant, so someone has to see it first. */
 const DOUBTS: Warning['kind'][] = ['uncertain', 'other-branch', 'passed-over'];
+const COUNTED_AS: Partial<Record<PlanSection['kind'], string>> = {
+  conflicts: 'in conflict',
+  overwritten: 'forced',
+  remaining: 'not taken back',
+};
 const MOST_ROWS = 200;
-
-/** Control characters, and those that reorder text, made visible. */
-export function inert(text: string): string {
-  return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069\udc80-\udcff]/gu, (character) => {
-    const code = character.charCodeAt(0);
-    const named = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }[character];
-    return (
-      named ?? (code < 0x100 || code >= 0xdc80 ? `\\x${(code & 0xff).toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`)
-    );
-  });
-}
-
-/** `turn 3`, or `turns 3, 4 and 7`. */
-export function turnsInWords(turns: number[]): string {
-  const sorted = turns.toSorted((a, b) => a - b);
-  return sorted.length === 1 ? `turn ${sorted[0]}` : `turns ${sorted.slice(0, -1).join(', ')} and ${sorted.at(-1)}`;
-}
 
 export function conflictInWords({ reason, turns }: Conflict): string {
   return CONFLICTS[reason].replace(/(, and .*)?$/, `${turns.length ? ` by ${turnsInWords(turns)}` : ' outside any turn'}$1`);
@@ -67,10 +41,8 @@ export function conflictInWords({ reason, turns }: Conflict): string {
 
 /** Nothing would change, neither a file nor the history. */
 export function isEmptyPlan(plan: Plan): boolean {
-  const { undone, reverses, staged } = plan.effects;
-  return (
-    !plan.actions.length && !plan.folders.length && !plan.conflicts.length && !Object.keys(undone).length && !reverses && !staged
-  );
+  const { undone, reverses } = plan.effects;
+  return !plan.steps.length && !plan.conflicts.length && !Object.keys(undone).length && !reverses;
 }
 
 const warnsOf = (plan: Plan, ...kinds: Warning['kind'][]): boolean => plan.warnings.some(({ kind }) => kinds.includes(kind));
@@ -90,67 +62,35 @@ export function needsReview(plan: Plan): boolean {
   );
 }
 
-function rowOf(action: Action, hidePrivate: boolean): PlanRow {
-  const { path, expected, result } = action;
-  const modeOnly =
-    expected &&
-    result &&
-    'mode' in expected &&
-    'mode' in result &&
-    expected.kind === result.kind &&
-    (expected.kind === 'folder' || ('oid' in result && expected.oid === result.oid));
-  const notes = [
-    (result ?? expected)?.kind === 'folder' && !modeOnly && 'empty folder',
-    modeOnly && `mode ${result.mode.toString(8)}`,
-    action.action === 'markers' && 'with conflict markers',
-    action.action === 'overwrite' && 'later changes are overwritten',
-    action.close && 'close merge',
-    action.renamedFrom && `renamed from ${action.renamedFrom}`,
-    action.notByTurns && 'has changes that no turn made',
-    action.uncertain && (expected ? "may be someone else's" : 'someone else may have deleted it'),
-  ].filter(Boolean);
-  const lines = hidePrivate && action.private ? undefined : action.close?.map(({ line, text }) => `${line}: ${text}`);
-  return { path, note: notes.join('; ') || undefined, lines };
-}
-
 export function describePlan(plan: Plan, { hidePrivate = false }: { hidePrivate?: boolean } = {}): PlanDescription {
-  const rows = (...kinds: Action['action'][]): PlanRow[] =>
-    plan.actions.filter(({ action }) => kinds.includes(action)).map((action) => rowOf(action, hidePrivate));
   const left = ({ path, reason, command }: LeftPath): PlanRow => ({ path, note: reason, command });
-  const all: [PlanSection['kind'], string, string, PlanRow[]][] = [
-    [
-      'conflicts',
-      'Conflicts',
-      'in conflict',
-      plan.conflicts.map((conflict) => ({
-        path: conflict.path,
-        note: conflictInWords(conflict),
-      })),
-    ],
-    ['restored', 'Restored', 'restored', rows('restore')],
-    ['removed', 'Removed', 'removed', rows('remove')],
-    ['merged', 'Merged, keeping later changes', 'merged', rows('merge')],
-    ['overwritten', 'Forced', 'forced', rows('markers', 'overwrite')],
-    [
-      'kept',
-      "Kept, because it is someone else's",
-      'kept',
-      plan.kept.map(({ path, by }) => ({ path, note: typeof by === 'number' ? `changed by turn ${by}` : AUTHORS[by] })),
-    ],
-    ['uncertain', 'Kept, because it is uncertain', 'uncertain', plan.uncertain.map(left)],
-    ['skipped', 'Skipped', 'skipped', plan.skipped.map(left)],
-    [
-      'remaining',
-      'Not taken back',
-      'not taken back',
-      plan.warnings.flatMap(({ remains, message, command }) => (remains ? [{ path: remains, note: message, command }] : [])),
-    ],
+  const all: PlanSection[] = [
+    {
+      kind: 'conflicts',
+      heading: 'Conflicts',
+      rows: plan.conflicts.map((conflict) => ({ path: conflict.path, note: conflictInWords(conflict) })),
+    },
+    ...describeSteps(plan.steps, hidePrivate).sections,
+    {
+      kind: 'kept',
+      heading: "Kept, because it is someone else's",
+      rows: plan.kept.map(({ path, by }) => ({ path, note: typeof by === 'number' ? `changed by turn ${by}` : AUTHORS[by] })),
+    },
+    { kind: 'uncertain', heading: 'Kept, because it is uncertain', rows: plan.uncertain.map(left) },
+    { kind: 'skipped', heading: 'Skipped', rows: plan.skipped.map(left) },
+    {
+      kind: 'remaining',
+      heading: 'Not taken back',
+      rows: plan.warnings.flatMap(({ remains, message, command }) =>
+        remains ? [{ path: remains, note: message, command }] : [],
+      ),
+    },
   ];
-  const filled = all.filter(([, , , sectionRows]) => sectionRows.length);
+  const sections = all.filter(({ rows }) => rows.length);
   return {
     title: plan.title,
-    summary: filled.map(([, , word, sectionRows]) => `${sectionRows.length} ${word}`).join(', ') || 'no file changes',
-    sections: filled.map(([kind, heading, , sectionRows]) => ({ kind, heading, rows: sectionRows })),
+    summary: sections.map(({ kind, rows }) => `${rows.length} ${COUNTED_AS[kind] ?? kind}`).join(', ') || 'no file changes',
+    sections,
     warnings: plan.warnings.filter(({ remains }) => !remains),
   };
 }

@@ -2,13 +2,14 @@
 import { listNames, statOf } from '../base/disk';
 import { ancestorsOf, byPath, childPath, onDisk } from '../base/paths';
 import { incidentalFolders } from '../model/measure';
+import type { Action, FilesStep } from '../model/steps/files-step';
 import type { Workspace } from '../model/workspace';
 import { isDatabase } from '../scan/names';
 import { GAP_REASONS } from '../scan/reasons';
 import { isBlob, sameEntry, type Entry, type GapEntry, type Snapshot } from '../store/entry';
 import { bareFolder } from '../store/folders';
 import { bare, lookUp } from '../store/snapshots';
-import type { Action, Conflict, Plan, UndoRequest } from './plan';
+import type { Conflict, UndoRequest } from './plan';
 
 const DATABASE_LOG = /(-wal|-shm|-journal|\.wal)$/i;
 const SEVERITY: Action['action'][] = ['restore', 'remove', 'merge', 'overwrite', 'markers'];
@@ -95,7 +96,7 @@ export class Draft {
   }
 
   /** Makes the actions fit together as a tree, and lists them. */
-  async finish(): Promise<Pick<Plan, 'actions' | 'folders' | 'conflicts'>> {
+  async finish(): Promise<{ files: FilesStep; conflicts: Conflict[] }> {
     for (const [path, { expected, result }] of this.actions) if (sameEntry(expected, result)) this.actions.delete(path);
     const deepestFirst = (): Action[] => [...this.actions.values()].sort(byPath).reverse();
     this.dropBlocked();
@@ -109,8 +110,7 @@ export class Draft {
     const isFolder = (action: Action): boolean =>
       isIncidental({ path: action.path, before: action.expected, after: action.result });
     return {
-      actions: all.filter((action) => !isFolder(action)),
-      folders: all.filter(isFolder),
+      files: { kind: 'files', actions: all.filter((action) => !isFolder(action)), folders: all.filter(isFolder) },
       conflicts: [...this.conflicts.values()].sort(byPath),
     };
   }

@@ -1,10 +1,10 @@
 // Undo is a merge: one file is taken from the version that a turn left (the base) to the version wanted, keeping what came since.
-import { join } from 'node:path';
-import { textsOf, type Version } from '../model/hunks';
+import { mergeEntries } from '../model/entries';
+import type { Version } from '../model/hunks';
+import type { Action } from '../model/steps/files-step';
 import { sameEntry, type Entry, type FileEntry } from '../store/entry';
-import { mergeTexts } from '../text';
 import type { Draft } from './draft';
-import type { Action, Conflict } from './plan';
+import type { Conflict } from './plan';
 
 export interface Shift {
   base: Version;
@@ -20,6 +20,7 @@ type Outcome = { result: Entry | undefined; details: Partial<Action> } | { confl
 
 async function mergeFiles(
   draft: Draft,
+  path: string,
   base: Entry | undefined,
   current: FileEntry,
   wanted: Entry | undefined,
@@ -32,14 +33,9 @@ async function mergeFiles(
     return { result: wantedFile && { ...current, mode, oid: wantedFile.oid }, details: { action: 'merge' } };
   if (wantedFile && [current.oid, baseFile?.oid].includes(wantedFile.oid))
     return { result: { ...current, mode }, details: { action: 'merge' } };
-  const texts = await textsOf(ws, base, current, wanted);
-  const reason = !base ? 'exists' : !wanted ? 'edited' : texts ? 'overlap' : 'binary';
-  if (!texts) return { conflict: reason };
-  const merged = await mergeTexts(...texts, {
-    scratch: join(ws.storeDir, 'tmp'),
-    env: ws.objects.git.env,
-    labels: ['now', label],
-  });
+  const merged = await mergeEntries(ws, path, [base, current, wanted], ['now', label]);
+  const reason = !base ? 'exists' : !wanted ? 'edited' : merged ? 'overlap' : 'binary';
+  if (!merged) return { conflict: reason };
   const result = { ...current, mode, oid: ws.objects.write('blob', merged.bytes) };
   if (merged.kind === 'conflict' || reason !== 'overlap') return { conflict: reason, marked: result };
   return { result, details: { action: 'merge', close: merged.kind === 'close' ? merged.closeLines : undefined } };
@@ -47,6 +43,7 @@ async function mergeFiles(
 
 async function resolve(
   draft: Draft,
+  path: string,
   base: Entry | undefined,
   current: Entry | undefined,
   wanted: Entry | undefined,
@@ -58,7 +55,7 @@ async function resolve(
     return { result: wanted && current, details: {} };
   if (!current) return { conflict: 'deleted', marked: wanted };
   if (current.kind !== 'file' || [base, wanted].some((entry) => entry && entry.kind !== 'file')) return { conflict: 'kind' };
-  return mergeFiles(draft, base, current, wanted, label);
+  return mergeFiles(draft, path, base, current, wanted, label);
 }
 
 /** How the file as drafted so far suits a shift: 0 if it is the base itself, 1 if it merges, 2 if it conflicts. */
@@ -66,7 +63,7 @@ export async function misfit(draft: Draft, { base, wanted, label }: Shift): Prom
   const current = await draft.current(base.path);
   return sameEntry(current, base.entry)
     ? 0
-    : 'result' in (await resolve(draft, base.entry, current, wanted.entry, label))
+    : 'result' in (await resolve(draft, base.path, base.entry, current, wanted.entry, label))
       ? 1
       : 2;
 }
@@ -88,7 +85,7 @@ export async function shift(draft: Draft, { base, wanted, label, uncertain, find
   if (draft.skipIfProtected(source, current, base.entry, wanted.entry) || draft.skipIfProtected(target, inTheWay))
     return undefined;
 
-  let outcome = await resolve(draft, base.entry, current, wanted.entry, label);
+  let outcome = await resolve(draft, base.path, base.entry, current, wanted.entry, label);
   const taken = inTheWay && !('result' in outcome && sameEntry(inTheWay, outcome.result));
   if (taken) outcome = { conflict: 'exists' };
   if ('conflict' in outcome) {

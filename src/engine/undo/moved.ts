@@ -5,10 +5,10 @@ import { ancestorsOf, nameOf, onDisk } from '../base/paths';
 import { shellWord } from '../base/shell-word';
 import { renamesIn } from '../model/measure';
 import type { TurnRecord } from '../model/state';
+import type { Warning } from '../model/steps/description';
 import type { Workspace } from '../model/workspace';
 import type { Difference, GapReason } from '../store/entry';
 import type { Draft } from './draft';
-import type { Warning } from './plan';
 
 export interface Moved {
   /** The paths not captured that it may have come from. */

@@ -6,8 +6,8 @@ import type { Plan } from './plan';
 const MOST_NAMED = 3;
 
 /** No file, and nothing else outside the store, would change. */
-export function writesNothing({ actions, folders, effects }: Plan): boolean {
-  return !actions.length && !folders.length && !effects.staged;
+export function writesNothing({ steps }: Plan): boolean {
+  return !steps.length;
 }
 
 /** Such as `a.txt and videos remain`. */

@@ -1,19 +1,19 @@
 // Reverses an operation as undo reverses a turn: by merging, so that what was typed since stays.
 import { UnturnError } from '../base/errors';
+import { changesOf } from '../model/changes';
 import { readHistory } from '../model/history';
+import type { OperationMeta } from '../model/operation';
+import { STEP_KINDS } from '../model/steps/kinds';
 import { markOf, withFiles, type FileMark } from '../model/subsets';
 import type { Workspace } from '../model/workspace';
-import { changesOf } from '../record/reconcile';
 import { readCommitHeader } from '../store/commits';
 import type { Oid } from '../store/entry';
 import { diffSnapshots } from '../store/snapshots';
-import type { OperationMeta } from './apply';
 import { Draft } from './draft';
 import { shift } from './merge-file';
 import type { Plan, Selection, UndoRequest } from './plan';
 import { catchUpFor, finishPlan, type Retry } from './planning';
 import { renameFinder } from './renames';
-import { aboutStaged } from './staged-plan';
 import { aboutRunning } from './warnings';
 
 export interface OopsRequest extends Pick<UndoRequest, 'onConflict'>, Pick<Selection, 'except'> {
@@ -56,21 +56,19 @@ export async function planOops(ws: Workspace, request: OopsRequest = {}): Promis
       findRenamed: () => findRenamed(path),
     });
   }
+  const undoing = Object.values(STEP_KINDS).map(async (kind) => kind.planOops?.(ws, history, after.meta, safety));
   const retry: Retry = (_, flags) => ['unturn oops --operation', operation.id, ...flags].join(' ');
   const plan = await finishPlan(draft, history, retry, {
     kind: 'oops',
     title: `Reverse "${operation.title}"`,
     turns: operation.turns,
     kept: [],
-    warnings: [
-      ...aboutRunning(history, []),
-      ...(after.meta.staged ? await aboutStaged(ws, history, safety, `before the ${operation.kind}`) : []),
-    ],
+    steps: (await Promise.all(undoing)).filter((step) => !!step),
+    warnings: aboutRunning(history, []),
     effects: {
       undone: {},
       closes: [],
       reverses: operation.id,
-      staged: after.meta.staged ? safety : undefined,
     },
   });
   const written = new Set(differences.map(({ path }) => path));

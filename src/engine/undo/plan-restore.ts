@@ -6,6 +6,7 @@ import { workOf, type LinkMeta } from '../model/chain';
 import { readHistory } from '../model/history';
 import { momentAt } from '../model/points';
 import type { TurnRecord } from '../model/state';
+import { planIndexStep } from '../model/steps/index-step';
 import type { TurnMarks } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { readCommitHeader } from '../store/commits';
@@ -15,10 +16,9 @@ import { Draft } from './draft';
 import { findMoved, leaveMoved, startOf } from './moved';
 import { flagOthersChanges } from './others-changes';
 import type { Plan, RestoreRequest } from './plan';
-import { catchUp, finishPlan, type Retry } from './planning';
+import { catchUpToPlan, finishPlan, type Retry } from './planning';
 import { marksAfter } from './restore-undone';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
-import { aboutStaged } from './staged-plan';
 import { aboutBranch, aboutRunning } from './warnings';
 
 /** An edits-only snapshot knows a file only from its first edit on. What that edit found is the best word on the time before. */
@@ -47,7 +47,7 @@ function retryOf({ to }: RestoreRequest): Retry {
 export async function planRestore(ws: Workspace, request: RestoreRequest): Promise<Plan> {
   await momentAt(ws.objects, await readHistory(ws), request.to);
   const named = request.files?.length ? request.files : undefined;
-  const history = await catchUp(ws, named && !(await readHistory(ws)).state.open.length ? named : 'whole');
+  const history = await catchUpToPlan(ws, named && !(await readHistory(ws)).state.open.length ? named : 'whole');
   const moment = await momentAt(ws.objects, history, request.to);
   const turns = (await history.ledger.allTurns()).filter((record) => !record.aborted);
   const later = turns.filter(({ turn }) => turn >= moment.nextTurn);
@@ -104,6 +104,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
     kind: 'restore',
     title: `Restore ${named ? (named.length === 1 ? named[0] || 'everything' : `${named.length} paths`) : 'the workspace'} to ${moment.name}`,
     turns: affected.map(({ turn }) => turn),
+    steps: request.staged ? [await planIndexStep(ws, history, moment.commit, moment.name)] : [],
     kept: [],
     prompt:
       isBefore && own.source === 'hook' ? (await readCommitHeader<LinkMeta>(ws.objects, own.before)).meta.prompt : undefined,
@@ -112,12 +113,10 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
       ...aboutBranch(history, own ? [own] : []),
       ...leaveMoved(draft, moved),
       ...sideEffects.filter(({ kind }) => kind !== 'staged' || !request.staged),
-      ...(request.staged ? await aboutStaged(ws, history, moment.commit, moment.name) : []),
     ],
     effects: {
       undone: Object.fromEntries(affected.map(({ turn, undone: from }) => [turn, { from, to: undone[turn] as TurnMarks }])),
       closes: affected.filter(({ state }) => state === 'open').map(({ turn }) => turn),
-      staged: request.staged ? moment.commit : undefined,
     },
   });
 }

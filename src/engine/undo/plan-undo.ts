@@ -2,10 +2,12 @@
 import { UnturnError } from '../base/errors';
 import { ancestorsOf, withinAny } from '../base/paths';
 import { shellWord } from '../base/shell-word';
+import { turnsInWords } from '../base/words';
 import { workOf } from '../model/chain';
 import { readHistory, type History } from '../model/history';
 import { isCaptured } from '../model/measure';
 import type { TurnRecord } from '../model/state';
+import type { Warning } from '../model/steps/description';
 import { markOf, withFiles, type FileMark } from '../model/subsets';
 import type { Change } from '../model/turn';
 import { besideOf } from '../model/work';
@@ -13,13 +15,12 @@ import type { Workspace } from '../model/workspace';
 import { RECENT_TURNS } from '../record/reconcile';
 import { turnsInTheWay } from './blockers';
 import { aboutPassedOver, defaultForRedo, defaultsForUndo } from './defaults';
-import { turnsInWords } from './describe';
 import { doubtInWords } from './doubts';
 import { Draft } from './draft';
 import { leaveMoved } from './moved';
 import { draftPart, overlap, partsOf, type Direction, type Part } from './parts';
-import type { Plan, UndoRequest, Warning } from './plan';
-import { catchUp, catchUpFor, finishPlan, type Retry } from './planning';
+import type { Plan, UndoRequest } from './plan';
+import { catchUpFor, catchUpToPlan, finishPlan, type Retry } from './planning';
 import { pathsOf } from './selection';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
 import { aboutBranch, aboutRunning } from './warnings';
@@ -162,7 +163,9 @@ async function keptOf(ws: Workspace, records: TurnRecord[], only: Change[] | und
 async function historyWithOpenTurns(ws: Workspace, turns: number[] | undefined): Promise<History> {
   const history = await readHistory(ws);
   for (const turn of turns ?? []) await history.ledger.turn(turn);
-  return history.state.open.some(({ record }) => !turns?.length || turns.includes(record.turn)) ? catchUp(ws, 'whole') : history;
+  return history.state.open.some(({ record }) => !turns?.length || turns.includes(record.turn))
+    ? catchUpToPlan(ws, 'whole')
+    : history;
 }
 
 export async function planUndo(ws: Workspace, request: UndoRequest = {}): Promise<Plan> {

@@ -1,9 +1,11 @@
+import type { OperationKind } from '../model/operation';
+import type { Warning } from '../model/steps/description';
+import type { Action } from '../model/steps/files-step';
+import type { PlanStep } from '../model/steps/kinds';
 import type { Author, Point } from '../model/turn';
 import type { Entry } from '../store/entry';
 import type { HunkMarks } from '../text';
 import type { MarkChange } from './subset-change';
-
-export type OperationKind = 'undo' | 'redo' | 'restore' | 'oops';
 
 /** Part of a turn. With no `files` and no `hunks`, all of it. Paths are relative to the workspace, with `/`. */
 export interface Selection {
@@ -30,25 +32,6 @@ export interface RestoreRequest extends Pick<Selection, 'files' | 'except'> {
   staged?: boolean;
 }
 
-export interface Action {
-  path: string;
-  /** `restore` writes recorded bytes; `merge` keeps later edits; `markers` and `overwrite` settle a conflict. */
-  action: 'restore' | 'remove' | 'merge' | 'markers' | 'overwrite';
-  /** What must still be on disk when the plan is applied. */
-  expected?: Entry;
-  result?: Entry;
-  /** The file changed after the turn. */
-  changedSince?: true;
-  /** The path in the turn, where the file was renamed since. */
-  renamedFrom?: string;
-  /** The resulting lines of a close merge. */
-  close?: { line: number; text: string }[];
-  /** A restore takes away changes that no turn made, such as the person's own. */
-  notByTurns?: true;
-  uncertain?: true;
-  private?: true;
-}
-
 export interface Conflict {
   path: string;
   /** The later turns in the way; empty where the edits are nobody's turn. */
@@ -58,29 +41,6 @@ export interface Conflict {
   base?: Entry;
   current?: Entry;
   wanted?: Entry;
-}
-
-export interface Warning {
-  kind:
-    | 'running'
-    | 'other-branch'
-    | 'uncertain'
-    | 'dependencies'
-    | 'outside'
-    | 'unrecorded'
-    | 'markers'
-    | 'head-moved'
-    | 'branch-deleted'
-    | 'staged'
-    | 'moved'
-    | 'passed-over'
-    | 'detected';
-  /** One sentence for the person. */
-  message: string;
-  /** A shell command that deals with it. */
-  command?: string;
-  /** Set where it keeps the result from being complete: the name of what stays. */
-  remains?: string;
 }
 
 /** A path that a plan does not write. */
@@ -105,10 +65,10 @@ export interface Plan {
   title: string;
   madeAt: number;
   turns: number[];
-  /** Files, links and empty folders. */
+  /** What it writes. */
+  steps: PlanStep[];
+  /** For showing: the files, links and empty folders among the steps. */
   actions: Action[];
-  /** Folders that come and go with the files in them. */
-  folders: Action[];
   /** While there is any, the plan cannot be applied. */
   conflicts: Conflict[];
   skipped: LeftPath[];
@@ -132,19 +92,5 @@ export interface Plan {
     closes: number[];
     /** The operation that an oops reverses. */
     reverses?: number;
-    /** The commit whose staged state comes back. */
-    staged?: string;
   };
-}
-
-/** A plan that was applied. */
-export interface Operation {
-  id: number;
-  kind: OperationKind;
-  title: string;
-  turns: number[];
-  at: number;
-  files: number;
-  /** An oops has taken it back. */
-  reversed?: true;
 }

@@ -2,29 +2,25 @@
 import { byPath } from '../base/paths';
 import type { History } from '../model/history';
 import { privacy } from '../model/privacy';
-import { transact } from '../model/transaction';
+import { allActions } from '../model/steps/files-step';
+import { describeSteps } from '../model/steps/kinds';
 import type { Workspace } from '../model/workspace';
-import { advance } from '../record/catch-up';
 import { lookUp } from '../store/snapshots';
 import { conflictInWords } from './describe';
 import type { Draft } from './draft';
 import type { Plan, Remaining } from './plan';
-import { aboutActions } from './warnings';
 
-/** The history with these paths, or with everything, checked against the disk. */
-export function catchUp(ws: Workspace, extent: string[] | 'whole'): Promise<History> {
-  return transact(ws, async (tx) => {
-    await advance(tx, { extent });
-    return tx;
-  });
+/** A plan is checked against the disk even where recording is off. */
+export function catchUpToPlan(ws: Workspace, extent: string[] | 'whole'): Promise<History> {
+  return catchUp(ws, { extent, ifDisabled: 'go-on' });
 }
 
 /** Only the plan's own files are checked, unless one is missing: it may have been renamed to anywhere. */
 export async function catchUpFor(ws: Workspace, paths: string[], expected: string[]): Promise<History> {
-  const history = await catchUp(ws, paths);
+  const history = await catchUpToPlan(ws, paths);
   for (const path of expected) {
     const entry = await lookUp(ws.objects, history.head, path);
-    if (!entry || entry.kind === 'folder') return catchUp(ws, 'whole');
+    if (!entry || entry.kind === 'folder') return catchUpToPlan(ws, 'whole');
   }
   return history;
 }
@@ -33,12 +29,13 @@ export async function catchUpFor(ws: Workspace, paths: string[], expected: strin
 export type Retry = (file: string, flags: string[]) => string;
 
 type Unfinished = Pick<Plan, 'kind' | 'title' | 'turns' | 'kept' | 'warnings' | 'prompt' | 'effects'> &
-  Partial<Pick<Plan, 'uncertain'>>;
+  Partial<Pick<Plan, 'uncertain' | 'steps'>>;
 
 export async function finishPlan(draft: Draft, history: History, retry: Retry, rest: Unfinished): Promise<Plan> {
-  const lists = await draft.finish();
+  const { files, conflicts } = await draft.finish();
+  const steps = [...(allActions(files).length ? [files] : []), ...(rest.steps ?? [])];
   const isPrivate = await privacy(draft.ws, history);
-  for (const action of lists.actions)
+  for (const action of files.actions)
     if (isPrivate(action.path) || (action.renamedFrom && isPrivate(action.renamedFrom))) action.private = true;
   // Merged files wait in the store, so that the plan can be applied by another process.
   await draft.ws.objects.flush();
@@ -46,9 +43,9 @@ export async function finishPlan(draft: Draft, history: History, retry: Retry, r
     return { path, reason, command: again ? retry(again.file, again.flags) : command };
   }).sort(byPath);
   const uncertain = rest.uncertain ?? [];
-  const warnings = [...rest.warnings, ...aboutActions(lists.actions)];
+  const warnings = [...rest.warnings, ...describeSteps(steps).warnings];
   const remaining: Remaining[] = [
-    ...lists.conflicts.map((conflict) => ({ what: conflict.path, reason: conflictInWords(conflict) })),
+    ...conflicts.map((conflict) => ({ what: conflict.path, reason: conflictInWords(conflict) })),
     ...[...uncertain, ...skipped.filter(({ path }) => !draft.skipped.get(path)?.unchanged)].map(({ path, reason, command }) => ({
       what: path,
       reason,
@@ -56,5 +53,16 @@ export async function finishPlan(draft: Draft, history: History, retry: Retry, r
     })),
     ...warnings.flatMap(({ remains, message, command }) => (remains ? [{ what: remains, reason: message, command }] : [])),
   ];
-  return { ...rest, ...lists, skipped, uncertain, warnings, remaining, complete: !remaining.length, madeAt: draft.startedAt };
+  return {
+    ...rest,
+    steps,
+    actions: files.actions,
+    conflicts,
+    skipped,
+    uncertain,
+    warnings,
+    remaining,
+    complete: !remaining.length,
+    madeAt: draft.startedAt,
+  };
 }

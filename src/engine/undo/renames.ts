@@ -1,5 +1,5 @@
+import { changeAt } from '../model/changes';
 import type { TurnRecord } from '../model/state';
-import { changeAt } from '../record/reconcile';
 import { readCommitHeader } from '../store/commits';
 import type { Entry, FileEntry, Oid } from '../store/entry';
 import { diffSnapshots } from '../store/snapshots';

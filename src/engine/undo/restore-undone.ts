@@ -1,14 +1,15 @@
 // Which changes of which turns count as undone once a restore is applied.
+import { changesOf } from '../model/changes';
 import type { History } from '../model/history';
+import type { OperationMeta } from '../model/operation';
 import type { Moment } from '../model/points';
 import type { TurnRecord } from '../model/state';
 import { markOf, sameMarks, stateOf, withFiles, type FileMark } from '../model/subsets';
 import type { TurnMarks } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import { changesOf, markAfter } from '../record/reconcile';
+import { markAfter } from '../record/reconcile';
 import { readCommitHeader } from '../store/commits';
 import { sameEntry } from '../store/entry';
-import type { OperationMeta } from './apply';
 import type { Draft } from './draft';
 import type { RestoreRequest } from './plan';
 

@@ -1,11 +1,11 @@
 import { UnturnError } from '../base/errors';
 import { ancestorsOf, withinAny } from '../base/paths';
+import { changesOf } from '../model/changes';
 import { getHunks } from '../model/hunks';
 import { markOf, sameMarks, withFiles, withHunks, type FileMark } from '../model/subsets';
 import { transact } from '../model/transaction';
 import type { Change, TurnMarks } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import { changesOf } from '../record/reconcile';
 import type { Selection } from './plan';
 
 export interface Selected {

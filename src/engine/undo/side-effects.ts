@@ -3,17 +3,16 @@ import { statOf } from '../base/disk';
 import { onDisk } from '../base/paths';
 import { shellWord } from '../base/shell-word';
 import { workOf } from '../model/chain';
+import { currentGitState, gitStateOf } from '../model/git-attachment';
 import type { History } from '../model/history';
 import { isCaptured } from '../model/measure';
 import type { TurnRecord } from '../model/state';
-import type { GitPosition, GitState } from '../model/turn';
+import type { Warning } from '../model/steps/description';
 import type { Workspace } from '../model/workspace';
-import { readGitState } from '../project/git-state';
+import type { GitPosition, GitState } from '../project/git-state';
 import { GAP_REASONS } from '../scan/reasons';
 import { sameEntry, type Difference, type GapEntry } from '../store/entry';
 import { lookUp } from '../store/snapshots';
-import type { Warning } from './plan';
-import { gitStateOf } from './warnings';
 
 async function isAsItWas(ws: Workspace, { head }: History, { path, before, after }: Difference): Promise<boolean> {
   const isThere = !!statOf(onDisk(ws.root, path));
@@ -99,7 +98,7 @@ async function aboutGit(
 /** For each turn: edits outside the workspace, commands that were not recorded, and changes to git. */
 export async function sideEffectsOf(ws: Workspace, history: History, records: TurnRecord[]): Promise<Map<number, Warning[]>> {
   let now: Promise<GitState | undefined> | undefined;
-  const readNow = (): Promise<GitState | undefined> => (now ??= readGitState({ ...history, ws }));
+  const readNow = (): Promise<GitState | undefined> => (now ??= currentGitState(ws, history));
   const found = new Map<number, Warning[]>();
   for (const record of records) {
     const { turn } = record;

@@ -1,10 +1,10 @@
 // A plan holds how it changes each turn's marks, not what they become, so that plans made side by side add up.
+import { changesOf } from '../model/changes';
 import { getHunks } from '../model/hunks';
 import type { TurnRecord } from '../model/state';
 import { markOf, sameMarks, SURE_PART, withFiles, withHunks, type FileMark } from '../model/subsets';
 import type { Change, TurnMarks } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import { changesOf } from '../record/reconcile';
 
 export interface MarkChange {
   from: TurnMarks;

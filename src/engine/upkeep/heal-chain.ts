@@ -1,10 +1,10 @@
 // Writes a chain of commits that lacks objects anew, from all that is left of it.
 import { ownedBy, type LinkMeta } from '../model/chain';
+import { GIT_STATE } from '../model/git-attachment';
 import type { TurnRecord } from '../model/state';
-import type { GitState } from '../model/turn';
 import { extendWork, NO_WORK, WORK, type Work } from '../model/work';
 import type { Workspace } from '../model/workspace';
-import { GIT_STATE } from '../project/git-state';
+import type { GitState } from '../project/git-state';
 import { blobItem, readAttachments, writeCommit, type SnapshotCommit } from '../store/commits';
 import type { Oid, Snapshot } from '../store/entry';
 import { diffSnapshots, editSnapshot } from '../store/snapshots';

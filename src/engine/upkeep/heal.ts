@@ -2,10 +2,10 @@
 import { rmSync } from 'node:fs';
 import { childPath } from '../base/paths';
 import { readChain } from '../model/chain';
+import { changesOf } from '../model/changes';
 import type { History } from '../model/history';
 import { totalsOf } from '../model/measure';
 import type { Workspace } from '../model/workspace';
-import { changesOf } from '../record/reconcile';
 import { takeSnapshot } from '../record/snapshot';
 import { stampsFile } from '../scan/stamps-file';
 import { isBlob, type Oid, type Snapshot } from '../store/entry';

@@ -69,7 +69,7 @@ async function restoreTurn({ state, ledger }: History, commits: Commits, turn: n
 }
 
 /** Adds what the lists lack. Returns the names of what has only its ref left. */
-async function catchUp(history: History, commits: Commits, refs: Map<string, Oid>): Promise<string[]> {
+async function addLaterCommits(history: History, commits: Commits, refs: Map<string, Oid>): Promise<string[]> {
   const lost = new Set<string>();
   const { state, ledger } = history;
   const marks = [...(await ledger.list('marks'))];
@@ -124,7 +124,7 @@ export async function recoverHistory(ws: Workspace, inventory: Inventory, refs: 
     const latest = newest === named ? newest : [...commits.values()].findLast(({ meta }) => meta.kind !== 'safety');
     history.head = (latest ?? newest).snapshot;
   }
-  const lost = await catchUp(history, commits, likelyRefs(refs, commits));
+  const lost = await addLaterCommits(history, commits, likelyRefs(refs, commits));
   const done = !newest
     ? 'Rebuilt the list of turns from their own commits. Which of them were undone or kept is no longer known.'
     : newest === named

@@ -1,8 +1,8 @@
 import type { LinkMeta } from '../model/chain';
+import { changesOf } from '../model/changes';
 import type { History } from '../model/history';
 import { totalsOf } from '../model/measure';
 import type { Workspace } from '../model/workspace';
-import { changesOf } from '../record/reconcile';
 import { readCommit, writeCommit, type SnapshotCommit } from '../store/commits';
 import type { Oid } from '../store/entry';
 

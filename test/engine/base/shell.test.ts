@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { shellWord } from '../../../src/engine/text';
+import { shellWord } from '../../../src/engine/base/shell-word';
 import { scratch } from '../../support/box';
 
 it('a word comes out of the shell as it went in', () => {

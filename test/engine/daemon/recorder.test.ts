@@ -7,7 +7,7 @@ import { describe, expect, it } from 'vitest';
 import * as engine from '../../../src/engine';
 import { readHistory } from '../../../src/engine/model/history';
 import { CLI } from '../../support/box';
-import { project, type Project } from '../../support/project';
+import { observe, project, warm, type Project } from '../../support/project';
 import { randomChanges, randomFrom } from '../../soak/random';
 
 const PATIENT = { timeout: 60_000, interval: 100 };
@@ -20,7 +20,7 @@ async function record(box: Project, options: Partial<engine.RecorderOptions> = {
 }
 
 async function expectSameAsFullScan(box: Project, ws: engine.Workspace) {
-  await engine.observe(ws);
+  await observe(ws);
   expect((await readHistory(ws)).head).toEqual(await box.fullScan());
 }
 
@@ -91,7 +91,7 @@ describe("the recorder's snapshot equals a full scan", () => {
     const random = randomFrom(7);
     for (let round = 0; round < 40; round++) {
       box.sh(randomChanges(random, 6));
-      if (round % 5 === 0) await engine.warm(await box.ws());
+      if (round % 5 === 0) await warm(await box.ws());
       else await expectSameAsFullScan(box, ws);
     }
   });
@@ -157,7 +157,7 @@ describe('a hook', () => {
 
   it('does the work itself when the recorder is of another version', async () => {
     const box = project().repo();
-    await engine.warm(await box.ws());
+    await warm(await box.ws());
     const other = net.createServer((socket) =>
       socket
         .on('error', () => {})
@@ -171,7 +171,7 @@ describe('a hook', () => {
 
   it('gives up at its timeout, shows the gap, and keeps the prompt for the turn', async () => {
     const box = project().repo().settings({ hookTimeoutSeconds: 0.3 });
-    await engine.warm(await box.ws());
+    await warm(await box.ws());
     const { acquireLock } = await import('../../../src/engine/store/lock');
     const release = await acquireLock(box.storeDir, 'lock', 0);
     await hook(box, 'UserPromptSubmit', { prompt: 'Too slow' });

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import * as engine from '../../../src/engine';
 import { CLI } from '../../support/box';
-import { project, type Project } from '../../support/project';
+import { project, warm, type Project } from '../../support/project';
 
 /** Runs the CLI as someone whom permissions bind, which they do not root. */
 function unprivileged(box: Project, ...args: string[]) {
@@ -240,7 +240,7 @@ describe('capture', () => {
     box.sh('echo x >>d/7');
     const opened = vi.spyOn(fs, 'openSync');
     (await import('node:module')).syncBuiltinESMExports();
-    await engine.warm(await box.open());
+    await warm(await box.open());
     const read = opened.mock.calls
       .map(([file]) => String(file))
       .filter((file) => file.startsWith(box.dir) && !file.includes('.git'));

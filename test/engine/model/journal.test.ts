@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { entryOnDisk, writeJournal } from '../../../src/engine/model/journal';
+import { writeJournal } from '../../../src/engine/model/journal';
+import { entryOnDisk } from '../../../src/engine/scan/on-disk';
 import { project } from '../support';
 
 describe('the journal of an operation that was cut short', () => {

@@ -4,10 +4,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import * as engine from '../../../src/engine';
-import { advance } from '../../../src/engine/record/catch-up';
+import { catchUpIn } from '../../../src/engine/record/catch-up';
 import { transact } from '../../../src/engine/model/transaction';
 import { CLI } from '../../support/box';
-import { project, type Project } from '../../support/project';
+import { observe, project, warm, type Project } from '../../support/project';
 
 const PATIENT = { timeout: 60_000, interval: 100 };
 
@@ -129,7 +129,7 @@ it('a folder without git is found from its subfolder', async () => {
 it('a folder that lands on a path with a history says where its own is', async () => {
   const box = project().repo('', 'git clone -q . ../other');
   await box.turn('rm b.txt', 'mine');
-  await engine.warm(await box.open({}, path.join(box.base, 'other')));
+  await warm(await box.open({}, path.join(box.base, 'other')));
   box.sh('rm -rf other', box.base);
   const old = move(box, 'other');
   await turn(box, 'next', 'touch new');
@@ -150,7 +150,7 @@ it('the editor at the old path records no deletion, and says where the project w
   await box.turn('rm b.txt', 'first');
   const editor = await box.open({ detect: true });
   const old = move(box, 'renamed');
-  await expect(engine.observe(editor)).rejects.toThrow(`was moved to ${box.dir}`);
+  await expect(observe(editor)).rejects.toThrow(`was moved to ${box.dir}`);
   expect(box.unturn(['list', '-C', old])).toMatchObject({ code: 2, stderr: expect.stringContaining(box.dir) });
   expect(await rows(box)).toEqual(['first done 1']);
 });
@@ -159,7 +159,7 @@ it('a scan of a folder that is moved under it is not recorded', async () => {
   const box = project().repo();
   await box.prompt('first');
   await box.event({ type: 'tool-start', call: box.call('mv') });
-  const scan = transact(await box.ws(), (tx) => move(box, 'renamed') && advance(tx, { extent: 'whole' }));
+  const scan = transact(await box.ws(), (tx) => move(box, 'renamed') && catchUpIn(tx, { extent: 'whole' }));
   await expect(scan).rejects.toThrow('was moved to');
   expect(await rows(box)).toEqual(['first open 0']);
 });

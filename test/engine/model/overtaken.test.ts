@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
 import * as engine from '../../../src/engine';
-import { writeWithin } from '../../../src/engine/undo/apply';
-import { entryOnDisk } from '../../../src/engine/model/journal';
+import { writeSteps } from '../../../src/engine/model/journal';
+import { entryOnDisk } from '../../../src/engine/scan/on-disk';
 import { acquireLock } from '../../../src/engine/store/lock';
 import { transact } from '../../../src/engine/model/transaction';
 import { project, type Project } from '../../support/project';
@@ -36,7 +36,8 @@ it('files that were written under a broken lock are put back before the next att
   const found: boolean[] = [];
   await transact(await box.ws(), async (tx) => {
     if (found.push(box.exists('b.txt')) > 1) return;
-    await writeWithin(tx, [{ path: 'b.txt', action: 'delete', expected: entryOnDisk(box.dir, 'b.txt') }]);
+    const actions = [{ path: 'b.txt', action: 'remove' as const, expected: entryOnDisk(box.dir, 'b.txt') }];
+    await writeSteps(tx, [{ kind: 'files', actions, folders: [] }]);
     found.push(box.exists('b.txt'));
     breakLock(box);
   });

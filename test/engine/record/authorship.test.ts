@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import * as engine from '../../../src/engine';
-import { project, type Project } from '../../support/project';
+import { observe, project, warm, type Project } from '../../support/project';
 
 const edit = (from: string, to: string) => `sed -i 's/^${from}$/${to}/' a.txt`;
 
@@ -280,12 +280,12 @@ describe('a detected turn', () => {
       'git switch -qc other; echo o >o; git add o; git commit -qm o; git switch -q main',
     );
     const editor = await box.open({ detect: true });
-    await engine.warm(editor);
+    await warm(editor);
     const outside = async (script: string) => {
       box.sh(script);
-      await engine.observe(editor);
+      await observe(editor);
     };
-    const quiet = () => expect.poll(() => engine.observe(editor), { timeout: 30_000, interval: 300 }).toEqual({});
+    const quiet = () => expect.poll(() => observe(editor), { timeout: 30_000, interval: 300 }).toEqual({});
     return { box, editor, outside, quiet };
   }
 

@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { claude } from '../../../src/agents/adapters/claude';
 import * as engine from '../../../src/engine';
 import { pathsWrittenBy } from '../../../src/engine/record/command-paths';
-import { project, type Project } from '../../support/project';
+import { observe, project, warm, type Project } from '../../support/project';
 
 const edit = (from: string, to: string) => `sed -i 's/^${from}$/${to}/' a.txt`;
 const PAST_THE_GRACE_MS = 1100;
@@ -36,7 +36,7 @@ async function cutShort(command: string, tool = 'Bash') {
   return { box, hook, call, note, transcript };
 }
 
-const look = async (box: Project) => engine.refresh(await box.ws());
+const look = async (box: Project) => engine.catchUp(await box.ws(), { extent: 'recent' });
 
 describe('a call whose end never comes', () => {
   it.each(['refused', 'feedback'])(
@@ -289,7 +289,7 @@ describe('an ignored file', () => {
       'echo K=1 >.env; for f in cfg out cache; do echo 1 >local.$f; done',
     );
     const editor = await box.open({ detect: true });
-    await engine.warm(editor);
+    await warm(editor);
     return { box, editor, before: box.state() };
   }
 
@@ -298,7 +298,7 @@ describe('an ignored file', () => {
     async (script) => {
       const { box, editor, before } = await watched();
       box.sh(script);
-      await engine.observe(editor);
+      await observe(editor);
       await engine.endTurn(editor, 1);
       await engine.prune(editor, { keep: 5 });
       expect((await box.detail(1)).losses).toHaveLength(1);
@@ -313,7 +313,7 @@ describe('an ignored file', () => {
       const { box, editor } = await watched();
       if (by.startsWith('a look')) await box.prompt();
       box.sh('rm .env; echo mine >>b.txt');
-      await (by === 'the next start' ? engine.warm(editor) : by.startsWith('a look') ? engine.observe(editor) : box.prompt());
+      await (by === 'the next start' ? warm(editor) : by.startsWith('a look') ? observe(editor) : box.prompt());
       const lost = (await box.turns()).find(({ source }) => source === 'detected');
       expect(lost).toMatchObject({ state: 'done', label: 'Deleted .env' });
       await box.expectUndo(lost!.turn, 'echo K=1 >.env');
@@ -330,7 +330,7 @@ describe('an ignored file', () => {
       'rm local.new',
     ]) {
       box.sh(script);
-      await engine.observe(editor);
+      await observe(editor);
     }
     expect(await box.turns()).toEqual([]);
   });

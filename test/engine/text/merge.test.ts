@@ -1,19 +1,21 @@
-import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { mergeInProcess, mergeTexts } from '../../../src/engine/text';
+import { merge as mergeFile } from '../../../src/engine/text';
 import { wordsOf } from '../../../src/engine/text/words';
-import { scratch } from '../../support/box';
 import { awkwardText, bytes, edited, numbered, script, SEEDED, text } from './texts';
 
 async function merge(base: Buffer, ours: Buffer, theirs: Buffer) {
-  const box = scratch();
-  const result = await mergeTexts(base, ours, theirs, { scratch: box.dir, env: box.env, labels: ['now', 'before turn 1'] });
-  expect(fs.readdirSync(box.dir)).toEqual([]);
+  const result = mergeFile({ path: 'a.txt', base, ours, theirs, labels: ['now', 'before turn 1'] });
   return { ...result, text: result.bytes.toString('latin1') };
 }
 
-describe('mergeTexts', () => {
+/** With no labels, a region in conflict keeps ours. */
+function unlabelled(base: Buffer, ours: Buffer, theirs: Buffer) {
+  const { bytes, kind } = mergeFile({ path: 'a.txt', base, ours, theirs });
+  return { bytes, conflict: kind === 'conflict' };
+}
+
+describe('merge', () => {
   it("takes git's merge byte for byte", async () => {
     const result = await merge(bytes('a\r\n\xe9\nc\r\nd'), bytes('A\r\n\xe9\nc\r\nd'), bytes('a\r\n\xe9\nc\r\nD'));
     expect(result).toMatchObject({ kind: 'clean', text: 'A\r\n\xe9\nc\r\nD', closeLines: [] });
@@ -90,7 +92,7 @@ describe('a close merge', () => {
       [ours, theirs],
       [theirs, ours],
     ]) {
-      const { bytes: merged, conflict } = mergeInProcess(text(base), text(one), text(other));
+      const { bytes: merged, conflict } = unlabelled(text(base), text(one), text(other));
       expect([merged.toString(), conflict]).toEqual([text(expected).toString(), false]);
     }
   });
@@ -125,12 +127,12 @@ describe('a close merge', () => {
     ['a rewritten line', 'run the old tests', 'skip every new check', 'run all the old tests'],
     ['a twin block', 'A|p|new|s|B|p|new|s', 'A|p|MINE|s|B|p|new|s', 'A|p|old|s|B|p|new|s'],
   ])('refuses %s', (_, base, ours, theirs) => {
-    expect(mergeInProcess(text(base), text(ours), text(theirs)).conflict).toBe(true);
-    expect(mergeInProcess(text(base), text(theirs), text(ours)).conflict).toBe(true);
+    expect(unlabelled(text(base), text(ours), text(theirs)).conflict).toBe(true);
+    expect(unlabelled(text(base), text(theirs), text(ours)).conflict).toBe(true);
   });
 
   it('keeps ours where it conflicts and merges the rest', () => {
-    expect(mergeInProcess(text('a|-|b'), text('mine|-|b'), text('old|-|B'))).toEqual({ bytes: text('mine|-|B'), conflict: true });
+    expect(unlabelled(text('a|-|b'), text('mine|-|b'), text('old|-|B'))).toEqual({ bytes: text('mine|-|B'), conflict: true });
   });
 
   it('keeps every added line, drops every removed one, and keeps the order of each side', () => {
@@ -139,7 +141,7 @@ describe('a close merge', () => {
       fc.property(script(14), script(14), (mine, other) => {
         const base = numbered(14);
         const sides = [edited(base, mine, 'ours'), edited(base, other, 'theirs')];
-        const result = mergeInProcess(bytes(base.join('')), bytes(sides[0].join('')), bytes(sides[1].join('')));
+        const result = unlabelled(bytes(base.join('')), bytes(sides[0].join('')), bytes(sides[1].join('')));
         if (result.conflict) return;
         merges++;
         const lines = result.bytes
@@ -168,7 +170,7 @@ describe('a close merge', () => {
       fc.property(fc.array(edit), fc.array(edit, { maxLength: 2 }), fc.array(edit, { maxLength: 2 }), (start, mine, other) => {
         const lines = apply(numbered(4), start);
         const [base, ours, theirs] = [lines, apply(lines, mine), apply(lines, other)].map((version) => bytes(version.join('')));
-        const [one, two] = [mergeInProcess(base, ours, theirs), mergeInProcess(base, theirs, ours)];
+        const [one, two] = [unlabelled(base, ours, theirs), unlabelled(base, theirs, ours)];
         expect(one.conflict).toBe(two.conflict);
         if (!one.conflict) expect(one.bytes).toEqual(two.bytes);
       }),
@@ -180,7 +182,7 @@ describe('a close merge', () => {
     fc.assert(
       fc.property(awkwardText, awkwardText, (old, edited) => {
         const file = (top: string, rest: Buffer) => Buffer.concat([bytes(`${top}\nlf\ncrlf\r\n`), rest]);
-        expect(mergeInProcess(file('new', old), file('new', edited), file('old', old))).toEqual({
+        expect(unlabelled(file('new', old), file('new', edited), file('old', old))).toEqual({
           bytes: file('old', edited),
           conflict: false,
         });
@@ -205,7 +207,7 @@ describe('a close merge', () => {
           .map((line, at) => (change(at) ? `new ${line}` : line))
           .join(''),
       );
-    const result = mergeInProcess(
+    const result = unlabelled(
       version(() => false),
       version((at) => at % 2 === 0),
       version((at) => at % 2 === 1),

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import * as engine from '../../../src/engine';
-import { project } from '../../support/project';
+import { project, warm } from '../../support/project';
 import { edit } from './support';
 
 const whats = ({ remaining }: engine.Plan) => remaining.map(({ what }) => what);
@@ -124,7 +124,7 @@ describe('what could not be found out', () => {
     for (let checks = 0; checks <= 3; checks++) {
       let left = checks;
       const signal = Object.defineProperty(new AbortController().signal, 'aborted', { get: () => --left < 0 });
-      await expect(engine.warm(await box.ws(), { signal })).rejects.toMatchObject({ code: 'cancelled' });
+      await expect(warm(await box.ws(), { signal })).rejects.toMatchObject({ code: 'cancelled' });
     }
     await box.event({ type: 'tool-end', call });
     expect([await box.uncovered(), await box.paths(1)]).toEqual([{}, ['d/e/f']]);

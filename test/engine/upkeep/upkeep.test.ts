@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import * as engine from '../../../src/engine';
-import { project, type Project } from '../../support/project';
+import { project, warm, type Project } from '../../support/project';
 
 const numbers = async (box: Project) => (await box.turns()).map(({ turn }) => turn);
 const kilobytes = (box: Project) => parseInt(box.sh(`du -sk --apparent-size '${box.storeDir}'`));
@@ -133,7 +133,7 @@ describe('forget', () => {
     await box.tool('cp b.txt key; echo hu""sh-2 >>key');
     await box.event({ type: 'tool-start', call: box.call('slow') });
     box.sh('echo hush-3 >>key');
-    await engine.warm(await box.ws());
+    await warm(await box.ws());
     await engine.forgetPath(await box.ws(), 'key');
     expect(box.everythingStored()).not.toContain('hush');
     box.store('fsck');

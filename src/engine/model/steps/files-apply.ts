@@ -1,16 +1,17 @@
 // Puts a plan's results on the disk. Every write is a rename, so none passes through a symlink or a hard link.
 import { chmodSync, mkdirSync, renameSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { readBytes, statOf } from '../base/disk';
-import { flushFolder, inGroups, moveIntoPlace, writeFlushed } from '../base/durable';
-import { damaged, errnoOf, messageOf, UnturnError } from '../base/errors';
-import { ancestorsOf, byPath, childPath, onDisk, parentPath } from '../base/paths';
-import { entryOnDisk, isReachable, writeJournal, type Swap } from '../model/journal';
-import type { Workspace } from '../model/workspace';
-import { TEMP_PREFIX } from '../scan/names';
-import { isBlob, sameEntry } from '../store/entry';
-import { hashObject } from '../store/objects';
-import type { Action } from './plan';
+import { readBytes, statOf } from '../../base/disk';
+import { flushFolder, inGroups, moveIntoPlace, writeFlushed } from '../../base/durable';
+import { damaged, errnoOf, messageOf, UnturnError } from '../../base/errors';
+import { ancestorsOf, byPath, childPath, onDisk, parentPath } from '../../base/paths';
+import { TEMP_PREFIX } from '../../scan/names';
+import { entryOnDisk, isReachable } from '../../scan/on-disk';
+import { isBlob, sameEntry } from '../../store/entry';
+import { hashObject } from '../../store/objects';
+import type { Workspace } from '../workspace';
+import type { Swap } from './files-reverse';
+import type { Action } from './files-step';
 
 export function stalePlan(path: string): UnturnError {
   return new UnturnError(
@@ -110,10 +111,15 @@ function place(root: string, swap: Swap): void {
   else move(root, `${temp}.new`, path);
 }
 
-/** On a failure the journal is left in place, and whoever holds the lock recovers from it. */
-export async function writeActions(ws: Workspace, operation: number, actions: Action[]): Promise<void> {
-  const { root } = ws;
+/** Parents first. Whatever they replace is in the store when this returns. */
+export async function prepareSwaps(ws: Workspace, operation: number, actions: Action[]): Promise<Swap[]> {
   const swaps = swapsFor(operation, actions);
+  await saveOldBytes(ws, swaps);
+  return swaps;
+}
+
+export async function applySwaps(ws: Workspace, swaps: Swap[]): Promise<void> {
+  const { root } = ws;
   const naming = async (swap: Swap, step: () => unknown): Promise<void> => {
     try {
       await step();
@@ -121,8 +127,6 @@ export async function writeActions(ws: Workspace, operation: number, actions: Ac
       throw error instanceof UnturnError ? error : cannotWrite(swap.path, error);
     }
   };
-  await saveOldBytes(ws, swaps);
-  await writeJournal(ws, { operation, swaps });
   mkdirSync(root, { recursive: true });
   await inGroups(swaps, (swap) => naming(swap, () => stage(ws, swap, swaps)));
   for (const swap of swaps) {

@@ -1,0 +1,28 @@
+import type { TurnMarks } from './turn';
+
+export type OperationKind = 'undo' | 'redo' | 'restore' | 'oops';
+
+/** A plan that was applied. */
+export interface Operation {
+  id: number;
+  kind: OperationKind;
+  title: string;
+  turns: number[];
+  at: number;
+  files: number;
+  /** An oops has taken it back. */
+  reversed?: true;
+}
+
+/** The message of an operation's commit. Its parent is the safety snapshot. */
+export interface OperationMeta {
+  kind: 'operation';
+  at: number;
+  operation: Operation;
+  /** The marks that it replaced, for an oops to put back. */
+  undoneBefore: Record<number, TurnMarks>;
+  /** What it replaced them with. */
+  undoneAfter?: Record<number, TurnMarks>;
+  /** It wrote the project's index. */
+  staged?: true;
+}

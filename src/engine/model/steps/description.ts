@@ -1,0 +1,44 @@
+// What a plan and its steps say to the person.
+
+export interface PlanRow {
+  path: string;
+  note?: string;
+  /** The resulting lines of a close merge. */
+  lines?: string[];
+  /** For what stays: a shell command that takes it after all. */
+  command?: string;
+}
+
+export interface PlanSection {
+  kind: 'restored' | 'removed' | 'merged' | 'overwritten' | 'conflicts' | 'kept' | 'uncertain' | 'skipped' | 'remaining';
+  heading: string;
+  rows: PlanRow[];
+}
+
+export interface Warning {
+  kind:
+    | 'running'
+    | 'other-branch'
+    | 'uncertain'
+    | 'dependencies'
+    | 'outside'
+    | 'unrecorded'
+    | 'markers'
+    | 'head-moved'
+    | 'branch-deleted'
+    | 'staged'
+    | 'moved'
+    | 'passed-over'
+    | 'detected';
+  /** One sentence for the person. */
+  message: string;
+  /** A shell command that deals with it. */
+  command?: string;
+  /** Set where it keeps the result from being complete: the name of what stays. */
+  remains?: string;
+}
+
+export interface StepDescription {
+  sections: PlanSection[];
+  warnings: Warning[];
+}
