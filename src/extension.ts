@@ -11,7 +11,7 @@ import { registerBadges } from './editor/review/badges';
 import { registerReviewCommands } from './editor/review/commands';
 import { registerReviewHover } from './editor/review/hover';
 import { registerLenses } from './editor/review/lenses';
-import { showMarks } from './editor/review/gutter';
+import { showGutter } from './editor/review/gutter';
 import { Placement } from './editor/review/placement';
 import { registerRecordingCommands } from './editor/sessions/commands';
 import { Sessions } from './editor/sessions/sessions';
@@ -61,7 +61,7 @@ export function activate(context: vscode.ExtensionContext): Unturn {
     registerLenses(sessions, placement),
     registerReviewHover(sessions, placement),
     registerBadges(sessions),
-    showMarks(sessions, placement, context.extensionUri),
+    showGutter(sessions, placement, context.extensionUri),
     showBlame(sessions, placement),
     showStatus(sessions),
     showCoverage(sessions),

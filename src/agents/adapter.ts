@@ -34,7 +34,7 @@ export interface Site {
 }
 
 /** One entry appended to each event's list, in the object at `at`. */
-export interface HooksFitting {
+export interface HooksEntry {
   kind: 'hooks';
   file: string;
   at: string;
@@ -44,7 +44,7 @@ export interface HooksFitting {
 }
 
 /** The MCP server, in the object or TOML table at `at`. */
-export interface ServerFitting {
+export interface ServerEntry {
   kind: 'server';
   file: string;
   at: string;
@@ -52,14 +52,14 @@ export interface ServerFitting {
 }
 
 /** A file that is all ours. */
-export interface PluginFitting {
+export interface PluginEntry {
   kind: 'plugin';
   file: string;
   text: string;
 }
 
 /** Something that connecting an agent puts into one of its files. Plain data, so that hooks load no editing code. */
-export type Fitting = HooksFitting | ServerFitting | PluginFitting;
+export type ConfigEntry = HooksEntry | ServerEntry | PluginEntry;
 
 export interface Adapter {
   id: string;
@@ -80,7 +80,7 @@ export interface Adapter {
   /** Matches the name that it gives itself as an MCP client. */
   mcpClient: RegExp;
 
-  fittings(site: Site): Fitting[];
+  configEntries(site: Site): ConfigEntry[];
   /** What a person must still do after connecting. */
   next(site: Site): string[];
   /** Settings that keep connected hooks from running, each with its remedy. `read` parses a settings file. */

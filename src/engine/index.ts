@@ -17,7 +17,7 @@ export { exportPatch } from './share/export-patch';
 export { exportRefs } from './share/export-refs';
 export { importable, importTurns } from './share/import';
 export { runIsolated, type IsolatedResult } from './sandbox/isolate';
-export { sweepLeftovers } from './sandbox/leftovers';
+export { removeAbandonedCopies } from './sandbox/leftovers';
 export { fileLog } from './query/log';
 export { otherWorktrees } from './project/plumbing';
 export { conversationReport } from './share/report';

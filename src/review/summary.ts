@@ -1,4 +1,4 @@
-import { getHunks, hunkState, inert, type Change, type TurnDetail, type TurnMarks, type Workspace } from '../engine';
+import { getHunks, hunkState, inert, type Change, type TurnDetail, type TurnSubset, type Workspace } from '../engine';
 import type { FileView, ReviewState, ReviewView } from './view';
 import { agentName, inertText } from './words';
 
@@ -77,7 +77,7 @@ function fileView(change: Change, marks: Marks, isPrivate: IsPrivate): FileView 
   };
 }
 
-function markedHunks(marks: TurnMarks, path: string): string[] {
+function markedHunks(marks: TurnSubset, path: string): string[] {
   return marks === 'all' || !Object.hasOwn(marks, path) ? [] : Object.keys(marks[path]!);
 }
 

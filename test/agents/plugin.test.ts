@@ -18,7 +18,7 @@ function send(box: Box, event: string, env = {}) {
 
 test('the plugin has the version of the package, and the events of `install claude`', () => {
   expect(read('.claude-plugin/plugin.json').version).toBe(version);
-  expect(claude.fittings(siteFor('claude', {}))[0]).toHaveProperty(
+  expect(claude.configEntries(siteFor('claude', {}))[0]).toHaveProperty(
     'entries',
     Object.fromEntries(Object.keys(hooks).map((event) => [event, expect.anything()])),
   );

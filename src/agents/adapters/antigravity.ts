@@ -94,7 +94,7 @@ export const antigravity: Adapter = {
   shellVariable: 'ANTIGRAVITY_AGENT',
   mcpClient: /antigravity/i,
 
-  fittings: (site) => [
+  configEntries: (site) => [
     {
       kind: 'hooks',
       file: path.join(configFolder(site), 'hooks.json'),

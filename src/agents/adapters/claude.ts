@@ -163,7 +163,7 @@ export const claude: Adapter = {
   shellVariable: 'CLAUDECODE',
   mcpClient: /^claude-code/i,
 
-  fittings: (site) => [
+  configEntries: (site) => [
     {
       kind: 'hooks',
       file: settingsFile(site),

@@ -104,7 +104,7 @@ export const codex: Adapter = {
   shellVariable: 'CODEX_THREAD_ID',
   mcpClient: /^codex/i,
 
-  fittings: (site) => [
+  configEntries: (site) => [
     {
       kind: 'hooks',
       file: file(site, 'hooks.json'),

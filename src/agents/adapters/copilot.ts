@@ -195,7 +195,7 @@ export const copilot: Adapter = {
   shellVariable: 'COPILOT_CLI',
   mcpClient: /copilot|^Visual Studio Code/i,
 
-  fittings: (site) => [
+  configEntries: (site) => [
     {
       kind: 'hooks',
       file: hooksFile(site),

@@ -75,7 +75,7 @@ export const cursor: Adapter = {
   shellVariable: 'CURSOR_AGENT',
   mcpClient: /^cursor/i,
 
-  fittings: (site) => [
+  configEntries: (site) => [
     {
       kind: 'hooks',
       file: file(site, 'hooks.json'),

@@ -75,7 +75,7 @@ export const gemini: Adapter = {
   shellVariable: 'GEMINI_CLI',
   mcpClient: /^gemini-cli/i,
 
-  fittings: (site) => [
+  configEntries: (site) => [
     {
       kind: 'hooks',
       file: settingsFile(site),

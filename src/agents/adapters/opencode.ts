@@ -95,7 +95,7 @@ export const opencode: Adapter = {
   shellVariable: 'OPENCODE',
   mcpClient: /^opencode/i,
 
-  fittings: (site) => [
+  configEntries: (site) => [
     {
       kind: 'plugin',
       file: path.join(site.project ? path.join(site.project, '.opencode') : userFolder(site), 'plugins', 'unturn.js'),

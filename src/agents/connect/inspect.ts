@@ -5,7 +5,7 @@ import type { Adapter, Site } from '../adapter';
 import { ADAPTERS } from '../registry';
 import { readText } from './files';
 import { adapterNamed } from './install';
-import { hasFitting, readSettingsFile, withFitting } from './settings';
+import { hasEntry, readSettingsFile, withEntry } from './settings';
 import { HOOK_LAUNCHER, siteFor, type SiteOptions } from './site';
 
 export interface DetectedAgent {
@@ -37,16 +37,16 @@ export function checkAgent(id: string, options: SiteOptions = {}): AgentHealth {
   const connected = isConnected(adapter, site);
   const remedy = `\`unturn install ${id}${site.project ? ' --project' : ''}\``;
   const problems = new Set<string>();
-  for (const fitting of adapter.fittings(site)) {
+  for (const configEntry of adapter.configEntries(site)) {
     try {
-      const text = readText(fitting.file);
-      if (withFitting(text, fitting) === text || !connected) continue;
-      const part = fitting.kind === 'server' ? 'MCP server' : fitting.kind;
+      const text = readText(configEntry.file);
+      if (withEntry(text, configEntry) === text || !connected) continue;
+      const part = configEntry.kind === 'server' ? 'MCP server' : configEntry.kind;
       problems.add(
-        `${fitting.file} ${hasFitting(text, fitting) ? 'is out of date for' : 'lacks'} Unturn's ${part}. Run ${remedy}.`,
+        `${configEntry.file} ${hasEntry(text, configEntry) ? 'is out of date for' : 'lacks'} Unturn's ${part}. Run ${remedy}.`,
       );
     } catch (error) {
-      problems.add(`${fitting.file} cannot be used: ${(error as Error).message}. Mend it, then run ${remedy}.`);
+      problems.add(`${configEntry.file} cannot be used: ${(error as Error).message}. Mend it, then run ${remedy}.`);
     }
   }
   const obstacles = connected && problems.size === 0 ? (adapter.obstacles?.(site, readIfValid) ?? []) : [];
@@ -67,7 +67,9 @@ export function probeRuntime(env: NodeJS.ProcessEnv = process.env): string | und
 
 function isConnected(adapter: Adapter, site: Site): boolean {
   try {
-    return adapter.fittings(site).some((fitting) => fitting.kind !== 'server' && hasFitting(readText(fitting.file), fitting));
+    return adapter
+      .configEntries(site)
+      .some((configEntry) => configEntry.kind !== 'server' && hasEntry(readText(configEntry.file), configEntry));
   } catch {
     return false; // The agent cannot read that file either.
   }

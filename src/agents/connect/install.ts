@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { UnturnError } from '../../engine';
-import type { Adapter, Fitting, Site } from '../adapter';
+import type { Adapter, ConfigEntry, Site } from '../adapter';
 import { ADAPTERS, findAdapter } from '../registry';
 import { isLink, readText, writeText } from './files';
 import { folderToMake, readReceipt, removeMadeFolders, writeReceipt } from './receipts';
-import { hasFitting, isBlank, placesFound, withFitting, withoutFitting } from './settings';
+import { hasEntry, isBlank, placesFound, withEntry, withoutEntry } from './settings';
 import { siteFor, type SiteOptions } from './site';
 
 export interface Connection {
@@ -38,17 +38,21 @@ export function leftAlone(file: string, error: unknown): string {
   return `${file} was left alone: ${(error as Error).message}.`;
 }
 
-function editFiles(adapter: Adapter, site: Site, edit: (site: Site, file: string, fittings: Fitting[]) => boolean): Connection {
+function editFiles(
+  adapter: Adapter,
+  site: Site,
+  edit: (site: Site, file: string, configEntries: ConfigEntry[]) => boolean,
+): Connection {
   const connection: Connection = { agent: adapter.id, files: [], problems: [], next: [] };
-  const fittings = adapter.fittings(site);
-  for (const file of new Set(fittings.map((fitting) => fitting.file))) {
+  const configEntries = adapter.configEntries(site);
+  for (const file of new Set(configEntries.map((configEntry) => configEntry.file))) {
     try {
       connection.files.push({
         path: file,
         changed: edit(
           site,
           file,
-          fittings.filter((fitting) => fitting.file === file),
+          configEntries.filter((configEntry) => configEntry.file === file),
         ),
       });
     } catch (error) {
@@ -58,15 +62,15 @@ function editFiles(adapter: Adapter, site: Site, edit: (site: Site, file: string
   return connection;
 }
 
-function addToFile(site: Site, file: string, fittings: Fitting[]): boolean {
+function addToFile(site: Site, file: string, configEntries: ConfigEntry[]): boolean {
   const before = readText(file);
-  const after = fittings.reduce<string | undefined>(withFitting, before) as string;
+  const after = configEntries.reduce<string | undefined>(withEntry, before) as string;
   if (after === before) return false;
-  if (!fittings.some((fitting) => hasFitting(before, fitting))) {
+  if (!configEntries.some((configEntry) => hasEntry(before, configEntry))) {
     writeReceipt(site.unturnHome, file, {
       fileExisted: before !== undefined,
       blank: isBlank(before) ? before : undefined,
-      found: fittings.flatMap((fitting) => placesFound(before, fitting)),
+      found: configEntries.flatMap((configEntry) => placesFound(before, configEntry)),
       madeFolder: folderToMake(site.unturnHome, file),
     });
   }
@@ -75,10 +79,10 @@ function addToFile(site: Site, file: string, fittings: Fitting[]): boolean {
   return true;
 }
 
-function removeFromFile(site: Site, file: string, fittings: Fitting[]): boolean {
+function removeFromFile(site: Site, file: string, configEntries: ConfigEntry[]): boolean {
   const receipt = readReceipt(site.unturnHome, file);
   const before = readText(file);
-  const after = fittings.reduce((text, fitting) => withoutFitting(text, fitting, receipt?.found ?? []), before);
+  const after = configEntries.reduce((text, configEntry) => withoutEntry(text, configEntry, receipt?.found ?? []), before);
   if (after === before) return false;
   if (after === undefined || (isBlank(after) && !receipt?.fileExisted && !isLink(file))) fs.rmSync(file);
   else writeText(file, isBlank(after) ? (receipt?.blank ?? after) : after);

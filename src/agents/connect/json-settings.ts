@@ -1,54 +1,59 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { HooksFitting, ServerFitting } from '../adapter';
+import type { HooksEntry, ServerEntry } from '../adapter';
 import { isObject, list, object } from '../payload';
 import { Untouchable } from './files';
 import type { JsonPath, JsonText } from './json-text';
 import { isOurServer, SERVER_NAME, staleServerKeys } from './server-entry';
 import { HOOK_LAUNCHER } from './site';
 
-export type JsonFitting = HooksFitting | ServerFitting;
+export type JsonEntry = HooksEntry | ServerEntry;
 
 const COMMAND_KEYS = ['command', 'commandWindows', 'bash', 'powershell'];
 
-export function addTo(json: JsonText, fitting: JsonFitting): void {
-  for (const [key, value] of Object.entries(neededKeys(fitting))) if (json.get([key]) === undefined) json.add([], value, key);
-  if (json.get([fitting.at]) === undefined) json.add([], {}, fitting.at);
-  if (!isObject(json.get([fitting.at]))) throw new Untouchable(`its "${fitting.at}" is not an object`);
-  if (fitting.kind === 'server') return addServer(json, fitting);
-  for (const [event, entry] of Object.entries(fitting.entries)) addHook(json, fitting.at, event, entry);
+export function addTo(json: JsonText, configEntry: JsonEntry): void {
+  for (const [key, value] of Object.entries(neededKeys(configEntry))) if (json.get([key]) === undefined) json.add([], value, key);
+  if (json.get([configEntry.at]) === undefined) json.add([], {}, configEntry.at);
+  if (!isObject(json.get([configEntry.at]))) throw new Untouchable(`its "${configEntry.at}" is not an object`);
+  if (configEntry.kind === 'server') return addServer(json, configEntry);
+  for (const [event, entry] of Object.entries(configEntry.entries)) addHook(json, configEntry.at, event, entry);
 }
 
 /** Takes our entries out, and what held only them, unless `wasThere` before we came. */
-export function removeFrom(json: JsonText, fitting: JsonFitting, wasThere: (path: JsonPath) => boolean): void {
-  if (!holdsOurs(json, fitting)) return;
+export function removeFrom(json: JsonText, configEntry: JsonEntry, wasThere: (path: JsonPath) => boolean): void {
+  if (!holdsOurs(json, configEntry)) return;
   const prune = (path: JsonPath): void => {
     if (Object.keys(json.get(path) as object).length === 0 && !wasThere(path)) json.remove(path);
   };
-  if (fitting.kind === 'server') json.remove([fitting.at, SERVER_NAME]);
+  if (configEntry.kind === 'server') json.remove([configEntry.at, SERVER_NAME]);
   // Every event, since another version may have registered others.
-  for (const event of fitting.kind === 'hooks' ? Object.keys(object(json.get([fitting.at]))) : []) {
-    const ours = ourHandlers(json, [fitting.at, event]);
+  for (const event of configEntry.kind === 'hooks' ? Object.keys(object(json.get([configEntry.at]))) : []) {
+    const ours = ourHandlers(json, [configEntry.at, event]);
     for (const handler of ours.reverse()) removeHandler(json, handler);
-    if (ours.length > 0) prune([fitting.at, event]);
+    if (ours.length > 0) prune([configEntry.at, event]);
   }
-  prune([fitting.at]);
-  if (Object.keys(object(json.get([fitting.at]))).length > 0) return;
-  for (const key of Object.keys(neededKeys(fitting))) if (json.get([key]) !== undefined && !wasThere([key])) json.remove([key]);
+  prune([configEntry.at]);
+  if (Object.keys(object(json.get([configEntry.at]))).length > 0) return;
+  for (const key of Object.keys(neededKeys(configEntry)))
+    if (json.get([key]) !== undefined && !wasThere([key])) json.remove([key]);
 }
 
-export function holdsOurs(json: JsonText, fitting: JsonFitting): boolean {
-  if (fitting.kind === 'server') return isOurServer(json.get([fitting.at, SERVER_NAME]));
-  return Object.keys(object(json.get([fitting.at]))).some((event) => ourHandlers(json, [fitting.at, event]).length > 0);
+export function holdsOurs(json: JsonText, configEntry: JsonEntry): boolean {
+  if (configEntry.kind === 'server') return isOurServer(json.get([configEntry.at, SERVER_NAME]));
+  return Object.keys(object(json.get([configEntry.at]))).some((event) => ourHandlers(json, [configEntry.at, event]).length > 0);
 }
 
 /** The places that `addTo` would create if they were missing. */
-export function scaffolding(fitting: JsonFitting): JsonPath[] {
-  const events = fitting.kind === 'hooks' ? Object.keys(fitting.entries) : [];
-  return [[fitting.at], ...events.map((event) => [fitting.at, event]), ...Object.keys(neededKeys(fitting)).map((key) => [key])];
+export function scaffolding(configEntry: JsonEntry): JsonPath[] {
+  const events = configEntry.kind === 'hooks' ? Object.keys(configEntry.entries) : [];
+  return [
+    [configEntry.at],
+    ...events.map((event) => [configEntry.at, event]),
+    ...Object.keys(neededKeys(configEntry)).map((key) => [key]),
+  ];
 }
 
-function neededKeys(fitting: JsonFitting): Record<string, unknown> {
-  return (fitting.kind === 'hooks' && fitting.needs) || {};
+function neededKeys(configEntry: JsonEntry): Record<string, unknown> {
+  return (configEntry.kind === 'hooks' && configEntry.needs) || {};
 }
 
 /** Ours goes last and then never moves, since Codex trusts hooks by position. A person's change to its timeout stays. */
@@ -66,11 +71,11 @@ function addHook(json: JsonText, at: string, event: string, entry: object): void
   );
 }
 
-function addServer(json: JsonText, fitting: ServerFitting): void {
-  const path = [fitting.at, SERVER_NAME];
+function addServer(json: JsonText, configEntry: ServerEntry): void {
+  const path = [configEntry.at, SERVER_NAME];
   const present = json.get(path);
-  if (present === undefined) json.add([fitting.at], fitting.entry, SERVER_NAME);
-  else setKeys(json, path, fitting.entry, staleServerKeys(present, fitting.entry));
+  if (present === undefined) json.add([configEntry.at], configEntry.entry, SERVER_NAME);
+  else setKeys(json, path, configEntry.entry, staleServerKeys(present, configEntry.entry));
 }
 
 function setKeys(json: JsonText, path: JsonPath, wanted: Record<string, unknown>, keys: string[]): void {

@@ -1,4 +1,4 @@
-import type { Fitting } from '../adapter';
+import type { ConfigEntry } from '../adapter';
 import { object, type Payload } from '../payload';
 import { lineEnding, readText, Untouchable } from './files';
 import { addTo, holdsOurs, removeFrom, scaffolding } from './json-settings';
@@ -6,43 +6,45 @@ import { JsonText } from './json-text';
 import { HOOK_LAUNCHER } from './site';
 import { addToToml, parseToml, removeFromToml, tomlHoldsOurs } from './toml-settings';
 
-// A fitting applied to a file's text, in whichever format the file has. `undefined` stands for no file.
+// A config entry applied to a file's text, in whichever format the file has. `undefined` stands for no file.
 
 type Text = string | undefined;
 
-export function withFitting(text: Text, fitting: Fitting): string {
-  if (fitting.kind === 'plugin') {
-    if (text !== undefined && !hasFitting(text, fitting)) throw new Untouchable('Unturn did not write it');
+export function withEntry(text: Text, configEntry: ConfigEntry): string {
+  if (configEntry.kind === 'plugin') {
+    if (text !== undefined && !hasEntry(text, configEntry)) throw new Untouchable('Unturn did not write it');
     // git may have given a committed copy other line endings.
-    return fitting.text.replaceAll('\n', lineEnding(text ?? ''));
+    return configEntry.text.replaceAll('\n', lineEnding(text ?? ''));
   }
-  if (fitting.kind === 'server' && isToml(fitting.file)) return addToToml(text ?? '', fitting);
+  if (configEntry.kind === 'server' && isToml(configEntry.file)) return addToToml(text ?? '', configEntry);
   const json = openJson(text);
-  addTo(json, fitting);
+  addTo(json, configEntry);
   return json.text;
 }
 
-/** `found` is what `placesFound` gave before the fitting went in. */
-export function withoutFitting(text: Text, fitting: Fitting, found: string[]): Text {
-  if (text === undefined || !hasFitting(text, fitting)) return text;
-  if (fitting.kind === 'plugin') return undefined;
-  if (fitting.kind === 'server' && isToml(fitting.file)) return removeFromToml(text, fitting);
+/** `found` is what `placesFound` gave before the config entry went in. */
+export function withoutEntry(text: Text, configEntry: ConfigEntry, found: string[]): Text {
+  if (text === undefined || !hasEntry(text, configEntry)) return text;
+  if (configEntry.kind === 'plugin') return undefined;
+  if (configEntry.kind === 'server' && isToml(configEntry.file)) return removeFromToml(text, configEntry);
   const json = openJson(text);
-  removeFrom(json, fitting, (path) => found.includes(path.join('.')));
+  removeFrom(json, configEntry, (path) => found.includes(path.join('.')));
   return json.text;
 }
 
-export function hasFitting(text: Text, fitting: Fitting): boolean {
+export function hasEntry(text: Text, configEntry: ConfigEntry): boolean {
   if (text === undefined) return false;
-  if (fitting.kind === 'plugin') return text.includes(HOOK_LAUNCHER);
-  return fitting.kind === 'server' && isToml(fitting.file) ? tomlHoldsOurs(text, fitting) : holdsOurs(openJson(text), fitting);
+  if (configEntry.kind === 'plugin') return text.includes(HOOK_LAUNCHER);
+  return configEntry.kind === 'server' && isToml(configEntry.file)
+    ? tomlHoldsOurs(text, configEntry)
+    : holdsOurs(openJson(text), configEntry);
 }
 
-/** Which of the keys that a fitting needs the file has already, so that uninstalling leaves them even when empty. */
-export function placesFound(text: Text, fitting: Fitting): string[] {
-  if (fitting.kind === 'plugin' || isToml(fitting.file)) return [];
+/** Which of the keys that a config entry needs the file has already, so that uninstalling leaves them even when empty. */
+export function placesFound(text: Text, configEntry: ConfigEntry): string[] {
+  if (configEntry.kind === 'plugin' || isToml(configEntry.file)) return [];
   const json = openJson(text);
-  return scaffolding(fitting)
+  return scaffolding(configEntry)
     .filter((path) => json.get(path) !== undefined)
     .map((path) => path.join('.'));
 }

@@ -7,7 +7,7 @@ import type { TimelineView, TurnRow } from '../../review/view';
 import { agentName, turnLabel } from '../../review/words';
 
 /** Answers the browser's questions about the history. */
-export class History {
+export class ServedHistory {
   /** As of the last timeline that was asked for. */
   hasOpenTurn = false;
   private readonly reviews = new LRUCache<number, Review>({ max: 4 });

@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { catchUp, messageOf, openWorkspace, UnturnError, watchHistory } from '../../engine';
 import { pageHtml } from '../../review/page-html';
-import { History } from './ui-history';
+import { ServedHistory } from './ui-history';
 
 const ASSETS = new Map([
   ['browser.js', 'text/javascript'],
@@ -26,7 +26,7 @@ const CATCH_UP_MS = 2000;
 export async function serve(folder: string, port: number): Promise<{ url: string; close(): Promise<void> }> {
   const token = randomBytes(24).toString('base64url');
   const ws = await openWorkspace(folder);
-  const history = new History(ws);
+  const history = new ServedHistory(ws);
   const listeners = new Set<http.ServerResponse>();
 
   async function respond(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {

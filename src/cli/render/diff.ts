@@ -1,4 +1,4 @@
-import { hunkState, inert, type Change, type Entry, type Hunk, type TurnMarks } from '../../engine';
+import { hunkState, inert, type Change, type Entry, type Hunk, type TurnSubset } from '../../engine';
 import { shorten } from '../../engine/base/words';
 import { style } from '../terminal/style';
 import { lineCounts } from './turns';
@@ -23,7 +23,7 @@ function permissions(entry: Entry | undefined): string | undefined {
 }
 
 /** What the lines of a diff do not show. */
-function remarks(change: Change, undone?: TurnMarks): string[] {
+function remarks(change: Change, undone?: TurnSubset): string[] {
   const [before, after] = [change.before, change.after];
   const modeChanged = before?.kind === after?.kind && permissions(before) !== permissions(after);
   return [
@@ -38,7 +38,7 @@ function remarks(change: Change, undone?: TurnMarks): string[] {
 }
 
 /** One row a file, with a bar for its size. */
-export function statLines(changes: Change[], undone?: TurnMarks): string[] {
+export function statLines(changes: Change[], undone?: TurnSubset): string[] {
   const widest = (measure: (change: Change) => number): number =>
     changes.reduce((most, change) => Math.max(most, measure(change)), 0);
   const nameWidth = Math.min(
@@ -57,7 +57,7 @@ export function statLines(changes: Change[], undone?: TurnMarks): string[] {
   });
 }
 
-export function changeHeading(change: Change, undone?: TurnMarks): string {
+export function changeHeading(change: Change, undone?: TurnSubset): string {
   const size = change.added + change.deleted ? [lineCounts(change)] : [];
   return [style.bold(`${change.status} ${changeName(change)}`), ...size, ...remarks(change, undone)].join('  ');
 }
@@ -75,7 +75,7 @@ export function hunkLines(hunk: Hunk, note = ''): string[] {
 }
 
 /** One file's heading and hunks. With a turn's `undone` marks, each hunk shows its id and its state. */
-export function diffLines(change: Change, hunks: Hunk[], undone?: TurnMarks): string[] {
+export function diffLines(change: Change, hunks: Hunk[], undone?: TurnSubset): string[] {
   const note = (hunk: Hunk): string => {
     if (!undone) return '';
     const state = UNDONE[hunkState(undone, change.path, hunk.id)];

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { setKept, UnturnError, type HunkMarks, type PlacedEdit } from '../../engine';
+import { setKept, UnturnError, type HunkSubset, type PlacedEdit } from '../../engine';
 import type { PlacedHunk } from '../../review/queue';
 import { targetOfUri } from '../diff/content';
 import { flash, registerCommands } from '../feedback';
@@ -74,7 +74,7 @@ export function registerReviewCommands(sessions: Sessions, placement: Placement,
       .map((placed) => ({ placed, indexes: selectedIn(placed, lines) }))
       .filter(({ indexes }) => indexes.length > 0);
     if (chosen.length === 0) throw new UnturnError('refused', 'nothing-to-do', 'No turn changed the selected lines.');
-    const hunks: HunkMarks = Object.fromEntries(chosen.map(({ placed, indexes }) => [placed.hunk.id, indexes]));
+    const hunks: HunkSubset = Object.fromEntries(chosen.map(({ placed, indexes }) => [placed.hunk.id, indexes]));
     await operations.undo(session, { turns: [...new Set(chosen.map(({ placed }) => placed.turn.turn))], hunks });
   }
 

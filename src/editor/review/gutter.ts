@@ -8,7 +8,7 @@ import type { Sessions } from '../sessions/sessions';
 import type { Placement } from './placement';
 
 /** Marks unreviewed lines in the gutter and the overview ruler, and says where lines were removed. */
-export function showMarks(sessions: Sessions, placement: Placement, extensionUri: vscode.Uri): vscode.Disposable {
+export function showGutter(sessions: Sessions, placement: Placement, extensionUri: vscode.Uri): vscode.Disposable {
   const colour = new vscode.ThemeColor('unturn.unreviewed');
   const markedWith = (icon: string): vscode.DecorationRenderOptions => ({
     isWholeLine: true,

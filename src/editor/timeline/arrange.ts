@@ -3,7 +3,7 @@ import { count } from '../../engine/base/words';
 import { agentName, turnLabel } from '../../review/words';
 import type { TimelineNode } from './nodes';
 
-export interface History {
+export interface TimelineItems {
   root: string;
   turns: Turn[];
   marks: Mark[];
@@ -16,7 +16,7 @@ interface Dated {
 }
 
 /** Lays out turns, marks and operations as one list, newest first, in groups if asked. */
-export function arrange(history: History, groupBy: 'none' | 'conversation' | 'day'): TimelineNode[] {
+export function arrange(history: TimelineItems, groupBy: 'none' | 'conversation' | 'day'): TimelineNode[] {
   const rows = newestFirst(history);
   if (groupBy === 'none') return fold(rows);
   const groups = new Map<string, Dated[]>();
@@ -42,7 +42,7 @@ export function arrange(history: History, groupBy: 'none' | 'conversation' | 'da
   });
 }
 
-function newestFirst({ root, turns, marks, operations }: History): Dated[] {
+function newestFirst({ root, turns, marks, operations }: TimelineItems): Dated[] {
   const rows: Dated[] = [
     ...turns.map((row): Dated => ({
       at: row.startedAt,

@@ -11,6 +11,7 @@ import { followMove } from '../model/follow-move';
 import { withLock } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
 import { recordEvent } from '../record/agent-events';
+import { catchUp } from '../record/catch-up';
 import { acquireLock, type HeldLock } from '../store/lock';
 import { maintenanceDue } from '../store/usage';
 import { send } from './client';

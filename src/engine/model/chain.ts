@@ -1,4 +1,4 @@
-// A turn's chain of commits: `before`, a link for every snapshot while it was open, and `after`.
+// A turn's chain of commits: `before`, a commit for every snapshot while it was open, and `after`.
 import { LRUCache } from 'lru-cache';
 import { readAttachments, readCommitHeader, writeCommit } from '../store/commits';
 import type { Oid, Snapshot } from '../store/entry';
@@ -10,7 +10,7 @@ import type { TurnRecord } from './state';
 import type { Transaction } from './transaction';
 import { NO_WORK, WORK, workItems, type Work } from './work';
 import type { Workspace } from './workspace';
-import type { Move } from './write';
+import type { Write } from './write';
 
 export interface StepMeta {
   step: number;
@@ -18,7 +18,7 @@ export interface StepMeta {
   summary: string;
 }
 
-export interface LinkMeta {
+export interface ChainMeta {
   kind: 'before' | 'link' | 'after';
   at: number;
   /** On `before`. */
@@ -32,15 +32,15 @@ export interface LinkMeta {
   ends?: StepMeta;
 }
 
-export interface Link {
+export interface ChainCommit {
   oid: Oid;
   snapshot: Snapshot;
-  meta: LinkMeta;
+  meta: ChainMeta;
 }
 
-export function ownersOf(moves: Move[]): Pick<LinkMeta, 'by' | 'owners'> {
+export function ownersOf(writes: Write[]): Pick<ChainMeta, 'by' | 'owners'> {
   const paths = new Map<string, string[]>();
-  for (const { by, path } of moves) {
+  for (const { by, path } of writes) {
     const owner = by.join('+');
     if (!paths.has(owner)) paths.set(owner, []);
     paths.get(owner)?.push(path);
@@ -53,7 +53,7 @@ export function ownersOf(moves: Move[]): Pick<LinkMeta, 'by' | 'owners'> {
   return { by: most[0], owners: Object.fromEntries(shared.length ? [...others, [most[0], shared]] : others) };
 }
 
-export function ownedBy({ by, owners = {} }: LinkMeta, turn: number): (path: string) => boolean {
+export function ownedBy({ by, owners = {} }: ChainMeta, turn: number): (path: string) => boolean {
   const isTurn = (owner = ''): boolean => owner.split('+').includes(String(turn));
   const listed = new Set(Object.values(owners).flat());
   const own = new Set(Object.entries(owners).flatMap(([owner, paths]) => (isTurn(owner) ? paths : [])));
@@ -90,15 +90,15 @@ export async function measuredWork(ws: Workspace, work: Work): Promise<Work> {
 }
 
 /** Adds the latest snapshot to a turn's chain. */
-export function appendLink(
+export function extendChain(
   tx: Transaction,
   record: TurnRecord,
-  meta: Omit<LinkMeta, 'at'>,
+  meta: Omit<ChainMeta, 'at'>,
   work: Work,
   attachments: TreeItem[] = [],
 ): void {
-  record.tip = writeCommit<LinkMeta>(tx.ws.objects, {
-    snapshot: tx.head,
+  record.tip = writeCommit<ChainMeta>(tx.ws.objects, {
+    snapshot: tx.latest,
     parent: record.tip,
     meta: { at: Date.now(), ...meta },
     attachments: [...attachments, ...(work === NO_WORK ? [] : workItems(tx.ws, work))],
@@ -108,14 +108,14 @@ export function appendLink(
 }
 
 /** From `before` to the tip. */
-export async function readChain(objects: Objects, tip: Oid): Promise<Link[]> {
-  const links: Link[] = [];
+export async function readChain(objects: Objects, tip: Oid): Promise<ChainCommit[]> {
+  const commits: ChainCommit[] = [];
   for (let oid: Oid | undefined = tip; oid;) {
-    const commit: { snapshot: Snapshot; meta: LinkMeta; parent?: Oid } = await readCommitHeader<LinkMeta>(objects, oid);
-    links.push({ oid, snapshot: commit.snapshot, meta: commit.meta });
+    const commit: { snapshot: Snapshot; meta: ChainMeta; parent?: Oid } = await readCommitHeader<ChainMeta>(objects, oid);
+    commits.push({ oid, snapshot: commit.snapshot, meta: commit.meta });
     oid = commit.parent;
   }
-  return links.reverse();
+  return commits.reverse();
 }
 
 export async function snapshotOf(ws: Workspace, commit: Oid): Promise<Snapshot> {

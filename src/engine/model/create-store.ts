@@ -37,18 +37,18 @@ export const REPOSITORY_FOLDERS = ['objects/pack', 'refs/unturn', 'info', 'tmp']
 export async function createStore(location: Location, env: NodeJS.ProcessEnv): Promise<void> {
   await gitVersion(env);
   mkdirSync(dirname(location.storeDir), { recursive: true, mode: 0o700 });
-  const draft = mkdtempSync(join(dirname(location.storeDir), '.new-'));
+  const unfinished = mkdtempSync(join(dirname(location.storeDir), '.new-'));
   try {
-    for (const folder of REPOSITORY_FOLDERS) mkdirSync(join(draft, folder), { recursive: true });
-    await Promise.all(Object.entries(REPOSITORY_FILES).map(([name, text]) => writeFlushed(join(draft, name), text)));
-    const objects = new Objects(draft, storeGit(draft, env));
-    const release = await acquireLock(draft, 'lock', 0);
+    for (const folder of REPOSITORY_FOLDERS) mkdirSync(join(unfinished, folder), { recursive: true });
+    await Promise.all(Object.entries(REPOSITORY_FILES).map(([name, text]) => writeFlushed(join(unfinished, name), text)));
+    const objects = new Objects(unfinished, storeGit(unfinished, env));
+    const release = await acquireLock(unfinished, 'lock', 0);
     await writeHistory(objects, emptyHistory(location.root, objects), new Map(), release).finally(release);
-    renameSync(draft, location.storeDir);
+    renameSync(unfinished, location.storeDir);
     await flushFolder(dirname(location.storeDir));
     rememberIdentity(location);
   } catch (error) {
-    rmSync(draft, { recursive: true, force: true });
+    rmSync(unfinished, { recursive: true, force: true });
     if (!hasStore(location)) throw error;
   }
 }

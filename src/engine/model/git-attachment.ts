@@ -27,6 +27,6 @@ export async function gitStateOf(objects: Objects, commit: Oid): Promise<GitStat
   return oid ? objects.readJson<GitState>(oid) : undefined;
 }
 
-export function currentGitState(ws: Workspace, { state, head }: History): Promise<GitState | undefined> {
+export function currentGitState(ws: Workspace, { state, latest: head }: History): Promise<GitState | undefined> {
   return readGitState(ws, state.git ?? {}, state.editsOnly ? undefined : head);
 }

@@ -14,7 +14,7 @@ import { initialState, type State } from './state';
 export interface History {
   state: State;
   /** The latest snapshot. */
-  head: Snapshot;
+  latest: Snapshot;
   ledger: Ledger;
   /** What the state ref held when this was read. */
   readFrom?: Oid;
@@ -22,7 +22,7 @@ export interface History {
 
 export function emptyHistory(root: string, objects: Objects): History {
   const state = initialState(root);
-  return { state, head: EMPTY_SNAPSHOT, ledger: new Ledger(objects, state, []) };
+  return { state, latest: EMPTY_SNAPSHOT, ledger: new Ledger(objects, state, []) };
 }
 
 export async function historyAt(objects: Objects, commit: Oid): Promise<History> {
@@ -33,7 +33,7 @@ export async function historyAt(objects: Objects, commit: Oid): Promise<History>
   }
   if (!Array.isArray(meta.open)) throw damaged(`${commit} is not a state commit`);
   const ledger = new Ledger(objects, meta, await readAttachments(objects, attached));
-  return { state: meta, head: snapshot, ledger, readFrom: commit };
+  return { state: meta, latest: snapshot, ledger, readFrom: commit };
 }
 
 export async function readHistory(store: Location & { objects: Objects }): Promise<History> {
@@ -55,7 +55,7 @@ export async function readHistory(store: Location & { objects: Objects }): Promi
 /** Content first, then the refs that mirror it, then the one ref that makes it true, which moves only from the value read. */
 export async function writeHistory(objects: Objects, history: History, refs: Map<string, Oid>, lock: HeldLock): Promise<void> {
   history.state.at = Date.now();
-  const commit = writeCommit(objects, { snapshot: history.head, meta: history.state, attachments: history.ledger.write() });
+  const commit = writeCommit(objects, { snapshot: history.latest, meta: history.state, attachments: history.ledger.write() });
   const temp = tempPath(objects.storeDir);
   await allFinished([objects.flush(), writeFlushed(temp, `${commit}\n`)]);
   lock.publish(temp, refFile(objects.storeDir, STATE_REF), () => {

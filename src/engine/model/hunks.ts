@@ -4,7 +4,7 @@ import type { Entry, FileEntry } from '../store/entry';
 import { diffHunks, locateHunks, merge, withUndone, type Hunk, type HunkPlace } from '../text';
 import { readEntry, textsOf } from './entries';
 import { sparedOf } from './stored-change';
-import { SURE_PART, type FileMark } from './subsets';
+import { SURE_PART, type FileSubset } from './subsets';
 import type { Change } from './turn';
 import type { Workspace } from './workspace';
 
@@ -39,10 +39,10 @@ export interface Version {
 }
 
 /** The file as the turn would have left it without the parts that `mark` names. */
-export async function versionOf(ws: Workspace, turn: number, change: Change, mark: FileMark): Promise<Version> {
-  if (mark === true) return { path: change.from ?? change.path, entry: change.before };
-  if (!mark) return { path: change.path, entry: change.after };
-  const { [SURE_PART]: surePart, ...hunks } = mark;
+export async function versionOf(ws: Workspace, turn: number, change: Change, subset: FileSubset): Promise<Version> {
+  if (subset === true) return { path: change.from ?? change.path, entry: change.before };
+  if (!subset) return { path: change.path, entry: change.after };
+  const { [SURE_PART]: surePart, ...hunks } = subset;
   if (surePart && !Object.keys(hunks).length) return { path: change.path, entry: sparedOf(change) };
   const after = await readEntry(ws, change.after);
   let bytes = withUndone(await readEntry(ws, change.before), after, saltOf(turn, change), hunks);

@@ -4,7 +4,7 @@ import { ancestorsOf } from '../base/paths';
 import { MB } from '../base/settings';
 import { isBlob, type BlobEntry, type Entry } from '../store/entry';
 import { countLines, isBinary, pairRenames } from '../text';
-import type { OwnChange } from './stored-change';
+import type { StoredChange } from './stored-change';
 import type { Change } from './turn';
 import type { Workspace } from './workspace';
 
@@ -14,12 +14,12 @@ type Counts = { added: number; deleted: number; beforeLines: number; binary?: tr
 const COUNTED_BYTES = 128 * MB;
 const counted = new LRUCache<string, Counts>({ max: 20_000 });
 
-export const isCaptured = ({ before, after }: Pick<OwnChange, 'before' | 'after'>): boolean =>
+export const isCaptured = ({ before, after }: Pick<StoredChange, 'before' | 'after'>): boolean =>
   before?.kind !== 'gap' && after?.kind !== 'gap';
 
 /** The ends of an uncertain rename are undone apart, so they are not paired. */
-export async function renamesIn(ws: Workspace, changes: OwnChange[]): Promise<Map<string, OwnChange>> {
-  const candidates = (side: 'before' | 'after', other: 'before' | 'after'): (OwnChange & { oid: string })[] =>
+export async function renamesIn(ws: Workspace, changes: StoredChange[]): Promise<Map<string, StoredChange>> {
+  const candidates = (side: 'before' | 'after', other: 'before' | 'after'): (StoredChange & { oid: string })[] =>
     changes
       .filter((change) => change[side]?.kind === 'file' && !change[other] && !change.uncertain)
       .map((change) => ({ ...change, oid: (change[side] as BlobEntry).oid }));
@@ -28,7 +28,7 @@ export async function renamesIn(ws: Workspace, changes: OwnChange[]): Promise<Ma
   return new Map((await pairRenames(removed, added, ({ oid }) => ws.objects.read(oid))).map(([from, to]) => [to.path, from]));
 }
 
-export async function measure(ws: Workspace, changes: OwnChange[]): Promise<OwnChange[]> {
+export async function measure(ws: Workspace, changes: StoredChange[]): Promise<StoredChange[]> {
   const { rewriteMinLines, rewritePercent, maxDiffMB } = ws.settings;
   let budget = COUNTED_BYTES;
   const count = async (...entries: [Entry | undefined, Entry | undefined]): Promise<Counts> => {
@@ -44,7 +44,7 @@ export async function measure(ws: Workspace, changes: OwnChange[]): Promise<OwnC
   };
   const renames = await renamesIn(ws, changes);
   const sources = new Set(Array.from(renames.values(), ({ path }) => path));
-  const measured: OwnChange[] = [];
+  const measured: StoredChange[] = [];
   for (const change of changes) {
     const { path, before, after, uncertain, doubt, spared, merged, named, loss } = change;
     const unmeasured = { path, before, after, uncertain, doubt, spared, merged, named, loss };
@@ -63,7 +63,7 @@ export async function measure(ws: Workspace, changes: OwnChange[]): Promise<OwnC
 /** Whether a change is of a folder that only came or went with something in it. */
 export function incidentalFolders(
   changes: { path: string }[],
-): (change: Pick<OwnChange, 'path' | 'before' | 'after'>) => boolean {
+): (change: Pick<StoredChange, 'path' | 'before' | 'after'>) => boolean {
   const parents = new Set<string>();
   for (const { path } of changes)
     if (!parents.has(path.slice(0, path.lastIndexOf('/')))) for (const folder of ancestorsOf(path)) parents.add(folder);
@@ -71,7 +71,7 @@ export function incidentalFolders(
 }
 
 /** Every captured change, with both ends of a rename as one. Folders are among them. */
-export function allChanges(own: OwnChange[]): Change[] {
+export function allChanges(own: StoredChange[]): Change[] {
   const sources = new Set(own.map(({ from }) => from));
   const sourceOf = new Map(own.filter(({ path }) => sources.has(path)).map((change) => [change.path, change]));
   return own
@@ -88,7 +88,7 @@ export function allChanges(own: OwnChange[]): Change[] {
 }
 
 /** Files, links and empty folders. */
-export function visibleChanges(own: OwnChange[]): Change[] {
+export function visibleChanges(own: StoredChange[]): Change[] {
   const isIncidental = incidentalFolders(own);
   return allChanges(own).filter((change) => !isIncidental(change));
 }

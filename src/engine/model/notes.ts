@@ -1,6 +1,8 @@
 // What an agent is told about undos, once, at its conversation's next prompt.
 import type { State, TurnRecord } from './state';
 
+/** The state's key for the notes that agents have yet to get. */
+const PENDING = 'untold';
 const MOST_CONVERSATIONS = 20;
 const MOST_NOTES = 8;
 const MOST_PATHS = 20;
@@ -15,19 +17,19 @@ export function leaveNote(state: State, turns: TurnRecord[], title: string, path
       .slice(0, MOST_PATHS)
       .map((path) => JSON.stringify(path.slice(-200)))
       .join(', ') + more;
-  const notes = new Map(Object.entries(state.untold));
+  const notes = new Map(Object.entries(state[PENDING]));
   for (const key of new Set(turns.filter(({ conversation }) => conversation).map(conversationKey))) {
     const earlier = notes.get(key) ?? [];
     notes.delete(key);
     notes.set(key, [...earlier, `${title}: ${files}`].slice(-MOST_NOTES));
   }
-  state.untold = Object.fromEntries([...notes].slice(-MOST_CONVERSATIONS));
+  state[PENDING] = Object.fromEntries([...notes].slice(-MOST_CONVERSATIONS));
 }
 
 export function takeNote(state: State, key: string): string | undefined {
-  const notes = state.untold[key];
+  const notes = state[PENDING][key];
   if (!notes) return undefined;
-  delete state.untold[key];
+  delete state[PENDING][key];
   const opening = 'Since the last prompt, changes from this conversation were taken back or put back with Unturn.';
   const closing = 'The files on disk may no longer match what the conversation shows of them.';
   return [opening, ...notes.map((note) => `- ${note}`), closing].join('\n').slice(0, 8000);

@@ -1,4 +1,4 @@
-import type { TurnMarks } from './turn';
+import type { TurnSubset } from './turn';
 
 export type OperationKind = 'undo' | 'redo' | 'restore' | 'oops';
 
@@ -19,10 +19,10 @@ export interface OperationMeta {
   kind: 'operation';
   at: number;
   operation: Operation;
-  /** The marks that it replaced, for an oops to put back. */
-  undoneBefore: Record<number, TurnMarks>;
+  /** The subsets that it replaced, for an oops to put back. */
+  undoneBefore: Record<number, TurnSubset>;
   /** What it replaced them with. */
-  undoneAfter?: Record<number, TurnMarks>;
+  undoneAfter?: Record<number, TurnSubset>;
   /** It wrote the project's index. */
   staged?: true;
 }

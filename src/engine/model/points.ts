@@ -16,20 +16,20 @@ export interface Moment {
 }
 
 async function beforeStep(objects: Objects, tip: Oid, turn: number, step: number): Promise<Oid> {
-  const links = await readChain(objects, tip);
-  const end = links.findIndex(({ meta }) => meta.ends?.step === step);
+  const commits = await readChain(objects, tip);
+  const end = commits.findIndex(({ meta }) => meta.ends?.step === step);
   // Where an agent reports only the ends of calls, a step starts where the one before it ended.
-  const link =
-    links.find(({ meta }) => meta.starts?.step === step) ??
-    (end < 0 ? undefined : (links.slice(0, end).findLast(({ meta }) => meta.ends) ?? links[0]));
-  if (!link)
+  const commit =
+    commits.find(({ meta }) => meta.starts?.step === step) ??
+    (end < 0 ? undefined : (commits.slice(0, end).findLast(({ meta }) => meta.ends) ?? commits[0]));
+  if (!commit)
     throw new UnturnError(
       'usage',
       'no-such-step',
       `Turn ${turn} has no step ${step}.`,
       `See its steps with \`unturn steps ${turn}\`.`,
     );
-  return link.oid;
+  return commit.oid;
 }
 
 export async function momentAt(objects: Objects, { ledger }: History, point: Exclude<Point, 'now'>): Promise<Moment> {

@@ -4,7 +4,7 @@ import type { Ledger } from './ledger';
 
 const DIGITS = 16;
 const EMPTY_FILE = 'e69de29bb2d1d643';
-const VERSIONS_KEPT = 20;
+const MOST_VERSIONS = 20;
 
 /** Names a file's content. Empty files, which are all alike, have none. */
 export function contentOf(entry: Entry | undefined): Oid | undefined {
@@ -57,7 +57,7 @@ export class PrivateFiles {
   write(ledger: Ledger): void {
     if (this.changed.paths) ledger.setList('private', [...this.paths]);
     if (!this.changed.versions) return;
-    const latest = (contents: Oid[]): Oid[] => contents.filter((content) => this.secrets.has(content)).slice(-VERSIONS_KEPT);
+    const latest = (contents: Oid[]): Oid[] => contents.filter((content) => this.secrets.has(content)).slice(-MOST_VERSIONS);
     const versions = Array.from(this.versions, ([path, contents]): [string, Oid[]] => [path, latest(contents)]);
     ledger.setList(
       'private-contents',

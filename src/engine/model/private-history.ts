@@ -29,7 +29,7 @@ export async function caughtUpPrivatePaths(ws: Workspace, given?: History): Prom
   return files.paths;
 }
 
-async function findCopies(ws: Workspace, { ledger, head }: History, files: PrivateFiles): Promise<void> {
+async function findCopies(ws: Workspace, { ledger, latest: head }: History, files: PrivateFiles): Promise<void> {
   const ends = (await ledger.allTurns()).flatMap(({ before, tip, startedAt, endedAt }) => [
     { commit: before, at: startedAt },
     { commit: tip, at: endedAt ?? Date.now() },
@@ -73,8 +73,8 @@ async function save(ws: Workspace, read: History, files: PrivateFiles): Promise<
   try {
     await transact(
       ws,
-      async ({ ledger, head }) => {
-        const hasMovedOn = !sameSnapshot(head, read.head) || (await ledger.list('private')).some((path) => !files.has(path));
+      async ({ ledger, latest: head }) => {
+        const hasMovedOn = !sameSnapshot(head, read.latest) || (await ledger.list('private')).some((path) => !files.has(path));
         if (hasMovedOn) return;
         files.write(ledger);
         ledger.setList('private-caught-up', [true]);

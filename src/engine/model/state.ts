@@ -1,14 +1,14 @@
 import type { SeenGit } from '../project/arrivals';
 import type { GapReason, Oid } from '../store/entry';
 import type { ToolCall, Transcript } from './event';
-import type { Turn, TurnMarks } from './turn';
+import type { Turn, TurnSubset } from './turn';
 
 /** A turn's row in the ledger. */
 export interface TurnRecord extends Turn {
   before: Oid;
   promptId?: string;
-  undone: TurnMarks;
-  kept: TurnMarks;
+  undone: TurnSubset;
+  kept: TurnSubset;
   undoneAt?: number;
   aborted?: true;
   /** The paths of a small turn, so that looking for a path need not open it. */
@@ -24,7 +24,7 @@ export interface RunningCall extends Pick<ToolCall, 'id' | 'kind'> {
   /** In the workspace. */
   paths: string[];
   /** The paths that a command's own words say it writes. */
-  writes?: string[];
+  targets?: string[];
   /** Those of its paths that are not captured, each with its size and time unless it is absent. */
   uncaptured?: { path: string; reason: GapReason; stamp?: string }[];
   subagent?: string;
@@ -48,7 +48,7 @@ export interface OpenTurn {
   late?: { paths: string[]; until: number };
   backgroundShell?: true;
   /** The paths that its background commands' own words say they write. */
-  backgroundWrites?: string[];
+  backgroundTargets?: string[];
   /** Its stop has come, and it stays open for work in the background. */
   stopped?: true;
   transcript?: Transcript;

@@ -48,7 +48,7 @@ export function withLock<T>(
   const result = ws.queue.then(async () => {
     const release = await lockStore(ws, timeoutMs);
     try {
-      await ws.objects.forgetSwept();
+      await ws.objects.forgetCollected();
       return await work(release);
     } finally {
       release();
@@ -72,7 +72,7 @@ export function isJournalDamaged(ws: Workspace): boolean {
 async function attemptTransaction<T>(ws: Workspace, lock: HeldLock, work: (tx: Transaction) => T | Promise<T>): Promise<T> {
   ws.settings = readSettings(ws.home).settings;
   const tx: Transaction = { ...(await readHistory(ws)), ws, refs: new Map(), afterCommit: [], onFailure: [] };
-  const before = { head: tx.head, state: JSON.stringify(tx.state), folder: identityOf(ws.root) };
+  const before = { head: tx.latest, state: JSON.stringify(tx.state), folder: identityOf(ws.root) };
   let tookEffect = false;
   try {
     adoptFolder(ws);
@@ -82,7 +82,7 @@ async function attemptTransaction<T>(ws: Workspace, lock: HeldLock, work: (tx: T
     const result = await work(tx);
     // To a scan, a folder that is moved under it looks emptied. What has written files must be recorded all the same.
     if (before.folder && !tx.onFailure.length && !existsSync(ws.root)) throw new Overtaken();
-    if (tx.ledger.isChanged || !sameSnapshot(before.head, tx.head) || before.state !== JSON.stringify(tx.state)) {
+    if (tx.ledger.isChanged || !sameSnapshot(before.head, tx.latest) || before.state !== JSON.stringify(tx.state)) {
       await writeHistory(ws.objects, tx, tx.refs, lock);
     }
     tookEffect = true;

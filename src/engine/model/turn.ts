@@ -1,5 +1,5 @@
 import type { Entry, Oid } from '../store/entry';
-import type { HunkMarks } from '../text';
+import type { HunkSubset } from '../text';
 
 export type TurnState = 'open' | 'done' | 'partly-undone' | 'undone';
 
@@ -66,8 +66,8 @@ export interface Step {
   paths: string[];
 }
 
-/** Which of a turn's changes carry a mark, by path; `true` for the whole file. */
-export type TurnMarks = 'all' | Record<string, true | HunkMarks>;
+/** Some of a turn's changes, by path; `true` for the whole file. */
+export type TurnSubset = 'all' | Record<string, true | HunkSubset>;
 
 export interface TurnDetail extends Turn {
   /** The whole prompt. */
@@ -82,8 +82,8 @@ export interface TurnDetail extends Turn {
   outside: string[];
   /** For a detected turn: the ignored files that had been quiet, and that it deleted or overwrote. */
   losses: string[];
-  undone: TurnMarks;
-  kept: TurnMarks;
+  undone: TurnSubset;
+  kept: TurnSubset;
 }
 
 export interface Mark {

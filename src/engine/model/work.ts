@@ -5,10 +5,10 @@ import { isBlob, type Entry } from '../store/entry';
 import type { TreeItem } from '../store/trees';
 import { verdictOn } from './call-ends';
 import type { CallEnd } from './state';
-import { withMove, type OwnChange, type OwnMove } from './stored-change';
+import { withWrite, type OwnWrite, type StoredChange } from './stored-change';
 import type { Author } from './turn';
 import type { Workspace } from './workspace';
-import type { Move, Suspect } from './write';
+import type { Suspect, Write } from './write';
 
 /** Someone else's change while the turn was open. */
 export interface Beside {
@@ -16,18 +16,18 @@ export interface Beside {
   by: Author;
 }
 
-type LoggedMove = OwnMove & Pick<Move, 'suspects' | 'changedAt'>;
+type LoggedWrite = OwnWrite & Pick<Write, 'suspects' | 'changedAt'>;
 
-/** A path whose moves are kept one by one, since the end of a call can still change whose they are. */
+/** A path whose writes are kept one by one, since the end of a call can still change whose they are. */
 interface Unsettled {
   path: string;
   /** The turn's change before the first of them. */
-  start?: OwnChange;
-  moves: LoggedMove[];
+  start?: StoredChange;
+  writes: LoggedWrite[];
 }
 
 export interface Work {
-  changes: OwnChange[];
+  changes: StoredChange[];
   beside: Beside[];
   /** Absolute paths that edit tools named outside the workspace. */
   outside: string[];
@@ -47,17 +47,17 @@ export const NO_WORK: Work = { changes: [], beside: [], outside: [] };
 /** A path that changed in this many of the pauses between a turn's calls is written by something else. */
 const RESTLESS_PAUSES = 2;
 /** A file that keeps changing through a long call must not make each snapshot dearer than the last. */
-const MOST_LOGGED_MOVES = 16;
+const MOST_LOGGED_WRITES = 16;
 
 export function workItems(ws: Pick<Workspace, 'objects'>, work: Work): TreeItem[] {
-  // Blobs that no snapshot of the chain may hold: merged ones, and those between two moves of one path.
+  // Blobs that no snapshot of the chain may hold: merged ones, and those between two writes of one path.
   const shared = new Set(work.beside.map(({ path }) => path));
-  const logged = (work.unsettled ?? []).flatMap(({ path, start, moves }) => [
+  const logged = (work.unsettled ?? []).flatMap(({ path, start, writes }) => [
     ...(start ? [start] : []),
-    ...(shared.has(path) ? moves : []),
+    ...(shared.has(path) ? writes : []),
   ]);
   const entries = [...work.changes, ...logged].flatMap(
-    ({ path, before, after, spared, merged }: OwnChange): (Entry | undefined)[] => [
+    ({ path, before, after, spared, merged }: StoredChange): (Entry | undefined)[] => [
       ...(merged || shared.has(path) ? [before, after] : []),
       ...(spared && ![before, after].some((entry) => isBlob(entry) && isBlob(spared) && entry.oid === spared.oid)
         ? [spared]
@@ -68,81 +68,81 @@ export function workItems(ws: Pick<Workspace, 'objects'>, work: Work): TreeItem[
   return [blobItem(WORK, ws.objects.writeJson(work)), ...Array.from(blobs, (oid) => blobItem(`blob-${oid}`, oid))];
 }
 
-/** A move as things stand: with no end known, a running call owns surely only what it names. */
-function asItStands({ suspects, ...move }: LoggedMove): OwnMove | undefined {
-  if (!suspects) return move;
+/** A write as things stand: with no end known, a running call owns surely only what it names. */
+function asItStands({ suspects, ...write }: LoggedWrite): OwnWrite | undefined {
+  if (!suspects) return write;
   const running = suspects.filter(({ presumedEnded }) => !presumedEnded);
   if (!running.length) return undefined;
-  return running.some(({ named }) => named) ? { ...move, named: true } : { ...move, doubt: move.doubt ?? 'unended' };
+  return running.some(({ named }) => named) ? { ...write, named: true } : { ...write, doubt: write.doubt ?? 'unended' };
 }
 
-/** With no suspect left, the move is not the turn's. */
-function settled(move: LoggedMove, ends: Map<string, CallEnd>): LoggedMove {
-  const { suspects, changedAt = 0, ...own } = move;
-  if (!suspects) return move;
+/** With no suspect left, the write is not the turn's. */
+function settled(write: LoggedWrite, ends: Map<string, CallEnd>): LoggedWrite {
+  const { suspects, changedAt = 0, ...own } = write;
+  if (!suspects) return write;
   for (const { call, named } of suspects) {
     const end = ends.get(call);
     const verdict = end ? verdictOn(end, { changedAt, mayBeEarlier: true }) : 'not';
     if (verdict !== 'not') return { ...own, named, doubt: verdict === 'sure' ? own.doubt : verdict };
   }
-  return { ...move, suspects: suspects.filter(({ call }) => !ends.has(call)) };
+  return { ...write, suspects: suspects.filter(({ call }) => !ends.has(call)) };
 }
 
-function withLogged(moves: LoggedMove[], move: LoggedMove): LoggedMove[] {
-  const last = moves.at(-1);
-  const key = ({ suspects, doubt }: LoggedMove): string => JSON.stringify([suspects, doubt]);
+function withLogged(writes: LoggedWrite[], write: LoggedWrite): LoggedWrite[] {
+  const last = writes.at(-1);
+  const key = ({ suspects, doubt }: LoggedWrite): string => JSON.stringify([suspects, doubt]);
   const continues =
     last &&
-    moves.length >= MOST_LOGGED_MOVES &&
-    key(last) === key(move) &&
-    JSON.stringify(last.after) === JSON.stringify(move.before);
-  return continues ? [...moves.slice(0, -1), { ...move, before: last.before }] : [...moves, move];
+    writes.length >= MOST_LOGGED_WRITES &&
+    key(last) === key(write) &&
+    JSON.stringify(last.after) === JSON.stringify(write.before);
+  return continues ? [...writes.slice(0, -1), { ...write, before: last.before }] : [...writes, write];
 }
 
-export interface Progress {
+export interface WorkUpdate {
   turn: number;
-  moves: Move[];
+  writes: Write[];
   /** The turn's calls whose ends have become known. */
   ends?: Map<string, CallEnd>;
   /** Set between two calls of an agent that reports them: the number of the earlier one. */
   afterStep?: number;
 }
 
-export async function extendWork(ws: Workspace, work: Work, { turn, moves, ends, afterStep }: Progress): Promise<Work> {
+export async function extendWork(ws: Workspace, work: Work, { turn, writes, ends, afterStep }: WorkUpdate): Promise<Work> {
   const changes = new Map(work.changes.map((change) => [change.path, change]));
   const unsettled = new Map(work.unsettled?.map((log) => [log.path, log]));
   const betweenCalls = new Map(work.betweenCalls);
   const beside = new Map(work.beside.map((item) => [`${item.by} ${item.path}`, item]));
   const addBeside = (path: string, by: Author): unknown => beside.set(`${by} ${path}`, { path, by });
-  const add = async (move: OwnMove | undefined): Promise<void> => {
-    const change = move && (await withMove(ws, changes.get(move.path), move));
+  const add = async (write: OwnWrite | undefined): Promise<void> => {
+    const change = write && (await withWrite(ws, changes.get(write.path), write));
     if (change) changes.set(change.path, change);
-    else if (move) changes.delete(move.path);
+    else if (write) changes.delete(write.path);
   };
 
-  for (const { path, start, moves: logged } of unsettled.values()) {
+  for (const { path, start, writes: logged } of unsettled.values()) {
     if (!ends || !logged.some(({ suspects }) => suspects?.some(({ call }) => ends.has(call)))) continue;
-    const judged = logged.map((move) => settled(move, ends));
+    const judged = logged.map((write) => settled(write, ends));
     if (judged.some(({ suspects }) => suspects?.length === 0)) addBeside(path, 'outside');
-    if (judged.some(({ suspects }) => suspects?.length)) unsettled.set(path, { path, start, moves: judged });
+    if (judged.some(({ suspects }) => suspects?.length)) unsettled.set(path, { path, start, writes: judged });
     else unsettled.delete(path);
     if (start) changes.set(path, start);
     else changes.delete(path);
-    for (const move of judged) await add(asItStands(move));
+    for (const write of judged) await add(asItStands(write));
   }
 
-  for (const { by, suspects: all, ...move } of moves) {
-    const { path } = move;
+  for (const { by, suspects: all, ...write } of writes) {
+    const { path } = write;
     const suspects: Suspect[] = all?.filter((suspect) => suspect.turn === turn) ?? [];
-    if (afterStep !== undefined && (by[0] === 'outside' || move.doubt === 'background'))
+    if (afterStep !== undefined && (by[0] === 'outside' || write.doubt === 'background'))
       betweenCalls.set(path, [...new Set([...(betweenCalls.get(path) ?? []), afterStep])].slice(-RESTLESS_PAUSES));
     if (!by.includes(turn) && !suspects.length) {
       addBeside(path, by[0] as Author);
       continue;
     }
-    const logged = suspects.length ? { ...move, suspects } : move;
-    const log = unsettled.get(path) ?? (suspects.length ? { path, start: changes.get(path), moves: [] } : undefined);
-    if (log) unsettled.set(path, { ...log, moves: withLogged(log.moves, logged) });
+    const logged = suspects.length ? { ...write, suspects } : write;
+    const log = unsettled.get(path) ?? (suspects.length ? { path, start: changes.get(path), writes: [] } : undefined);
+    if (log) unsettled.set(path, { ...log, writes: withLogged(log.writes, logged) });
     await add(asItStands(logged));
   }
 
@@ -164,7 +164,7 @@ export async function extendWork(ws: Workspace, work: Work, { turn, moves, ends,
 /** What others changed, with what is nobody's unless a call that was taken to have ended was still running. */
 export function besideOf({ beside, unsettled = [] }: Work): Beside[] {
   const listed = new Set(beside.filter(({ by }) => by === 'outside').map(({ path }) => path));
-  const unowned = unsettled.filter(({ path, moves }) => !listed.has(path) && !moves.every(asItStands));
+  const unowned = unsettled.filter(({ path, writes }) => !listed.has(path) && !writes.every(asItStands));
   return [...beside.map(({ path, by }) => ({ path, by })), ...unowned.map(({ path }) => ({ path, by: 'outside' as const }))];
 }
 

@@ -1,4 +1,4 @@
-import type { Difference } from '../store/entry';
+import type { PathChange } from '../store/entry';
 import type { Author, Doubt } from './turn';
 
 /** A call that may have made a change, and whose end is not known yet. */
@@ -11,8 +11,8 @@ export interface Suspect {
   presumedEnded?: true;
 }
 
-/** A change to one path by one author. Between two snapshots, a path can make several moves. */
-export interface Move extends Difference {
+/** A change to one path by one author. Between two snapshots, a path can make several writes. */
+export interface Write extends PathChange {
   /** More than one where turns overlapped and nothing tells them apart. */
   by: Author[];
   /** Why it may not be the turn's, whatever becomes of its suspects. */
@@ -26,6 +26,6 @@ export interface Move extends Difference {
   changedAt?: number;
 }
 
-export function isUnowned(move: Move): boolean {
-  return move.by[0] === 'outside';
+export function isUnowned(write: Write): boolean {
+  return write.by[0] === 'outside';
 }

@@ -1,7 +1,7 @@
 // Tells what git brought in from what else changed in the same files.
 import { createHash } from 'node:crypto';
 import { BatchReader } from '../store/batch-reader';
-import { isBlob, sameEntry, type Difference, type Entry } from '../store/entry';
+import { isBlob, sameEntry, type Entry, type PathChange } from '../store/entry';
 import { gitModeOf } from '../store/folders';
 import type { Objects } from '../store/objects';
 import { LINK_MODE } from '../store/trees';
@@ -32,7 +32,7 @@ export class GitShare {
   }
 
   /** `unclear` where git's part and the rest cannot be told apart. */
-  async of({ path, before, after }: Difference): Promise<Entry | undefined | 'unclear'> {
+  async of({ path, before, after }: PathChange): Promise<Entry | undefined | 'unclear'> {
     const steps = this.arrivals.paths.get(path);
     if (!steps && this.arrivals.unknown) return 'unclear';
     if (!steps || before?.kind === 'gap' || after?.kind === 'gap') return before;

@@ -8,7 +8,7 @@ export interface Side {
   oid: string;
 }
 
-export interface RawChange {
+export interface GitChange {
   path: string;
   from: Side;
   to: Side;
@@ -16,11 +16,11 @@ export interface RawChange {
 }
 
 /** Runs one of git's plumbing diffs in the project. `undefined` where git cannot answer. */
-export async function readRawDiff(repository: Repository, command: string, args: string[]): Promise<RawChange[] | undefined> {
+export async function readRawDiff(repository: Repository, command: string, args: string[]): Promise<GitChange[] | undefined> {
   const output = await askGit(repository.git, [command, '--raw', '-z', '--no-renames', '--no-abbrev', ...args, '--']);
   if (!output) return undefined;
   const fields = splitPaths(output);
-  const changes: RawChange[] = [];
+  const changes: GitChange[] = [];
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode = '', newMode = '', oldOid = '', newOid = '', status = ''] = (fields[at] as string).slice(1).split(' ');
     const [from, to] = [

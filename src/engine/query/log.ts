@@ -7,6 +7,7 @@ import { currentRecord, rowOf } from '../model/rows';
 import type { TurnRecord } from '../model/state';
 import type { Change, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
+import { catchUp } from '../record/catch-up';
 import { entryOnDisk } from '../scan/on-disk';
 import type { Oid, Snapshot } from '../store/entry';
 import { diffSnapshots, lookUp } from '../store/snapshots';
@@ -80,7 +81,7 @@ async function renamedBetweenTurns(
 }
 
 async function latestWith(ws: Workspace, path: string): Promise<Snapshot> {
-  const { head } = await readHistory(ws);
+  const { latest: head } = await readHistory(ws);
   const isUnseen = !(await lookUp(ws.objects, head, path)) && entryOnDisk(ws.root, path)?.kind === 'file';
   return isUnseen ? (await catchUp(ws, { extent: 'whole' })).head : head;
 }

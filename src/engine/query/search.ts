@@ -1,5 +1,5 @@
 import { UnturnError } from '../base/errors';
-import { readChain, type LinkMeta } from '../model/chain';
+import { readChain, type ChainMeta } from '../model/chain';
 import { changesOf } from '../model/changes';
 import { textsOf } from '../model/entries';
 import { readHistory } from '../model/history';
@@ -67,9 +67,9 @@ function finderOf(text: string): Finder {
 }
 
 async function inWords(ws: Workspace, record: TurnRecord, find: Finder, { commands }: SearchOptions): Promise<SearchMatch[]> {
-  const { prompt } = (await readCommitHeader<LinkMeta>(ws.objects, record.before)).meta;
-  const links = commands && record.steps > 0 ? await readChain(ws.objects, record.tip) : [];
-  const summaries = new Set(links.map(({ meta }) => (meta.starts ?? meta.ends)?.summary ?? ''));
+  const { prompt } = (await readCommitHeader<ChainMeta>(ws.objects, record.before)).meta;
+  const commits = commands && record.steps > 0 ? await readChain(ws.objects, record.tip) : [];
+  const summaries = new Set(commits.map(({ meta }) => (meta.starts ?? meta.ends)?.summary ?? ''));
   const among = (where: SearchMatch['where'], lines: string[]): SearchMatch[] =>
     lines.flatMap((line) => find(line) ?? []).map((text) => ({ where, text }));
   return [...among('prompt', (prompt || record.label).split(/\r?\n/)), ...among('command', [...summaries])];

@@ -41,7 +41,7 @@ export async function getStatus(ws: Workspace): Promise<Status> {
     if (errnoOf(error) !== 'EACCES' || !aboutHome[0]) throw error;
     throw new UnturnError('failed', 'write-failed', `The history in ${ws.storeDir} cannot be read.`, aboutHome[0]);
   });
-  const { state, head, ledger } = history;
+  const { state, latest: head, ledger } = history;
   const closed = await ledger.newest(50, (record) => record.state !== 'open');
   const last = closed.find(({ files }) => files) ?? closed[0];
   const gaps = [

@@ -1,6 +1,6 @@
 // Reading a history. Nothing here takes the lock, except to ask about "now".
 import { byPath } from '../base/paths';
-import { measuredWork, ownedBy, readChain, workOf, type LinkMeta } from '../model/chain';
+import { measuredWork, ownedBy, readChain, workOf, type ChainMeta } from '../model/chain';
 import { gitStateOf } from '../model/git-attachment';
 import { readHistory } from '../model/history';
 import { isCaptured, measure, visibleChanges } from '../model/measure';
@@ -12,6 +12,7 @@ import type { Change, Mark, Point, Step, Turn, TurnDetail } from '../model/turn'
 import { besideOf } from '../model/work';
 import type { Workspace } from '../model/workspace';
 import type { GitState } from '../project/git-state';
+import { catchUp } from '../record/catch-up';
 import { GAP_REASONS } from '../scan/reasons';
 import { readCommitHeader } from '../store/commits';
 import type { Entry, GapEntry, Snapshot } from '../store/entry';
@@ -54,7 +55,7 @@ export async function getTurn(ws: Workspace, turn: number): Promise<TurnDetail> 
   const record = await currentRecord(ws, await (await readHistory(ws)).ledger.turn(turn));
   const [work, { meta }] = await Promise.all([
     measuredWork(ws, await workOf(ws.objects, record.tip)),
-    readCommitHeader<LinkMeta>(ws.objects, record.before),
+    readCommitHeader<ChainMeta>(ws.objects, record.before),
   ]);
   const gapOf = ({ before, after }: Pick<Change, 'before' | 'after'>): GapEntry =>
     (before?.kind === 'gap' ? before : after) as GapEntry;
@@ -74,12 +75,12 @@ export async function getTurn(ws: Workspace, turn: number): Promise<TurnDetail> 
 }
 
 export async function getSteps(ws: Workspace, turn: number): Promise<Step[]> {
-  const links = await readChain(ws.objects, (await (await readHistory(ws)).ledger.turn(turn)).tip);
+  const commits = await readChain(ws.objects, (await (await readHistory(ws)).ledger.turn(turn)).tip);
   const steps = new Map<number, Step>();
   let running: Step | undefined;
   let unclaimed: string[] = [];
-  for (const [index, { snapshot, meta }] of links.entries()) {
-    const differences = meta.by ? await diffSnapshots(ws.objects, links[index - 1]?.snapshot ?? snapshot, snapshot) : [];
+  for (const [index, { snapshot, meta }] of commits.entries()) {
+    const differences = meta.by ? await diffSnapshots(ws.objects, commits[index - 1]?.snapshot ?? snapshot, snapshot) : [];
     const files = differences.filter(({ before, after }) => (after ?? before)?.kind !== 'folder');
     const paths = [...unclaimed, ...files.map(({ path }) => path).filter(ownedBy(meta, turn))];
     const event = meta.starts ?? meta.ends;

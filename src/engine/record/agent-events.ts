@@ -1,7 +1,7 @@
 // Turns and steps from agents' events, which can be missing, repeated or late.
 import { hasStore, realPath, shortHash } from '../base/location';
 import { relativePath } from '../base/paths';
-import { appendLink, workOf, type StepMeta } from '../model/chain';
+import { extendChain, workOf, type StepMeta } from '../model/chain';
 import type { AgentEvent, Delivery, EventReply, ToolCall } from '../model/event';
 import { readHistory } from '../model/history';
 import { conversationKey, takeNote } from '../model/notes';
@@ -106,7 +106,7 @@ function runningCall(
     id: call.id,
     kind: call.kind,
     paths,
-    writes: writes.length ? writes : undefined,
+    targets: writes.length ? writes : undefined,
     subagent,
     step,
     startedAt: Date.now(),
@@ -177,7 +177,7 @@ async function onToolEnd(tx: Transaction, event: Event<'tool-end'>, heardAt: num
   const work = await workOf(tx.ws.objects, turn.record.tip);
   const unrecordedCommands = work.unrecordedCommands ?? ((kind === 'shell' && !!tx.state.editsOnly) || undefined);
   if (unrecordedCommands !== work.unrecordedCommands || outside.some((path) => !work.outside.includes(path)))
-    appendLink(
+    extendChain(
       tx,
       turn.record,
       { kind: 'link' },
@@ -189,7 +189,7 @@ async function onToolEnd(tx: Transaction, event: Event<'tool-end'>, heardAt: num
   if (paths.length) turn.late = { paths, until: Date.now() + LATE_WRITE_MS };
   if (!background) return;
   turn.backgroundShell = true;
-  turn.backgroundWrites = [...(turn.backgroundWrites ?? []), ...(call.writes ?? [])].slice(-REMEMBERED);
+  turn.backgroundTargets = [...(turn.backgroundTargets ?? []), ...(call.targets ?? [])].slice(-REMEMBERED);
 }
 
 async function onStop(tx: Transaction, event: Event<'stop'>): Promise<void> {

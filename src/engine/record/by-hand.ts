@@ -99,7 +99,7 @@ export async function addMark(ws: Workspace, text: string): Promise<Mark> {
       const mark = {
         label,
         at: meta.at,
-        commit: writeCommit(ws.objects, { snapshot: tx.head, meta, attachments: await captureGitState(tx) }),
+        commit: writeCommit(ws.objects, { snapshot: tx.latest, meta, attachments: await captureGitState(tx) }),
       };
       tx.ledger.setList('marks', [...(await tx.ledger.list('marks')), mark]);
       tx.refs.set(markRef(mark.commit), mark.commit);

@@ -4,16 +4,16 @@ import { readHistory, type History } from '../model/history';
 import type { OpenTurn } from '../model/state';
 import { transact, type Transaction } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
-import { isUnowned, type Move } from '../model/write';
+import { isUnowned, type Write } from '../model/write';
 import type { Arrivals } from '../project/arrivals';
 import type { Scan } from '../scan/scanner';
-import type { Difference } from '../store/entry';
+import type { PathChange } from '../store/entry';
 import { diffSnapshots } from '../store/snapshots';
 import { closeAbandoned, dropEndedCalls } from './abandoned';
 import { attribute } from './authorship';
 import type { Claim } from './claims';
 import { closeStaleDetected, detect, detectedTurn, giveToGitTurn, QUIET_MS } from './detect';
-import { recordMoves, type StepAt } from './extend-turns';
+import { extendOpenTurns, type StepAt } from './extend-turns';
 import { closeTurn } from './lifecycle';
 import { rememberPrivate } from './private-paths';
 import { recentExtent } from './recent';
@@ -66,9 +66,9 @@ export async function catchUpIn(tx: Transaction, request: CatchUpRequest): Promi
   const { scan, arrivals, differences, sawAll } = await findDifferences(tx, request, isWatched);
   await rememberPrivate(tx, scan, differences);
   state.captured = true;
-  const moves = await findAuthors(tx, request, differences, arrivals);
-  const turnOfLosses = await placeUnowned(tx, moves, arrivals, isWatched);
-  await recordMoves(tx, scan.snapshot, moves, request.step);
+  const writes = await findAuthors(tx, request, differences, arrivals);
+  const turnOfLosses = await placeUnowned(tx, writes, arrivals, isWatched);
+  await extendOpenTurns(tx, scan.snapshot, writes, request.step);
 
   if (turnOfLosses) await closeTurn(tx, turnOfLosses);
   // A check of a few paths has not seen all that an interrupted call did.
@@ -82,7 +82,7 @@ export async function catchUpIn(tx: Transaction, request: CatchUpRequest): Promi
 interface Found {
   scan: Scan;
   arrivals?: Arrivals;
-  differences: Difference[];
+  differences: PathChange[];
   sawAll: boolean;
 }
 
@@ -92,7 +92,7 @@ async function findDifferences(tx: Transaction, request: CatchUpRequest, isWatch
   const endsDetected =
     isWatched && request.extent === 'hinted' && Date.now() - (detectedTurn(tx)?.lastEventAt ?? Infinity) >= QUIET_MS;
   const { scan, arrivals } = await scanWithHead(tx, endsDetected ? { ...request, extent: 'whole' } : request);
-  const differences = state.captured ? await diffSnapshots(ws.objects, tx.head, scan.snapshot) : [];
+  const differences = state.captured ? await diffSnapshots(ws.objects, tx.latest, scan.snapshot) : [];
   const sawAll = !Array.isArray(request.extent);
   // A file that is gone may have been renamed to anywhere, and both ends must be seen together. The editor names both.
   const mayBeRenamed = differences.some(({ before, after }) => before?.kind === 'file' && !after);
@@ -104,34 +104,34 @@ async function findDifferences(tx: Transaction, request: CatchUpRequest, isWatch
 async function findAuthors(
   tx: Transaction,
   request: CatchUpRequest,
-  differences: Difference[],
+  differences: PathChange[],
   arrivals: Arrivals | undefined,
-): Promise<Move[]> {
+): Promise<Write[]> {
   // After the scan, so that whatever it saw under a call with no sign of an interrupt came before that interrupt.
   await readInterrupts(tx, request.step?.turn);
-  const moves = await attribute(tx, differences, arrivals, request.claims);
+  const writes = await attribute(tx, differences, arrivals, request.claims);
   if (request.suspect)
-    for (const move of moves.filter(isUnowned))
-      Object.assign(move, { by: [request.suspect], doubt: 'unseen', suspects: undefined });
-  return [...moves, ...changedTargets(tx, moves)];
+    for (const write of writes.filter(isUnowned))
+      Object.assign(write, { by: [request.suspect], doubt: 'unseen', suspects: undefined });
+  return [...writes, ...changedTargets(tx, writes)];
 }
 
 /** What is no turn's may reverse an earlier turn, or open a detected one. Returns a turn that must be closed at once. */
 async function placeUnowned(
   tx: Transaction,
-  moves: Move[],
+  writes: Write[],
   arrivals: Arrivals | undefined,
   isWatched: boolean,
 ): Promise<OpenTurn | undefined> {
   const mayOpen = isWatched && tx.state.open.every(({ record }) => record.source === 'detected');
-  if (mayOpen && arrivals) await giveToGitTurn(tx, moves, arrivals);
-  const persons = moves.filter(({ by }) => by[0] === 'person');
+  if (mayOpen && arrivals) await giveToGitTurn(tx, writes, arrivals);
+  const persons = writes.filter(({ by }) => by[0] === 'person');
   const reversals = await reconcile(
     tx.ws,
     tx,
-    moves.filter((move) => isUnowned(move) || move.by[0] === 'person'),
+    writes.filter((write) => isUnowned(write) || write.by[0] === 'person'),
   );
-  const turnOfLosses = await detect(tx, moves, mayOpen, ({ path }) => !reversals.explained.has(path));
+  const turnOfLosses = await detect(tx, writes, mayOpen, ({ path }) => !reversals.explained.has(path));
   // What a detected turn took in is that turn's work, not a reversal.
   await setUndone(tx, (detectedTurn(tx) && !turnOfLosses ? await reconcile(tx.ws, tx, persons) : reversals).undone);
   return turnOfLosses;

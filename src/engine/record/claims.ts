@@ -44,7 +44,7 @@ type Flag = 'written' | 'overtaken';
 export const PATH_CLAIM_MS = 10_000;
 // Matching bytes are strong evidence, and a save over a slow line takes its time.
 const CONTENT_CLAIM_MS = 60_000;
-const KEPT_FOR_MS = 3600_000;
+const LIFETIME_MS = 3600_000;
 
 export function claimsFolder(storeDir: string): string {
   return join(storeDir, 'claims');
@@ -100,7 +100,7 @@ export function readClaims(storeDir: string): Claim[] {
     const file = join(folder, name);
     const claim = readClaim(file);
     const has = (flag: Flag): boolean => names.includes(`${name}.${flag}`);
-    if (claim && Date.now() < claim.until + KEPT_FOR_MS)
+    if (claim && Date.now() < claim.until + LIFETIME_MS)
       return [{ ...claim, file, written: has('written'), overtaken: has('overtaken') }];
     dropClaim({ file });
     return [];

@@ -2,7 +2,7 @@
 import type { OpenTurn } from '../model/state';
 import { stateOf } from '../model/subsets';
 import type { Transaction } from '../model/transaction';
-import { isUnowned, type Move } from '../model/write';
+import { isUnowned, type Write } from '../model/write';
 import type { Arrivals } from '../project/arrivals';
 import { isBlob } from '../store/entry';
 import { ignoredLosses } from './ignored-losses';
@@ -18,7 +18,7 @@ export function detectedTurn(tx: Pick<Transaction, 'state'>): OpenTurn | undefin
 }
 
 /** A change to a file that is captured and that git does not ignore. */
-export function isNotable({ before, after }: Move): boolean {
+export function isNotable({ before, after }: Write): boolean {
   const sides = [before, after].filter((entry) => !!entry);
   return sides.some(isBlob) && sides.every((entry) => entry.kind !== 'gap' && !(isBlob(entry) && entry.ignored));
 }
@@ -34,30 +34,30 @@ async function turnStillThinking(tx: Transaction): Promise<OpenTurn | undefined>
 const openDetected = (tx: Transaction): Promise<OpenTurn> => openTurn(tx, { agent: 'detected', source: 'detected', prompt: '' });
 
 /**
- * Gives the unowned moves to a detected turn, opening one at the snapshot before them where they call for it.
- * `isNews` is false for a move that only reversed a turn. Returns a turn that must be closed at once.
+ * Gives the unowned writes to a detected turn, opening one at the snapshot before them where they call for it.
+ * `isNews` is false for a write that only reversed a turn. Returns a turn that must be closed at once.
  */
 export async function detect(
   tx: Transaction,
-  moves: Move[],
+  writes: Write[],
   watching: boolean,
-  isNews: (move: Move) => boolean,
+  isNews: (write: Write) => boolean,
 ): Promise<OpenTurn | undefined> {
-  const unowned = moves.filter(isUnowned);
-  const losses = tx.state.hasEditor ? (await ignoredLosses(tx, moves)).filter(isNews) : [];
-  for (const move of losses) move.loss = true;
+  const unowned = writes.filter(isUnowned);
+  const losses = tx.state.hasEditor ? (await ignoredLosses(tx, writes)).filter(isNews) : [];
+  for (const write of losses) write.loss = true;
   const notable = [...unowned.filter(isNotable), ...losses];
   let turn = detectedTurn(tx);
   if (!turn && watching && notable.some(isNews)) turn = (await turnStillThinking(tx)) ?? (await openDetected(tx));
   if (turn) {
     if (notable.length) turn.lastEventAt = Date.now();
-    for (const move of unowned) move.by = [turn.record.turn];
+    for (const write of unowned) write.by = [turn.record.turn];
     return undefined;
   }
   if (!losses.length) return undefined;
   // With nobody watching, most changes are the person's own. The losses get a turn only so that their bytes stay.
   const keeper = await openDetected(tx);
-  for (const move of losses) Object.assign(move, { by: [keeper.record.turn], doubt: 'unseen' });
+  for (const write of losses) Object.assign(write, { by: [keeper.record.turn], doubt: 'unseen' });
   return keeper;
 }
 
@@ -67,11 +67,11 @@ export async function closeDetected(tx: Transaction): Promise<void> {
 }
 
 /** Opens a turn for a checkout or pull that the editor saw. */
-export async function giveToGitTurn(tx: Transaction, moves: Move[], arrivals: Arrivals): Promise<void> {
-  const gits = moves.filter(({ by }) => by[0] === 'git');
+export async function giveToGitTurn(tx: Transaction, writes: Write[], arrivals: Arrivals): Promise<void> {
+  const gits = writes.filter(({ by }) => by[0] === 'git');
   if (!gits.some(isNotable)) return;
   const { record } = await openTurn(tx, { agent: 'git', source: 'git', prompt: `git ${arrivals.reason}` });
-  for (const move of gits) move.by = [record.turn];
+  for (const write of gits) write.by = [record.turn];
 }
 
 /** A detected turn that its editor never closed must not take in whatever happened since. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { textIfFile } from '../base/disk';
 import { replaceQuickly } from '../base/durable';
 import type { Transaction } from '../model/transaction';
-import { isUnowned, type Move } from '../model/write';
+import { isUnowned, type Write } from '../model/write';
 import { hasSecretName, isDatabase } from '../scan/names';
 import { isBlob } from '../store/entry';
 
@@ -19,7 +19,7 @@ function readOutputs(storeDir: string): Map<string, number> {
   return new Map(Array.from(rows, ([, at, path = '']) => [path, Number(at)]));
 }
 
-async function destroys({ ws }: Transaction, { path, before, after }: Move): Promise<boolean> {
+async function destroys({ ws }: Transaction, { path, before, after }: Write): Promise<boolean> {
   if (!isBlob(before) || after?.kind === 'gap') return false;
   if (!isBlob(after)) return true;
   if (isDatabase(path) || before.oid === after.oid) return false;
@@ -28,20 +28,20 @@ async function destroys({ ws }: Transaction, { path, before, after }: Move): Pro
   return !(await ws.objects.read(after.oid)).subarray(0, old.length).equals(old);
 }
 
-/** The moves that nobody owns and that deleted or overwrote an ignored file which had been quiet. */
-export async function ignoredLosses(tx: Transaction, moves: Move[]): Promise<Move[]> {
+/** The writes that nobody owns and that deleted or overwrote an ignored file which had been quiet. */
+export async function ignoredLosses(tx: Transaction, writes: Write[]): Promise<Write[]> {
   const { storeDir } = tx.ws;
-  const ignored = moves.filter(
-    (move) => isUnowned(move) && [move.before, move.after].some((entry) => isBlob(entry) && entry.ignored),
+  const ignored = writes.filter(
+    (write) => isUnowned(write) && [write.before, write.after].some((entry) => isBlob(entry) && entry.ignored),
   );
   if (!ignored.length) return [];
   const outputs = readOutputs(storeDir);
-  const losses: Move[] = [];
-  for (const move of ignored) {
-    const { path, after } = move;
+  const losses: Write[] = [];
+  for (const write of ignored) {
+    const { path, after } = write;
     const isQuiet = Date.now() - (outputs.get(path) ?? 0) > QUIET_FOR_MS[after ? 'overwritten' : 'deleted'];
     const isScratch = SCRATCH_NAME.test(path) || /-(wal|shm|journal)$/.test(path);
-    if ((hasSecretName(path) || (isQuiet && !isScratch)) && (await destroys(tx, move))) losses.push(move);
+    if ((hasSecretName(path) || (isQuiet && !isScratch)) && (await destroys(tx, write))) losses.push(write);
     outputs.delete(path);
     outputs.set(path, Date.now());
   }

@@ -1,6 +1,6 @@
 // Opening and closing turns, at the transaction's latest snapshot.
 import { startBackground } from '../base/background';
-import { appendLink, measuredWork, workOf, type LinkMeta } from '../model/chain';
+import { extendChain, measuredWork, workOf, type ChainMeta } from '../model/chain';
 import { captureGitState } from '../model/git-attachment';
 import { totalsOf } from '../model/measure';
 import { currentRecord, labelOf } from '../model/rows';
@@ -23,8 +23,8 @@ export function listedPaths(work: Work): TurnRecord['paths'] {
   return work.changes.length <= MOST_LISTED_PATHS ? work.changes.map(({ path }) => path) : undefined;
 }
 
-function storedRow(record: TurnRecord): LinkMeta['turn'] {
-  return { ...record, tip: undefined, before: undefined } as LinkMeta['turn'];
+function storedRow(record: TurnRecord): ChainMeta['turn'] {
+  return { ...record, tip: undefined, before: undefined } as ChainMeta['turn'];
 }
 
 function track(tx: Transaction, record: TurnRecord, reportsStarts: boolean): OpenTurn {
@@ -43,7 +43,7 @@ function track(tx: Transaction, record: TurnRecord, reportsStarts: boolean): Ope
 /** The present snapshot joins the chain first: nothing else keeps what the turn is about to overwrite. */
 export async function resumeTurn(tx: Transaction, record: TurnRecord, reportsStarts: boolean): Promise<OpenTurn> {
   const open = track(tx, record, reportsStarts);
-  appendLink(tx, open.record, { kind: 'link' }, await workOf(tx.ws.objects, record.tip));
+  extendChain(tx, open.record, { kind: 'link' }, await workOf(tx.ws.objects, record.tip));
   return open;
 }
 
@@ -62,8 +62,8 @@ export async function openTurn(tx: Transaction, { prompt, reportsStarts = false,
     before: '',
     tip: '',
   };
-  const meta: LinkMeta = { kind: 'before', at: record.startedAt, prompt: prompt.slice(0, MAX_PROMPT), turn: storedRow(record) };
-  record.before = record.tip = writeCommit(tx.ws.objects, { snapshot: tx.head, meta, attachments: await captureGitState(tx) });
+  const meta: ChainMeta = { kind: 'before', at: record.startedAt, prompt: prompt.slice(0, MAX_PROMPT), turn: storedRow(record) };
+  record.before = record.tip = writeCommit(tx.ws.objects, { snapshot: tx.latest, meta, attachments: await captureGitState(tx) });
   for (const end of ['before', 'after'] as const) tx.refs.set(turnRef(record.turn, end), record.before);
   return track(tx, record, reportsStarts);
 }
@@ -78,7 +78,7 @@ export async function closeTurn(tx: Transaction, open: OpenTurn): Promise<TurnRe
     branch: tx.state.git?.branch,
     paths: listedPaths(work),
   };
-  appendLink(tx, record, { kind: 'after', turn: storedRow(record) }, work, await captureGitState(tx));
+  extendChain(tx, record, { kind: 'after', turn: storedRow(record) }, work, await captureGitState(tx));
   tx.state.open = tx.state.open.filter((turn) => turn !== open);
   await tx.ledger.putTurn(record);
   if (ws.settings.projectRefs && ws.repository.exists() && record.files && !record.aborted && record.source !== 'import') {

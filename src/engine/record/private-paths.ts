@@ -7,15 +7,15 @@ import { contentOf, PrivateFiles } from '../model/private-files';
 import type { Transaction } from '../model/transaction';
 import { hasSecretName, isTemplateName } from '../scan/names';
 import type { Scan } from '../scan/scanner';
-import { isBlob, type Difference, type Entry, type Oid, type Snapshot } from '../store/entry';
+import { isBlob, type Entry, type Oid, type PathChange, type Snapshot } from '../store/entry';
 import { EMPTY_SNAPSHOT, readFolder } from '../store/folders';
 import { diffSnapshots, lookUp } from '../store/snapshots';
 
-const isAdded = ({ before, after }: Difference): boolean => !before && after?.kind === 'file';
-const isRemoved = ({ before, after }: Difference): boolean => before?.kind === 'file' && !after;
+const isAdded = ({ before, after }: PathChange): boolean => !before && after?.kind === 'file';
+const isRemoved = ({ before, after }: PathChange): boolean => before?.kind === 'file' && !after;
 
 /** `differences` lead from the transaction's latest snapshot to the scan's. */
-export async function rememberPrivate(tx: Transaction, scan: Scan, differences: Difference[]): Promise<void> {
+export async function rememberPrivate(tx: Transaction, scan: Scan, differences: PathChange[]): Promise<void> {
   const { ledger, state, ws } = tx;
   if (scan.ignoreProblems?.length) {
     const noted = await ledger.list('ignore-problems');
@@ -28,7 +28,7 @@ export async function rememberPrivate(tx: Transaction, scan: Scan, differences: 
   const changed = new Set(differences.map(({ path }) => path));
   for (const path of scan.newlyIgnored) {
     // A file that was ordinary until now may have been copied at any time since.
-    if (!files.has(path) && isBlob(await lookUp(ws.objects, tx.head, path))) ledger.setList('private-caught-up', []);
+    if (!files.has(path) && isBlob(await lookUp(ws.objects, tx.latest, path))) ledger.setList('private-caught-up', []);
     files.add(path);
     if (!changed.has(path)) files.addSecret(path, contentOf(await lookUp(ws.objects, scan.snapshot, path)));
   }
@@ -38,13 +38,13 @@ export async function rememberPrivate(tx: Transaction, scan: Scan, differences: 
 }
 
 /** For changes that reach the store by another way than a scan of the workspace. */
-export async function rememberPrivateIn(tx: Transaction, differences: Difference[]): Promise<void> {
+export async function rememberPrivateIn(tx: Transaction, differences: PathChange[]): Promise<void> {
   const files = await PrivateFiles.read(tx.ledger);
   await followChanges(tx, files, differences);
   files.write(tx.ledger);
 }
 
-async function followChanges(tx: Transaction, files: PrivateFiles, differences: Difference[]): Promise<void> {
+async function followChanges(tx: Transaction, files: PrivateFiles, differences: PathChange[]): Promise<void> {
   for (const { path, after } of differences) if (isBlob(after) && after.ignored) files.add(path);
   await followRenames(tx, files, differences);
   await followCopies(tx, files, differences);
@@ -62,7 +62,7 @@ async function findFirstCopies(tx: Transaction, files: PrivateFiles, snapshot: S
 }
 
 /** Content is secret if it was first seen in a private file: a `.env` copied from its example makes no secret of that. */
-async function followCopies(tx: Transaction, files: PrivateFiles, differences: Difference[]): Promise<void> {
+async function followCopies(tx: Transaction, files: PrivateFiles, differences: PathChange[]): Promise<void> {
   const ordinary = differences.filter(({ path }) => !files.has(path));
   // A tool may mirror an edit into an ignored file at once. That makes no secret of the edit.
   const edits = new Set(ordinary.filter(({ before }) => isBlob(before)).map(({ after }) => contentOf(after)));
@@ -84,17 +84,17 @@ async function followCopies(tx: Transaction, files: PrivateFiles, differences: D
       else if (content && copied.has(content) && !files.has(prefix + name)) files.dropSecret(content);
     }
   };
-  await dropHeldIn(tx.head, '');
+  await dropHeldIn(tx.latest, '');
   for (const { path, after } of ordinary) if (files.isSecret(contentOf(after))) files.add(path);
 }
 
 /** The two ends of a rename may fall in different steps of a turn. */
-async function followRenames(tx: Transaction, files: PrivateFiles, differences: Difference[]): Promise<void> {
-  const isLost = (change: Difference): boolean => isRemoved(change) && files.has(change.path);
-  const isNew = (change: Difference): boolean => isAdded(change) && !files.has(change.path);
+async function followRenames(tx: Transaction, files: PrivateFiles, differences: PathChange[]): Promise<void> {
+  const isLost = (change: PathChange): boolean => isRemoved(change) && files.has(change.path);
+  const isNew = (change: PathChange): boolean => isAdded(change) && !files.has(change.path);
   if (!differences.some((change) => isLost(change) || isNew(change))) return;
   const works = await Promise.all(tx.state.open.map(({ record }) => workOf(tx.ws.objects, record.tip)));
-  const earlier: Difference[] = works.flatMap(({ changes }) => changes);
+  const earlier: PathChange[] = works.flatMap(({ changes }) => changes);
   const losesNow = differences.some(isLost);
   const candidates = [...differences, ...earlier.filter(losesNow ? (change) => isLost(change) || isNew(change) : isLost)];
   if (!candidates.some(isLost) || !candidates.some(isNew)) return;

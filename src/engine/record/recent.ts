@@ -28,7 +28,10 @@ async function areAsRecorded(ws: Workspace, head: Snapshot, paths: string[]): Pr
 }
 
 /** What brings open turns' edits, and the states of the latest turns, up to date. Nothing where they are already. */
-export async function recentExtent(ws: Workspace, { state, ledger, head }: History): Promise<'hinted' | string[] | undefined> {
+export async function recentExtent(
+  ws: Workspace,
+  { state, ledger, latest: head }: History,
+): Promise<'hinted' | string[] | undefined> {
   if (!hasStore(ws) || state.enabled === false) return undefined;
   if (state.open.length) return 'hinted';
   const recent = (await ledger.newest(CHECKED_TURNS)).flatMap((record) => record.paths ?? []);

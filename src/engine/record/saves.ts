@@ -2,7 +2,7 @@
 import { mergeEntries } from '../model/entries';
 import type { Transaction } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
-import { isBlob, sameEntry, type Difference, type Entry, type FileEntry } from '../store/entry';
+import { isBlob, sameEntry, type Entry, type FileEntry, type PathChange } from '../store/entry';
 import { dropClaim, flagClaim, type Claim } from './claims';
 
 /** A version that the path went through, and whether the person wrote it. */
@@ -25,7 +25,7 @@ async function withEdit(
 }
 
 /** The versions up to the last of the person's. `claims` are those that cover the path, oldest first. */
-export async function stagesOf(tx: Transaction, { path, before, after }: Difference, claims: Claim[]): Promise<Stage[]> {
+export async function stagesOf(tx: Transaction, { path, before, after }: PathChange, claims: Claim[]): Promise<Stage[]> {
   const { ws } = tx;
   const like = [after, before].find((entry) => entry?.kind === 'file');
   const fileWith = (base64: string, mode = like?.mode ?? 0o644): FileEntry => ({

@@ -31,7 +31,7 @@ export async function takeSnapshot(tx: Transaction, { extent, signal, named = []
   const { settings } = ws;
   const limits = state.editsOnly || !state.captured ? limitsOf(tx) : undefined;
   const limit = { files: limits?.files ?? settings.maxFiles, bytes: (limits?.megabytes ?? settings.maxWorkspaceMB) * MB };
-  const request = { previous: tx.head, settings, signal, limit, onProgress: ws.options.onProgress };
+  const request = { previous: tx.latest, settings, signal, limit, onProgress: ws.options.onProgress };
   if (!state.editsOnly || state.editsOnly.under !== limits?.under) {
     try {
       const scan = await ws.scanner.scan({ ...request, extent: limits ? 'whole' : extent });

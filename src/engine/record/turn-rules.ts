@@ -6,10 +6,10 @@ import { INTERRUPT_GRACE_MS, verdictOn } from '../model/call-ends';
 import type { OpenTurn, RunningCall } from '../model/state';
 import type { Transaction } from '../model/transaction';
 import type { Doubt } from '../model/turn';
-import type { Move, Suspect } from '../model/write';
-import type { Difference } from '../store/entry';
+import type { Suspect, Write } from '../model/write';
+import type { PathChange } from '../store/entry';
 
-export type Owner = Omit<Move, keyof Difference>;
+export type Owner = Omit<Write, keyof PathChange>;
 
 /** One turn's ground for owning a change. */
 interface Ground {
@@ -27,11 +27,11 @@ export function silentSince(tx: Transaction, turn: OpenTurn): number {
   return turn.record.source === 'hook' ? turn.lastEventAt + tx.ws.settings.silenceMinutes * 60_000 : Infinity;
 }
 
-export const isFolderChange = ({ before, after }: Difference): boolean =>
+export const isFolderChange = ({ before, after }: PathChange): boolean =>
   (before ?? after)?.kind === 'folder' && (after ?? before)?.kind === 'folder';
 
 /** A path is named by itself or a folder above it; a folder is also named by a file that it was made or removed for. */
-function naming(paths: string[]): (difference: Difference) => boolean {
+function naming(paths: string[]): (difference: PathChange) => boolean {
   const within = withinAny(paths);
   const above = new Set(paths.flatMap(ancestorsOf));
   return (difference) => within(difference.path) || (above.has(difference.path) && isFolderChange(difference));
@@ -48,8 +48,8 @@ export function timesOf(root: string, path: string): { changedAt: number; bornAt
 
 type Times = () => ReturnType<typeof timesOf>;
 
-function groundOfCall(turn: number, call: RunningCall): (difference: Difference, times: Times) => Ground | undefined {
-  const names = naming([...call.paths, ...(call.writes ?? [])]);
+function groundOfCall(turn: number, call: RunningCall): (difference: PathChange, times: Times) => Ground | undefined {
+  const names = naming([...call.paths, ...(call.targets ?? [])]);
   const { end, kind, startedAt = 0 } = call;
   return (difference, times) => {
     const named = names(difference) || undefined;
@@ -64,10 +64,10 @@ function groundOfCall(turn: number, call: RunningCall): (difference: Difference,
   };
 }
 
-function groundsOfTurn(tx: Transaction, open: OpenTurn): (difference: Difference, times: Times) => Ground[] {
+function groundsOfTurn(tx: Transaction, open: OpenTurn): (difference: PathChange, times: Times) => Ground[] {
   const { turn } = open.record;
   const calls = open.calls.map((call) => groundOfCall(turn, call));
-  const [editedLast, backgroundNames] = [naming(open.late?.paths ?? []), naming(open.backgroundWrites ?? [])];
+  const [editedLast, backgroundNames] = [naming(open.late?.paths ?? []), naming(open.backgroundTargets ?? [])];
   const silent = silentSince(tx, open);
   // A `run` that was killed never said when its command ended.
   const orphaned = !!open.process && livenessOf(open.process) === 'dead';
@@ -85,8 +85,8 @@ function groundsOfTurn(tx: Transaction, open: OpenTurn): (difference: Difference
 }
 
 export interface TurnRules {
-  isNamedByEditTool(difference: Difference): boolean;
-  ownerOf(difference: Difference): Owner;
+  isNamedByEditTool(difference: PathChange): boolean;
+  ownerOf(difference: PathChange): Owner;
 }
 
 export function turnRules(tx: Transaction): TurnRules {
@@ -95,13 +95,13 @@ export function turnRules(tx: Transaction): TurnRules {
   const presumed = turns.flatMap(({ record, presumedEnded }) =>
     presumedEnded.filter(({ end }) => !end).map((call) => groundOfCall(record.turn, call)),
   );
-  const timesFor = ({ path }: Difference): Times => {
+  const timesFor = ({ path }: PathChange): Times => {
     let times: ReturnType<Times> | undefined;
     return () => (times ??= timesOf(tx.ws.root, path));
   };
-  const groundsFor = (difference: Difference, times: Times): Ground[] => finders.flatMap((find) => find(difference, times));
+  const groundsFor = (difference: PathChange, times: Times): Ground[] => finders.flatMap((find) => find(difference, times));
 
-  const ownerOf = (difference: Difference): Owner => {
+  const ownerOf = (difference: PathChange): Owner => {
     const times = timesFor(difference);
     const grounds = groundsFor(difference, times);
     const strength = Math.max(...grounds.map((ground) => ground.strength));

@@ -6,7 +6,7 @@ import type { OpenTurn, RunningCall } from '../model/state';
 import type { Transaction } from '../model/transaction';
 import type { Work } from '../model/work';
 import type { Workspace } from '../model/workspace';
-import type { Move } from '../model/write';
+import type { Write } from '../model/write';
 import type { GapEntry, Snapshot } from '../store/entry';
 import { EMPTY_SNAPSHOT } from '../store/folders';
 import { diffSnapshots, lookUp } from '../store/snapshots';
@@ -17,9 +17,12 @@ function stampOnDisk(root: string, path: string): string | undefined {
 }
 
 /** The paths that a call names and that are not captured, each as it is now. A command's build output and logs are of no interest. */
-export async function uncapturedTargets({ ws, head }: Transaction, call: RunningCall): Promise<RunningCall['uncaptured']> {
+export async function uncapturedTargets(
+  { ws, latest: head }: Transaction,
+  call: RunningCall,
+): Promise<RunningCall['uncaptured']> {
   const targets: NonNullable<RunningCall['uncaptured']> = [];
-  for (const path of [...call.paths, ...(call.writes ?? [])]) {
+  for (const path of [...call.paths, ...(call.targets ?? [])]) {
     const entry = await lookUp(ws.objects, head, path);
     if (entry?.kind !== 'gap' || entry.stamp || entry.reason === 'edits-only') continue;
     if (call.kind === 'edit' || entry.reason !== 'generated')
@@ -28,14 +31,14 @@ export async function uncapturedTargets({ ws, head }: Transaction, call: Running
   return targets.length ? targets : undefined;
 }
 
-/** A move for each of those paths that has changed since, unless `moves` show it already. */
-export function changedTargets({ ws, state }: Transaction, moves: Move[]): Move[] {
+/** A write for each of those paths that has changed since, unless `writes` show it already. */
+export function changedTargets({ ws, state }: Transaction, writes: Write[]): Write[] {
   const calls = state.open.flatMap(({ record, calls }) => calls.map((call) => ({ turn: record.turn, call })));
   return calls.flatMap(({ turn, call }) =>
-    (call.end?.how === 'refused' ? [] : (call.uncaptured ?? [])).flatMap((target): Move[] => {
+    (call.end?.how === 'refused' ? [] : (call.uncaptured ?? [])).flatMap((target): Write[] => {
       const { path, reason, stamp: was } = target;
       const stamp = (target.stamp = stampOnDisk(ws.root, path));
-      if (stamp === was || withinAny(moves.map((move) => move.path))(path)) return [];
+      if (stamp === was || withinAny(writes.map((write) => write.path))(path)) return [];
       const gapWith = (stamp: string | undefined): GapEntry | undefined => (stamp ? { kind: 'gap', reason, stamp } : undefined);
       return [{ path, before: gapWith(was), after: gapWith(stamp), by: [turn], named: true }];
     }),
@@ -44,17 +47,17 @@ export function changedTargets({ ws, state }: Transaction, moves: Move[]): Move[
 
 /**
  * A folder can pass its limit in one step and be deleted, or shrink, in a later one. Snapshots report nothing below a gap,
- * so this gives the moves from the folder as the turn last saw it to what is there in `tx.head`.
+ * so this gives the writes from the folder as the turn last saw it to what is there in `tx.latest`.
  */
-export async function movesAcrossGaps(tx: Transaction, { record }: OpenTurn, work: Work, moves: Move[]): Promise<Move[]> {
-  const found: Move[] = [];
-  for (const { path, before, after, by } of moves) {
+export async function writesAcrossGaps(tx: Transaction, { record }: OpenTurn, work: Work, writes: Write[]): Promise<Write[]> {
+  const found: Write[] = [];
+  for (const { path, before, after, by } of writes) {
     if (before?.kind !== 'gap' || after?.kind === 'gap' || !by.includes(record.turn)) continue;
     const own = work.changes.find((change) => change.path === path);
     if (own?.after?.kind !== 'gap' || own.before?.kind === 'gap') continue;
-    const links = await readChain(tx.ws.objects, record.tip);
-    const then = await latestContent(tx.ws, links.map(({ snapshot }) => snapshot).reverse(), path);
-    for (const inner of await diffSnapshots(tx.ws.objects, then, await latestContent(tx.ws, [tx.head], path)))
+    const commits = await readChain(tx.ws.objects, record.tip);
+    const then = await latestContent(tx.ws, commits.map(({ snapshot }) => snapshot).reverse(), path);
+    for (const inner of await diffSnapshots(tx.ws.objects, then, await latestContent(tx.ws, [tx.latest], path)))
       found.push({ ...inner, path: childPath(path, inner.path), by: [record.turn], doubt: inner.after && 'unseen' });
   }
   return found;

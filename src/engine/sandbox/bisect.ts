@@ -5,10 +5,10 @@ import { isCaptured } from '../model/measure';
 import type { Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { listTurns, snapshotAt } from '../query/turns';
-import type { Difference, Snapshot } from '../store/entry';
+import type { PathChange, Snapshot } from '../store/entry';
 import { diffSnapshots, editSnapshot } from '../store/snapshots';
 import { checkCommand, runInScratch, type ScratchCommand } from './command';
-import { sweepLeftovers } from './leftovers';
+import { removeAbandonedCopies } from './leftovers';
 import { Scratch } from './scratch';
 
 export interface BisectRequest extends ScratchCommand {
@@ -32,7 +32,7 @@ interface Run {
 /** Runs the command on a snapshot; `name` is such as `after turn 3`. */
 type Probe = (snapshot: Snapshot, name: string) => Promise<Run>;
 
-const KEPT_OUTPUT = 8000;
+const MOST_OUTPUT = 8000;
 
 /** Finds the turn since which a command has failed. It runs on a scratch copy, and the workspace is only read. */
 export async function bisect(ws: Workspace, request: BisectRequest): Promise<BisectResult> {
@@ -42,7 +42,7 @@ export async function bisect(ws: Workspace, request: BisectRequest): Promise<Bis
   const now = await snapshotAt(ws, 'now');
   const turns = (await listTurns(ws)).filter(({ files }) => files > 0).sort((a, b) => endOf(a) - endOf(b));
   const total = Math.ceil(Math.log2(turns.length + 1)) * 2 + 2;
-  await sweepLeftovers(ws);
+  await removeAbandonedCopies(ws);
   const scratch = await Scratch.create(ws);
   try {
     request.onProgress?.({ message: 'Copying the workspace and its dependencies', done: 0, total });
@@ -60,7 +60,7 @@ function probeWith(ws: Workspace, scratch: Scratch, now: Snapshot, request: Bise
   return async (snapshot, name) => {
     // What was not captured then is taken as it is today.
     const files = await withChanges(ws, now, await diffSnapshots(ws.objects, now, snapshot));
-    const key = files.tree + (files.notes ?? '');
+    const key = files.tree + (files.extras ?? '');
     if (runs.has(key)) return runs.get(key)!;
     request.onProgress?.({
       message: `Trying the files as they were ${name}`,
@@ -71,7 +71,7 @@ function probeWith(ws: Workspace, scratch: Scratch, now: Snapshot, request: Bise
     request.signal?.throwIfAborted();
     let output = '';
     const onOutput = (text: string): void => {
-      output = (output + text).slice(-KEPT_OUTPUT);
+      output = (output + text).slice(-MOST_OUTPUT);
       request.onOutput?.(text);
     };
     const code = await runInScratch(ws, scratch, { ...request, onOutput }).catch((error: unknown) => {
@@ -168,7 +168,7 @@ async function startedAfterUndoOf(ws: Workspace, { turn, startedAt }: Turn, turn
   return turns.filter((other) => other.startedAt > undoneAt);
 }
 
-function withChanges(ws: Workspace, snapshot: Snapshot, changes: Difference[]): Promise<Snapshot> {
+function withChanges(ws: Workspace, snapshot: Snapshot, changes: PathChange[]): Promise<Snapshot> {
   return editSnapshot(
     ws.objects,
     snapshot,

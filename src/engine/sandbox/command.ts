@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { constants } from 'node:os';
 import { errnoOf, UnturnError } from '../base/errors';
 import type { Workspace } from '../model/workspace';
-import { moved } from './relocate';
+import { relocated } from './relocate';
 import type { Scratch } from './scratch';
 
 export interface ScratchCommand {
@@ -32,12 +32,12 @@ export function runInScratch(ws: Workspace, scratch: Scratch, request: ScratchCo
   mkdirSync(folder, { recursive: true });
   const inherited = Object.entries(ws.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
   const env = {
-    ...Object.fromEntries(inherited.map(([name, value = '']) => [name, moved(value, scratch.move)])),
+    ...Object.fromEntries(inherited.map(([name, value = '']) => [name, relocated(value, scratch.relocation)])),
     PWD: folder,
     // An agent's hooks would otherwise record the copy as a workspace.
     UNTURN_DISABLE: '1',
   };
-  const words = [command].flat().map((word) => moved(word, scratch.move));
+  const words = [command].flat().map((word) => relocated(word, scratch.relocation));
   if (request.spawn) return request.spawn(words, { cwd: folder, env });
   // On Windows, `npm` and its like are batch files, which only the shell can start.
   const shell = typeof command === 'string' || IS_WINDOWS;

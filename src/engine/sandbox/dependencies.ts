@@ -3,7 +3,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { errnoOf } from '../base/errors';
 import { isBinary } from '../text';
-import { linkInCopy, moved, type Move } from './relocate';
+import { linkInCopy, relocated, type Relocation } from './relocate';
 
 /** Of the folders that are not captured, these are needed to run anything. Build output is not copied: it would be stale. */
 const DEPENDENCY_FOLDERS = new Set(
@@ -22,12 +22,12 @@ export function holdsDependencies(relative: string): boolean {
  * Copies a file or folder of the workspace. A link or a hard link would be quicker, but a command could write through it;
  * where the disk can clone files, this is nearly as quick.
  */
-export async function copyFromWorkspace(relative: string, move: Move, signal?: AbortSignal): Promise<void> {
-  await fs.mkdir(path.dirname(path.join(move.to, relative)), { recursive: true });
+export async function copyFromWorkspace(relative: string, relocation: Relocation, signal?: AbortSignal): Promise<void> {
+  await fs.mkdir(path.dirname(path.join(relocation.to, relative)), { recursive: true });
   const pending = [relative];
   while (pending.length > 0) {
     signal?.throwIfAborted();
-    const children = await Promise.all(pending.splice(-32).map((next) => copyOne(next, move).catch(skipIfUnreadable)));
+    const children = await Promise.all(pending.splice(-32).map((next) => copyOne(next, relocation).catch(skipIfUnreadable)));
     for (const child of children.flat()) pending.push(child);
   }
 }
@@ -38,8 +38,8 @@ function skipIfUnreadable(error: unknown): string[] {
 }
 
 /** Gives what a folder holds, for the caller to copy. */
-async function copyOne(relative: string, move: Move): Promise<string[]> {
-  const [source, copy] = [path.join(move.from, relative), path.join(move.to, relative)];
+async function copyOne(relative: string, relocation: Relocation): Promise<string[]> {
+  const [source, copy] = [path.join(relocation.from, relative), path.join(relocation.to, relative)];
   const stat = await fs.lstat(source);
   if (stat.isDirectory()) {
     await fs.mkdir(copy, { recursive: true });
@@ -47,11 +47,11 @@ async function copyOne(relative: string, move: Move): Promise<string[]> {
     return (await fs.readdir(source)).filter((name) => name !== '.git').map((name) => path.join(relative, name));
   }
   if (stat.isSymbolicLink()) {
-    await linkInCopy(relative, await fs.readlink(source), move);
+    await linkInCopy(relative, await fs.readlink(source), relocation);
   } else if (stat.isFile()) {
     const bytes = NAMES_THE_ROOT.test(relative) && stat.size <= MAX_LAUNCHER_BYTES ? await fs.readFile(source) : undefined;
     const text = bytes && !isBinary(bytes) ? bytes.toString() : '';
-    if (moved(text, move) !== text) await fs.writeFile(copy, moved(text, move), { mode: stat.mode });
+    if (relocated(text, relocation) !== text) await fs.writeFile(copy, relocated(text, relocation), { mode: stat.mode });
     else await fs.copyFile(source, copy, constants.COPYFILE_FICLONE);
   }
   return [];

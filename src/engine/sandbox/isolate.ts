@@ -12,8 +12,8 @@ import { closeDetected } from '../record/detect';
 import { closeTurn, openTurn } from '../record/lifecycle';
 import { writeCommit } from '../store/commits';
 import { recordActions } from '../undo/apply';
-import { Draft } from '../undo/draft';
-import { shift } from '../undo/merge-file';
+import { PlanDraft } from '../undo/draft';
+import { mergeIntoDraft } from '../undo/merge-file';
 import { renameFinder } from '../undo/renames';
 import { checkCommand, runInScratch, type ScratchCommand } from './command';
 import {
@@ -25,7 +25,7 @@ import {
   workspaceOfCopy,
   type IsolatedWork,
 } from './isolated-work';
-import { sweepLeftovers } from './leftovers';
+import { removeAbandonedCopies } from './leftovers';
 import { Scratch } from './scratch';
 
 export interface IsolatedRequest extends ScratchCommand {
@@ -46,7 +46,7 @@ export interface IsolatedResult {
 export async function runIsolated(ws: Workspace, request: IsolatedRequest): Promise<IsolatedResult> {
   checkCommand(request.command);
   const start = await snapshotAt(ws, 'now');
-  await sweepLeftovers(ws);
+  await removeAbandonedCopies(ws);
   const scratch = await Scratch.create(ws);
   const copy = workspaceOfCopy(ws, scratch);
   let keep = false;
@@ -81,7 +81,7 @@ async function bringIn(tx: Transaction, work: IsolatedWork, label: string, exitC
   };
   if (exitCode !== 0) return unmerged([]);
   await catchUpIn(tx, { extent: 'whole', ifDisabled: 'go-on' });
-  const draft = new Draft(tx.ws, tx.head, {});
+  const draft = new PlanDraft(tx.ws, tx.latest, {});
   const start = writeCommit(tx.ws.objects, { snapshot: work.start, meta: { at: 0 }, attachments: [] });
   const findRenamed = renameFinder(draft, start, async () => []);
   for (const { path, before, after } of work.changes) {
@@ -89,7 +89,7 @@ async function bringIn(tx: Transaction, work: IsolatedWork, label: string, exitC
       { path, entry: before },
       { path, entry: after },
     ];
-    await shift(draft, { base, wanted, label: 'isolated run', findRenamed: () => findRenamed(path) });
+    await mergeIntoDraft(draft, { base, wanted, label: 'isolated run', findRenamed: () => findRenamed(path) });
   }
   const { files, conflicts } = await draft.finish();
   if (conflicts.length > 0) return unmerged(conflicts.map(({ path }) => path));

@@ -9,7 +9,7 @@ import { snapshotAt } from '../query/turns';
 import { setEnabled } from '../record/by-hand';
 import { rememberPrivateIn } from '../record/private-paths';
 import { writeCommit } from '../store/commits';
-import { isBlob, type Difference, type Snapshot } from '../store/entry';
+import { isBlob, type PathChange, type Snapshot } from '../store/entry';
 import { markRef } from '../store/refs';
 import { diffSnapshots, editSnapshot } from '../store/snapshots';
 import type { Scratch } from './scratch';
@@ -18,7 +18,7 @@ export interface IsolatedWork {
   copy: Workspace;
   /** The snapshot of the real workspace that the changes go on top of. */
   start: Snapshot;
-  changes: Difference[];
+  changes: PathChange[];
 }
 
 const startFile = (copy: Workspace): string => join(copy.home, 'start.json');
@@ -36,14 +36,14 @@ export async function beginWork(ws: Workspace, copy: Workspace): Promise<void> {
 }
 
 /** Everything that changed since `beginWork`; nothing where that was never called. */
-export async function differencesIn(copy: Workspace): Promise<Difference[]> {
+export async function differencesIn(copy: Workspace): Promise<PathChange[]> {
   if (!statSync(startFile(copy), { throwIfNoEntry: false })) return [];
   const start = JSON.parse(readFileSync(startFile(copy), 'utf8')) as Snapshot;
   return diffSnapshots(copy.objects, start, await snapshotAt(copy, 'now'));
 }
 
 /** Where the copy holds work that no store can take, the words that say it stays. */
-export function whyCopyStays(copy: Workspace, differences: Difference[]): string | undefined {
+export function whyCopyStays(copy: Workspace, differences: PathChange[]): string | undefined {
   const uncaptured = differences.find(({ after }) => after?.kind === 'gap' && !['generated', 'special'].includes(after.reason));
   return uncaptured && `${uncaptured.path} could not be captured, so the copy stays in ${copy.root}.`;
 }

@@ -8,7 +8,7 @@ import { copyChanges, differencesIn, saveAsMark, whyCopyStays, workspaceOfCopy }
 import { Scratch } from './scratch';
 
 /** Removes this workspace's abandoned copies. An isolated run's changes are saved as a mark first, and `status` says so. */
-export async function sweepLeftovers(ws: Workspace): Promise<void> {
+export async function removeAbandonedCopies(ws: Workspace): Promise<void> {
   for (const scratch of Scratch.takeOverAbandoned(ws)) {
     const { saved, stays } = await rescueWork(ws, scratch);
     if (saved || stays) logFailure(ws, ['An isolated run was killed.', saved, stays].filter(Boolean).join(' '));
@@ -25,7 +25,7 @@ async function rescueWork(ws: Workspace, scratch: Scratch): Promise<{ saved?: st
     if (changes.length === 0) return { stays };
     const saved = await transact(ws, async (tx) => {
       // The snapshot that the run started from may have been cleaned up since.
-      const work = { copy, start: tx.head, changes };
+      const work = { copy, start: tx.latest, changes };
       await copyChanges(tx, work);
       return saveAsMark(tx, work);
     });

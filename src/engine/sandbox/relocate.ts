@@ -4,13 +4,13 @@ import path from 'node:path';
 import { onDisk } from '../base/paths';
 
 /** From the workspace's root to its copy's. */
-export interface Move {
+export interface Relocation {
   from: string;
   to: string;
 }
 
 /** `text` with each mention of the workspace's root pointing at the copy. */
-export function moved(text: string, { from, to }: Move): string {
+export function relocated(text: string, { from, to }: Relocation): string {
   // On Windows one folder has many spellings: in either letter case, with either separator, and escaped in source code.
   const onWindows = !from.startsWith('/');
   const names = from.split(onWindows ? '\\' : '/').map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
@@ -20,13 +20,17 @@ export function moved(text: string, { from, to }: Move): string {
 }
 
 /** A link to a folder is a junction on Windows, which takes no privilege. */
-export async function linkInCopy(relative: string, target: string, move: Move): Promise<void> {
-  const leadsTo = await fs.stat(path.resolve(move.from, path.dirname(relative), target)).catch(() => undefined);
-  await fs.symlink(movedTarget(relative, target, move), onDisk(move.to, relative), leadsTo?.isDirectory() ? 'junction' : 'file');
+export async function linkInCopy(relative: string, target: string, relocation: Relocation): Promise<void> {
+  const leadsTo = await fs.stat(path.resolve(relocation.from, path.dirname(relative), target)).catch(() => undefined);
+  await fs.symlink(
+    relocatedTarget(relative, target, relocation),
+    onDisk(relocation.to, relative),
+    leadsTo?.isDirectory() ? 'junction' : 'file',
+  );
 }
 
 /** A link's target for use in the copy: what was inside the workspace stays inside the copy, and the rest stays where it is. */
-function movedTarget(relative: string, target: string, { from, to }: Move): string {
+function relocatedTarget(relative: string, target: string, { from, to }: Relocation): string {
   const absolute = path.resolve(from, path.dirname(relative), target);
   const inside = path.relative(from, absolute);
   if (inside.split(path.sep)[0] === '..' || path.isAbsolute(inside)) return absolute;

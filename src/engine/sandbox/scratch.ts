@@ -17,7 +17,7 @@ import { isBlob, type BlobEntry, type GapReason, type Snapshot } from '../store/
 import { EMPTY_SNAPSHOT } from '../store/folders';
 import { diffSnapshots, listGaps } from '../store/snapshots';
 import { copyFromWorkspace, holdsDependencies } from './dependencies';
-import { linkInCopy, type Move } from './relocate';
+import { linkInCopy, type Relocation } from './relocate';
 
 const PREFIX = 'unturn-scratch-';
 const COPY = 'copy';
@@ -26,7 +26,7 @@ const OWNER = 'owner-';
 
 /** A throwaway copy of the workspace. Nothing in it leads back to the real one. */
 export class Scratch {
-  readonly move: Move;
+  readonly relocation: Relocation;
   /** Paths that no snapshot holds, copied once from the workspace. */
   private borrowed: string[] = [];
 
@@ -35,7 +35,7 @@ export class Scratch {
     /** Holds the copy, and has room for more. */
     readonly base: string,
   ) {
-    this.move = { from: ws.root, to: path.join(base, COPY, path.basename(ws.root)) };
+    this.relocation = { from: ws.root, to: path.join(base, COPY, path.basename(ws.root)) };
   }
 
   static async create(ws: Workspace): Promise<Scratch> {
@@ -71,7 +71,7 @@ export class Scratch {
   }
 
   get root(): string {
-    return this.move.to;
+    return this.relocation.to;
   }
 
   /** The copy's counterpart of a folder of the workspace. */
@@ -85,7 +85,7 @@ export class Scratch {
     if (this.ws.repository.exists()) await cloneInto(this.ws, this.root);
     const gaps = await listGaps(this.ws.objects, today);
     this.borrowed = gaps.filter(({ path, gap }) => isNeeded(path, gap.reason)).map(({ path }) => path);
-    for (const relative of this.borrowed) await copyFromWorkspace(relative, this.move, signal);
+    for (const relative of this.borrowed) await copyFromWorkspace(relative, this.relocation, signal);
   }
 
   /** Makes the files those of `snapshot`, and removes whatever an earlier command left. */
@@ -135,7 +135,7 @@ export class Scratch {
 
   private async write(relative: string, entry: BlobEntry): Promise<void> {
     const [file, bytes] = [onDisk(this.root, relative), await this.ws.objects.read(entry.oid)];
-    if (entry.kind === 'link') return linkInCopy(relative, bytes.toString(), this.move);
+    if (entry.kind === 'link') return linkInCopy(relative, bytes.toString(), this.relocation);
     await fs.writeFile(file, bytes, { flag: 'wx' });
     await fs.chmod(file, entry.mode);
   }

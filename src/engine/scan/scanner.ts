@@ -11,11 +11,11 @@ import type { Objects } from '../store/objects';
 import type { Budget } from './budget';
 import { Coverage, digest, TrustMisplaced } from './coverage';
 import { focusOn, type Focus } from './focus';
+import { countReads } from './pending-folder';
 import { settle } from './settle';
 import type { StampCache } from './stamps';
 import { cacheIn, readStampsFile, saveStamps } from './stamps-file';
 import { surveyFolder, type Surveyed } from './survey';
-import { countReads } from './surveyed-folder';
 import { sweep, type Vouched } from './sweep';
 
 export interface Progress {
@@ -138,14 +138,14 @@ export class Scanner {
       );
     // Trust leaves wrong standings in the stamps, so it is only for a check whose stamps are not kept.
     let coverage = this.coverage(settings, !!focus && !cache && !editsOnly);
-    const { stamps, draft } = await survey(coverage).catch((error: unknown) =>
+    const { stamps, pending } = await survey(coverage).catch((error: unknown) =>
       error instanceof TrustMisplaced ? survey((coverage = this.coverage(settings))) : Promise.reject(error),
     );
 
     const newlyIgnored: string[] = [];
-    const progress = { files: 0, bytes: 0, total: draft ? countReads(draft) : 0 };
+    const progress = { files: 0, bytes: 0, total: pending ? countReads(pending) : 0 };
     let reportAt = Date.now() + PROGRESS_AFTER_MS;
-    const snapshot = !draft
+    const snapshot = !pending
       ? previous
       : await settle(
           {
@@ -159,7 +159,7 @@ export class Scanner {
               request.onProgress({ ...progress });
             },
           },
-          draft,
+          pending,
         );
     const scan = { snapshot, newlyIgnored, ignoreProblems: [...coverage.problems], hinted: !!hinted && focus === hinted };
     if (editsOnly || (focus && !cache)) return scan;
@@ -168,7 +168,7 @@ export class Scanner {
       bytes: this.unsaved.bytes + progress.bytes,
     };
     this.cache = { root: stamps, index };
-    if (!focus && draft) this.saveIfWorthIt();
+    if (!focus && pending) this.saveIfWorthIt();
     return { ...scan, size: { files: stamps.files, bytes: stamps.bytes } };
   }
 

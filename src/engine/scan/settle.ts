@@ -4,8 +4,8 @@ import { childPath, onDisk } from '../base/paths';
 import { gap, isBlob, type Entry, type Snapshot } from '../store/entry';
 import { OTHERS, readFolder, writeFolder } from '../store/folders';
 import { hashObject, type Objects } from '../store/objects';
+import type { PendingFolder } from './pending-folder';
 import { clearStamp, setContent } from './stamps';
-import type { Draft } from './surveyed-folder';
 
 export interface SettleContext {
   root: string;
@@ -17,7 +17,7 @@ export interface SettleContext {
 function readEntry(
   context: SettleContext,
   path: string,
-  { stat, ignored }: Draft['reads'][number],
+  { stat, ignored }: PendingFolder['reads'][number],
   was: Entry | undefined,
 ): Entry | undefined {
   try {
@@ -36,11 +36,11 @@ function readEntry(
 const fieldsOf = (entry: Entry | null | undefined): string | undefined =>
   JSON.stringify(entry, entry ? Object.keys(entry).sort() : []);
 
-export async function settle(context: SettleContext, draft: Draft): Promise<Snapshot> {
-  const { entries, stamps, previous } = draft;
+export async function settle(context: SettleContext, pending: PendingFolder): Promise<Snapshot> {
+  const { entries, stamps, previous } = pending;
   const before = previous && (await readFolder(context.objects, previous));
-  for (const read of draft.reads) {
-    const path = childPath(draft.path, read.name);
+  for (const read of pending.reads) {
+    const path = childPath(pending.path, read.name);
     const was = before?.get(read.name) ?? undefined;
     const entry = readEntry(context, path, read, was);
     if (entry || entries.has(OTHERS)) entries.set(read.name, entry ?? null);
@@ -51,15 +51,15 @@ export async function settle(context: SettleContext, draft: Draft): Promise<Snap
     await context.objects.drain();
     await context.breathe();
   }
-  for (const inner of draft.drafts)
-    entries.set(inner.name, { kind: 'folder', mode: inner.mode, ...(await settle(context, inner.draft)) });
+  for (const inner of pending.subfolders)
+    entries.set(inner.name, { kind: 'folder', mode: inner.mode, ...(await settle(context, inner.pending)) });
 
   const isSame = ([name, entry]: [string, Entry | null]): boolean =>
     before?.get(name) === entry || fieldsOf(before?.get(name)) === fieldsOf(entry);
   const unchanged = previous && before?.size === entries.size && [...entries].every(isSame);
   const snapshot = unchanged
-    ? { tree: previous.tree, ...(previous.notes && { notes: previous.notes }) }
+    ? { tree: previous.tree, ...(previous.extras && { notes: previous.extras }) }
     : writeFolder(context.objects, entries);
-  if (draft.exact) stamps.content = snapshot;
+  if (pending.exact) stamps.content = snapshot;
   return snapshot;
 }

@@ -10,6 +10,7 @@ import { OverBudget, spend, type Budget } from './budget';
 import type { Coverage, Scope, Verdict } from './coverage';
 import type { Focus } from './focus';
 import { isInvisible } from './names';
+import { newPendingFolder, type PendingFolder } from './pending-folder';
 import {
   clearStamp,
   contentMatches,
@@ -20,13 +21,12 @@ import {
   stampMatches,
   type FolderStamps,
 } from './stamps';
-import { newDraft, type Draft } from './surveyed-folder';
 import type { Vouched } from './sweep';
 
-/** Without a draft, the folder is as it was. */
+/** With nothing pending, the folder is as it was. */
 export interface Surveyed {
   stamps: FolderStamps;
-  draft?: Draft;
+  pending?: PendingFolder;
 }
 
 export interface SurveyContext {
@@ -85,12 +85,12 @@ export async function surveyFolder(context: SurveyContext, visit: Visit): Promis
     return { stamps: known };
   }
   const entries = content ? await readFolder(context.objects, content) : new Map<string, Entry>();
-  const draft = newDraft(visit, scope, new Map(), names, listed);
+  const pending = newPendingFolder(visit, scope, new Map(), names, listed);
   const knownAt = new Map(known?.names.map((name, index) => [name, index]));
   for (const [index, name] of names.entries()) {
     const was = entries.get(name) ?? undefined;
     const look = isInvisible(name) ? undefined : statOf(onDisk(context.root, childPath(path, name)));
-    await surveyName(context, visit, scope, draft, {
+    await surveyName(context, visit, scope, pending, {
       name,
       index,
       now,
@@ -100,7 +100,7 @@ export async function surveyFolder(context: SurveyContext, visit: Visit): Promis
       surveyed: surveyed.get(index),
     });
   }
-  return { stamps: draft.stamps, draft };
+  return { stamps: pending.stamps, pending };
 }
 
 /** The very list in `known` where that still holds. A folder whose time proves nothing, as on Windows, is listed to find out. */
@@ -154,7 +154,7 @@ async function isUnchanged(
     }).catch((error: unknown) => (isUnreadable(error) ? undefined : Promise.reject(error)));
     if (!result) return false;
     surveyed.set(index, result);
-    if (result.draft) return false;
+    if (result.pending) return false;
     files -= inner.files;
     bytes -= inner.bytes;
   }
@@ -172,15 +172,15 @@ async function surveySome(
 ): Promise<Surveyed> {
   const { known } = visit;
   const now = Date.now();
-  const draft = newDraft(
+  const pending = newPendingFolder(
     visit,
     scope,
     new Map(entries),
     [...new Set([...(known?.names ?? []), ...focus.keys()])],
     known?.listed ?? 0,
   );
-  const { stamps } = draft;
-  draft.exact = !!known && sameSnapshot(known.content, draft.previous);
+  const { stamps } = pending;
+  pending.exact = !!known && sameSnapshot(known.content, pending.previous);
   if (known) {
     stamps.stamps.set(known.stamps);
     Object.assign(stamps, { folders: known.folders.slice(), hasGaps: known.hasGaps, files: known.files, bytes: known.bytes });
@@ -201,9 +201,9 @@ async function surveySome(
     clearStamp(stamps.stamps, index);
     stamps.folders[index] = undefined;
     const look = spelled?.has(name) === false ? undefined : statOf(onDisk(context.root, childPath(visit.path, name)));
-    await surveyName(context, visit, scope, draft, { name, index, now, was, look, knownAt, focus: inner });
+    await surveyName(context, visit, scope, pending, { name, index, now, was, look, knownAt, focus: inner });
   }
-  return { stamps, draft };
+  return { stamps, pending };
 }
 
 interface NameVisit {
@@ -218,12 +218,18 @@ interface NameVisit {
   surveyed?: Surveyed;
 }
 
-async function surveyName(context: SurveyContext, visit: Visit, scope: Scope, draft: Draft, item: NameVisit): Promise<void> {
+async function surveyName(
+  context: SurveyContext,
+  visit: Visit,
+  scope: Scope,
+  pending: PendingFolder,
+  item: NameVisit,
+): Promise<void> {
   const { name, index, look, was, knownAt } = item;
-  const { stamps } = draft;
+  const { stamps } = pending;
   const put = (entry: Entry | undefined): void => {
-    if (entry || draft.entries.has(OTHERS)) draft.entries.set(name, entry ?? null);
-    else draft.entries.delete(name);
+    if (entry || pending.entries.has(OTHERS)) pending.entries.set(name, entry ?? null);
+    else pending.entries.delete(name);
     if (entry) setContent(stamps.stamps, index, entry);
     if (entry?.kind === 'gap') stamps.hasGaps = true;
     if (entry?.kind === 'gap' && entry.reason === 'unreadable') clearStamp(stamps.stamps, index);
@@ -269,7 +275,7 @@ async function surveyName(context: SurveyContext, visit: Visit, scope: Scope, dr
     stamps.files++;
     stamps.bytes += look.size;
     if (untouched && isBlob(was) && !!was.ignored === !!verdict.ignored) return put(was);
-    return void draft.reads.push({ name, index, stat: look, ignored: verdict.ignored });
+    return void pending.reads.push({ name, index, stat: look, ignored: verdict.ignored });
   }
   const previous = was?.kind === 'gap' && was.reason !== 'edits-only' ? undefined : was;
   const subfolder: Visit = {
@@ -287,7 +293,7 @@ async function surveyName(context: SurveyContext, visit: Visit, scope: Scope, dr
   stamps.folders[index] = result.stamps;
   stamps.files += result.stamps.files;
   stamps.bytes += result.stamps.bytes;
-  if (result.draft) draft.drafts.push({ name, mode: modeOf(look), draft: result.draft });
+  if (result.pending) pending.subfolders.push({ name, mode: modeOf(look), pending: result.pending });
   else put({ ...(was as Entry & Snapshot), kind: 'folder', mode: modeOf(look) });
 }
 

@@ -1,5 +1,5 @@
 // Takes in the turns that other tools recorded.
-import { appendLink, measuredWork, type LinkMeta } from '../model/chain';
+import { extendChain, measuredWork, type ChainMeta } from '../model/chain';
 import { readHistory, type History } from '../model/history';
 import { totalsOf, visibleChanges } from '../model/measure';
 import { labelOf, rowOf } from '../model/rows';
@@ -33,7 +33,7 @@ export async function importTurns(ws: Workspace): Promise<Turn[]> {
   return transact(ws, async (tx) => {
     // Today's files show what those tools left out.
     await catchUpIn(tx, { extent: 'whole', ifDisabled: 'refuse' });
-    const importer = new SnapshotImporter(ws, tx.head);
+    const importer = new SnapshotImporter(ws, tx.latest);
     const turns: Turn[] = [];
     try {
       for (const turn of await unknownAmong(found, tx)) {
@@ -58,9 +58,9 @@ async function recordTurn(tx: Transaction, foreign: ForeignTurn, before: Snapsho
   const { ws } = tx;
   const { agent, conversation, origin, label } = foreign;
   const turn = tx.state.nextTurn++;
-  const moves = (await diffSnapshots(ws.objects, before, after)).map((difference) => ({ ...difference, by: [turn] }));
-  const work = await measuredWork(ws, await extendWork(ws, NO_WORK, { turn, moves }));
-  const row: NonNullable<LinkMeta['turn']> = {
+  const writes = (await diffSnapshots(ws.objects, before, after)).map((difference) => ({ ...difference, by: [turn] }));
+  const work = await measuredWork(ws, await extendWork(ws, NO_WORK, { turn, writes }));
+  const row: NonNullable<ChainMeta['turn']> = {
     turn,
     agent,
     conversation,
@@ -76,11 +76,11 @@ async function recordTurn(tx: Transaction, foreign: ForeignTurn, before: Snapsho
     paths: listedPaths(work),
     ...totalsOf(visibleChanges(work.changes)),
   };
-  const meta: LinkMeta = { kind: 'before', at: row.startedAt, prompt: label, turn: row };
+  const meta: ChainMeta = { kind: 'before', at: row.startedAt, prompt: label, turn: row };
   const first = writeCommit(ws.objects, { snapshot: before, meta, attachments: [] });
   const record: TurnRecord = { ...row, before: first, tip: first };
   tx.refs.set(turnRef(turn, 'before'), first);
-  appendLink({ ...tx, head: after }, record, { kind: 'after', by: String(turn), turn: row }, work);
+  extendChain({ ...tx, latest: after }, record, { kind: 'after', by: String(turn), turn: row }, work);
   await tx.ledger.putTurn(record);
   return rowOf(record);
 }

@@ -7,6 +7,7 @@ import type { Change, TurnDetail } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import type { SharedChange } from '../project/plumbing';
 import { getTurn } from '../query/turns';
+import { catchUp } from '../record/catch-up';
 import { isBlob, type BlobEntry, type Entry } from '../store/entry';
 import { gitModeOf } from '../store/folders';
 

@@ -8,18 +8,19 @@ export interface SnapshotCommit<Meta> {
   snapshot: Snapshot;
   meta: Meta;
   parent?: Oid;
-  /** Further objects by name. A second, parentless commit holds them and the notes, which keeps them reachable. */
+  /** Further objects by name. A second, parentless commit holds them and the extras, which keeps them reachable. */
   attachments: TreeItem[];
 }
 
 interface Envelope {
   v: number;
+  /** The snapshot's extras. */
   notes?: Oid;
   attached?: Oid;
 }
 
 export const FORMAT = 1;
-const NOTES = 'notes';
+const EXTRAS = 'notes';
 
 function encodeCommit(objects: Objects, tree: Oid, parents: (Oid | undefined)[], message: string, at: number): Oid {
   if (tree === EMPTY_TREE) writeTree(objects, []);
@@ -33,11 +34,11 @@ export function blobItem(name: string, oid: Oid): TreeItem {
 }
 
 export function writeCommit<Meta extends { at: number }>(objects: Objects, commit: SnapshotCommit<Meta>): Oid {
-  const { tree, notes } = commit.snapshot;
-  const items = notes ? [...commit.attachments, { name: NOTES, mode: TREE_MODE, oid: notes }] : commit.attachments;
+  const { tree, extras } = commit.snapshot;
+  const items = extras ? [...commit.attachments, { name: EXTRAS, mode: TREE_MODE, oid: extras }] : commit.attachments;
   const attached = items.length ? writeTree(objects, items) : undefined;
   const holder = attached && encodeCommit(objects, attached, [], 'attachments', 0);
-  const envelope: Envelope = { v: FORMAT, notes, attached };
+  const envelope: Envelope = { v: FORMAT, notes: extras, attached };
   return encodeCommit(objects, tree, [commit.parent, holder], JSON.stringify({ ...envelope, ...commit.meta }), commit.meta.at);
 }
 
@@ -53,11 +54,11 @@ export async function readCommitHeader<Meta>(
   const { v, notes, attached, ...meta } = JSON.parse(text.slice(split + 2)) as Envelope;
   const parents = Array.from(text.slice(0, split).matchAll(/^parent (\w+)$/gm), (match) => match[1]);
   const parent = parents.length > (attached ? 1 : 0) ? parents[0] : undefined;
-  return { snapshot: notes ? { tree, notes } : { tree }, meta: meta as Meta, parent, format: v, attached };
+  return { snapshot: notes ? { tree, extras: notes } : { tree }, meta: meta as Meta, parent, format: v, attached };
 }
 
 export async function readAttachments(objects: Objects, attached: Oid | undefined): Promise<TreeItem[]> {
-  return (await readTree(objects, attached ?? EMPTY_TREE)).filter((item) => item.name !== NOTES);
+  return (await readTree(objects, attached ?? EMPTY_TREE)).filter((item) => item.name !== EXTRAS);
 }
 
 export async function readCommit<Meta>(objects: Objects, oid: Oid): Promise<SnapshotCommit<Meta>> {

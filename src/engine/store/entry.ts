@@ -1,9 +1,9 @@
 export type Oid = string;
 
-/** A folder's content: the git tree, and a tree of notes for what git cannot hold. */
+/** A folder's content: the git tree, and a tree of extras for what git cannot hold. */
 export interface Snapshot {
   tree: Oid;
-  notes?: Oid;
+  extras?: Oid;
 }
 
 export interface FileEntry {
@@ -50,7 +50,7 @@ export type Entry = FileEntry | LinkEntry | FolderEntry | GapEntry;
 export type BlobEntry = FileEntry | LinkEntry;
 
 /** One path that differs between two snapshots. A folder's content is reported path by path. */
-export interface Difference {
+export interface PathChange {
   path: string;
   before?: Entry;
   after?: Entry;
@@ -69,7 +69,7 @@ export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
 }
 
 export function sameSnapshot(a: Snapshot | undefined, b: Snapshot | undefined): boolean {
-  return a?.tree === b?.tree && a?.notes === b?.notes;
+  return a?.tree === b?.tree && a?.extras === b?.extras;
 }
 
 export function gap(reason: GapReason): GapEntry {

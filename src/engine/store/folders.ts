@@ -14,14 +14,14 @@ export const EMPTY_SNAPSHOT: Snapshot = { tree: EMPTY_TREE };
 export const FOLDER_MODE = 0o755;
 
 /** What the git tree does not say about one name. */
-type Note = { mode?: number; ignored?: true } | GapEntry | null;
+type Extra = { mode?: number; ignored?: true } | GapEntry | null;
 
-const OWN_NOTES = 'notes';
+const OWN_EXTRAS = 'notes';
 const SUBFOLDER = 'in-';
 
 // A huge folder counts as less than it is: were it not kept, every look into it would parse it again.
 const parsed = new LRUCache<string, Folder>({ maxSize: 40_000, sizeCalculation: (folder) => Math.min(folder.size + 1, 8000) });
-const keyOf = (snapshot: Snapshot): string => snapshot.tree + (snapshot.notes ?? '');
+const keyOf = (snapshot: Snapshot): string => snapshot.tree + (snapshot.extras ?? '');
 
 export function childOf(folder: ReadonlyMap<string, Entry | null>, name: string): Entry | undefined {
   return (folder.has(name) ? folder.get(name) : folder.get(OTHERS)) ?? undefined;
@@ -47,12 +47,12 @@ export async function readFolder(objects: Objects, snapshot: Snapshot): Promise<
   if (known) return known;
   const folder: Folder = new Map();
   for (const item of await readTree(objects, snapshot.tree)) folder.set(item.name, entryOf(item));
-  for (const { name, oid } of await readTree(objects, snapshot.notes ?? EMPTY_TREE)) {
-    if (name !== OWN_NOTES) (folder.get(name.slice(SUBFOLDER.length)) as FolderEntry).notes = oid;
+  for (const { name, oid } of await readTree(objects, snapshot.extras ?? EMPTY_TREE)) {
+    if (name !== OWN_EXTRAS) (folder.get(name.slice(SUBFOLDER.length)) as FolderEntry).extras = oid;
     else {
-      for (const [noted, note] of await objects.readJson<[string, Note][]>(oid)) {
-        if (!note || 'kind' in note) folder.set(noted, note);
-        else Object.assign(folder.get(noted) as Entry, note);
+      for (const [named, extra] of await objects.readJson<[string, Extra][]>(oid)) {
+        if (!extra || 'kind' in extra) folder.set(named, extra);
+        else Object.assign(folder.get(named) as Entry, extra);
       }
     }
   }
@@ -63,26 +63,26 @@ export async function readFolder(objects: Objects, snapshot: Snapshot): Promise<
 /** The folder must not be changed afterwards. */
 export function writeFolder(objects: Objects, folder: Folder): Snapshot {
   const items: TreeItem[] = [];
-  const noteItems: TreeItem[] = [];
-  const notes: [string, Note][] = [];
+  const extraItems: TreeItem[] = [];
+  const extras: [string, Extra][] = [];
   for (const [name, entry] of folder) {
     if (!entry || entry.kind === 'gap') {
-      notes.push([name, entry]);
+      extras.push([name, entry]);
       continue;
     }
     const gitMode = gitModeOf(entry);
     const oid: Oid = entry.kind === 'folder' ? entry.tree : entry.oid;
     items.push({ name, mode: gitMode, oid });
     if (oid === EMPTY_TREE) writeTree(objects, []);
-    if (entry.kind === 'folder' && entry.notes) noteItems.push({ name: SUBFOLDER + name, mode: TREE_MODE, oid: entry.notes });
+    if (entry.kind === 'folder' && entry.extras) extraItems.push({ name: SUBFOLDER + name, mode: TREE_MODE, oid: entry.extras });
     const mode = entry.kind === 'link' || entry.mode === (gitMode === BLOB_MODE ? 0o644 : 0o755) ? undefined : entry.mode;
     const ignored = entry.kind === 'folder' ? undefined : entry.ignored;
-    if (mode !== undefined || ignored) notes.push([name, { mode, ignored }]);
+    if (mode !== undefined || ignored) extras.push([name, { mode, ignored }]);
   }
-  notes.sort(([a], [b]) => (a < b ? -1 : 1));
-  if (notes.length) noteItems.push({ name: OWN_NOTES, mode: BLOB_MODE, oid: objects.writeJson(notes) });
+  extras.sort(([a], [b]) => (a < b ? -1 : 1));
+  if (extras.length) extraItems.push({ name: OWN_EXTRAS, mode: BLOB_MODE, oid: objects.writeJson(extras) });
   const snapshot: Snapshot = { tree: writeTree(objects, items) };
-  if (noteItems.length) snapshot.notes = writeTree(objects, noteItems);
+  if (extraItems.length) snapshot.extras = writeTree(objects, extraItems);
   parsed.set(keyOf(snapshot), folder);
   return snapshot;
 }

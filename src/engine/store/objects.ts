@@ -35,14 +35,14 @@ export class Objects {
   private readonly changedFolders = new Set<string>();
   private readonly cache = new LRUCache<Oid, Buffer>({ maxSize: 16 * MB, sizeCalculation: (bytes) => bytes.length + 200 });
   private readonly packed: BatchReader;
-  private seenSweep: number;
+  private seenCollection: number;
 
   constructor(
     readonly storeDir: string,
     readonly git: GitTarget,
   ) {
     this.packed = new BatchReader(git);
-    this.seenSweep = this.sweptAt();
+    this.seenCollection = this.collectedAt();
   }
 
   write(type: ObjectType, bytes: Buffer, oid: Oid = hashObject(type, bytes)): Oid {
@@ -95,15 +95,15 @@ export class Objects {
   }
 
   /** When clean-up, in any process, last deleted objects. */
-  sweptAt(): number {
+  collectedAt(): number {
     return statSync(join(this.storeDir, 'packed-refs'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   }
 
   /** Under the lock: what was read before a clean-up may no longer be in the store. */
-  async forgetSwept(): Promise<void> {
-    const sweptAt = this.sweptAt();
-    if (sweptAt !== this.seenSweep) await this.close();
-    this.seenSweep = sweptAt;
+  async forgetCollected(): Promise<void> {
+    const sweptAt = this.collectedAt();
+    if (sweptAt !== this.seenCollection) await this.close();
+    this.seenCollection = sweptAt;
   }
 
   /** Lets go of git's process and of everything read, for instance before objects are deleted. */

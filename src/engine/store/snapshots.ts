@@ -1,5 +1,5 @@
 import { childPath } from '../base/paths';
-import { sameEntry, sameSnapshot, type Difference, type Entry, type GapEntry, type Snapshot } from './entry';
+import { sameEntry, sameSnapshot, type Entry, type GapEntry, type PathChange, type Snapshot } from './entry';
 import { bareFolder, childOf, EMPTY_SNAPSHOT, FOLDER_MODE, OTHERS, readFolder, writeFolder, type Folder } from './folders';
 import type { Objects } from './objects';
 
@@ -21,8 +21,8 @@ export async function lookUp(objects: Objects, snapshot: Snapshot, path: string)
 }
 
 /** Parents come before their content. Nothing is reported below a gap, since nothing is known there. */
-export async function diffSnapshots(objects: Objects, from: Snapshot, to: Snapshot): Promise<Difference[]> {
-  const differences: Difference[] = [];
+export async function diffSnapshots(objects: Objects, from: Snapshot, to: Snapshot): Promise<PathChange[]> {
+  const differences: PathChange[] = [];
   const compare = async (folder: string, a: Snapshot, b: Snapshot): Promise<void> => {
     if (sameSnapshot(a, b)) return;
     const [left, right] = await Promise.all([readFolder(objects, a), readFolder(objects, b)]);
@@ -77,9 +77,9 @@ export function partialSnapshot(objects: Objects, others: GapEntry): Snapshot {
   return writeFolder(objects, new Map([[OTHERS, others]]));
 }
 
-/** Only folders with notes can hold gaps, so the rest are not read. */
+/** Only folders with extras can hold gaps, so the rest are not read. */
 export async function listGaps(objects: Objects, snapshot: Snapshot, folder = ''): Promise<{ path: string; gap: GapEntry }[]> {
-  if (!snapshot.notes) return [];
+  if (!snapshot.extras) return [];
   const found: { path: string; gap: GapEntry }[][] = [];
   for (const [name, entry] of await readFolder(objects, snapshot)) {
     if (entry?.kind === 'gap' && name !== OTHERS) found.push([{ path: childPath(folder, name), gap: entry }]);

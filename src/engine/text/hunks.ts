@@ -3,7 +3,7 @@ import { diffItems, type Edit } from './edits';
 import { append, displayText, joinLines, splitLines, usualEol } from './lines';
 import type { Span } from './match';
 import { splitEdit } from './pairing';
-import type { Hunk, HunkLine, HunkMarks } from './types';
+import type { Hunk, HunkLine, HunkSubset } from './types';
 
 export const CONTEXT = 3;
 
@@ -43,14 +43,14 @@ export function diffHunks(before: Buffer, after: Buffer, salt: string): Hunk[] {
 }
 
 /** `after` with the marked hunks and lines reversed. */
-export function withUndone(before: Buffer, after: Buffer, salt: string, marks: HunkMarks): Buffer {
+export function withUndone(before: Buffer, after: Buffer, salt: string, subsets: HunkSubset): Buffer {
   const [a, b] = [splitLines(before), splitLines(after)];
   const result: string[] = [];
   let done = 0;
   for (const hunk of hunkSpans(a, b, salt)) {
-    const mark = marks[hunk.id];
-    if (!mark) continue;
-    const undone = mark === true ? undefined : new Set(mark);
+    const subset = subsets[hunk.id];
+    if (!subset) continue;
+    const undone = subset === true ? undefined : new Set(subset);
     for (const edit of hunk.edits) {
       append(result, b.slice(done, edit.bStart));
       done = edit.bEnd;

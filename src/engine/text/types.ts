@@ -18,7 +18,7 @@ export interface Hunk {
 }
 
 /** By hunk id: `true` for the whole hunk, else indexes into its `lines`. */
-export type HunkMarks = Record<string, true | number[]>;
+export type HunkSubset = Record<string, true | number[]>;
 
 /** A run of changed lines, where it is in today's text. `line` counts from 0; a deletion has a `count` of 0. */
 export interface PlacedEdit {

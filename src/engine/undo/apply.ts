@@ -7,12 +7,12 @@ import { stalePlan } from '../model/steps/files-apply';
 import { allActions, checkPath, type Action } from '../model/steps/files-step';
 import { STEP_KINDS } from '../model/steps/kinds';
 import { transact, type Transaction } from '../model/transaction';
-import type { Author, TurnMarks } from '../model/turn';
+import type { Author, TurnSubset } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import type { Move } from '../model/write';
+import type { Write } from '../model/write';
 import { catchUpIn } from '../record/catch-up';
 import { closeDetected } from '../record/detect';
-import { recordMoves } from '../record/extend-turns';
+import { extendOpenTurns } from '../record/extend-turns';
 import { closeTurn } from '../record/lifecycle';
 import { reconcile, setUndone } from '../record/reconcile';
 import { writeCommit } from '../store/commits';
@@ -20,7 +20,7 @@ import { isBlob } from '../store/entry';
 import { operationRef } from '../store/refs';
 import { editSnapshot } from '../store/snapshots';
 import type { Plan } from './plan';
-import { marksAfterChange } from './subset-change';
+import { undoneAfterChange } from './subset-change';
 
 const CLOCK_SLACK_MS = 2000;
 
@@ -43,8 +43,8 @@ async function recheck(tx: Transaction, plan: Plan, actions: Action[]): Promise<
 }
 
 /** A plan's merged files are in no snapshot yet, so a clean-up since it was made has taken them. */
-async function checkNotSwept(ws: Workspace, plan: Plan): Promise<void> {
-  for (const { result } of ws.objects.sweptAt() > plan.madeAt - CLOCK_SLACK_MS ? plan.actions : []) {
+async function checkNotCollected(ws: Workspace, plan: Plan): Promise<void> {
+  for (const { result } of ws.objects.collectedAt() > plan.madeAt - CLOCK_SLACK_MS ? plan.actions : []) {
     if (!isBlob(result) || (await ws.objects.find(result.oid))) continue;
     throw new UnturnError(
       'refused',
@@ -56,11 +56,11 @@ async function checkNotSwept(ws: Workspace, plan: Plan): Promise<void> {
 }
 
 /** Moves the history on to what the actions will leave. */
-export async function recordActions(tx: Transaction, actions: Action[], author: Author): Promise<Move[]> {
-  const moves = actions.map(({ path, expected, result }) => ({ path, before: expected, after: result, by: [author] }));
+export async function recordActions(tx: Transaction, actions: Action[], author: Author): Promise<Write[]> {
+  const writes = actions.map(({ path, expected, result }) => ({ path, before: expected, after: result, by: [author] }));
   const results = actions.map(({ path, result }): [string, Action['result']] => [path, result]);
-  await recordMoves(tx, await editSnapshot(tx.ws.objects, tx.head, results), moves);
-  return moves;
+  await extendOpenTurns(tx, await editSnapshot(tx.ws.objects, tx.latest, results), writes);
+  return writes;
 }
 
 async function recordOperation(tx: Transaction, plan: Plan, actions: Action[]): Promise<Operation> {
@@ -69,27 +69,27 @@ async function recordOperation(tx: Transaction, plan: Plan, actions: Action[]): 
   const at = Date.now();
   const saved = await Promise.all(plan.steps.map(async (step) => STEP_KINDS[step.kind].saveForOops?.(tx, step)));
   const attachments = saved.flatMap((part) => part?.attachments ?? []);
-  const safety = writeCommit(objects, { snapshot: tx.head, meta: { kind: 'safety', at }, attachments });
-  const moves = await recordActions(tx, actions, 'unturn');
+  const safety = writeCommit(objects, { snapshot: tx.latest, meta: { kind: 'safety', at }, attachments });
+  const writes = await recordActions(tx, actions, 'unturn');
 
   // A turn that comes back overwrites earlier ones as it did the first time, which does not undo them.
   const first = plan.kind === 'undo' ? 0 : plan.turns[0];
-  const marks = plan.kind === 'restore' ? new Map<number, TurnMarks>() : (await reconcile(tx.ws, tx, moves, first)).undone;
+  const subsets = plan.kind === 'restore' ? new Map<number, TurnSubset>() : (await reconcile(tx.ws, tx, writes, first)).undone;
   for (const [turn, change] of Object.entries(plan.effects.undone)) {
     const record = await tx.ledger.findTurn(Number(turn));
-    if (record) marks.set(record.turn, await marksAfterChange(tx.ws, record, change));
+    if (record) subsets.set(record.turn, await undoneAfterChange(tx.ws, record, change));
   }
-  const undoneBefore = await setUndone(tx, marks, plan.effects.noSideEffects);
+  const undoneBefore = await setUndone(tx, subsets, plan.effects.noSideEffects);
   const operation: Operation = { id, kind: plan.kind, title: plan.title, turns: plan.turns, at, files: plan.actions.length };
   const meta: OperationMeta = {
     kind: 'operation',
     at,
     operation,
     undoneBefore,
-    undoneAfter: Object.fromEntries([...marks].filter(([turn]) => turn in undoneBefore)),
+    undoneAfter: Object.fromEntries([...subsets].filter(([turn]) => turn in undoneBefore)),
   };
   for (const part of saved) Object.assign(meta, part?.meta);
-  const commit = writeCommit(objects, { snapshot: tx.head, parent: safety, meta, attachments: [] });
+  const commit = writeCommit(objects, { snapshot: tx.latest, parent: safety, meta, attachments: [] });
   const earlier = (await tx.ledger.list('operations')).map((other) =>
     other.id === plan.effects.reverses ? { ...other, reversed: true as const } : other,
   );
@@ -117,7 +117,7 @@ export async function applyPlan(ws: Workspace, plan: Plan): Promise<Operation> {
   for (const { path } of actions) checkPath(path);
   return transact(ws, async (tx) => {
     await recheck(tx, plan, actions);
-    await checkNotSwept(ws, plan);
+    await checkNotCollected(ws, plan);
     const operation = await recordOperation(tx, plan, actions);
     await writeSteps(tx, plan.steps);
     return operation;

@@ -3,7 +3,7 @@ import { changeAt } from '../model/changes';
 import { textsOf } from '../model/entries';
 import { versionOf } from '../model/hunks';
 import type { TurnRecord } from '../model/state';
-import { markOf } from '../model/subsets';
+import { subsetOf } from '../model/subsets';
 import type { Workspace } from '../model/workspace';
 import { sameEntry, type Entry } from '../store/entry';
 import { merge } from '../text';
@@ -21,7 +21,7 @@ type Trial = { entry?: Entry; text?: Buffer } | 'conflict';
 
 const MOST_EXAMINED = 40;
 
-async function tryShift(
+async function tryMerge(
   ws: Workspace,
   path: string,
   from: Trial,
@@ -44,9 +44,9 @@ async function laterChanges(ws: Workspace, conflict: Conflict, turns: TurnRecord
   for (const record of turns.toReversed()) {
     if (record.undone === 'all') continue;
     const change = await changeAt(ws, record, path);
-    const mark = change && markOf(record.undone, change.path);
-    if (!change || mark === true) continue;
-    const left = change.path === path ? (await versionOf(ws, record.turn, change, mark)).entry : undefined;
+    const subset = change && subsetOf(record.undone, change.path);
+    if (!change || subset === true) continue;
+    const left = change.path === path ? (await versionOf(ws, record.turn, change, subset)).entry : undefined;
     found.push({ turn: record.turn, found: change.before, left });
     path = change.from ?? path;
   }
@@ -57,11 +57,11 @@ async function laterChanges(ws: Workspace, conflict: Conflict, turns: TurnRecord
 export async function turnsInTheWay(ws: Workspace, conflict: Conflict, turns: TurnRecord[]): Promise<number[]> {
   const later = await laterChanges(ws, conflict, turns);
   const conflictsOn = async (entry: Entry | undefined): Promise<boolean> =>
-    (await tryShift(ws, conflict.path, { entry }, conflict.base, conflict.wanted)) === 'conflict';
+    (await tryMerge(ws, conflict.path, { entry }, conflict.base, conflict.wanted)) === 'conflict';
   const clears = async (undone: Later[]): Promise<boolean> => {
     let trial: Trial = { entry: conflict.current };
-    for (const { found, left } of undone) trial = await tryShift(ws, conflict.path, trial, left, found);
-    return (await tryShift(ws, conflict.path, trial, conflict.base, conflict.wanted)) !== 'conflict';
+    for (const { found, left } of undone) trial = await tryMerge(ws, conflict.path, trial, left, found);
+    return (await tryMerge(ws, conflict.path, trial, conflict.base, conflict.wanted)) !== 'conflict';
   };
   let needed: Later[] = [];
   if (later.length <= MOST_EXAMINED && (await clears(later))) {

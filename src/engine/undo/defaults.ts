@@ -17,7 +17,7 @@ export async function* defaultsForUndo(
   ws: Workspace,
   history: History,
   selection: Selection,
-  notes: Warning[],
+  warnings: Warning[],
 ): AsyncGenerator<TurnRecord> {
   const selector = new Selector(ws, selection);
   for await (const page of history.ledger.pages()) {
@@ -28,8 +28,8 @@ export async function* defaultsForUndo(
       if (!selector.isWhole && !(await selector.select(record.turn, await changesOf(ws, record), record.undone, true)).length)
         continue;
       if (record.source !== 'detected' || !hooksAreRecording(history.state)) yield record;
-      else if (!notes.length)
-        notes.push({
+      else if (!warnings.length)
+        warnings.push({
           kind: 'detected',
           message: `Turn ${record.turn} is newer, but no agent reported it.`,
           command: `unturn undo ${record.turn}`,

@@ -1,7 +1,7 @@
 // What an undo does with a change that may not be the turn's: unasked, it takes only the part that surely is.
 import { withinAny } from '../base/paths';
 import { sparedOf } from '../model/stored-change';
-import { sameMarks, SURE_PART } from '../model/subsets';
+import { sameSubset, SURE_PART } from '../model/subsets';
 import type { Change, Doubt } from '../model/turn';
 import { sameEntry } from '../store/entry';
 import type { UndoRequest } from './plan';
@@ -36,7 +36,7 @@ export function spareUncertain(chosen: Selected[], { uncertain }: UndoRequest): 
     spared.push(change);
     if (byHunk || from === true || sameEntry(left, change.after)) return [];
     const to = { ...from, [SURE_PART]: true as const };
-    return sameMarks(from, to) ? [] : [{ ...item, to }];
+    return sameSubset(from, to) ? [] : [{ ...item, to }];
   });
   return { selected, spared };
 }

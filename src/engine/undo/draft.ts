@@ -27,7 +27,7 @@ export interface Skip {
   unchanged?: true;
 }
 
-export class Draft {
+export class PlanDraft {
   readonly actions = new Map<string, Action>();
   readonly conflicts = new Map<string, Conflict>();
   readonly skipped = new Map<string, Skip>();
@@ -37,12 +37,12 @@ export class Draft {
 
   constructor(
     readonly ws: Workspace,
-    readonly head: Snapshot,
+    readonly latest: Snapshot,
     readonly request: Pick<UndoRequest, 'onConflict' | 'files'>,
   ) {}
 
   async onDisk(path: string): Promise<Entry | undefined> {
-    return bare(await lookUp(this.ws.objects, this.head, path));
+    return bare(await lookUp(this.ws.objects, this.latest, path));
   }
 
   async current(path: string): Promise<Entry | undefined> {

@@ -3,10 +3,10 @@ import { mergeEntries } from '../model/entries';
 import type { Version } from '../model/hunks';
 import type { Action } from '../model/steps/files-step';
 import { sameEntry, type Entry, type FileEntry } from '../store/entry';
-import type { Draft } from './draft';
+import type { PlanDraft } from './draft';
 import type { Conflict } from './plan';
 
-export interface Shift {
+export interface FileMerge {
   base: Version;
   wanted: Version;
   /** Names the wanted side in conflict markers. */
@@ -16,10 +16,10 @@ export interface Shift {
   findRenamed?: () => Promise<string | undefined>;
 }
 
-type Outcome = { result: Entry | undefined; details: Partial<Action> } | { conflict: Conflict['reason']; marked?: Entry };
+type Outcome = { result: Entry | undefined; details: Partial<Action> } | { conflict: Conflict['reason']; withMarkers?: Entry };
 
 async function mergeFiles(
-  draft: Draft,
+  draft: PlanDraft,
   path: string,
   base: Entry | undefined,
   current: FileEntry,
@@ -37,12 +37,12 @@ async function mergeFiles(
   const reason = !base ? 'exists' : !wanted ? 'edited' : merged ? 'overlap' : 'binary';
   if (!merged) return { conflict: reason };
   const result = { ...current, mode, oid: ws.objects.write('blob', merged.bytes) };
-  if (merged.kind === 'conflict' || reason !== 'overlap') return { conflict: reason, marked: result };
+  if (merged.kind === 'conflict' || reason !== 'overlap') return { conflict: reason, withMarkers: result };
   return { result, details: { action: 'merge', close: merged.kind === 'close' ? merged.closeLines : undefined } };
 }
 
 async function resolve(
-  draft: Draft,
+  draft: PlanDraft,
   path: string,
   base: Entry | undefined,
   current: Entry | undefined,
@@ -53,13 +53,13 @@ async function resolve(
   // A folder that others have since made, changed or removed is theirs to keep.
   if ([base, current, wanted].every((entry) => !entry || entry.kind === 'folder'))
     return { result: wanted && current, details: {} };
-  if (!current) return { conflict: 'deleted', marked: wanted };
+  if (!current) return { conflict: 'deleted', withMarkers: wanted };
   if (current.kind !== 'file' || [base, wanted].some((entry) => entry && entry.kind !== 'file')) return { conflict: 'kind' };
   return mergeFiles(draft, path, base, current, wanted, label);
 }
 
-/** How the file as drafted so far suits a shift: 0 if it is the base itself, 1 if it merges, 2 if it conflicts. */
-export async function misfit(draft: Draft, { base, wanted, label }: Shift): Promise<number> {
+/** How the file as drafted so far suits a merge: 0 if it is the base itself, 1 if it merges, 2 if it conflicts. */
+export async function mergeCost(draft: PlanDraft, { base, wanted, label }: FileMerge): Promise<number> {
   const current = await draft.current(base.path);
   return sameEntry(current, base.entry)
     ? 0
@@ -69,7 +69,10 @@ export async function misfit(draft: Draft, { base, wanted, label }: Shift): Prom
 }
 
 /** Returns the path at which the file is, or will be, as wanted; nothing if it is blocked. */
-export async function shift(draft: Draft, { base, wanted, label, uncertain, findRenamed }: Shift): Promise<string | undefined> {
+export async function mergeIntoDraft(
+  draft: PlanDraft,
+  { base, wanted, label, uncertain, findRenamed }: FileMerge,
+): Promise<string | undefined> {
   let [source, target] = [base.path, wanted.path];
   let renamedFrom: string | undefined;
   const there = await draft.current(source);
@@ -91,8 +94,8 @@ export async function shift(draft: Draft, { base, wanted, label, uncertain, find
   if ('conflict' in outcome) {
     const { onConflict } = draft.request;
     if (onConflict === 'overwrite') outcome = { result: wanted.entry, details: { action: 'overwrite' } };
-    else if (onConflict === 'markers' && outcome.marked)
-      outcome = { result: outcome.marked, details: { action: current ? 'markers' : 'restore' } };
+    else if (onConflict === 'markers' && outcome.withMarkers)
+      outcome = { result: outcome.withMarkers, details: { action: current ? 'markers' : 'restore' } };
     else {
       draft.block(
         {

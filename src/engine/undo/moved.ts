@@ -7,8 +7,8 @@ import { renamesIn } from '../model/measure';
 import type { TurnRecord } from '../model/state';
 import type { Warning } from '../model/steps/description';
 import type { Workspace } from '../model/workspace';
-import type { Difference, GapReason } from '../store/entry';
-import type { Draft } from './draft';
+import type { GapReason, PathChange } from '../store/entry';
+import type { PlanDraft } from './draft';
 
 export interface Moved {
   /** The paths not captured that it may have come from. */
@@ -29,7 +29,7 @@ export function startOf({ startedAt, source }: TurnRecord): number {
 }
 
 /** What `changes`, all made after `since`, seem to have moved out of a path that is not captured. */
-export async function findMoved(ws: Workspace, changes: Difference[], since: number): Promise<Moved[]> {
+export async function findMoved(ws: Workspace, changes: PathChange[], since: number): Promise<Moved[]> {
   const stat = (path: string): ReturnType<typeof statOf> => statOf(onDisk(ws.root, path));
   const gone = changes
     .filter(({ path, before, after }) => before?.kind === 'gap' && SEEN.includes(before.reason) && !after && !stat(path))
@@ -61,7 +61,7 @@ export async function findMoved(ws: Workspace, changes: Difference[], since: num
 }
 
 /** Lists them as skipped, and says how to move them back. */
-export function leaveMoved(draft: Draft, moved: Moved[]): Warning[] {
+export function leaveMoved(draft: PlanDraft, moved: Moved[]): Warning[] {
   return moved.map(({ from, to }) => {
     const source = from.length === 1 && moved.length === 1 ? from[0] : undefined;
     const command = source && `mv ${shellWord(to)} ${shellWord(source)}`;

@@ -7,7 +7,7 @@ import { readCommitHeader } from '../store/commits';
 import { isBlob, sameEntry, type Entry, type Oid, type Snapshot } from '../store/entry';
 import type { Objects } from '../store/objects';
 import { lookUp } from '../store/snapshots';
-import type { Draft } from './draft';
+import type { PlanDraft } from './draft';
 
 const MOST_TURNS_COMPARED = 200;
 const MOST_OPERATIONS_FOLLOWED = 20;
@@ -37,7 +37,7 @@ async function follow(objects: Objects, path: string, start: Entry | undefined, 
 }
 
 /** Flags the files whose present content is not what the latest turn to touch them left. */
-export async function flagOthersChanges(draft: Draft, history: History, turns: TurnRecord[]): Promise<void> {
+export async function flagOthersChanges(draft: PlanDraft, history: History, turns: TurnRecord[]): Promise<void> {
   if (turns.length > MOST_TURNS_COMPARED) return;
   const { objects } = draft.ws;
   const latest = new Map<string, { record: TurnRecord; after?: Entry; merged?: true }>();

@@ -5,13 +5,13 @@ import type { History } from '../model/history';
 import { versionOf } from '../model/hunks';
 import { allChanges, incidentalFolders, isCaptured, visibleChanges } from '../model/measure';
 import type { TurnRecord } from '../model/state';
-import type { OwnChange } from '../model/stored-change';
+import type { StoredChange } from '../model/stored-change';
 import { SURE_PART } from '../model/subsets';
 import type { Change } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { spareUncertain } from './doubts';
-import type { Draft } from './draft';
-import { misfit, shift, type Shift } from './merge-file';
+import type { PlanDraft } from './draft';
+import { mergeCost, mergeIntoDraft, type FileMerge } from './merge-file';
 import { findMoved, startOf, type Moved } from './moved';
 import type { UndoRequest } from './plan';
 import { renameFinder } from './renames';
@@ -22,7 +22,7 @@ export type Direction = 'undo' | 'redo';
 /** One turn's part in a plan. */
 export interface Part {
   record: TurnRecord;
-  own: OwnChange[];
+  own: StoredChange[];
   changes: Change[];
   /** What the request names, whether or not it is undone. */
   named: Change[];
@@ -85,7 +85,12 @@ const labelOf = ({ record }: Part, direction: Direction): string =>
 export const overlap = (a: TurnRecord, b: TurnRecord): boolean =>
   a.startedAt < (b.endedAt ?? Infinity) && b.startedAt < (a.endedAt ?? Infinity);
 
-async function shiftOf(ws: Workspace, part: Part, { change, from, to, byHunk }: Selected, direction: Direction): Promise<Shift> {
+async function fileMergeOf(
+  ws: Workspace,
+  part: Part,
+  { change, from, to, byHunk }: Selected,
+  direction: Direction,
+): Promise<FileMerge> {
   const { turn } = part.record;
   const [base, wanted] = [await versionOf(ws, turn, change, from), await versionOf(ws, turn, change, to)];
   const isSpared = typeof to === 'object' && !!to[SURE_PART] && !byHunk;
@@ -98,24 +103,24 @@ async function shiftOf(ws: Workspace, part: Part, { change, from, to, byHunk }: 
 }
 
 /** Where turns ran side by side, their numbers do not say who wrote a file last. Those that suit it better than `own` go first. */
-async function draftRivals(draft: Draft, own: Shift, rivals: [Part, Selected][], direction: Direction): Promise<void> {
+async function draftRivals(draft: PlanDraft, own: FileMerge, rivals: [Part, Selected][], direction: Direction): Promise<void> {
   for (;;) {
     const waiting = rivals.filter(([part, item]) => !part.drafted.has(item));
     if (!waiting.length) return;
-    let best: { misfit: number; next?: [Part, Selected, Shift] } = { misfit: await misfit(draft, own) };
+    let best: { cost: number; next?: [Part, Selected, FileMerge] } = { cost: await mergeCost(draft, own) };
     for (const [part, item] of waiting) {
-      const rival = await shiftOf(draft.ws, part, item, direction);
-      const candidate = await misfit(draft, rival);
-      if (candidate < best.misfit) best = { misfit: candidate, next: [part, item, rival] };
+      const rival = await fileMergeOf(draft.ws, part, item, direction);
+      const candidate = await mergeCost(draft, rival);
+      if (candidate < best.cost) best = { cost: candidate, next: [part, item, rival] };
     }
     if (!best.next) return;
     const [part, item, rival] = best.next;
-    part.drafted.set(item, await shift(draft, rival));
+    part.drafted.set(item, await mergeIntoDraft(draft, rival));
   }
 }
 
 export async function draftPart(
-  draft: Draft,
+  draft: PlanDraft,
   part: Part,
   parts: Part[],
   direction: Direction,
@@ -128,14 +133,14 @@ export async function draftPart(
     for (const item of other.selected) rivals.set(item.change.path, [...(rivals.get(item.change.path) ?? []), [other, item]]);
   }
   for (const item of part.selected.filter((item) => !part.drafted.has(item))) {
-    const own = await shiftOf(draft.ws, part, item, direction);
+    const own = await fileMergeOf(draft.ws, part, item, direction);
     await draftRivals(draft, own, rivals.get(item.change.path) ?? [], direction);
-    part.drafted.set(item, await shift(draft, { ...own, findRenamed: () => findRenamed(own.base.path) }));
+    part.drafted.set(item, await mergeIntoDraft(draft, { ...own, findRenamed: () => findRenamed(own.base.path) }));
   }
   for (const { path, before, after } of part.folders) {
     const [base, wanted] = direction === 'undo' ? [after, before] : [before, after];
     const current = await draft.current(path);
     if (!current || current.kind === 'folder')
-      await shift(draft, { base: { path, entry: base }, wanted: { path, entry: wanted }, label });
+      await mergeIntoDraft(draft, { base: { path, entry: base }, wanted: { path, entry: wanted }, label });
   }
 }

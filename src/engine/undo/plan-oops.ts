@@ -4,13 +4,13 @@ import { changesOf } from '../model/changes';
 import { readHistory } from '../model/history';
 import type { OperationMeta } from '../model/operation';
 import { STEP_KINDS } from '../model/steps/kinds';
-import { markOf, withFiles, type FileMark } from '../model/subsets';
+import { subsetOf, withFiles, type FileSubset } from '../model/subsets';
 import type { Workspace } from '../model/workspace';
 import { readCommitHeader } from '../store/commits';
 import type { Oid } from '../store/entry';
 import { diffSnapshots } from '../store/snapshots';
-import { Draft } from './draft';
-import { shift } from './merge-file';
+import { PlanDraft } from './draft';
+import { mergeIntoDraft } from './merge-file';
 import type { Plan, Selection, UndoRequest } from './plan';
 import { catchUpFor, finishPlan, type Retry } from './planning';
 import { renameFinder } from './renames';
@@ -45,11 +45,11 @@ export async function planOops(ws: Workspace, request: OopsRequest = {}): Promis
     files.map(({ path }) => path),
   );
 
-  const draft = new Draft(ws, history.head, { onConflict: request.onConflict, files: differences.map(({ path }) => path) });
+  const draft = new PlanDraft(ws, history.latest, { onConflict: request.onConflict, files: differences.map(({ path }) => path) });
   const findRenamed = renameFinder(draft, operation.commit, async () => []);
   const excepted = new Set(request.except);
   for (const { path, before: wanted, after: base } of differences.filter(({ path }) => !excepted.has(path))) {
-    await shift(draft, {
+    await mergeIntoDraft(draft, {
       base: { path, entry: base },
       wanted: { path, entry: wanted },
       label: `before the ${operation.kind}`,
@@ -78,12 +78,12 @@ export async function planOops(ws: Workspace, request: OopsRequest = {}): Promis
     if (!record) continue;
     const left = after.meta.undoneAfter?.[record.turn];
     const from = left ?? record.undone;
-    // An operation that did not note its own marks is taken to have changed only those of the files it wrote.
+    // An operation that did not note its own subsets is taken to have changed only those of the files it wrote.
     const isItsOwn = (path: string): boolean => !stays(path) && (!!left || written.has(path) || !written.size);
     const changes = await changesOf(ws, record);
     const others = changes
       .filter(({ path }) => !isItsOwn(path))
-      .map(({ path }): [string, FileMark] => [path, markOf(from, path)]);
+      .map(({ path }): [string, FileSubset] => [path, subsetOf(from, path)]);
     plan.effects.undone[record.turn] = { from, to: withFiles(to, changes, new Map(others)) };
   }
   return plan;

@@ -2,29 +2,29 @@
 import { UnturnError } from '../base/errors';
 import { ancestorsOf, withinAny } from '../base/paths';
 import { shellWord } from '../base/shell-word';
-import { workOf, type LinkMeta } from '../model/chain';
+import { workOf, type ChainMeta } from '../model/chain';
 import { readHistory } from '../model/history';
 import { momentAt } from '../model/points';
 import type { TurnRecord } from '../model/state';
 import { planIndexStep } from '../model/steps/index-step';
-import type { TurnMarks } from '../model/turn';
+import type { TurnSubset } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { readCommitHeader } from '../store/commits';
-import { sameEntry, type Difference, type Snapshot } from '../store/entry';
+import { sameEntry, type PathChange, type Snapshot } from '../store/entry';
 import { bare, diffSnapshots, editSnapshot, listGaps, lookUp } from '../store/snapshots';
-import { Draft } from './draft';
+import { PlanDraft } from './draft';
 import { findMoved, leaveMoved, startOf } from './moved';
 import { flagOthersChanges } from './others-changes';
 import type { Plan, RestoreRequest } from './plan';
 import { catchUpToPlan, finishPlan, type Retry } from './planning';
-import { marksAfter } from './restore-undone';
+import { undoneAfterRestore } from './restore-undone';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
 import { aboutBranch, aboutRunning } from './warnings';
 
 /** An edits-only snapshot knows a file only from its first edit on. What that edit found is the best word on the time before. */
 async function withLaterKnowledge(ws: Workspace, snapshot: Snapshot, later: TurnRecord[]): Promise<Snapshot> {
-  const edits = new Map<string, Difference['before']>();
-  for (const record of snapshot.notes ? later : []) {
+  const edits = new Map<string, PathChange['before']>();
+  for (const record of snapshot.extras ? later : []) {
     for (const { path, before } of (await workOf(ws.objects, record.tip)).changes) {
       const entry = await lookUp(ws.objects, snapshot, path);
       const inNewFolder = ancestorsOf(path).some((folder) => edits.has(folder) && !edits.get(folder));
@@ -57,7 +57,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
     : moment.snapshot;
 
   for (const path of named ?? []) {
-    const known = (await lookUp(ws.objects, target, path)) ?? (await lookUp(ws.objects, history.head, path));
+    const known = (await lookUp(ws.objects, target, path)) ?? (await lookUp(ws.objects, history.latest, path));
     if (!known)
       throw new UnturnError(
         'usage',
@@ -66,19 +66,19 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
         'See which files turns changed with `unturn log`.',
       );
   }
-  const changes = await diffSnapshots(ws.objects, target, history.head);
+  const changes = await diffSnapshots(ws.objects, target, history.latest);
   const { at } = (await readCommitHeader<{ at: number }>(ws.objects, moment.commit)).meta;
   const moved = named ? [] : await findMoved(ws, changes, Math.min(at, later[0] ? startOf(later[0]) : at));
   const except = [...(request.except ?? []), ...moved.map(({ to }) => to)];
   const [isNamed, isExcepted] = [withinAny(named ?? ['']), withinAny(except)];
   const covers = (path: string): boolean => isNamed(path) && !isExcepted(path);
   const parents = new Set(named?.flatMap(ancestorsOf));
-  const draft = new Draft(ws, history.head, { files: named, onConflict: 'skip' });
+  const draft = new PlanDraft(ws, history.latest, { files: named, onConflict: 'skip' });
   for (const { path, before: then, after: now } of changes) {
     const isMissingParent = parents.has(path) && !now && then?.kind === 'folder';
     if ((covers(path) || isMissingParent) && !draft.skipIfProtected(path, now, then)) await draft.put(path, bare(then));
   }
-  for (const { path, gap } of await listGaps(ws.objects, history.head)) {
+  for (const { path, gap } of await listGaps(ws.objects, history.latest)) {
     // Caches lie all over a tree; naming those at the top says enough.
     const worthNaming = gap.reason !== 'generated' || !path.includes('/');
     if (covers(path) && worthNaming && sameEntry(gap, await lookUp(ws.objects, target, path))) draft.skipGap(path, gap, true);
@@ -97,7 +97,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
     history,
     turns.filter((record) => record.turn >= moment.nextTurn || record.turn === own?.turn || record.undoneAt),
   );
-  const undone = await marksAfter(draft, history, turns, { ...moment, at }, { ...request, except }, covers);
+  const undone = await undoneAfterRestore(draft, history, turns, { ...moment, at }, { ...request, except }, covers);
   const affected = turns.filter(({ turn }) => turn in undone);
   const isBefore = own && !('at' in request.to && request.to.at === 'after');
   return finishPlan(draft, history, retryOf(request), {
@@ -107,7 +107,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
     steps: request.staged ? [await planIndexStep(ws, history, moment.commit, moment.name)] : [],
     kept: [],
     prompt:
-      isBefore && own.source === 'hook' ? (await readCommitHeader<LinkMeta>(ws.objects, own.before)).meta.prompt : undefined,
+      isBefore && own.source === 'hook' ? (await readCommitHeader<ChainMeta>(ws.objects, own.before)).meta.prompt : undefined,
     warnings: [
       ...aboutRunning(history),
       ...aboutBranch(history, own ? [own] : []),
@@ -115,7 +115,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
       ...sideEffects.filter(({ kind }) => kind !== 'staged' || !request.staged),
     ],
     effects: {
-      undone: Object.fromEntries(affected.map(({ turn, undone: from }) => [turn, { from, to: undone[turn] as TurnMarks }])),
+      undone: Object.fromEntries(affected.map(({ turn, undone: from }) => [turn, { from, to: undone[turn] as TurnSubset }])),
       closes: affected.filter(({ state }) => state === 'open').map(({ turn }) => turn),
     },
   });

@@ -8,7 +8,7 @@ import { readHistory, type History } from '../model/history';
 import { isCaptured } from '../model/measure';
 import type { TurnRecord } from '../model/state';
 import type { Warning } from '../model/steps/description';
-import { markOf, withFiles, type FileMark } from '../model/subsets';
+import { subsetOf, withFiles, type FileSubset } from '../model/subsets';
 import type { Change } from '../model/turn';
 import { besideOf } from '../model/work';
 import type { Workspace } from '../model/workspace';
@@ -16,7 +16,7 @@ import { RECENT_TURNS } from '../record/reconcile';
 import { turnsInTheWay } from './blockers';
 import { aboutPassedOver, defaultForRedo, defaultsForUndo } from './defaults';
 import { doubtInWords } from './doubts';
-import { Draft } from './draft';
+import { PlanDraft } from './draft';
 import { leaveMoved } from './moved';
 import { draftPart, overlap, partsOf, type Direction, type Part } from './parts';
 import type { Plan, UndoRequest } from './plan';
@@ -34,7 +34,7 @@ function retryOf(direction: Direction, turns: number[], { hunks, uncertain }: Un
 }
 
 /** Lists the part's changes that were not captured as skipped, and says whether there are any. */
-async function skipUncaptured(draft: Draft, history: History, { record }: Part, request: UndoRequest): Promise<boolean> {
+async function skipUncaptured(draft: PlanDraft, history: History, { record }: Part, request: UndoRequest): Promise<boolean> {
   const isNamed = request.files?.length ? withinAny(request.files) : (): boolean => !request.hunks;
   const uncaptured = await uncapturedOf(draft.ws, history, record);
   for (const { path, reason } of uncaptured) if (isNamed(path)) draft.skipped.set(path, { reason });
@@ -61,7 +61,7 @@ async function planTurns(
     (await (others ??= history.ledger.allTurns())).filter(
       (record) => test(record) && !record.aborted && !planned.includes(record.turn),
     );
-  const draft = new Draft(ws, history.head, request);
+  const draft = new PlanDraft(ws, history.latest, request);
   const withUncaptured = new Set<number>();
   for (const part of parts) {
     const known = new Set(draft.conflicts.keys());
@@ -94,7 +94,7 @@ async function planTurns(
     kind: direction,
     title: `${direction === 'undo' ? 'Undo' : 'Redo'} ${whole && !request.except?.length ? '' : 'part of '}${turnsInWords(planned)}`,
     turns: records.map(({ turn }) => turn),
-    kept: direction === 'undo' ? await keptOf(ws, records, whole ? undefined : named) : [],
+    kept: direction === 'undo' ? await othersChangesIn(ws, records, whole ? undefined : named) : [],
     uncertain: Array.from(spared, ([path, { turn, change }]) => {
       return { path, turn, reason: `it may not be the turn's: ${doubtInWords(change)}`, command: retry(path, ['--uncertain']) };
     }),
@@ -116,7 +116,7 @@ async function planTurns(
     },
   });
   for (const { record, changes, drafted } of parts) {
-    const files = new Map<string, FileMark>();
+    const files = new Map<string, FileSubset>();
     for (const [{ change, to }, path] of drafted) if (path !== undefined && !draft.isBlocked(path)) files.set(change.path, to);
     // What kept the turn from counting as undone may have been dealt with by hand.
     const isFinished = record.undone === 'all' && record.state === 'partly-undone' && plan.effects.noSideEffects?.[record.turn];
@@ -127,10 +127,10 @@ async function planTurns(
   return plan;
 }
 
-/** Where the named files should be, going by the turn's marks. */
+/** Where the named files should be, going by the turn's subsets. */
 function filesExpected({ record, named }: Part): string[] {
   return named.flatMap(({ path, from, before, after }) => {
-    const [where, entry] = markOf(record.undone, path) === true ? [from ?? path, before] : [path, after];
+    const [where, entry] = subsetOf(record.undone, path) === true ? [from ?? path, before] : [path, after];
     return entry?.kind === 'file' ? [where] : [];
   });
 }
@@ -148,7 +148,7 @@ async function staysUndone({ ledger }: History, { turns, actions }: Plan): Promi
   return Object.fromEntries(later.map(({ turn, undone }) => [turn, { from: undone, to: undone }]));
 }
 
-async function keptOf(ws: Workspace, records: TurnRecord[], only: Change[] | undefined): Promise<Plan['kept']> {
+async function othersChangesIn(ws: Workspace, records: TurnRecord[], only: Change[] | undefined): Promise<Plan['kept']> {
   const paths = only && new Set(only.map(({ path }) => path));
   const beside = (await Promise.all(records.map(({ tip }) => workOf(ws.objects, tip)))).flatMap(besideOf);
   const folders = new Set(beside.flatMap(({ path }) => ancestorsOf(path)));
@@ -171,25 +171,27 @@ async function historyWithOpenTurns(ws: Workspace, turns: number[] | undefined):
 export async function planUndo(ws: Workspace, request: UndoRequest = {}): Promise<Plan> {
   const history = await historyWithOpenTurns(ws, request.turns);
   if (request.turns?.length) return planTurns(ws, 'undo', request, request.turns);
-  const notes: Warning[] = [];
+  const warnings: Warning[] = [];
   const passedOver: Plan[] = [];
   // Whoever names files or a way out of a conflict means the latest turn, not one further back.
   const mayPassOver = !request.files?.length && !request.hunks && !request.onConflict;
-  const noted = (plan: Plan, others: Plan[]): Plan => ({
+  const withWarnings = (plan: Plan, others: Plan[]): Plan => ({
     ...plan,
-    warnings: [...notes, ...aboutPassedOver(others.flatMap(({ turns }) => turns)), ...plan.warnings],
+    warnings: [...warnings, ...aboutPassedOver(others.flatMap(({ turns }) => turns)), ...plan.warnings],
   });
-  for await (const record of defaultsForUndo(ws, history, request, notes)) {
+  for await (const record of defaultsForUndo(ws, history, request, warnings)) {
     const plan = await planTurns(ws, 'undo', request, [record.turn]);
     const needsThePerson = plan.conflicts.length || plan.warnings.some(({ kind }) => kind === 'moved');
-    if (plan.actions.length || needsThePerson) return noted(plan, passedOver);
+    if (plan.actions.length || needsThePerson) return withWarnings(plan, passedOver);
     if (plan.complete || record.state === 'partly-undone') continue;
     passedOver.push(plan);
     if (!mayPassOver) break;
   }
   // With nothing better to offer, the plan says why nothing of it can be taken back.
-  if (passedOver[0]) return noted(passedOver[0], []);
-  const hint = notes[0] ? `${notes[0].message} Undo it with \`${notes[0].command}\`.` : 'See the turns with `unturn list`.';
+  if (passedOver[0]) return withWarnings(passedOver[0], []);
+  const hint = warnings[0]
+    ? `${warnings[0].message} Undo it with \`${warnings[0].command}\`.`
+    : 'See the turns with `unturn list`.';
   throw new UnturnError('refused', 'nothing-to-do', 'There is nothing to undo.', hint);
 }
 

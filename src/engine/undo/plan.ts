@@ -4,14 +4,14 @@ import type { Action } from '../model/steps/files-step';
 import type { PlanStep } from '../model/steps/kinds';
 import type { Author, Point } from '../model/turn';
 import type { Entry } from '../store/entry';
-import type { HunkMarks } from '../text';
-import type { MarkChange } from './subset-change';
+import type { HunkSubset } from '../text';
+import type { SubsetChange } from './subset-change';
 
 /** Part of a turn. With no `files` and no `hunks`, all of it. Paths are relative to the workspace, with `/`. */
 export interface Selection {
   /** Files, or folders for all below them. */
   files?: string[];
-  hunks?: HunkMarks;
+  hunks?: HunkSubset;
   /** Files to leave out, as when they are unticked in a plan. */
   except?: string[];
 }
@@ -84,8 +84,8 @@ export interface Plan {
   prompt?: string;
   /** What applying it does to the history, beside the files. */
   effects: {
-    /** How it changes each turn's undone marks. */
-    undone: Record<number, MarkChange>;
+    /** How it changes each turn's undone subsets. */
+    undone: Record<number, SubsetChange>;
     /** For each turn that it takes whole: whether nothing but captured files stays of it. */
     noSideEffects?: Record<number, boolean>;
     /** Open turns that it closes. */

@@ -5,9 +5,10 @@ import { privacy } from '../model/privacy';
 import { allActions } from '../model/steps/files-step';
 import { describeSteps } from '../model/steps/kinds';
 import type { Workspace } from '../model/workspace';
+import { catchUp } from '../record/catch-up';
 import { lookUp } from '../store/snapshots';
 import { conflictInWords } from './describe';
-import type { Draft } from './draft';
+import type { PlanDraft } from './draft';
 import type { Plan, Remaining } from './plan';
 
 /** A plan is checked against the disk even where recording is off. */
@@ -19,7 +20,7 @@ export function catchUpToPlan(ws: Workspace, extent: string[] | 'whole'): Promis
 export async function catchUpFor(ws: Workspace, paths: string[], expected: string[]): Promise<History> {
   const history = await catchUpToPlan(ws, paths);
   for (const path of expected) {
-    const entry = await lookUp(ws.objects, history.head, path);
+    const entry = await lookUp(ws.objects, history.latest, path);
     if (!entry || entry.kind === 'folder') return catchUpToPlan(ws, 'whole');
   }
   return history;
@@ -31,7 +32,7 @@ export type Retry = (file: string, flags: string[]) => string;
 type Unfinished = Pick<Plan, 'kind' | 'title' | 'turns' | 'kept' | 'warnings' | 'prompt' | 'effects'> &
   Partial<Pick<Plan, 'uncertain' | 'steps'>>;
 
-export async function finishPlan(draft: Draft, history: History, retry: Retry, rest: Unfinished): Promise<Plan> {
+export async function finishPlan(draft: PlanDraft, history: History, retry: Retry, rest: Unfinished): Promise<Plan> {
   const { files, conflicts } = await draft.finish();
   const steps = [...(allActions(files).length ? [files] : []), ...(rest.steps ?? [])];
   const isPrivate = await privacy(draft.ws, history);

@@ -4,11 +4,11 @@ import { readCommitHeader } from '../store/commits';
 import type { Entry, FileEntry, Oid } from '../store/entry';
 import { diffSnapshots } from '../store/snapshots';
 import { pairRenames } from '../text';
-import type { Draft } from './draft';
+import type { PlanDraft } from './draft';
 
 /** Finds where the files that `commit` held have gone since. The work is done once, and only if a file is missing. */
 export function renameFinder(
-  draft: Draft,
+  draft: PlanDraft,
   commit: Oid,
   laterTurns: () => Promise<TurnRecord[]>,
 ): (path: string) => Promise<string | undefined> {
@@ -18,7 +18,7 @@ export function renameFinder(
   let bySimilarity: Promise<Map<string, string>> | undefined;
 
   const pairAll = async (): Promise<Map<string, string>> => {
-    const differences = await diffSnapshots(ws.objects, (await readCommitHeader(ws.objects, commit)).snapshot, draft.head);
+    const differences = await diffSnapshots(ws.objects, (await readCommitHeader(ws.objects, commit)).snapshot, draft.latest);
     const removed = differences.flatMap(({ path, before, after }) =>
       isFile(before) && isVacant(after) ? [{ path, oid: before.oid }] : [],
     );

@@ -2,16 +2,16 @@ import { UnturnError } from '../base/errors';
 import { ancestorsOf, withinAny } from '../base/paths';
 import { changesOf } from '../model/changes';
 import { getHunks } from '../model/hunks';
-import { markOf, sameMarks, withFiles, withHunks, type FileMark } from '../model/subsets';
+import { sameSubset, subsetOf, withFiles, withHunks, type FileSubset } from '../model/subsets';
 import { transact } from '../model/transaction';
-import type { Change, TurnMarks } from '../model/turn';
+import type { Change, TurnSubset } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import type { Selection } from './plan';
 
 export interface Selected {
   change: Change;
-  from: FileMark;
-  to: FileMark;
+  from: FileSubset;
+  to: FileSubset;
   /** It was chosen by the ids of hunks. */
   byHunk?: boolean;
 }
@@ -38,16 +38,16 @@ export class Selector {
     this.isWhole = !this.unmatchedFiles.size && !this.unmatchedHunks.size;
   }
 
-  /** The changes whose mark differs once the selection is set, or cleared. */
-  async select(turn: number, changes: Change[], marks: TurnMarks, set: boolean): Promise<Selected[]> {
+  /** The changes whose subset differs once the selection is set, or cleared. */
+  async select(turn: number, changes: Change[], subsets: TurnSubset, set: boolean): Promise<Selected[]> {
     const { hunks = {}, files } = this.selection;
     const selected: Selected[] = [];
     for (const change of changes) {
       const paths = pathsOf(change);
       const named = paths.some(this.isNamed);
       if (named) for (const path of paths) for (const name of ['', path, ...ancestorsOf(path)]) this.unmatchedFiles.delete(name);
-      const from = markOf(marks, change.path);
-      let to: FileMark = this.isWhole || named ? set || undefined : from;
+      const from = subsetOf(subsets, change.path);
+      let to: FileSubset = this.isWhole || named ? set || undefined : from;
       let byHunk = false;
       // Hunks narrow down the file that they are in, also when it is named too.
       if (Object.keys(hunks).length && (named || !files?.length || this.unmatchedHunks.size)) {
@@ -57,12 +57,12 @@ export class Selector {
         byHunk = chosen.length > 0;
         if (byHunk) to = withHunks(change, own, from, hunks, set);
       }
-      if (!sameMarks(from, to) && !paths.some(this.isExcepted)) selected.push({ change, from, to, byHunk });
+      if (!sameSubset(from, to) && !paths.some(this.isExcepted)) selected.push({ change, from, to, byHunk });
     }
     return selected;
   }
 
-  /** The changes that the selection names, whatever their marks. */
+  /** The changes that the selection names, whatever their subsets. */
   async named(turn: number, changes: Change[]): Promise<Change[]> {
     return (await new Selector(this.ws, this.selection).select(turn, changes, {}, true)).map(({ change }) => change);
   }
@@ -85,25 +85,25 @@ export class Selector {
   }
 }
 
-/** Marks changes as reviewed. They stay undoable. */
+/** Records changes as reviewed. They stay undoable. */
 export function setKept(ws: Workspace, turn: number, selection: Selection, kept = true): Promise<void> {
   return transact(ws, async (tx) => {
     const record = await tx.ledger.turn(turn);
     const changes = await changesOf(ws, record);
     const selected = await new Selector(ws, selection).select(turn, changes, record.kept, kept);
     const files = new Map(selected.map(({ change, to }) => [change.path, to]));
-    let marks = withFiles(record.kept, changes, files);
+    let subsets = withFiles(record.kept, changes, files);
     if (record.state === 'open') {
-      // What the turn does next has not been reviewed, so only the hunks it has now are marked.
-      const byHunk = async (change: Change): Promise<[string, FileMark]> => {
-        const [mark, hunks] = [markOf(marks, change.path), await getHunks(ws, turn, change)];
+      // What the turn does next has not been reviewed, so only the hunks it has now count.
+      const byHunk = async (change: Change): Promise<[string, FileSubset]> => {
+        const [subset, hunks] = [subsetOf(subsets, change.path), await getHunks(ws, turn, change)];
         return [
           change.path,
-          mark === true && hunks.length ? Object.fromEntries(hunks.map(({ id }) => [id, true as const])) : mark,
+          subset === true && hunks.length ? Object.fromEntries(hunks.map(({ id }) => [id, true as const])) : subset,
         ];
       };
-      marks = Object.fromEntries((await Promise.all(changes.map(byHunk))).filter(([, mark]) => mark)) as TurnMarks;
+      subsets = Object.fromEntries((await Promise.all(changes.map(byHunk))).filter(([, subset]) => subset)) as TurnSubset;
     }
-    if (!sameMarks(marks, record.kept)) await tx.ledger.putTurn({ ...record, kept: marks });
+    if (!sameSubset(subsets, record.kept)) await tx.ledger.putTurn({ ...record, kept: subsets });
   });
 }

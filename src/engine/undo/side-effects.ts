@@ -11,10 +11,10 @@ import type { Warning } from '../model/steps/description';
 import type { Workspace } from '../model/workspace';
 import type { GitPosition, GitState } from '../project/git-state';
 import { GAP_REASONS } from '../scan/reasons';
-import { sameEntry, type Difference, type GapEntry } from '../store/entry';
+import { sameEntry, type GapEntry, type PathChange } from '../store/entry';
 import { lookUp } from '../store/snapshots';
 
-async function isAsItWas(ws: Workspace, { head }: History, { path, before, after }: Difference): Promise<boolean> {
+async function isAsItWas(ws: Workspace, { latest: head }: History, { path, before, after }: PathChange): Promise<boolean> {
   const isThere = !!statOf(onDisk(ws.root, path));
   if (!before) return !isThere;
   if (before.kind !== 'gap' || before.stamp) return sameEntry(before, await lookUp(ws.objects, head, path));

@@ -12,7 +12,7 @@ import type { Oid } from '../store/entry';
 import { Overtaken } from '../store/lock';
 import { markRef, operationRef, readRef, resetRefs, STATE_REF, turnRef } from '../store/refs';
 
-const TEMP_KEPT_MS = 10 * 60_000;
+const TEMP_LIFETIME_MS = 10 * 60_000;
 // A first snapshot's packs are not compressed; this many packs are worth compressing anew.
 const MANY_PACKS = 8;
 
@@ -55,7 +55,7 @@ export async function collectGarbage(ws: Workspace): Promise<void> {
   const packs = join(objects, 'pack');
   await transact(ws, () => ws.objects.flush());
   const { roots: early } = await rootsOf(ws);
-  const kept = await pack(
+  const newPacks = await pack(
     ws,
     early,
     namesIn(packs).filter((name) => name.endsWith('.pack')).length > MANY_PACKS ? ['--no-reuse-object'] : [],
@@ -66,7 +66,7 @@ export async function collectGarbage(ws: Workspace): Promise<void> {
     const { refs, roots } = await rootsOf(ws);
     const packed = new Set(early);
     const since = roots.filter((root) => !packed.has(root));
-    if (since.length) kept.push(...(await pack(ws, [...since, ...early.map((root) => `^${root}`)], ['--no-sparse'])));
+    if (since.length) newPacks.push(...(await pack(ws, [...since, ...early.map((root) => `^${root}`)], ['--no-sparse'])));
     await flushFolder(packs);
     await ws.objects.close();
     // What another process has recorded since is in none of our packs.
@@ -74,8 +74,8 @@ export async function collectGarbage(ws: Workspace): Promise<void> {
     resetRefs(ws.storeDir, refs);
     // Moved now and deleted later, since deleting is slow.
     mkdirSync(trash);
-    const isKept = (name: string): boolean => kept.includes(name.replace(/\.\w+$/, ''));
-    for (const name of namesIn(packs)) if (!isKept(name)) discard(join(packs, name), join(trash, name));
+    const isNew = (name: string): boolean => newPacks.includes(name.replace(/\.\w+$/, ''));
+    for (const name of namesIn(packs)) if (!isNew(name)) discard(join(packs, name), join(trash, name));
     for (const name of namesIn(objects)) if (name !== 'pack') discard(join(objects, name), join(trash, name));
     for (const name of namesIn(join(ws.storeDir, 'tmp'))) {
       const file = join(ws.storeDir, 'tmp', name);
@@ -89,7 +89,7 @@ export async function collectGarbage(ws: Workspace): Promise<void> {
 function isLeftOver(file: string, name: string): boolean {
   try {
     if (/^\d+-/.test(name)) process.kill(parseInt(name, 10), 0);
-    return Date.now() - statSync(file).mtimeMs > TEMP_KEPT_MS;
+    return Date.now() - statSync(file).mtimeMs > TEMP_LIFETIME_MS;
   } catch (error) {
     // Any other failure leaves open whether its process still needs it.
     return errnoOf(error) === 'ESRCH';

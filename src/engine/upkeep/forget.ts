@@ -5,7 +5,7 @@ import { UnturnError } from '../base/errors';
 import { clearFailures } from '../base/failures';
 import { hasStore } from '../base/location';
 import { isWithin, onDisk } from '../base/paths';
-import type { LinkMeta } from '../model/chain';
+import type { ChainMeta } from '../model/chain';
 import { GIT_STATE } from '../model/git-attachment';
 import { labelOf } from '../model/rows';
 import type { TurnRecord } from '../model/state';
@@ -89,7 +89,7 @@ export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOn
     attachments: await cleanAttachments(commit.attachments),
   });
   await erase(ws, async (tx) => {
-    tx.head = await without(tx.head);
+    tx.latest = await without(tx.latest);
     await rewriteHistory(ws, tx, edit);
     if (!found)
       throw new UnturnError(
@@ -130,7 +130,7 @@ export function forgetTurn(ws: Workspace, turn: number): Promise<void> {
       const continues = ({ label }: TurnRecord): boolean => later.label === labelOf(`${label} (continued)`);
       if (later.turn <= turn || ![record, ...continued].some(continues)) continue;
       // A long label is cut before the word that marks it.
-      if ((await readCommitHeader<LinkMeta>(ws.objects, later.before)).meta.prompt?.endsWith(' (continued)'))
+      if ((await readCommitHeader<ChainMeta>(ws.objects, later.before)).meta.prompt?.endsWith(' (continued)'))
         continued.push(later);
     }
     for (const old of [record, ...continued])

@@ -1,5 +1,5 @@
 // Writes a chain of commits that lacks objects anew, from all that is left of it.
-import { ownedBy, type LinkMeta } from '../model/chain';
+import { ownedBy, type ChainMeta } from '../model/chain';
 import { GIT_STATE } from '../model/git-attachment';
 import type { TurnRecord } from '../model/state';
 import { extendWork, NO_WORK, WORK, type Work } from '../model/work';
@@ -13,7 +13,7 @@ import type { SnapshotHealer } from './heal-snapshot';
 import type { AnyMeta, FoundCommit, Inventory } from './inventory';
 import { entriesOf, mapEntries } from './work-entries';
 
-type Draft = SnapshotCommit<AnyMeta> & { work?: Work; isWorkLost?: boolean };
+type HealedCommit = SnapshotCommit<AnyMeta> & { work?: Work; isWorkLost?: boolean };
 
 export class ChainHealer {
   constructor(
@@ -24,21 +24,21 @@ export class ChainHealer {
 
   /** The new ends of the turn's chain, or nothing where none of its commits is left. */
   async turn(record: TurnRecord): Promise<{ before: Oid; tip: Oid } | undefined> {
-    const drafts: Draft[] = [];
-    for (const commit of await this.survivors(record)) drafts.push(await this.draftOf(commit));
-    const [first] = drafts;
+    const healed: HealedCommit[] = [];
+    for (const commit of await this.survivors(record)) healed.push(await this.healed(commit));
+    const [first] = healed;
     if (!first) return undefined;
     const row = { ...record, tip: undefined, before: undefined };
     if (first.meta.kind !== 'before') {
       const meta = { kind: 'before', at: record.startedAt, prompt: record.label, turn: row };
-      drafts.unshift({ snapshot: await this.withoutWork(first), meta, attachments: [] });
+      healed.unshift({ snapshot: await this.withoutWork(first), meta, attachments: [] });
     }
-    for (const [index, draft] of drafts.entries())
-      if (index && draft.isWorkLost) draft.work = await this.workFrom(drafts[index - 1] as Draft, draft, record.turn);
-    const last = drafts.at(-1) as Draft;
+    for (const [index, mended] of healed.entries())
+      if (index && mended.isWorkLost) mended.work = await this.workFrom(healed[index - 1] as HealedCommit, mended, record.turn);
+    const last = healed.at(-1) as HealedCommit;
     if (record.state !== 'open' && last.meta.kind !== 'after')
-      drafts.push({ ...last, meta: { kind: 'after', at: record.endedAt ?? last.meta.at, turn: row }, attachments: [] });
-    const written = this.write(drafts);
+      healed.push({ ...last, meta: { kind: 'after', at: record.endedAt ?? last.meta.at, turn: row }, attachments: [] });
+    const written = this.write(healed);
     return { before: written[0] as Oid, tip: written.at(-1) as Oid };
   }
 
@@ -46,9 +46,9 @@ export class ChainHealer {
   async other(oid: Oid): Promise<Oid | undefined> {
     const commits = await this.ancestors(oid);
     if (!commits[0] || commits[0].parent) return undefined;
-    const drafts: Draft[] = [];
-    for (const commit of commits) drafts.push(await this.draftOf(commit));
-    return this.write(drafts).at(-1);
+    const healed: HealedCommit[] = [];
+    for (const commit of commits) healed.push(await this.healed(commit));
+    return this.write(healed).at(-1);
   }
 
   /** Oldest first, as far back as they are there. */
@@ -76,17 +76,22 @@ export class ChainHealer {
   }
 
   /** Attachments that are whole stay as they are, whatever their kind. */
-  private async draftOf({ snapshot, meta, attached }: FoundCommit): Promise<Draft> {
+  private async healed({ snapshot, meta, attached }: FoundCommit): Promise<HealedCommit> {
     const { objects } = this.ws;
     const isListLost = !!attached && !this.inventory.has(attached);
     const items = isListLost ? [] : await readAttachments(objects, attached);
-    const draft: Draft = { snapshot: await this.snapshots.snapshot(snapshot), meta, attachments: [], isWorkLost: isListLost };
+    const mended: HealedCommit = {
+      snapshot: await this.snapshots.snapshot(snapshot),
+      meta,
+      attachments: [],
+      isWorkLost: isListLost,
+    };
     for (const item of items) {
-      if (!(await this.inventory.isWhole(item.oid))) draft.isWorkLost ||= item.name === WORK;
-      else if (item.name === WORK) draft.work = this.checkedWork(await objects.readJson<Work>(item.oid));
-      else draft.attachments.push(item.name === GIT_STATE ? await this.checkedGitState(item) : item);
+      if (!(await this.inventory.isWhole(item.oid))) mended.isWorkLost ||= item.name === WORK;
+      else if (item.name === WORK) mended.work = this.checkedWork(await objects.readJson<Work>(item.oid));
+      else mended.attachments.push(item.name === GIT_STATE ? await this.checkedGitState(item) : item);
     }
-    return draft;
+    return mended;
   }
 
   private checkedWork(work: Work): Work {
@@ -101,7 +106,7 @@ export class ChainHealer {
     return { ...item, oid: this.ws.objects.writeJson({ ...state, staged }) };
   }
 
-  private withoutWork({ snapshot, work = NO_WORK }: Draft): Promise<Snapshot> {
+  private withoutWork({ snapshot, work = NO_WORK }: HealedCommit): Promise<Snapshot> {
     return editSnapshot(
       this.ws.objects,
       snapshot,
@@ -110,21 +115,21 @@ export class ChainHealer {
   }
 
   /** A link says who changed each path, but not how sure that was. */
-  private async workFrom(previous: Draft, draft: Draft, turn: number): Promise<Work> {
-    const isOwn = ownedBy(draft.meta as LinkMeta, turn);
-    const differences = await diffSnapshots(this.ws.objects, previous.snapshot, draft.snapshot);
-    const moves = differences.map((move) => ({
-      ...move,
-      by: [isOwn(move.path) ? turn : ('outside' as const)],
+  private async workFrom(previous: HealedCommit, mended: HealedCommit, turn: number): Promise<Work> {
+    const isOwn = ownedBy(mended.meta as ChainMeta, turn);
+    const differences = await diffSnapshots(this.ws.objects, previous.snapshot, mended.snapshot);
+    const writes = differences.map((write) => ({
+      ...write,
+      by: [isOwn(write.path) ? turn : ('outside' as const)],
       doubt: 'unseen' as const,
     }));
-    return extendWork(this.ws, previous.work ?? NO_WORK, { turn, moves });
+    return extendWork(this.ws, previous.work ?? NO_WORK, { turn, writes });
   }
 
-  private write(drafts: Draft[]): Oid[] {
+  private write(healed: HealedCommit[]): Oid[] {
     const { objects } = this.ws;
     const written: Oid[] = [];
-    for (const { snapshot, meta, attachments, work } of drafts) {
+    for (const { snapshot, meta, attachments, work } of healed) {
       // The folder that held a file of the work may be a gap now, so each is attached.
       const blobs = entriesOf(work ?? NO_WORK).map(({ oid }) => blobItem(`blob-${oid}`, oid));
       const own = work ? [blobItem(WORK, objects.writeJson(work)), ...blobs] : [];

@@ -10,8 +10,8 @@ import type { Inventory } from './inventory';
 export class SnapshotHealer {
   /** Paths of which some version is lost. */
   readonly lost = new Set<string>();
-  /** Folders whose notes are lost. */
-  readonly withoutNotes = new Set<string>();
+  /** Folders whose extras are lost. */
+  readonly withoutExtras = new Set<string>();
   private readonly healed = new Map<string, Snapshot>();
 
   constructor(
@@ -19,8 +19,8 @@ export class SnapshotHealer {
     private readonly inventory: Inventory,
   ) {}
 
-  async isWhole({ tree, notes = EMPTY_TREE }: Snapshot): Promise<boolean> {
-    return (await this.inventory.isWhole(tree)) && this.inventory.isWhole(notes);
+  async isWhole({ tree, extras: extras = EMPTY_TREE }: Snapshot): Promise<boolean> {
+    return (await this.inventory.isWhole(tree)) && this.inventory.isWhole(extras);
   }
 
   entry(path: string, entry: Entry | undefined): Entry | undefined {
@@ -30,9 +30,9 @@ export class SnapshotHealer {
   }
 
   async snapshot(snapshot: Snapshot, path = '', areNotesLostAbove = false): Promise<Snapshot> {
-    const { tree, notes } = snapshot;
-    if (!areNotesLostAbove && (await this.isWhole(snapshot))) return notes ? { tree, notes } : { tree };
-    const key = `${tree} ${notes} ${areNotesLostAbove} ${path}`;
+    const { tree, extras: extras } = snapshot;
+    if (!areNotesLostAbove && (await this.isWhole(snapshot))) return extras ? { tree, extras: extras } : { tree };
+    const key = `${tree} ${extras} ${areNotesLostAbove} ${path}`;
     if (!this.healed.has(key)) this.healed.set(key, await this.rewrite(snapshot, path, areNotesLostAbove));
     return this.healed.get(key) as Snapshot;
   }
@@ -43,19 +43,19 @@ export class SnapshotHealer {
       return partialSnapshot(this.objects, gap('damaged'));
     }
     const areNotesLost = areNotesLostAbove || !(await this.hasNotes(snapshot));
-    if (areNotesLost && !areNotesLostAbove) this.withoutNotes.add(path || '.');
-    // The notes named what was not captured, so without them no name is known to be absent.
+    if (areNotesLost && !areNotesLostAbove) this.withoutExtras.add(path || '.');
+    // The extras named what was not captured, so without them no name is known to be absent.
     const folder: Folder = new Map(areNotesLost ? [[OTHERS, gap('damaged')]] : []);
     for (const [name, entry] of await readFolder(this.objects, areNotesLost ? { tree: snapshot.tree } : snapshot)) {
       const inner = childPath(path, name);
       if (entry?.kind !== 'folder') folder.set(name, entry && (this.entry(inner, entry) as Entry));
-      else folder.set(name, { ...entry, notes: undefined, ...(await this.snapshot(entry, inner, areNotesLost)) });
+      else folder.set(name, { ...entry, extras: undefined, ...(await this.snapshot(entry, inner, areNotesLost)) });
     }
     return writeFolder(this.objects, folder);
   }
 
-  private async hasNotes({ notes = EMPTY_TREE }: Snapshot): Promise<boolean> {
-    if (!this.inventory.has(notes)) return false;
-    return (await readTree(this.objects, notes)).every(({ mode, oid }) => mode === TREE_MODE || this.inventory.has(oid));
+  private async hasNotes({ extras: extras = EMPTY_TREE }: Snapshot): Promise<boolean> {
+    if (!this.inventory.has(extras)) return false;
+    return (await readTree(this.objects, extras)).every(({ mode, oid }) => mode === TREE_MODE || this.inventory.has(oid));
   }
 }

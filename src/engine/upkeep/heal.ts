@@ -25,7 +25,7 @@ function sentence(start: string, items: Iterable<string>): string[] {
 
 export async function isHistoryWhole(ws: Workspace, history: History, inventory: Inventory): Promise<boolean> {
   for (const commit of (await refsOf(history)).values()) if (!(await inventory.isWhole(commit))) return false;
-  return new SnapshotHealer(ws.objects, inventory).isWhole(history.head);
+  return new SnapshotHealer(ws.objects, inventory).isWhole(history.latest);
 }
 
 /** From nothing, a snapshot writes every file and folder again. The history does not move to it. */
@@ -67,13 +67,13 @@ export async function heal(ws: Workspace, history: History): Promise<string[]> {
   };
   ledger.setList('marks', await healed(await ledger.list('marks'), ({ label }) => `mark "${label}"`));
   ledger.setList('operations', await healed(await ledger.list('operations'), ({ title }) => `"${title}"`));
-  if (!(await snapshots.isWhole(history.head))) history.head = onDisk ?? (await snapshots.snapshot(history.head));
+  if (!(await snapshots.isWhole(history.latest))) history.latest = onDisk ?? (await snapshots.snapshot(history.latest));
 
   return [
     ...(onDisk ? ['Stored the files on disk again.'] : []),
     ...sentence('Put together from what is left:', mended),
     ...sentence('Some old versions are lost, and now count as not captured:', snapshots.lost),
-    ...sentence('Unusual permission bits, and which files were absent, are lost for old versions of:', snapshots.withoutNotes),
+    ...sentence('Unusual permission bits, and which files were absent, are lost for old versions of:', snapshots.withoutExtras),
     ...sentence('Dropped what could not be read:', dropped),
   ];
 }
@@ -83,17 +83,17 @@ export async function restorePrivatePaths({ objects }: Workspace, history: Histo
   const paths = new Set(await history.ledger.list('private'));
   const seen = new Set<string>();
   const visit = async (snapshot: Snapshot, folder: string): Promise<void> => {
-    if (!snapshot.notes || seen.has(`${snapshot.notes} ${folder}`)) return;
-    seen.add(`${snapshot.notes} ${folder}`);
+    if (!snapshot.extras || seen.has(`${snapshot.extras} ${folder}`)) return;
+    seen.add(`${snapshot.extras} ${folder}`);
     for (const [name, entry] of await readFolder(objects, snapshot)) {
       if (entry?.kind === 'folder') await visit(entry, childPath(folder, name));
       else if (entry && isBlob(entry) && entry.ignored) paths.add(childPath(folder, name));
     }
   };
-  await visit(history.head, '');
+  await visit(history.latest, '');
   for (const tip of (await refsOf(history)).values())
     for (const { snapshot } of await readChain(objects, tip)) await visit(snapshot, '');
   history.ledger.setList('private', [...paths]);
-  // Copies of private files are in no notes, so they must be looked for again.
+  // Copies of private files are in no extras, so they must be looked for again.
   history.ledger.setList('private-caught-up', []);
 }

@@ -122,7 +122,7 @@ export async function recoverHistory(ws: Workspace, inventory: Inventory, refs: 
     history.ledger = new Ledger(objects, history.state, await newestLists(ws, inventory, states));
     // An older state's snapshot would give the open turns their own changes a second time.
     const latest = newest === named ? newest : [...commits.values()].findLast(({ meta }) => meta.kind !== 'safety');
-    history.head = (latest ?? newest).snapshot;
+    history.latest = (latest ?? newest).snapshot;
   }
   const lost = await addLaterCommits(history, commits, likelyRefs(refs, commits));
   const done = !newest

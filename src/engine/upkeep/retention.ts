@@ -12,10 +12,10 @@ import type { Workspace } from '../model/workspace';
 import { DAY_MS, maintenanceStamp, sizeOf } from '../store/usage';
 import { collectGarbage } from './collect';
 import { withUpkeepLock } from './lock';
-import { sweepHome } from './stores';
+import { cleanUpHome } from './stores';
 
 /** The size cap never takes the newest turns: they are what people come for. */
-const KEPT_PAST_CAP = 5;
+const TURNS_SPARED_BY_CAP = 5;
 const LIMITS = ['retentionDays', 'retentionTurns', 'maxStoreMB', 'goneWorkspaceDays'];
 
 /** Closed turns, oldest first, outside the newest `keep` that count. */
@@ -90,7 +90,7 @@ async function applySizeCap(ws: Workspace): Promise<void> {
   const cap = Math.max(maxStoreMB * MB, 1.5 * ((await readHistory(ws)).state.bytes ?? 0));
   while (sizeOf(join(ws.storeDir, 'objects')) > cap) {
     const count = await transact(ws, async (tx) => {
-      const candidates = await beyondNewest(tx, KEPT_PAST_CAP, ({ files }) => files > 0);
+      const candidates = await beyondNewest(tx, TURNS_SPARED_BY_CAP, ({ files }) => files > 0);
       const oldest = candidates.slice(0, Math.ceil(candidates.length / 3));
       await drop(tx, oldest, oldest.length ? Infinity : 0);
       return oldest.length;
@@ -132,5 +132,5 @@ export async function maintain(ws: Workspace): Promise<void> {
     if (!started && errnoOf(error) === 'locked') return;
     throw error;
   }
-  if (mayDrop) await sweepHome(ws);
+  if (mayDrop) await cleanUpHome(ws);
 }

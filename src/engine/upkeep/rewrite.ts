@@ -1,4 +1,4 @@
-import type { LinkMeta } from '../model/chain';
+import type { ChainMeta } from '../model/chain';
 import { changesOf } from '../model/changes';
 import type { History } from '../model/history';
 import { totalsOf } from '../model/measure';
@@ -6,7 +6,7 @@ import type { Workspace } from '../model/workspace';
 import { readCommit, writeCommit, type SnapshotCommit } from '../store/commits';
 import type { Oid } from '../store/entry';
 
-type AnyCommit = SnapshotCommit<LinkMeta>;
+type AnyCommit = SnapshotCommit<ChainMeta>;
 export type Edit = (commit: AnyCommit) => AnyCommit | Promise<AnyCommit>;
 
 /** Returns the new first and last commit of the chain that ends at `tip`. */

@@ -16,7 +16,7 @@ import type { Workspace } from '../model/workspace';
 import { Objects } from '../store/objects';
 import { DAY_MS } from '../store/usage';
 
-const ROUTES_KEPT_MS = 30 * DAY_MS;
+const ROUTE_LIFETIME_MS = 30 * DAY_MS;
 
 const ageOf = (file: string): number => Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
 
@@ -66,7 +66,7 @@ export function removeStore(location: Location): void {
   clearFailures(location);
 }
 
-export async function sweepHome(ws: Workspace): Promise<void> {
+export async function cleanUpHome(ws: Workspace): Promise<void> {
   // The clock starts when a folder is first missed, so one that is only unmounted for a while keeps its history.
   for await (const { storeDir, state } of readableStores(ws)) {
     const missed = join(storeDir, 'missed');
@@ -79,5 +79,5 @@ export async function sweepHome(ws: Workspace): Promise<void> {
     if (ageOf(join(stores, name)) > DAY_MS) rmSync(join(stores, name), { recursive: true, force: true });
   for (const folder of [routesFolder(ws.home), dirname(forwardingFile(ws))])
     for (const name of namesIn(folder))
-      if (ageOf(join(folder, name)) > ROUTES_KEPT_MS) rmSync(join(folder, name), { force: true });
+      if (ageOf(join(folder, name)) > ROUTE_LIFETIME_MS) rmSync(join(folder, name), { force: true });
 }

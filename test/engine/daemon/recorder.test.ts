@@ -21,7 +21,7 @@ async function record(box: Project, options: Partial<engine.RecorderOptions> = {
 
 async function expectSameAsFullScan(box: Project, ws: engine.Workspace) {
   await observe(ws);
-  expect((await readHistory(ws)).head).toEqual(await box.fullScan());
+  expect((await readHistory(ws)).latest).toEqual(await box.fullScan());
 }
 
 async function watch(box: Project, prefix: string[] = []) {
@@ -105,7 +105,7 @@ describe("the recorder's snapshot equals a full scan", () => {
     );
     await watch(box, limited);
     await hookedTurn(box, 'for d in d*; do echo x >$d/f; done');
-    expect((await readHistory(await box.ws())).head).toEqual(await box.fullScan());
+    expect((await readHistory(await box.ws())).latest).toEqual(await box.fullScan());
   });
 
   it("at a turn's end, after a write that raises no event", async () => {
@@ -113,7 +113,7 @@ describe("the recorder's snapshot equals a full scan", () => {
     const { ws } = await record(box);
     await hookedTurn(box, 'echo x >>../other-name');
     await hook(box, 'Stop');
-    expect((await readHistory(ws)).head).toEqual(await box.fullScan());
+    expect((await readHistory(ws)).latest).toEqual(await box.fullScan());
     expect((await box.detail(1)).changes).toMatchObject([{ path: 'b.txt', uncertain: true }]);
   });
 });

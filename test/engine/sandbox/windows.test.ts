@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { quotedForCmd } from '../../../src/engine';
-import { moved } from '../../../src/engine/sandbox/relocate';
+import { relocated } from '../../../src/engine/sandbox/relocate';
 
 const { raw } = String;
 
@@ -10,7 +10,7 @@ it.each([
   [raw`ROOT = 'C:\\Users\\Ada\\Shop (2)'`, raw`ROOT = 'D:\\tmp\\copy'`],
   [raw`C:\Users\Ada\Shop (2).old`, raw`C:\Users\Ada\Shop (2).old`],
 ])('a scratch copy takes the place of the workspace in %s', (text, expected) => {
-  expect(moved(text, { from: raw`C:\Users\Ada\Shop (2)`, to: raw`D:\tmp\copy` })).toBe(expected);
+  expect(relocated(text, { from: raw`C:\Users\Ada\Shop (2)`, to: raw`D:\tmp\copy` })).toBe(expected);
 });
 
 it.each([

@@ -86,7 +86,7 @@ describe('what is captured', () => {
     box.sh('echo 3 >local/old; echo 1 >local/new');
     const ws = await box.open();
     await engine.personWrote(ws, ['local/old', 'local/new']);
-    expect((await readHistory(ws)).head).toEqual(await box.fullScan());
+    expect((await readHistory(ws)).latest).toEqual(await box.fullScan());
   });
 
   it('matches an accent however it is composed', async () => {

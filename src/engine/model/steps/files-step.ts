@@ -49,7 +49,7 @@ export const filesStep: StepKind<FilesStep, Swap[]> = {
   describe: describeFiles,
   async recheck(tx, step) {
     for (const { path, expected } of allActions(step)) {
-      const entry = await lookUp(tx.ws.objects, tx.head, path);
+      const entry = await lookUp(tx.ws.objects, tx.latest, path);
       if (entry?.kind === 'gap' || !sameEntry(entry, expected)) throw stalePlan(path);
     }
   },

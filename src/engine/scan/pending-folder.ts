@@ -6,12 +6,12 @@ import type { Scope } from './coverage';
 import { STAMP_SIZE, type FolderStamps } from './stamps';
 
 /** A folder that may have changed, with the files still to be read. */
-export interface Draft {
+export interface PendingFolder {
   path: string;
   previous?: Snapshot;
   entries: Folder;
   reads: { name: string; index: number; stat: Stats; ignored?: boolean }[];
-  drafts: { name: string; mode: number; draft: Draft }[];
+  subfolders: { name: string; mode: number; pending: PendingFolder }[];
   stamps: FolderStamps;
   /** Every name was looked at, or was known from stamps that fit the previous snapshot. */
   exact: boolean;
@@ -19,20 +19,20 @@ export interface Draft {
 
 const standingOf = (scope: Scope): FolderStamps['standing'] => (scope.leftOut ? 'left-out' : scope.ignored ? 'ignored' : 'plain');
 
-export function newDraft(
+export function newPendingFolder(
   visit: { path: string; previous?: Entry },
   scope: Scope,
   entries: Folder,
   names: string[],
   listed: number,
-): Draft {
+): PendingFolder {
   const stamps = new Float64Array(names.length * STAMP_SIZE).fill(NaN);
   return {
     path: visit.path,
     previous: visit.previous?.kind === 'folder' ? visit.previous : undefined,
     entries,
     reads: [],
-    drafts: [],
+    subfolders: [],
     exact: true,
     stamps: {
       signature: scope.signature,
@@ -48,6 +48,6 @@ export function newDraft(
   };
 }
 
-export function countReads(draft: Draft): number {
-  return draft.drafts.reduce((sum, inner) => sum + countReads(inner.draft), draft.reads.length);
+export function countReads(pending: PendingFolder): number {
+  return pending.subfolders.reduce((sum, inner) => sum + countReads(inner.pending), pending.reads.length);
 }
