@@ -83,5 +83,5 @@ async function renamedBetweenTurns(
 async function latestWith(ws: Workspace, path: string): Promise<Snapshot> {
   const { latest: head } = await readHistory(ws);
   const isUnseen = !(await lookUp(ws.objects, head, path)) && entryOnDisk(ws.root, path)?.kind === 'file';
-  return isUnseen ? (await catchUp(ws, { extent: 'whole' })).head : head;
+  return isUnseen ? (await catchUp(ws, { extent: 'whole' })).latest : head;
 }

@@ -102,7 +102,7 @@ export async function listOperations(ws: Workspace): Promise<Operation[]> {
 }
 
 export async function snapshotAt(ws: Workspace, point: Point): Promise<Snapshot> {
-  if (point === 'now') return (await catchUp(ws, { extent: 'whole', ifDisabled: 'refuse' })).head;
+  if (point === 'now') return (await catchUp(ws, { extent: 'whole', ifDisabled: 'refuse' })).latest;
   return (await momentAt(ws.objects, await readHistory(ws), point)).snapshot;
 }
 
