@@ -1,18 +1,14 @@
-import { chmodSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
-import { build, type BuildOptions } from 'esbuild';
-import { bytecodeFile, compile } from '../src/engine/base/compiled';
+import { chmodSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { writeNotices } from './notices';
 
-// Separate bundles, loaded with `loadBundle`, so that a hook or a `list` parses only what it runs.
+// Separate bundles, so that a hook parses only the code that it runs.
 const nodeBundles: Record<string, string> = {
   cli: 'src/cli/entry.ts',
   commands: 'src/cli/main.ts',
-  list: 'src/cli/main-list.ts',
-  takeback: 'src/cli/main-takeback.ts',
   hook: 'src/cli/hook.ts',
-  record: 'src/cli/record.ts',
-  connect: 'src/agents/index.ts',
+  record: 'src/engine/daemon/standalone.ts',
   mcp: 'src/mcp/main.ts',
   ui: 'src/cli/commands/ui-server.ts',
   extension: 'src/extension.ts',
@@ -35,19 +31,17 @@ const shared: BuildOptions = {
   logLevel: 'warning',
 };
 
-function writeBytecode(bundle: string): void {
-  // Otherwise V8 compiles a function only when it is first called.
-  setFlagsFromString('--no-lazy');
-  const script = compile(bundle);
-  setFlagsFromString('--lazy');
-  writeFileSync(`${bundle}.partial`, script.createCachedData());
-  renameSync(`${bundle}.partial`, bytecodeFile(bundle));
-}
-
-// V8 tells that bytecode is stale only by the source's length.
-for (const name of existsSync('dist') ? readdirSync('dist') : []) {
-  if (name.endsWith('.bytecode')) rmSync(`dist/${name}`, { force: true });
-}
+/** An `import()` of a bundle's entry point loads that bundle, where esbuild would copy its code in. */
+const lazyBundles: Plugin = {
+  name: 'lazy-bundles',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+      if (kind !== 'dynamic-import') return undefined;
+      const bundle = Object.entries(nodeBundles).find(([, entry]) => resolve(entry) === resolve(resolveDir, `${path}.ts`));
+      return bundle && { path: `./${bundle[0]}.js`, external: true };
+    });
+  },
+};
 
 void Promise.all([
   build({
@@ -57,12 +51,12 @@ void Promise.all([
     target: 'node20',
     external: ['vscode'],
     mainFields: ['module', 'main'],
-    // Code that runs from bytecode has `require`, but no `import()`.
+    plugins: [lazyBundles],
+    // `import()` becomes `require`, which spares a hook the start of Node's loader for ES modules.
     supported: { 'dynamic-import': false },
   }),
   build({ ...shared, entryPoints: browserBundles, platform: 'browser', target: 'es2022' }),
 ]).then(([node, browser]) => {
   writeNotices('dist/third-party.txt', [node.metafile, browser.metafile]);
   chmodSync('dist/cli.js', 0o755);
-  for (const name of ['commands', 'list', 'takeback', 'record']) writeBytecode(`dist/${name}.js`);
 });

@@ -8,6 +8,7 @@ import { gemini } from './adapters/gemini';
 import { opencode } from './adapters/opencode';
 
 export const ADAPTERS: Adapter[] = [claude, cursor, codex, gemini, copilot, opencode, antigravity];
+export const AGENT_IDS = ADAPTERS.map((adapter) => adapter.id);
 
 export function findAdapter(id: string): Adapter | undefined {
   return ADAPTERS.find((adapter) => adapter.id === id);

@@ -1,9 +1,5 @@
 #!/usr/bin/env node
-// An agent waits for this file in every tool call, so it only picks a bundle.
-import { loadBundle } from './bundle';
-import { loadCompiled } from '../engine/hook';
-
-const TAKING_BACK = ['undo', 'redo', 'restore', 'back', 'oops'];
+// An agent waits for this file in every tool call, so a hook is told apart before any command is loaded.
 const args = process.argv.slice(2);
 const folders: string[] = [];
 const words: string[] = [];
@@ -19,8 +15,7 @@ if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
   } catch {
     // The folder is gone. A hook must not fail, and the payload names its own folder.
   }
-  void loadBundle<{ runHook(args: string[]): unknown }>('hook').runHook(words.slice(1));
+  void import('./hook').then(({ runHook }) => runHook(words.slice(1)));
 } else {
-  const bundle = words[0] === 'list' ? 'list' : TAKING_BACK.includes(words[0] ?? '') ? 'takeback' : 'commands';
-  void loadCompiled<typeof import('./main')>(bundle).main(args);
+  void import('./main').then(({ main }) => main(args));
 }

@@ -3,7 +3,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { startBackground } from './base/background';
-import { loadCompiled } from './base/compiled';
 import { messageOf, UnturnError } from './base/errors';
 import { logFailure } from './base/failures';
 import { locateWorkspace, mayHaveMoved, type Location } from './base/location';
@@ -12,7 +11,6 @@ import type { AgentEvent, Delivery, EventReply } from './model/event';
 import { choosesWorkspace, knownRoute, routeOf, type Route } from './model/routes';
 import { leaveLatePrompt } from './record/late-prompt';
 
-export { loadCompiled } from './base/compiled';
 export { locateWorkspace, unturnHome } from './base/location';
 export type { AgentEvent, EventReply, ToolCall } from './model/event';
 export type { Relay, RelayedCall } from './daemon/relay';
@@ -22,19 +20,12 @@ export const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
 /** Set by a launcher that has tried a recorder, so that an event that both of them deliver is recorded once. */
 export const DELIVERY_VARIABLE = 'UNTURN_DELIVERY';
 
-type Standalone = typeof import('./daemon/standalone') & Pick<typeof import('./base/settings'), 'readSettings'>;
-
 // Reading the settings takes the other bundle, so that waits until an event has been slow.
 const SHORTEST_TIMEOUT_MS = 100;
 const DEFAULT_TIMEOUT_MS = 15_000;
 
-let loaded: Standalone | undefined;
-const standalone = (): Standalone => (loaded ??= loadCompiled<Standalone>('record'));
-
-function timeoutOf(location: Location): number {
-  return existsSync(join(location.home, 'config.json'))
-    ? standalone().readSettings(location.home).settings.hookTimeoutSeconds * 1000
-    : DEFAULT_TIMEOUT_MS;
+async function timeoutOf({ home }: Location): Promise<number> {
+  return existsSync(join(home, 'config.json')) ? (await import('./daemon/standalone')).hookTimeoutMs(home) : DEFAULT_TIMEOUT_MS;
 }
 
 async function deliverTo(location: Location, event: AgentEvent, env: NodeJS.ProcessEnv, id: string): Promise<EventReply> {
@@ -43,19 +34,24 @@ async function deliverTo(location: Location, event: AgentEvent, env: NodeJS.Proc
   const attempt = async (): Promise<EventReply> => {
     const answer = await askRecorder(location, event, delivery);
     if (typeof answer === 'object') return answer;
-    return standalone().recordHere(location, event, delivery, env, answer === 'absent');
+    const { recordHere } = await import('./daemon/standalone');
+    return recordHere(location, event, delivery, env, answer === 'absent');
   };
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<'late'>((resolve) => {
-    const waitOn = (): unknown => (timer = setTimeout(() => resolve('late'), startedAt + timeoutOf(location) - Date.now()));
-    timer = setTimeout(waitOn, SHORTEST_TIMEOUT_MS);
-  });
-  const reply = await Promise.race([attempt(), late]).finally(() => clearTimeout(timer));
+  const attempted = attempt();
+  const within = (timeoutMs: number): Promise<EventReply | 'late'> => {
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<'late'>((resolve) => (timer = setTimeout(resolve, startedAt + timeoutMs - Date.now(), 'late')));
+    return Promise.race([attempted, late]).finally(() => clearTimeout(timer));
+  };
+  const early = await within(SHORTEST_TIMEOUT_MS);
+  if (early !== 'late') return early;
+  const timeoutMs = await timeoutOf(location);
+  const reply = await within(timeoutMs);
   if (reply !== 'late') return reply;
   if (event.type === 'session-start') return {};
   logFailure(
     location,
-    `A ${event.type} event of ${event.agent} was not recorded within ${timeoutOf(location) / 1000} s, so the history has a gap there.`,
+    `A ${event.type} event of ${event.agent} was not recorded within ${timeoutMs / 1000} s, so the history has a gap there.`,
   );
   leaveLatePrompt(location, event);
   startBackground('warm', location.root, env);

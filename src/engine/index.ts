@@ -33,7 +33,6 @@ export * from './record/in-editor';
 export { hunkState } from './model/subsets';
 export type * from './model/turn';
 export { startRecorder, type Recorder, type RecorderOptions } from './daemon/recorder';
-export { recordHere } from './daemon/standalone';
 export { readSettings, SETTINGS, settingsFile, writeSetting, type Settings, type SettingSpec } from './base/settings';
 export { isBlob, sameEntry } from './store/entry';
 export type * from './store/entry';

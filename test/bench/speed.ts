@@ -133,9 +133,9 @@ async function main() {
     },
     11,
   );
-  target('Undo of a three-file turn, against an empty Node process', commands.undo / commands.node, { atMost: 4 });
-  target('`list`, against an empty Node process', commands.list / commands.node, { atMost: 4 });
-  target('`list --json`, against an empty Node process', commands.json / commands.node, { atMost: 4 });
+  target('Undo of a three-file turn, against an empty Node process', commands.undo / commands.node, { atMost: 6 });
+  target('`list`, against an empty Node process', commands.list / commands.node, { atMost: 6 });
+  target('`list --json`, against an empty Node process', commands.json / commands.node, { atMost: 6 });
   await measureGrowth(small.rig);
   for (const { rig, times } of [small, medium, large]) times.jj = measureJujutsu(rig);
 

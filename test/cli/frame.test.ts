@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
-import { bytecodeFile, compile } from '../../src/engine/base/compiled';
 import { CLI, scratch } from '../support/box';
 import { json, quoted, transcript, turn, unturn } from './support';
 
@@ -189,12 +188,4 @@ test('a hook needs no bundle of the other commands, even after -C', () => {
   const input = JSON.stringify({ session_id: 's', cwd: box.dir, hook_event_name: 'UserPromptSubmit', prompt: 'Hi' });
   execFileSync(process.execPath, [`${dist}/cli.js`, '-C', box.dir, 'hook', 'claude'], { input, env: box.env });
   expect(json(box, 'list')).toMatchObject([{ label: 'Hi' }]);
-});
-
-test("V8 takes the build's bytecode, and the commands also run without it", () => {
-  const box = scratch();
-  const bundle = path.join(path.dirname(CLI), 'commands.js');
-  expect(compile(bundle, fs.readFileSync(bytecodeFile(bundle))).cachedDataRejected).toBe(false);
-  fs.cpSync(path.dirname(CLI), box.dir, { recursive: true, filter: (file) => !file.endsWith('.bytecode') });
-  expect(box.sh('node cli.js --version')).toBe(`${version}\n`);
 });

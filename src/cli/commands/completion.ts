@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { AGENT_IDS } from '../../agents/registry';
 import { inert, listTurns } from '../../engine';
-import { loadBundle } from '../bundle';
 import { defineCommand, inWorkspace } from '../command';
 import { bashScript } from '../completion/bash';
 import { fishScript } from '../completion/fish';
@@ -23,10 +23,7 @@ export function addCompletionCommand(program: Command): void {
     json: false,
   })
     .addArgument(program.createArgument('<shell>').choices(Object.keys(SCRIPTS)))
-    .action((shell: keyof typeof SCRIPTS) => {
-      const agents = loadBundle<typeof import('../../agents')>('connect').AGENTS.map((agent) => agent.id);
-      print(SCRIPTS[shell](commandTable(program, agents)));
-    });
+    .action((shell: keyof typeof SCRIPTS) => print(SCRIPTS[shell](commandTable(program, AGENT_IDS))));
 
   defineCommand(program, { usage: 'recent-turns', group: 'Set up', summary: 'Turns to offer', json: false, hidden: true }).action(
     inWorkspace(async ({ ws }) => {

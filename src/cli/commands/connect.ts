@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Command } from 'commander';
+import * as agents from '../../agents';
 import type { Connection } from '../../agents';
-import { ADAPTERS, findAdapter } from '../../agents/registry';
+import { AGENT_IDS, findAdapter } from '../../agents/registry';
 import { getStatus, inert, locateWorkspace, startBackground, unturnHome } from '../../engine';
-import { loadBundle } from '../bundle';
 import { defineCommand, inFolder, inWorkspace, type Context, type WorkspaceContext } from '../command';
 import { badUsage, EXIT } from '../failure';
 import { turnName } from '../render/turns';
@@ -12,10 +12,6 @@ import { printToStderr } from '../terminal/output';
 import { style } from '../terminal/style';
 import { addDoctorCommand } from './doctor';
 import { addEnableCommands } from './enable';
-
-type Agents = typeof import('../../agents');
-
-const AGENT_IDS = ADAPTERS.map((adapter) => adapter.id);
 
 export function addConnectCommands(program: Command): void {
   defineCommand(program, {
@@ -54,7 +50,7 @@ export function addConnectCommands(program: Command): void {
     summary: 'Record one agent event',
     details: '`install` has agents call this, with the payload on standard input. It always exits 0.',
     json: false,
-  }).action((agent: string, event = '') => loadBundle<typeof import('../hook')>('hook').runHook([agent, event]));
+  }).action(async (agent: string, event = '') => (await import('../hook')).runHook([agent, event]));
 
   defineCommand(program, {
     usage: 'guard',
@@ -66,13 +62,7 @@ export function addConnectCommands(program: Command): void {
 }
 
 async function install(context: Context, names: string[], options: { project?: boolean }): Promise<number> {
-  const agents = loadBundle<Agents>('connect');
-  const found = (): string[] =>
-    agents
-      .detectAgents()
-      .filter((agent) => agent.present)
-      .map((agent) => agent.id);
-  const ids = names.length > 0 ? chosen(names) : found();
+  const ids = names.length > 0 ? chosen(names) : agents.detectAgents().flatMap(({ id, present }) => (present ? [id] : []));
   if (ids.length === 0) throw badUsage('No agent was found on this machine.', `Name one of ${AGENT_IDS.join(', ')}, or all.`);
   const project = options.project ? locateWorkspace(context.folder).root : undefined;
 
@@ -88,7 +78,6 @@ async function install(context: Context, names: string[], options: { project?: b
 }
 
 async function uninstall(context: Context, names: string[], options: { project?: boolean }): Promise<number> {
-  const agents = loadBundle<Agents>('connect');
   const project = options.project ? locateWorkspace(context.folder).root : undefined;
   const connections: Connection[] = [];
   for (const id of chosen(names.length > 0 ? names : ['all'])) {
@@ -138,7 +127,6 @@ function report(context: Context, connections: Connection[], words: { changed: s
 }
 
 async function guard({ ws }: WorkspaceContext): Promise<number> {
-  const agents = loadBundle<Agents>('connect');
   const turn = agents.turnInTheWay((await getStatus(ws)).open, process.env);
   if (!turn) return EXIT.done;
   printToStderr([

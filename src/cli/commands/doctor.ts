@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { version } from '../../../package.json';
+import * as agents from '../../agents';
 import {
   checkStore,
   getStatus,
@@ -12,13 +13,10 @@ import {
   unturnHome,
 } from '../../engine';
 import { isDisabled } from '../../engine/hook';
-import { loadBundle } from '../bundle';
 import { defineCommand, inFolder, type Context } from '../command';
 import { EXIT } from '../failure';
 import { ago } from '../render/words';
 import { style } from '../terminal/style';
-
-type Agents = typeof import('../../agents');
 
 interface Check {
   name: string;
@@ -122,7 +120,6 @@ function describeRecording({ enabled, mode, modeReason, canEnable, failures }: A
 }
 
 function checkAgents(folder: string): Check[] {
-  const agents = loadBundle<Agents>('connect');
   const project = rootOf(folder);
   let anyConnected = false;
   const checks = agents.detectAgents().flatMap(({ id, name, present }): Check[] => {

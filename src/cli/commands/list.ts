@@ -1,11 +1,9 @@
 import { Option, type Command } from 'commander';
-import {
-  catchUp,
+import { catchUp,
   importable,
   inert,
   listMarks,
   listTurns,
-  listTurnsInBatches,
   type Mark,
   type Turn,
   type Workspace,
@@ -15,7 +13,6 @@ import { wholeNumber } from '../arguments';
 import { defineCommand, deletedProjectHint, inWorkspace, type WorkspaceContext } from '../command';
 import { turnRows } from '../render/turns';
 import { ago } from '../render/words';
-import { printJsonList } from '../terminal/output';
 import { style } from '../terminal/style';
 
 interface ListOptions {
@@ -62,13 +59,12 @@ async function reportMarks({ ws, report }: WorkspaceContext): Promise<void> {
 async function reportTurns({ ws, json, report }: WorkspaceContext, options: ListOptions): Promise<void> {
   const { agent, conversation, limit } = options;
   await catchUp(ws, { extent: 'recent' });
-  if (json) return printJsonList(listTurnsInBatches(ws, { agent, conversation, limit }));
-  const capped = !options.all && !limit;
+  const capped = !json && !options.all && !limit;
   const found = await listTurns(ws, { agent, conversation, limit: capped ? MOST_TURNS + 1 : limit });
   const turns = capped ? found.slice(-MOST_TURNS) : found;
   const filtered = agent !== undefined || conversation !== undefined;
-  const marks = filtered || limit ? [] : await listMarks(ws);
-  const whyNone = turns.length ? '' : await noTurns(ws, filtered);
+  const marks = json || filtered || limit ? [] : await listMarks(ws);
+  const whyNone = json || turns.length ? '' : await noTurns(ws, filtered);
   const lines = (): string[] =>
     turns.length ? timeline(turns, marks, options, found.length > turns.length) : [...marks.map(markRow), whyNone];
   report(turns, lines, { paged: true });

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { loadBundle } from '../bundle';
 import { defineCommand, inFolder } from '../command';
 
 export function addMcpCommand(program: Command): void {
@@ -9,5 +8,5 @@ export function addMcpCommand(program: Command): void {
     summary: 'Serve the history to an agent, over MCP',
     details: 'It uses standard input and output. `install` registers it with each agent.',
     json: false,
-  }).action(inFolder(({ folder }) => loadBundle<typeof import('../../mcp/main')>('mcp').serve(folder)));
+  }).action(inFolder(async ({ folder }) => (await import('../../mcp/main')).serve(folder)));
 }

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { catchUp, errnoOf, inert, UnturnError } from '../../engine';
-import { loadBundle } from '../bundle';
 import { defineCommand, inWorkspace } from '../command';
 import { badUsage } from '../failure';
 
@@ -20,7 +19,7 @@ export function addUiCommand(program: Command): void {
     .action(
       inWorkspace(async (context, { port = 0 }: { port?: number }) => {
         await catchUp(context.ws, { extent: 'recent' });
-        const { serve } = loadBundle<typeof import('./ui-server')>('ui');
+        const { serve } = await import('./ui-server');
         const server = await serve(context.ws.root, port).catch((error) => {
           const reason = { EADDRINUSE: 'is in use', EACCES: 'needs more rights than you have' }[errnoOf(error) ?? ''];
           throw reason

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { hookRelay } from '../../agents';
 import {
   catchUp,
   exportRefs,
@@ -10,7 +11,6 @@ import {
   startRecorder,
   type Workspace,
 } from '../../engine';
-import { loadBundle } from '../bundle';
 import { defineCommand, inFolder, usingWorkspace, type Context } from '../command';
 import { printToStderr } from '../terminal/output';
 import { stderrStyle, style } from '../terminal/style';
@@ -73,7 +73,7 @@ async function record(ws: Workspace, report: Context['report'], untilIdle?: true
   const stop = (): void => finish();
   const recorder = await startRecorder(ws, {
     resident: 'headless',
-    relay: loadBundle<typeof import('../../agents')>('connect').hookRelay,
+    relay: hookRelay,
     onIdle: untilIdle && stop,
     onMoved: finish,
     onError: (error) => printToStderr(`${stderrStyle.red('error:')} ${inert(messageOf(error))}`),

@@ -39,13 +39,6 @@ export function printJson(data: unknown): void {
   print(jsonOf(data));
 }
 
-/** One list, of which only the text is held until it is whole. */
-export async function printJsonList(batches: AsyncIterable<unknown[]>): Promise<void> {
-  const parts: string[] = [];
-  for await (const batch of batches) if (batch.length) parts.push(jsonOf(batch).slice(1, -1).trimEnd());
-  print(`[${parts.join(',')}${process.stdout.isTTY && parts.length ? '\n' : ''}]`);
-}
-
 /** Like `print`, but more than a screenful goes through the pager. */
 export function page(lines: string | string[]): void {
   const input = joined(lines);

@@ -3,11 +3,16 @@ import { startBackground } from '../base/background';
 import { messageOf } from '../base/errors';
 import { logFailure } from '../base/failures';
 import { movedTo, type Location } from '../base/location';
+import { readSettings } from '../base/settings';
 import type { AgentEvent, Delivery, EventReply } from '../model/event';
 import { readHistory } from '../model/history';
 import { workspaceAt, type Workspace } from '../model/workspace';
 import { recordEvent } from '../record/agent-events';
 import { maintenanceDue } from '../store/usage';
+
+export function hookTimeoutMs(home: string): number {
+  return readSettings(home).settings.hookTimeoutSeconds * 1000;
+}
 
 async function wantsRecorder(ws: Workspace): Promise<boolean> {
   if (!ws.settings.recorder || process.platform === 'win32') return false;

@@ -87,14 +87,7 @@ export class Ledger {
   async allTurns(): Promise<TurnRecord[]> {
     // Asking for all pages at once spares a round trip to git for each.
     const pages = Array.from({ length: pageOf(this.state.nextTurn) + 1 }, (_, page) => this.pageWithOpen(page));
-    return ([] as TurnRecord[]).concat(...(await Promise.all(pages)));
-  }
-
-  /** The stored turns and the open ones, oldest first. No page is kept, which spares the garbage collector most of a long list. */
-  async *everyPage(): AsyncGenerator<TurnRecord[]> {
-    const oids = Array.from({ length: pageOf(this.state.nextTurn) + 1 }, (_, page) => this.stored.get(pageName(page)));
-    await Promise.all(oids.map((oid) => oid && this.objects.read(oid)));
-    for (const [page, oid] of oids.entries()) yield this.withOpen(page, oid ? await this.objects.readJson(oid) : []);
+    return (await Promise.all(pages)).flat();
   }
 
   /** Saves a record. That of an open turn lives in the state. */
@@ -131,12 +124,8 @@ export class Ledger {
   }
 
   private async pageWithOpen(page: number): Promise<TurnRecord[]> {
-    return this.withOpen(page, await this.page(page));
-  }
-
-  private withOpen(page: number, stored: TurnRecord[]): TurnRecord[] {
+    const stored = await this.page(page);
     const open = this.state.open.map(({ record }) => record).filter(({ turn }) => pageOf(turn) === page);
-    if (!open.length) return stored;
     const closed = stored.filter(({ turn }) => !open.some((record) => record.turn === turn));
     return [...closed, ...open].sort((a, b) => a.turn - b.turn);
   }

@@ -29,12 +29,6 @@ export interface TurnFilter {
 
 /** Oldest first, with open and empty turns. */
 export async function listTurns(ws: Workspace, filter: TurnFilter = {}): Promise<Turn[]> {
-  const turns: Turn[] = [];
-  for await (const batch of listTurnsInBatches(ws, filter)) for (const turn of batch) turns.push(turn);
-  return turns;
-}
-
-export async function* listTurnsInBatches(ws: Workspace, filter: TurnFilter): AsyncGenerator<Turn[]> {
   const { ledger } = await readHistory(ws);
   const { agent, conversation, limit, before = Infinity } = filter;
   const wanted = (record: TurnRecord): boolean =>
@@ -42,13 +36,11 @@ export async function* listTurnsInBatches(ws: Workspace, filter: TurnFilter): As
     record.turn < before &&
     (!agent || record.agent === agent.toLowerCase() || record.agent === agent) &&
     (!conversation || record.conversation === conversation);
-  const batches = limit === undefined ? ledger.everyPage() : [(await ledger.newest(limit, wanted, before)).reverse()];
-  for await (const records of batches) {
-    const rows: Turn[] = [];
-    for (const record of records.filter(wanted))
-      rows.push(rowOf(record.state === 'open' ? await currentRecord(ws, record) : record));
-    yield rows;
-  }
+  const records =
+    limit === undefined ? (await ledger.allTurns()).filter(wanted) : (await ledger.newest(limit, wanted, before)).reverse();
+  const turns: Turn[] = [];
+  for (const record of records) turns.push(rowOf(record.state === 'open' ? await currentRecord(ws, record) : record));
+  return turns;
 }
 
 export async function getTurn(ws: Workspace, turn: number): Promise<TurnDetail> {

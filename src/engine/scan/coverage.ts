@@ -16,7 +16,7 @@ import {
   type Rules,
 } from '../project/ignore-rules';
 import type { IgnoreSettings, Repository } from '../project/repository';
-import type { BlobEntry, Entry, GapReason } from '../store/entry';
+import type { Entry, GapReason } from '../store/entry';
 import { isGeneratedName } from './names';
 
 /** What decides coverage inside one folder. */
@@ -54,23 +54,17 @@ export function matchesGitRules(scope: Scope, path: string, isFolder: boolean, s
   return scope.ignored || matches(layers, path, isFolder, settings?.ignoreCase);
 }
 
-/** A path needs a verdict after all, so the survey must start again with no folder taken on trust. */
-export class TrustMisplaced extends Error {}
-
 /** Decides what is captured, for the length of one scan. */
 export class Coverage {
   /** The folders whose rules could not all be read. */
   readonly problems = new Set<string>();
   private readonly homePath: string | undefined;
-  private hasTrusted = false;
   private excludeUnknown?: boolean;
 
   constructor(
     private readonly location: Location,
     private readonly settings: Settings,
     private readonly repositoryAt: (path: string) => Repository,
-    /** Whether git need not be asked about a captured folder on the way to captured files. */
-    private readonly mayTrust = false,
   ) {
     this.homePath = relativePath(location, realPath(location.home));
   }
@@ -115,7 +109,6 @@ export class Coverage {
   }
 
   async judge(scope: Scope, path: string, stat: Stats, previous: Entry | undefined): Promise<Verdict> {
-    if (this.hasTrusted) throw new TrustMisplaced();
     const isFolder = stat.isDirectory();
     if (path === this.homePath || this.isExcluded(scope, path, isFolder, previous)) return { gap: 'excluded' };
     if (!isFolder && !stat.isFile() && !stat.isSymbolicLink()) return { gap: 'special' };
@@ -131,20 +124,6 @@ export class Coverage {
       if (isFolder) return { ignored, leftOut };
     }
     return isFolder || this.fits(stat, ignored) ? { ignored, onlyTracked: matched && !ignored } : { gap: 'too-large' };
-  }
-
-  /** For a captured file, where a few paths are checked with no stamps at hand: git is not asked again what it ignores. */
-  async judgeAgain(scope: Scope, path: string, stat: Stats, previous: BlobEntry): Promise<Verdict> {
-    const holds = stat.isFile() && this.fits(stat, previous.ignored) && !matches(scope.ownRules, path, false);
-    return holds ? { ignored: previous.ignored } : this.judge(scope, path, stat, previous);
-  }
-
-  /** The same for a captured folder that the check only passes through. */
-  async judgeOnTheWay(scope: Scope, path: string, stat: Stats, previous: Entry): Promise<Verdict> {
-    if (!this.mayTrust || !stat.isDirectory() || matches(scope.ownRules, path, true))
-      return this.judge(scope, path, stat, previous);
-    this.hasTrusted = true;
-    return {};
   }
 
   fits(stat: Stats, ignored: boolean | undefined): boolean {

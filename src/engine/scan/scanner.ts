@@ -9,13 +9,13 @@ import { isBlob, type Snapshot } from '../store/entry';
 import { EMPTY_SNAPSHOT, FOLDER_MODE } from '../store/folders';
 import type { Objects } from '../store/objects';
 import type { Budget } from './budget';
-import { Coverage, digest, TrustMisplaced } from './coverage';
+import { Coverage, digest } from './coverage';
 import { focusOn, type Focus } from './focus';
 import { countReads } from './pending-folder';
 import { settle } from './settle';
 import type { StampCache } from './stamps';
 import { cacheIn, readStampsFile, saveStamps } from './stamps-file';
-import { surveyFolder, type Surveyed } from './survey';
+import { surveyFolder } from './survey';
 import { sweep, type Vouched } from './sweep';
 
 export interface Progress {
@@ -83,8 +83,8 @@ export class Scanner {
     return repository;
   }
 
-  coverage(settings: Settings, mayTrust?: boolean): Coverage {
-    return new Coverage(this.location, settings, (path) => this.repository(path), mayTrust);
+  coverage(settings: Settings): Coverage {
+    return new Coverage(this.location, settings, (path) => this.repository(path));
   }
 
   /** After a transaction failed: the events it consumed never made it into a snapshot. */
@@ -122,8 +122,8 @@ export class Scanner {
     const gitSettings = settingsNow ?? settingsThen ?? '';
     const index = `${indexNow ?? indexThen ?? ''}|${gitSettings}`;
     const onFolder = editsOnly ? undefined : (path: string): void => this.hints?.watch(path);
-    const survey = (coverage: Coverage): Promise<Surveyed> =>
-      surveyFolder(
+    const coverage = this.coverage(settings);
+    const { stamps, pending } = await surveyFolder(
         { ...shared, coverage, settings, editsOnly: !!editsOnly, recheckGaps: index !== cache?.index, onFolder, vouched },
         {
           path: '',
@@ -136,11 +136,6 @@ export class Scanner {
           budgets: [{ ...request.limit }],
         },
       );
-    // Trust leaves wrong standings in the stamps, so it is only for a check whose stamps are not kept.
-    let coverage = this.coverage(settings, !!focus && !cache && !editsOnly);
-    const { stamps, pending } = await survey(coverage).catch((error: unknown) =>
-      error instanceof TrustMisplaced ? survey((coverage = this.coverage(settings))) : Promise.reject(error),
-    );
 
     const newlyIgnored: string[] = [];
     const progress = { files: 0, bytes: 0, total: pending ? countReads(pending) : 0 };

@@ -263,8 +263,6 @@ async function surveyName(
     verdict = { ignored: was.ignored, onlyTracked: known.hasGaps };
   else if (sameRules && was?.kind === 'folder' && look.isDirectory() && inner && inner.standing !== 'left-out')
     verdict = { ignored: inner.standing === 'ignored' };
-  else if (visit.focus && !visit.known && isBlob(was)) verdict = await context.coverage.judgeAgain(scope, path, look, was);
-  else if (item.focus && was?.kind === 'folder') verdict = await context.coverage.judgeOnTheWay(scope, path, look, was);
   else verdict = await context.coverage.judge(scope, path, look, was);
 
   if (verdict.onlyTracked) stamps.hasGaps = true;

@@ -1,2 +1,0 @@
-// The bundle that a hook loads when no recorder answers.
-export { readSettings, recordHere } from '../engine';
