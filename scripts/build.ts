@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, copyFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { writeNotices } from './notices';
@@ -9,6 +9,7 @@ const nodeBundles: Record<string, string> = {
   commands: 'src/cli/main.ts',
   hook: 'src/cli/hook.ts',
   record: 'src/engine/daemon/standalone.ts',
+  'stamp-worker': 'src/engine/scan/stamp-worker.ts',
   mcp: 'src/mcp/main.ts',
   ui: 'src/cli/commands/ui-server.ts',
   extension: 'src/extension.ts',
@@ -58,5 +59,6 @@ void Promise.all([
   build({ ...shared, entryPoints: browserBundles, platform: 'browser', target: 'es2022' }),
 ]).then(([node, browser]) => {
   writeNotices('dist/third-party.txt', [node.metafile, browser.metafile]);
+  copyFileSync('src/agents/relay.pl', 'dist/relay.pl');
   chmodSync('dist/cli.js', 0o755);
 });

@@ -15,13 +15,13 @@ it('packs the bundles and the media into one small .vsix, and nothing else', asy
   const entries = await readZip(vsix, (name) => name.startsWith('extension/'));
   const names = [...entries.keys()].map((name) => name.slice('extension/'.length));
   const allowed =
-    /^(package\.json|readme\.md|changelog\.md|license\.txt|dist\/[\w-]+\.(js|css|txt)|media\/.+\.(png|svg|css|md))$/;
+    /^(package\.json|readme\.md|changelog\.md|license\.txt|dist\/[\w-]+\.(js|css|txt|pl)|media\/.+\.(png|svg|css|md))$/;
   expect(names.filter((name) => !allowed.test(name))).toEqual([]);
 
   const named = JSON.stringify(manifest).match(/(?<=["/])(dist|media)\/[\w/.-]+\.\w+(?=")/g);
   const bundles = fs
     .readdirSync('dist')
-    .filter((name) => /\.(js|css)$/.test(name))
+    .filter((name) => /\.(js|css|pl)$/.test(name))
     .map((name) => `dist/${name}`);
   expect(named).toEqual(expect.arrayContaining(['dist/extension.js', 'media/icon.png', 'media/unturn.svg']));
   expect(names).toEqual(expect.arrayContaining([...named, ...bundles, 'license.txt'].map((name) => name.toLowerCase())));

@@ -6,14 +6,14 @@ import { startBackground } from './base/background';
 import { messageOf, UnturnError } from './base/errors';
 import { logFailure } from './base/failures';
 import { locateWorkspace, mayHaveMoved, type Location } from './base/location';
-import { askRecorder } from './daemon/client';
-import type { AgentEvent, Delivery, EventReply } from './model/event';
+import { askRecorder, changesNothing } from './daemon/client';
+import type { AgentEvent, EventReply } from './model/event';
 import { choosesWorkspace, knownRoute, routeOf, type Route } from './model/routes';
 import { leaveLatePrompt } from './record/late-prompt';
 
 export { locateWorkspace, unturnHome } from './base/location';
 export type { AgentEvent, EventReply, ToolCall } from './model/event';
-export type { Relay, RelayedCall } from './daemon/relay';
+export type { Relay } from './daemon/relay';
 
 export const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
 
@@ -71,8 +71,6 @@ export function isDisabled(env: NodeJS.ProcessEnv): boolean {
   return (env.UNTURN_DISABLE || '0') !== '0';
 }
 
-const changesNothing = (event: AgentEvent): boolean => event.type === 'tool-end' && event.call.kind === 'passive';
-
 /** The conversation's route, once a store whose folder was moved has gone after it. */
 async function routeAfterMoves(event: AgentEvent, env: NodeJS.ProcessEnv): Promise<Route | undefined> {
   const known = knownRoute(event, env);
@@ -108,13 +106,4 @@ export async function deliverEvent(event: AgentEvent, env: NodeJS.ProcessEnv, id
     if (!isDeclined(error)) reportHookFailure(event.cwd, messageOf(error), env);
     return {};
   }
-}
-
-/** Whether the event was a tool call's, in a known conversation, and its workspace's recorder has taken it. */
-export async function forwardStep(event: AgentEvent, env: NodeJS.ProcessEnv, delivery: Delivery): Promise<boolean> {
-  if (changesNothing(event)) return true;
-  const route = 'call' in event ? knownRoute(event, env) : undefined;
-  // Following a move is left to the hook's own process.
-  if (!route || choosesWorkspace(event, route) || mayHaveMoved(route.location)) return false;
-  return typeof (await askRecorder(route.location, event, delivery, true)) === 'object';
 }

@@ -74,7 +74,7 @@ test("npm pack's tarball holds only the bundles, and works once installed", { ti
   const [{ filename, files }] = JSON.parse(npm(`pack --json --pack-destination "${box.base}"`, checkout));
   const others = files
     .map((file) => file.path)
-    .filter((name) => !/^(dist\/[\w.-]+\.(js|css|txt)|(README|CHANGELOG)\.md)$/.test(name));
+    .filter((name) => !/^(dist\/[\w.-]+\.(js|css|txt|pl)|(README|CHANGELOG)\.md)$/.test(name));
   expect(others).toEqual(['LICENSE', 'package.json']);
   expectToWorkFrom(box, path.join(box.base, filename), checkout);
 });

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { DELIVERY_VARIABLE } from '../../engine/hook';
-import { RELAY_SCRIPT, relayScript } from './relay-script';
 import { HOOK_LAUNCHER, quoteSh, shPath } from './site';
 
 export interface LauncherTarget {
@@ -23,9 +22,7 @@ export function isPlainNode(runtime: string): boolean {
 /** The scripts of the `bin` folder, by name. Windows gets the sh ones too, for Git Bash. */
 export function launchers(target: LauncherTarget): Record<string, string> {
   const scripts = { [HOOK_LAUNCHER]: shHook(target), unturn: shCli(target), 'git-unturn': shCli(target) };
-  return target.windows
-    ? { ...scripts, [`${HOOK_LAUNCHER}.cmd`]: cmdHook(target), 'unturn.cmd': cmdCli(target) }
-    : { ...scripts, [RELAY_SCRIPT]: relayScript };
+  return target.windows ? { ...scripts, [`${HOOK_LAUNCHER}.cmd`]: cmdHook(target), 'unturn.cmd': cmdCli(target) } : scripts;
 }
 
 function shWord(target: LauncherTarget, ...parts: string[]): string {
@@ -40,13 +37,12 @@ function shHeader(target: LauncherTarget): string {
 
 /** Only built-ins, so the relay or the runtime is the one process it starts. A project's hooks source it, so it cannot use `$0`. */
 function shHook(target: LauncherTarget): string {
-  const inBin = (name: string): string => shWord(target, target.home, 'bin', name);
   return `${shHeader(target)}
 exec 2>/dev/null
 relay="$UNTURN_HOME"/relays/${quoteSh(target.version)}
 if [ -z "\${${DELIVERY_VARIABLE}-}" ] && [ -S "$relay" ] && [ -x /usr/bin/perl ]; then
   unset PERL5OPT PERLIO PERL_UNICODE
-  /usr/bin/perl ${inBin(RELAY_SCRIPT)} "$relay" ${inBin(HOOK_LAUNCHER)} "$@" && exit 0
+  /usr/bin/perl ${shWord(target, target.bundles, 'relay.pl')} "$relay" ${shWord(target, target.home, 'bin', HOOK_LAUNCHER)} "$@" && exit 0
 fi
 # Extra certificates add 100 ms to every start of Node, and a project's options may load anything.
 unset NODE_EXTRA_CA_CERTS NODE_OPTIONS

@@ -134,10 +134,10 @@ function checkAgents(folder: string): Check[] {
   });
   if (!anyConnected) return checks.length > 0 ? checks : [note('Agents', 'none found. `unturn install AGENT` connects one.')];
 
-  return [checkLauncher(agents), ...checks];
+  return [checkLauncher(), ...checks];
 }
 
-function checkLauncher(agents: Agents): Check {
+function checkLauncher(): Check {
   const running = agents.probeRuntime();
   if (!running)
     return check('Launcher', 'does not run', ['Agents work on, but nothing is recorded. `unturn install` puts it back.']);

@@ -1,13 +1,5 @@
 import { Option, type Command } from 'commander';
-import { catchUp,
-  importable,
-  inert,
-  listMarks,
-  listTurns,
-  type Mark,
-  type Turn,
-  type Workspace,
-} from '../../engine';
+import { catchUp, importable, inert, listMarks, listTurns, type Mark, type Turn, type Workspace } from '../../engine';
 import { count } from '../../engine/base/words';
 import { wholeNumber } from '../arguments';
 import { defineCommand, deletedProjectHint, inWorkspace, type WorkspaceContext } from '../command';

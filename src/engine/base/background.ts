@@ -4,14 +4,19 @@ import { join, parse } from 'node:path';
 import { logFailure } from './failures';
 import { locationOf, unturnHome } from './location';
 
+/** The path of a bundle that lies beside the running one. Code that runs from its sources has none. */
+export function bundleFile(name: string): string | undefined {
+  return typeof __dirname === 'string' && existsSync(join(__dirname, name)) ? join(__dirname, name) : undefined;
+}
+
 /** Runs a command of the CLI beside this bundle, without waiting for it. Outside a bundle it does nothing. */
 export function startBackground(
   command: 'warm' | 'maintain' | string[],
   root: string,
   env: NodeJS.ProcessEnv = process.env,
 ): void {
-  const cli = typeof __dirname === 'string' ? join(__dirname, 'cli.js') : '';
-  if (!existsSync(cli)) return;
+  const cli = bundleFile('cli.js');
+  if (!cli) return;
   const child = process.getBuiltinModule('node:child_process').spawn(process.execPath, [cli, ...[command].flat(), '-C', root], {
     env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
     cwd: parse(cli).root,

@@ -12,7 +12,7 @@ const flushDescriptor = promisify(fsync);
 const unique = `${process.pid}-${Math.random().toString(36).slice(2, 8)}`;
 let counter = 0;
 
-/** A new name in the store's `tmp` folder, which clean-up sweeps. */
+/** A new name in the store's `tmp` folder, which clean-up empties. */
 export function tempPath(storeDir: string): string {
   return join(storeDir, 'tmp', `${unique}-${counter++}`);
 }

@@ -12,6 +12,9 @@ export function send(socket: Socket, message: Request | Response): void {
   socket.write(`${JSON.stringify(message)}\n`);
 }
 
+/** Such an event need not be delivered at all. */
+export const changesNothing = (event: AgentEvent): boolean => event.type === 'tool-end' && event.call.kind === 'passive';
+
 /** `absent` where nobody listens, `failed` where the recorder did not record the event. */
 export function askRecorder(
   location: Location,

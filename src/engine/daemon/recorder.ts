@@ -7,6 +7,7 @@ import { logFailure } from '../base/failures';
 import { identityOf, lastRootOf } from '../base/identity';
 import { hasStore } from '../base/location';
 import { connectToRecorder } from '../base/socket';
+import type { AgentEvent, Delivery, EventReply } from '../model/event';
 import { followMove } from '../model/follow-move';
 import { withLock } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
@@ -16,7 +17,7 @@ import { acquireLock, type HeldLock } from '../store/lock';
 import { maintenanceDue } from '../store/usage';
 import { send } from './client';
 import { PROTOCOL } from './protocol';
-import { claimRelay, decodeCall, type Relay } from './relay';
+import { answerRelayed, claimRelay, type Relay } from './relay';
 import { listen } from './server';
 import { startWatcher } from './watcher';
 
@@ -92,15 +93,13 @@ class ResidentRecorder implements Recorder {
     const watcher = startWatcher(ws, () => options.onActivity?.());
     ws.scanner.hints = watcher;
     const server = await listen(ws, {
-      onEvent: async ({ event, delivery, relayed }) => {
-        this.idle?.refresh();
+      onEvent: ({ event, delivery, relayed }) => {
         // A hook had to start Node, so the recorder that launchers call may be gone or slow.
         if (options.relay && !relayed) claimRelay(ws, options.relay);
-        const reply = await recordEvent(ws, event, delivery);
-        if (event.type === 'stop') this.maintainIfDue();
-        return reply;
+        return this.record(event, delivery);
       },
-      onRelay: (call) => options.relay?.answer(decodeCall(call, ws.home)),
+      onRelay: (call) =>
+        options.relay && answerRelayed(ws, options.relay, call, (event, delivery) => this.record(event, delivery)),
       onStandBy: (resident) => {
         if (resident === 'editor' && options.resident === 'headless') void this.makeWay();
       },
@@ -114,6 +113,13 @@ class ResidentRecorder implements Recorder {
     };
     await catchUp(ws, { extent: 'whole', unwatched: true, signal: options.signal });
     this.maintainIfDue();
+  }
+
+  private async record(event: AgentEvent, delivery: Delivery): Promise<EventReply> {
+    this.idle?.refresh();
+    const reply = await recordEvent(this.ws, event, delivery);
+    if (event.type === 'stop') this.maintainIfDue();
+    return reply;
   }
 
   /** The folder can be moved under us, and the store moved or forgotten with our lock and socket in it. */

@@ -55,7 +55,8 @@ class FolderWatcher implements Watcher {
   ) {}
 
   watch(folder: string): void {
-    if (this.folders.has(folder)) return;
+    // Without a watch on its parent, nothing would tell us that the folder had been replaced.
+    if (this.folders.has(folder) || (folder && !this.folders.has(parentPath(folder)))) return;
     const path = onDisk(this.location.root, folder);
     try {
       const watcher = watch(path, { encoding: 'buffer', persistent: false }, (_, name) => this.onEvent(folder, name));

@@ -13,10 +13,10 @@ import { Coverage, digest } from './coverage';
 import { focusOn, type Focus } from './focus';
 import { countReads } from './pending-folder';
 import { settle } from './settle';
+import { checkStamps, type UnchangedExtent } from './stamp-check';
 import type { StampCache } from './stamps';
-import { cacheIn, readStampsFile, saveStamps } from './stamps-file';
+import { folderText, loadStamps, saveStamps, storedRoot } from './stamps-file';
 import { surveyFolder } from './survey';
-import { sweep, type Vouched } from './sweep';
 
 export interface Progress {
   files: number;
@@ -116,26 +116,28 @@ export class Scanner {
     const indexNow = focus ? undefined : this.repository().indexStamp();
     // Asking git costs too much for every step, so its settings are read at a turn's ends.
     const settingsNow = extent === 'whole' ? await this.readGitSettings() : undefined;
-    const vouched = indexNow === undefined || this.cache ? undefined : await this.loadStamps(indexNow, shared.breathe);
+    if (!focus) this.cache ??= loadStamps(this.location.storeDir);
     const cache = editsOnly ? undefined : this.cache;
     const [indexThen, settingsThen] = cache?.index.split('|') ?? [];
     const gitSettings = settingsNow ?? settingsThen ?? '';
     const index = `${indexNow ?? indexThen ?? ''}|${gitSettings}`;
+    const recheckGaps = index !== cache?.index;
+    const unchanged = cache && !focus ? await this.findUnchanged(cache, recheckGaps, shared.breathe) : undefined;
     const onFolder = editsOnly ? undefined : (path: string): void => this.hints?.watch(path);
     const coverage = this.coverage(settings);
     const { stamps, pending } = await surveyFolder(
-        { ...shared, coverage, settings, editsOnly: !!editsOnly, recheckGaps: index !== cache?.index, onFolder, vouched },
-        {
-          path: '',
-          stat,
-          previous: { kind: 'folder', mode: FOLDER_MODE, ...previous },
-          known: cache?.root,
-          outer: coverage.outermost(gitSettings),
-          verdict: {},
-          focus,
-          budgets: [{ ...request.limit }],
-        },
-      );
+      { ...shared, coverage, settings, editsOnly: !!editsOnly, recheckGaps, onFolder, unchanged },
+      {
+        path: '',
+        stat,
+        previous: { kind: 'folder', mode: FOLDER_MODE, ...previous },
+        known: cache?.root,
+        outer: coverage.outermost(gitSettings),
+        verdict: {},
+        focus,
+        budgets: [{ ...request.limit }],
+      },
+    );
 
     const newlyIgnored: string[] = [];
     const progress = { files: 0, bytes: 0, total: pending ? countReads(pending) : 0 };
@@ -159,7 +161,7 @@ export class Scanner {
     const scan = { snapshot, newlyIgnored, ignoreProblems: [...coverage.problems], hinted: !!hinted && focus === hinted };
     if (editsOnly || (focus && !cache)) return scan;
     this.unsaved = {
-      files: this.unsaved.files + progress.files + (index === cache?.index ? 0 : Infinity),
+      files: this.unsaved.files + progress.files + (recheckGaps ? Infinity : 0),
       bytes: this.unsaved.bytes + progress.bytes,
     };
     this.cache = { root: stamps, index };
@@ -174,13 +176,18 @@ export class Scanner {
     return digest((await this.repository().ignoreSettings()).fingerprint);
   }
 
-  private async loadStamps(index: string, breathe: () => Promise<void> | undefined): Promise<Vouched | undefined> {
-    const file = readStampsFile(this.location.storeDir);
-    if (!file) return undefined;
-    this.cache = cacheIn(file);
-    // With file events, a folder must be watched before it is looked at, so nothing can be checked ahead of the survey.
-    if (this.hints) return undefined;
-    return sweep({ root: this.location.root, file, recheckGaps: !this.cache.index.startsWith(`${index}|`), breathe });
+  private async findUnchanged(
+    cache: StampCache,
+    recheckGaps: boolean,
+    breathe: () => Promise<void> | undefined,
+  ): Promise<UnchangedExtent> {
+    const { file } = (cache.root = storedRoot(cache));
+    // A folder must be watched before it is looked at, or a change between the two would be missed.
+    for (let row = 0; this.hints && row < file.rows; row++) {
+      this.hints.watch(folderText(file, row)[0]);
+      await breathe();
+    }
+    return checkStamps(this.location, file, recheckGaps, breathe);
   }
 
   private saveIfWorthIt(): void {

@@ -1,6 +1,6 @@
 // `stamps.cache`, laid out so that a folder is decoded only when it is looked at: a header, a table with a row for each
 // folder (parents first) and one to end it, the stamps of all folders, and a JSON text for each folder.
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { replaceQuickly } from '../base/durable';
@@ -48,7 +48,7 @@ function startsOf(first: number, parts: { length: number }[]): number[] {
 
 const bytesOf = (view: ArrayBufferView): Buffer => Buffer.from(view.buffer, view.byteOffset, view.byteLength);
 
-export function saveStamps(storeDir: string, cache: StampCache): void {
+function encode(cache: StampCache): Buffer {
   const rows = [{ folder: cache.root, path: '', parent: -1, flags: 0 }];
   const texts: Buffer[] = [];
   // The list grows as it is walked.
@@ -75,38 +75,42 @@ export function saveStamps(storeDir: string, cache: StampCache): void {
   ];
   const file = Buffer.concat([bytesOf(Int32Array.from(columns.flat())), ...stamps.map(bytesOf), index, ...texts]);
   file.writeUInt32LE(crc32(file.subarray(4)));
-  replaceQuickly(storeDir, stampsFile(storeDir), file);
+  return file;
 }
 
-function readShared(file: string): Buffer {
-  const descriptor = openSync(file, 'r');
-  try {
-    const bytes = Buffer.from(new SharedArrayBuffer(fstatSync(descriptor).size));
-    readSync(descriptor, bytes);
-    return bytes;
-  } finally {
-    closeSync(descriptor);
-  }
+function decode(bytes: Buffer): StampsFile {
+  const memory = new SharedArrayBuffer(bytes.length);
+  bytes.copy(new Uint8Array(memory));
+  const [, , rows = 0] = new Int32Array(memory, 0, 3);
+  const columnAt = (column: number): number => HEADER_BYTES + column * 4 * (rows + 1);
+  const column = (index: number): Int32Array => new Int32Array(memory, columnAt(index), rows + 1);
+  const stamps = new Float64Array(memory, columnAt(4), column(1)[rows]);
+  const text = new Uint8Array(memory, columnAt(4) + stamps.byteLength);
+  return { rows, textStarts: column(0), stampStarts: column(1), parents: column(2), flags: column(3), stamps, text };
 }
 
-/** The file is never flushed, so it counts only with its checksum. */
-export function readStampsFile(storeDir: string): StampsFile | undefined {
+export function saveStamps(storeDir: string, cache: StampCache): void {
+  replaceQuickly(storeDir, stampsFile(storeDir), encode(cache));
+}
+
+/** The file is never flushed, so it counts only if its checksum is right. */
+export function loadStamps(storeDir: string): StampCache | undefined {
   try {
-    const bytes = readShared(stampsFile(storeDir));
-    const memory = bytes.buffer;
-    const [, version, rows = 0] = new Int32Array(memory, 0, 3);
-    if (version !== VERSION || bytes.readUInt32LE() !== crc32(bytes.subarray(4))) return undefined;
-    const columnAt = (column: number): number => HEADER_BYTES + column * 4 * (rows + 1);
-    const column = (index: number): Int32Array => new Int32Array(memory, columnAt(index), rows + 1);
-    const stamps = new Float64Array(memory, columnAt(4), column(1)[rows]);
-    const text = new Uint8Array(memory, columnAt(4) + stamps.byteLength);
-    return { rows, textStarts: column(0), stampStarts: column(1), parents: column(2), flags: column(3), stamps, text };
+    const bytes = readFileSync(stampsFile(storeDir));
+    if (bytes.readInt32LE(4) !== VERSION || bytes.readUInt32LE() !== crc32(bytes.subarray(4))) return undefined;
+    const file = decode(bytes);
+    return { root: new StoredFolder(file, 0), index: bytesOf(file.text).toString('utf8', 0, file.textStarts[0]) };
   } catch {
+    // Without its cache a scan reads every file, and then writes a new one.
     return undefined;
   }
 }
 
-/** The second thread runs this from its source text, so it must use nothing from outside itself. */
+/** The cache's root in the layout of the file, which is what the stamp check reads. */
+export function storedRoot(cache: StampCache): StoredFolder {
+  return cache.root instanceof StoredFolder ? cache.root : new StoredFolder(decode(encode(cache)), 0);
+}
+
 export function folderText({ text, textStarts }: StampsFile, row: number): FolderText {
   const json = Buffer.from(text.buffer, text.byteOffset).toString('utf8', textStarts[row], textStarts[row + 1]);
   return JSON.parse(json) as FolderText;
@@ -126,7 +130,7 @@ export class StoredFolder implements FolderStamps {
   private decoded?: FolderStamps[];
 
   constructor(
-    private readonly file: StampsFile,
+    readonly file: StampsFile,
     readonly row: number,
   ) {
     const [, names, facts, subfolders] = folderText(file, row);
@@ -142,8 +146,4 @@ export class StoredFolder implements FolderStamps {
     for (const [position, row] of this.subfolders) this.decoded[position] = new StoredFolder(this.file, row);
     return this.decoded;
   }
-}
-
-export function cacheIn(file: StampsFile): StampCache {
-  return { root: new StoredFolder(file, 0), index: bytesOf(file.text).toString('utf8', 0, file.textStarts[0]) };
 }

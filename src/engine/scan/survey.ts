@@ -11,6 +11,7 @@ import type { Coverage, Scope, Verdict } from './coverage';
 import type { Focus } from './focus';
 import { isInvisible } from './names';
 import { newPendingFolder, type PendingFolder } from './pending-folder';
+import type { UnchangedExtent } from './stamp-check';
 import {
   clearStamp,
   contentMatches,
@@ -21,7 +22,6 @@ import {
   stampMatches,
   type FolderStamps,
 } from './stamps';
-import type { Vouched } from './sweep';
 
 /** With nothing pending, the folder is as it was. */
 export interface Surveyed {
@@ -36,7 +36,8 @@ export interface SurveyContext {
   settings: Settings;
   editsOnly: boolean;
   recheckGaps: boolean;
-  vouched?: Vouched;
+  /** What the stamp check found. Only a scan of the whole workspace has one. */
+  unchanged?: UnchangedExtent;
   /** Called before a folder is looked at, so that no change falls between the look and the watch. */
   onFolder?: (path: string) => void;
   /** Lets other work run, and throws when the scan is cancelled. */
@@ -114,7 +115,7 @@ function knownNames(entries: ReadonlyMap<string, Entry | null>): [string, Focus]
   return [...entries.keys()].filter((name) => name !== OTHERS).map((name) => [name, new Map()]);
 }
 
-/** The quick way through a folder: every stamp fits, and no object is read. What it learns of subfolders goes in `surveyed`. */
+/** Passes a folder without reading any object, if the stamp check allows. Subfolders that it surveys go in `surveyed`. */
 async function isUnchanged(
   context: SurveyContext,
   visit: Visit,
@@ -123,25 +124,16 @@ async function isUnchanged(
 ): Promise<boolean> {
   const known = visit.known as FolderStamps;
   let [files, bytes] = [known.files, known.bytes];
-  const vouchedFor = context.vouched?.(known);
-  if (vouchedFor === 'tree') {
-    spend(visit.budgets, files, bytes);
-    return true;
-  }
-  const looks: Stats[] = [];
-  for (let index = 0; index < known.names.length; index++) {
-    const name = known.names[index] as string;
-    if ((vouchedFor && !known.folders[index]) || isInvisible(name)) continue;
-    const look = statOf(onDisk(context.root, childPath(visit.path, name)));
-    if (typeof look !== 'object' || !stampMatches(known.stamps, index, look)) return false;
-    if (known.folders[index]) looks[index] = look;
-  }
-  for (let index = 0; index < known.folders.length; index++) {
+  const extent = context.unchanged?.(known);
+  if (!extent) return false;
+  for (let index = 0; extent === 'names' && index < known.folders.length; index++) {
     const inner = known.folders[index];
     if (!inner) continue;
     // Budgets and left-out folders need the full treatment.
     if (!inner.content || inner.standing !== known.standing || scope.leftOut) return false;
-    const [path, stat] = [childPath(visit.path, known.names[index] as string), looks[index] as Stats];
+    const path = childPath(visit.path, known.names[index] as string);
+    const stat = statOf(onDisk(context.root, path));
+    if (typeof stat !== 'object' || !stampMatches(known.stamps, index, stat)) return false;
     const previous: Entry = { kind: 'folder', mode: modeOf(stat), ...inner.content };
     const result = await surveyFolder(context, {
       path,

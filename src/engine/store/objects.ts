@@ -9,7 +9,7 @@ import type { GitTarget } from '../base/git';
 import { MB } from '../base/settings';
 import { BatchReader } from './batch-reader';
 import type { Oid } from './entry';
-import { writePack, zlibStream, type GitObject, type ObjectType } from './pack';
+import { deflate, writePack, type GitObject, type ObjectType } from './pack';
 
 const MOST_LOOSE = 64;
 // An agent waits for these; clean-up compresses them.
@@ -101,9 +101,9 @@ export class Objects {
 
   /** Under the lock: what was read before a clean-up may no longer be in the store. */
   async forgetCollected(): Promise<void> {
-    const sweptAt = this.collectedAt();
-    if (sweptAt !== this.seenCollection) await this.close();
-    this.seenCollection = sweptAt;
+    const collectedAt = this.collectedAt();
+    if (collectedAt !== this.seenCollection) await this.close();
+    this.seenCollection = collectedAt;
   }
 
   /** Lets go of git's process and of everything read, for instance before objects are deleted. */
@@ -138,7 +138,7 @@ export class Objects {
     this.changedFolders.add(dirname(file));
     if (statSync(file, { throwIfNoEntry: false }) && this.readLoose(oid)?.equals(bytes)) return;
     const raw = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
-    await replaceFlushed(this.storeDir, file, Buffer.concat(zlibStream(raw, raw.length > UNCOMPRESSED_LOOSE_BYTES ? 1 : 0)));
+    await replaceFlushed(this.storeDir, file, deflate(raw, raw.length > UNCOMPRESSED_LOOSE_BYTES ? 1 : 0));
     if (type !== 'blob') this.cache.set(oid, bytes);
   }
 

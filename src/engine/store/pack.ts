@@ -14,32 +14,8 @@ export interface GitObject {
 const TYPE_CODES: Record<ObjectType, number> = { commit: 1, tree: 2, blob: 3 };
 
 /** zlib's default buffer would be allocated anew for every small object. */
-function deflate(bytes: Buffer, level: number): Buffer {
+export function deflate(bytes: Buffer, level: number): Buffer {
   return deflateSync(bytes, { level, chunkSize: Math.min(bytes.length + 128, 1 << 20) });
-}
-
-function adler32(bytes: Buffer): number {
-  let [low, high] = [1, 0];
-  for (let at = 0; at < bytes.length; low %= 65521, high %= 65521) {
-    for (const end = Math.min(at + 3800, bytes.length); at < end; at++)
-      high = (high + (low = (low + (bytes[at] as number)) | 0)) | 0;
-  }
-  return high * 65536 + low;
-}
-
-/** A zlib stream that only frames the bytes. zlib's own level 0 sets up and copies for each object, a fifth of a first snapshot. */
-function stored(bytes: Buffer): Buffer[] {
-  const parts: Buffer[] = [];
-  for (let at = 0; at < bytes.length; at += 0xffff) {
-    const block = bytes.subarray(at, at + 0xffff);
-    const frame = [at + 0xffff >= bytes.length ? 1 : 0, block.length, block.length >> 8, ~block.length, ~block.length >> 8];
-    parts.push(Buffer.from(at ? frame : [0x78, 0x01, ...frame]), block);
-  }
-  return [...parts, words([adler32(bytes)])];
-}
-
-export function zlibStream(bytes: Buffer, level: number): Buffer[] {
-  return level || !bytes.length ? [deflate(bytes, level)] : stored(bytes);
 }
 
 function entryHeader({ type, bytes }: GitObject): Buffer {
@@ -81,7 +57,7 @@ export async function writePack(storeDir: string, objects: Map<Oid, GitObject>, 
   let offset = 12;
   const entries = Array.from(objects, ([oid, object]) => {
     const entry = { oid, offset, crc: 0 };
-    for (const part of [entryHeader(object), ...zlibStream(object.bytes, level)]) {
+    for (const part of [entryHeader(object), deflate(object.bytes, level)]) {
       parts.push(part);
       entry.crc = crc32(part, entry.crc);
       offset += part.length;

@@ -1,0 +1,11 @@
+export { readEntry } from './entries';
+export type * from './event';
+export { getHunks, placeHunks } from './hunks';
+export { ignoreProblems } from './ignore-problems';
+export type { Operation } from './operation';
+export { isPrivateChange, privacy } from './privacy';
+export type * from './steps/description';
+export type { Action } from './steps/files-step';
+export { hunkState } from './subsets';
+export type * from './turn';
+export { openWorkspace, type Workspace, type WorkspaceOptions } from './workspace';

@@ -1,0 +1,2 @@
+export { hasSecretName as isSecretName } from './names';
+export type { Progress } from './scanner';

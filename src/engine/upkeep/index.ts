@@ -1,0 +1,4 @@
+export { checkStore, type StoreCheck } from './check';
+export { forgetPath, forgetStore, forgetTurn } from './forget';
+export { maintain, prune } from './retention';
+export { goneWorkspaces } from './stores';
