@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { badUsage } from './failure';
+import { badUsage } from '../engine';
 
 export function turnNumber(text: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text);

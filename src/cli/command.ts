@@ -2,10 +2,18 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Command } from 'commander';
-import { goneWorkspaces, openWorkspace, relativePath, shellWord, UnturnError, type Workspace } from '../engine';
-import { badUsage } from './failure';
+import {
+  badUsage,
+  goneWorkspaces,
+  noSuchPath,
+  openWorkspace,
+  relativePath,
+  shellWord,
+  UnturnError,
+  type Workspace,
+} from '../engine';
 import { page, print, printJson } from './terminal/output';
-import { showCaptureProgress, clearProgress } from './terminal/progress';
+import { clearProgress, showCaptureProgress } from './terminal/progress';
 
 export interface CommandSpec {
   /** Such as `show <turn>`. */
@@ -126,12 +134,7 @@ export async function deletedProjectHint(ws: Workspace): Promise<string | undefi
 function workspacePath(ws: Workspace, folder: string, typed: string): string {
   const found = relativePath(ws, path.resolve(folder, typed));
   if (found !== undefined) return found;
-  throw new UnturnError(
-    'usage',
-    'no-such-path',
-    `${typed} is outside the workspace ${ws.root}.`,
-    'Name its own workspace with -C DIR.',
-  );
+  throw noSuchPath(`${typed} is outside the workspace ${ws.root}.`, 'Name its own workspace with -C DIR.');
 }
 
 /** Where an agent deleted the shell's folder, the shell still knows its name. */

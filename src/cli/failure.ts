@@ -1,5 +1,5 @@
 import type { CommanderError } from 'commander';
-import { errnoOf, inert, messageOf, UnturnError } from '../engine';
+import { badUsage, errnoOf, inert, messageOf, UnturnError, writeFailed } from '../engine';
 import { print, printJson, printToStderr } from './terminal/output';
 import { stderrStyle, style } from './terminal/style';
 
@@ -18,12 +18,8 @@ const OTHER_NAMES: Record<string, string[]> = {
 /** Their results always say what remains. */
 const TAKING_BACK = ['undo', 'redo', 'restore', 'back', 'oops'];
 
-export function badUsage(message: string, hint?: string): UnturnError {
-  return new UnturnError('usage', 'bad-input', message, hint);
-}
-
 function diskFull(): UnturnError {
-  return new UnturnError('failed', 'write-failed', 'The disk is full.', 'Free some space and try again.');
+  return writeFailed('The disk is full.', 'Free some space and try again.');
 }
 
 /** Says in one line what went wrong and what to do, and gives the exit code. */

@@ -1,4 +1,4 @@
-import { UnturnError, type Change, type TurnDetail } from '../engine';
+import { noSuchPath, type Change, type TurnDetail } from '../engine';
 
 export function isUnder(change: Change, name: string): boolean {
   return name === '' || [change.path, change.from].some((path) => path === name || path?.startsWith(`${name}/`));
@@ -10,5 +10,5 @@ export function changesUnder(turn: TurnDetail, names: string[] | undefined): Cha
   const unknown = names.find((name) => name !== '' && !turn.changes.some((change) => isUnder(change, name)));
   if (unknown === undefined) return turn.changes.filter((change) => names.some((name) => isUnder(change, name)));
   const hint = `See its files with \`unturn show ${turn.turn} --stat\`.`;
-  throw new UnturnError('usage', 'no-such-path', `Turn ${turn.turn} did not change ${unknown}.`, hint);
+  throw noSuchPath(`Turn ${turn.turn} did not change ${unknown}.`, hint);
 }

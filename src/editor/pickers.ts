@@ -1,6 +1,6 @@
 // Asks for what a command was not given by a click.
 import * as vscode from 'vscode';
-import { listMarks, listTurns, UnturnError, type Point, type Turn } from '../engine';
+import { badUsage, listMarks, listTurns, noSuchPath, refusalError, type Point, type Turn } from '../engine';
 import { count } from '../engine/base/words';
 import { turnLabel } from '../review/words';
 import type { Session } from './sessions/session';
@@ -17,7 +17,7 @@ export async function pickSession(sessions: Sessions, row?: { root?: string }): 
   if (typeof row?.root === 'string') return sessions.get(row.root);
   if (sessions.all.length === 0) await sessions.sync();
   const [first, second] = sessions.all;
-  if (!first) throw new UnturnError('refused', 'declined', sessions.declined[0]?.reason ?? 'Open a folder to record its turns.');
+  if (!first) throw refusalError('declined', sessions.declined[0]?.reason ?? 'Open a folder to record its turns.');
   if (!second) return first;
   const active = sessions.locate(vscode.window.activeTextEditor?.document.uri)?.session;
   const items = sessions.all.map((session) => ({ label: asLabel(session.name), description: asLabel(session.root), session }));
@@ -28,7 +28,7 @@ export async function pickSession(sessions: Sessions, row?: { root?: string }): 
 export function pickFile(sessions: Sessions, clicked?: vscode.Uri | Target): WorkspaceFile {
   if (isTarget(clicked) && clicked.path !== undefined) return { session: sessions.get(clicked.root), path: clicked.path };
   const file = sessions.locate(clicked instanceof vscode.Uri ? clicked : vscode.window.activeTextEditor?.document.uri);
-  if (!file) throw new UnturnError('usage', 'no-such-path', 'Open a file of this workspace first.');
+  if (!file) throw noSuchPath('Open a file of this workspace first.');
   return file;
 }
 
@@ -36,8 +36,7 @@ export function pickFile(sessions: Sessions, clicked?: vscode.Uri | Target): Wor
 export function pickFiles(sessions: Sessions, clicked?: vscode.Uri, selected?: unknown): { session: Session; paths: string[] } {
   const { session, path } = pickFile(sessions, clicked);
   const others = Array.isArray(selected) ? selected.map((uri: vscode.Uri) => pickFile(sessions, uri)) : [];
-  if (others.some((other) => other.session !== session))
-    throw new UnturnError('usage', 'bad-input', 'Select files of one workspace.');
+  if (others.some((other) => other.session !== session)) throw badUsage('Select files of one workspace.');
   return { session, paths: [...new Set([path, ...others.map((other) => other.path)])] };
 }
 
@@ -51,7 +50,7 @@ export async function pickTurn(
   if (isTarget(clicked)) return clicked;
   const session = await pickSession(sessions);
   const turns = (await turnsWithChanges(session)).filter(accepts).reverse();
-  if (turns.length === 0) throw new UnturnError('refused', 'nothing-to-do', 'There is no turn to choose from yet.');
+  if (turns.length === 0) throw refusalError('nothing-to-do', 'There is no turn to choose from yet.');
   return { root: session.root, turn: (await pick(turns.map(turnPickItem), title)).turn };
 }
 
@@ -82,7 +81,7 @@ export async function pickPoint(session: Session, title: string, { now }: { now:
       })),
     ),
   ];
-  if (items.length === 0) throw new UnturnError('refused', 'nothing-to-do', 'Nothing is recorded yet.');
+  if (items.length === 0) throw refusalError('nothing-to-do', 'Nothing is recorded yet.');
   return pick(
     items.reverse().sort((a, b) => b.at - a.at),
     title,
@@ -114,6 +113,6 @@ export async function ask(options: vscode.InputBoxOptions): Promise<string> {
 
 /** Escape ends the command, silently. */
 export function answered<T>(answer: T | undefined): T {
-  if (answer === undefined) throw new UnturnError('refused', 'cancelled', 'Cancelled.');
+  if (answer === undefined) throw refusalError('cancelled', 'Cancelled.');
   return answer;
 }

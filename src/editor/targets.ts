@@ -1,4 +1,4 @@
-import { UnturnError, type Selection, type UndoRequest } from '../engine';
+import { refusalError, type Selection, type UndoRequest } from '../engine';
 
 /** What a command acts on. Plain data, so that tree rows, lenses and links in hovers all pass the same thing. */
 export interface Target {
@@ -20,12 +20,7 @@ export function isTarget(value: unknown): value is Target {
  */
 export function onRow<Row, Result>(run: (row: Row, selected?: unknown[]) => Result): (row?: Row, selected?: unknown[]) => Result {
   return (row, selected) => {
-    if (!row)
-      throw new UnturnError(
-        'refused',
-        'nothing-to-do',
-        'The timeline changed just as you clicked, so nothing was done. Try again.',
-      );
+    if (!row) throw refusalError('nothing-to-do', 'The timeline changed just as you clicked, so nothing was done. Try again.');
     return run(row, selected);
   };
 }

@@ -1,7 +1,17 @@
-// What the front ends may use: each layer lists its part. The engine knows no editor, terminal or agent, and never prints.
-export * from './base';
+// What the front ends may use: from project/ up, each layer lists its part.
+export { startBackground } from './base/background';
+export * from './base/errors';
+export { clearFailures, logFailure, type Failure } from './base/failures';
+export { gitVersion } from './base/git';
+export { locateWorkspace, unturnHome, type Location } from './base/location';
+export { relativePath } from './base/paths';
+export { readSettings, SETTINGS, settingsFile, writeSetting, type Settings, type SettingSpec } from './base/settings';
+export { shellWord } from './base/shell-word';
+export { inert, turnsInWords } from './base/words';
 export * from './text';
-export * from './store';
+export { isBlob, sameEntry } from './store/entry';
+export type * from './store/entry';
+export { maintenanceDue } from './store/usage';
 export * from './project';
 export * from './scan';
 export * from './model';

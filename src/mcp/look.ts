@@ -11,8 +11,8 @@ import {
   listMarks,
   listTurns,
   privacy,
+  refusalError,
   searchTurns,
-  UnturnError,
   type Change,
 } from '../engine';
 import { belongsTo, findCaller } from './caller';
@@ -160,7 +160,7 @@ export function addLookTools(session: Session): void {
     async (ws, { file, page }) => {
       const path = pathIn(ws, file);
       const isPrivate = await privacy(ws);
-      if (isPrivate(path)) throw new UnturnError('refused', 'private', `${path} is private, so its content is withheld.`);
+      if (isPrivate(path)) throw refusalError('private', `${path} is private, so its content is withheld.`);
       // Lines that no turn wrote are left out. The agent can read the file, and only the store knows what is private.
       const rows = (await blameFile(ws, path)).filter((row) => row.turn !== null);
       const authors = new Set(rows.map((row) => row.turn));

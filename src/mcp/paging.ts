@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { UnturnError } from '../engine';
+import { badUsage } from '../engine';
 
 /** About 4,000 tokens, well under every agent's limit for a tool's reply. */
 const PAGE_LENGTH = 16_000;
@@ -22,7 +22,7 @@ export function paged(lines: string[], page = 1): string {
     room -= line.length + 1;
   }
   const chosen = pages[page - 1];
-  if (!chosen) throw new UnturnError('usage', 'bad-input', `There is no page ${page}; the last is ${pages.length}.`);
+  if (!chosen) throw badUsage(`There is no page ${page}; the last is ${pages.length}.`);
   const more = page < pages.length ? ` Call again with page: ${page + 1} for more.` : '';
   return [...chosen, ...(pages.length > 1 ? [`[Page ${page} of ${pages.length}.${more}]`] : [])].join('\n');
 }

@@ -5,7 +5,7 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
 import { nativePath } from '../agents/payload';
 import { workspaceOf } from '../agents/roots';
-import { locateWorkspace, UnturnError } from '../engine';
+import { locateWorkspace, refusalError, UnturnError } from '../engine';
 
 const ROOTS_TIMEOUT_MS = 3000;
 /** Looser than the SDK's `listRoots`, which refuses the whole list when Cursor sends a path in place of a URI. */
@@ -22,7 +22,7 @@ export function projectFor(asked: string | undefined, startedIn: string, clientF
   }
   const { root } = locateWorkspace(path.resolve(open[0] ?? startedIn, asked));
   if (open.length === 0 || open.some((known) => root === known || root.startsWith(known + path.sep))) return root;
-  throw new UnturnError('refused', 'declined', `${asked} is not one of the projects open here: ${open.join(', ')}.`);
+  throw refusalError('declined', `${asked} is not one of the projects open here: ${open.join(', ')}.`);
 }
 
 /** The folders on this machine that the client has open. */

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { messageOf, openWorkspace, relativePath, UnturnError, type Workspace } from '../engine';
+import { messageOf, noSuchPath, openWorkspace, relativePath, type Workspace } from '../engine';
 import { clientRoots, projectFor } from './projects';
 
 interface ToolSpec<Shape extends z.ZodRawShape> {
@@ -70,6 +70,6 @@ export async function withWorkspace<T>(folder: string, run: (ws: Workspace) => P
 /** The workspace's name for a path that is absolute, or relative to its root. */
 export function pathIn(ws: Workspace, given: string): string {
   const found = relativePath(ws, path.resolve(ws.root, given));
-  if (found === undefined) throw new UnturnError('usage', 'no-such-path', `${given} is outside the workspace ${ws.root}.`);
+  if (found === undefined) throw noSuchPath(`${given} is outside the workspace ${ws.root}.`);
   return found;
 }

@@ -4,12 +4,14 @@ import type { Ticket } from '../agents/tickets';
 import { turnsAskedFor } from '../agents/tools';
 import {
   applyPlan,
+  badUsage,
   getTurn,
   isEmptyPlan,
   outcomeInWords,
   planRestore,
   planToText,
   planUndo,
+  refusalError,
   remainingInWords,
   requestFor,
   UnturnError,
@@ -130,7 +132,7 @@ export function addTakeBackTools(session: Session): void {
     },
     async ({ token }) => {
       const offered = offers.get(token);
-      if (!offered) throw new UnturnError('refused', 'stale-plan', 'That token is unknown or used up.', 'Ask for a new plan.');
+      if (!offered) throw refusalError('stale-plan', 'That token is unknown or used up.', 'Ask for a new plan.');
       offers.delete(token);
       return withWorkspace(offered.root, async (ws) => {
         // The person may have narrowed the setting since.
@@ -147,7 +149,7 @@ export function addTakeBackTools(session: Session): void {
 /** An agent approves its own plans, so what it may touch is the person's choice. */
 async function checkAllowed(ws: Workspace, { kind, turns }: Pick<Plan, 'kind' | 'turns'>, caller?: Ticket): Promise<void> {
   const refusal = (message: string, command: string, setting: string): UnturnError =>
-    new UnturnError('refused', 'declined', message, `Ask the user to run \`unturn ${command}\` or set mcpUndo to "${setting}".`);
+    refusalError('declined', message, `Ask the user to run \`unturn ${command}\` or set mcpUndo to "${setting}".`);
   if (kind === 'restore' && ws.settings.mcpUndo !== 'restore')
     throw refusal('Agents may not restore here.', 'restore', 'restore');
   if (ws.settings.mcpUndo !== 'own') return;
@@ -166,5 +168,5 @@ function pointOf(args: { turn?: number; after?: boolean; beforeStep?: number; ma
   if (turn !== undefined && mark === undefined && !(after && beforeStep)) {
     return beforeStep ? { turn, beforeStep } : { turn, at: after ? 'after' : 'before' };
   }
-  throw new UnturnError('usage', 'bad-input', 'Give either a mark or a turn, the turn with at most one of after and beforeStep.');
+  throw badUsage('Give either a mark or a turn, the turn with at most one of after and beforeStep.');
 }

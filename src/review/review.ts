@@ -1,8 +1,22 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { comparePoints, getHunks, getTurn, inert, isPrivateChange, placeHunks, privacy, UnturnError } from '../engine';
-import type { Change, Point, Selection, Workspace } from '../engine';
+import {
+  badUsage,
+  comparePoints,
+  getHunks,
+  getTurn,
+  inert,
+  isPrivateChange,
+  noSuchPath,
+  placeHunks,
+  privacy,
+  UnturnError,
+  type Change,
+  type Point,
+  type Selection,
+  type Workspace,
+} from '../engine';
 import { notesOnName, readFileDiff, type FileDiff } from './file-diff';
 import type { Answers, Question } from './messages';
 import { presentable } from './pages';
@@ -70,8 +84,7 @@ export class Review {
   changeAt(target: { key: string; path?: string }): Change {
     if (target.key !== this.key) throw overtaken();
     const change = this.changes.get(target.path ?? '');
-    if (!change)
-      throw new UnturnError('usage', 'no-such-path', `${inert(target.path ?? 'That file')} is not among these changes.`);
+    if (!change) throw noSuchPath(`${inert(target.path ?? 'That file')} is not among these changes.`);
     return change;
   }
 
@@ -104,5 +117,5 @@ function outlineOf({ notes, images, text }: FileDiff): FileOutline {
 }
 
 function overtaken(): UnturnError {
-  return new UnturnError('usage', 'bad-input', 'The panel has moved on to other changes.');
+  return badUsage('The panel has moved on to other changes.');
 }

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { UnturnError } from '../../engine';
+import { badUsage } from '../../engine';
 import type { Adapter, ConfigEntry, Site } from '../adapter';
 import { ADAPTERS, findAdapter } from '../registry';
 import { isLink, readText, writeText } from './files';
@@ -31,7 +31,7 @@ export function adapterNamed(id: string): Adapter {
   const adapter = findAdapter(id);
   if (adapter) return adapter;
   const known = ADAPTERS.map((other) => other.id).join(', ');
-  throw new UnturnError('usage', 'bad-input', `There is no agent called "${id}".`, `Choose from ${known}.`);
+  throw badUsage(`There is no agent called "${id}".`, `Choose from ${known}.`);
 }
 
 export function leftAlone(file: string, error: unknown): string {

@@ -12,10 +12,10 @@ import {
   type Turn,
   type Workspace,
 } from '../../engine';
+import { someOf } from '../../engine/base/words';
 import { turnNumber } from '../arguments';
 import { defineCommand, inWorkspace } from '../command';
 import { turnName, turnSize } from '../render/turns';
-import { someOf } from '../render/words';
 import { printToStderr } from '../terminal/output';
 import { stderrStyle, style } from '../terminal/style';
 

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import type { Command } from 'commander';
 import {
   abortTurn,
+  badUsage,
   beginTurn,
   endTurn,
   inert,
@@ -11,10 +12,10 @@ import {
   type Turn,
   type Workspace,
 } from '../../engine';
+import { someOf } from '../../engine/base/words';
 import { dieOfTheSameSignal, runChild, type Outcome } from '../child';
 import { defineCommand, inFolder, usingWorkspace, type Context } from '../command';
-import { badUsage, EXIT, reportFailure } from '../failure';
-import { someOf } from '../render/words';
+import { EXIT, reportFailure } from '../failure';
 import { printJson, printToStderr } from '../terminal/output';
 import { stderrStyle } from '../terminal/style';
 import { maintainIfDue, recordedLines, warnOfIgnoreFiles } from './record';

@@ -1,12 +1,10 @@
 import { Option, type Command } from 'commander';
-import { catchUp, exportCommit, exportPatch, exportRefs, ignoreProblems, importTurns, inert } from '../../engine';
-import { count } from '../../engine/base/words';
+import { badUsage, catchUp, exportCommit, exportPatch, exportRefs, ignoreProblems, importTurns, inert } from '../../engine';
+import { count, someOf } from '../../engine/base/words';
 import { turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
-import { badUsage } from '../failure';
 import { sourceLine } from '../render/diff';
 import { turnRows } from '../render/turns';
-import { someOf } from '../render/words';
 import { print, printToStderr } from '../terminal/output';
 
 interface ExportOptions {

@@ -7,18 +7,22 @@ import {
   inert,
   isPrivateChange,
   listTurns,
+  noSuchTurn,
   privacy,
   readEntry,
   shellWord,
-  UnturnError,
+  type Change,
+  type Hunk,
+  type Step,
+  type TurnDetail,
+  type Workspace,
 } from '../../engine';
-import type { Change, Hunk, Step, TurnDetail, Workspace } from '../../engine';
-import { count, shorten } from '../../engine/base/words';
+import { count, shorten, someOf } from '../../engine/base/words';
 import { fileOption, turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { diffLines, sourceLine, statLines } from '../render/diff';
 import { turnSize } from '../render/turns';
-import { ago, paragraphs, someOf } from '../render/words';
+import { ago, paragraphs } from '../render/words';
 import { changesUnder } from '../selection';
 import { style } from '../terminal/style';
 
@@ -74,7 +78,7 @@ async function chosenTurn(ws: Workspace, typed: string | undefined): Promise<num
   await catchUp(ws, { extent: 'recent' });
   const turn = named ?? (await listTurns(ws)).findLast((row) => row.files > 0)?.turn;
   if (turn !== undefined) return turn;
-  throw new UnturnError('usage', 'no-such-turn', 'No turn has changed anything here yet.', 'See the turns with `unturn list`.');
+  throw noSuchTurn('No turn has changed anything here yet.');
 }
 
 async function show(context: WorkspaceContext, typed: string | undefined, options: ShowOptions): Promise<void> {

@@ -1,8 +1,7 @@
 import { Option, type Command } from 'commander';
-import { planOops, planRedo, planRestore, planUndo, requestFor, UnturnError, type RestoreRequest } from '../../engine';
+import { badUsage, planOops, planRedo, planRestore, planUndo, refusalError, requestFor, type RestoreRequest } from '../../engine';
 import { fileOption, repeated, turnNumber, wholeNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
-import { badUsage } from '../failure';
 import { carryOut, type PlanFlags } from '../takeback/carry-out';
 import { pick, wholeHunks } from '../takeback/pick';
 
@@ -133,7 +132,7 @@ async function replay(
   const whole = await planFor(context.ws, { turns, ...part });
   const [turn] = whole.turns;
   const chosen = turn === undefined ? undefined : await pick(context, kind, turn, part);
-  if (!chosen) throw new UnturnError('refused', 'nothing-to-do', 'No hunk was chosen, so nothing was written.');
+  if (!chosen) throw refusalError('nothing-to-do', 'No hunk was chosen, so nothing was written.');
   return carryOut(context, await planFor(context.ws, { turns: whole.turns, ...chosen, ...ways }), options);
 }
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { inert, listTurns, UnturnError, type Workspace } from '../../engine';
+import { badUsage, inert, listTurns, type Workspace } from '../../engine';
 import { historyRequestSchema, type HistoryRequest } from '../../review/messages';
 import { Review } from '../../review/review';
 import type { TimelineView, TurnRow } from '../../review/view';
@@ -40,6 +40,6 @@ function parse(json: string): HistoryRequest {
   try {
     return historyRequestSchema.parse(JSON.parse(json));
   } catch {
-    throw new UnturnError('usage', 'bad-input', 'The request is not one that this server knows.', 'Reload the page.');
+    throw badUsage('The request is not one that this server knows.', 'Reload the page.');
   }
 }

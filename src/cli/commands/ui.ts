@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { catchUp, errnoOf, inert, UnturnError } from '../../engine';
+import { badUsage, catchUp, errnoOf, inert, UnturnError } from '../../engine';
 import { defineCommand, inWorkspace } from '../command';
-import { badUsage } from '../failure';
 
 export function addUiCommand(program: Command): void {
   defineCommand(program, {

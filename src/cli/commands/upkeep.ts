@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
-import { forgetPath, forgetStore, forgetTurn, getTurn, inert, listTurns, prune, UnturnError } from '../../engine';
+import { badUsage, forgetPath, forgetStore, forgetTurn, getTurn, inert, listTurns, prune, refusalError } from '../../engine';
 import { byteSize, count } from '../../engine/base/words';
 import { turnNumber, wholeNumber } from '../arguments';
 import { defineCommand, inWorkspace, type Context, type WorkspaceContext } from '../command';
-import { badUsage, EXIT } from '../failure';
+import { EXIT } from '../failure';
 import { turnName } from '../render/turns';
 import { canAsk, confirm } from '../terminal/ask';
 import { print } from '../terminal/output';
@@ -114,7 +114,7 @@ async function forgetEverything(context: WorkspaceContext, yes?: true): Promise<
 async function agreed(context: Context, what: string, yes?: true): Promise<boolean> {
   if (yes) return true;
   if (canAsk(context)) return confirm(`Erase ${inert(what)} for good?`);
-  throw new UnturnError('refused', 'cancelled', `This erases ${what} for good.`, 'Add --yes to go ahead.');
+  throw refusalError('cancelled', `This erases ${what} for good.`, 'Add --yes to go ahead.');
 }
 
 function declined(): number {

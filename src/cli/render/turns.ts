@@ -1,7 +1,7 @@
 import { inert, type Turn } from '../../engine';
-import { count, shorten } from '../../engine/base/words';
+import { count, shorten, someOf } from '../../engine/base/words';
 import { style } from '../terminal/style';
-import { ago, someOf } from './words';
+import { ago } from './words';
 
 const STATES: Record<Turn['state'], string> = {
   open: style.cyan('[open]'),

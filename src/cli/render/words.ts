@@ -1,15 +1,8 @@
-import { count } from '../../engine/base/words';
-
 export function ago(time: number, now = Date.now()): string {
   const minutes = Math.floor((now - time) / 60_000);
   if (minutes < 1) return 'just now';
   if (minutes < 60) return `${minutes}m ago`;
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / (24 * 60))}d ago`;
-}
-
-/** `a, b and 3 more`. */
-export function someOf(items: string[], most = 3): string {
-  return items.length <= most ? items.join(', ') : `${items.slice(0, most).join(', ')} and ${count(items.length - most)} more`;
 }
 
 /** The blocks of lines that hold any, with a blank line between them. */

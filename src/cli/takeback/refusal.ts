@@ -1,7 +1,16 @@
-import { getTurn, isEmptyPlan, isUntouched, turnsInTheWayOf, UnturnError, waysOut } from '../../engine';
-import type { ErrorCode, Plan, WayOut, Workspace } from '../../engine';
-import { count } from '../../engine/base/words';
-import { someOf } from '../render/words';
+import {
+  getTurn,
+  isEmptyPlan,
+  isUntouched,
+  nothingToDo,
+  turnsInTheWayOf,
+  waysOut,
+  type ErrorCode,
+  type Plan,
+  type WayOut,
+  type Workspace,
+} from '../../engine';
+import { count, someOf } from '../../engine/base/words';
 
 export interface Refusal {
   code: ErrorCode | 'needs-yes';
@@ -18,14 +27,12 @@ export async function refuseIfPointless(ws: Workspace, plan: Plan): Promise<void
     turns: [first, ...others],
   } = plan;
   if ((kind !== 'undo' && kind !== 'redo') || first === undefined || !isEmptyPlan(plan) || !plan.complete) return;
-  const refusal = (message: string, hint: string): UnturnError => new UnturnError('refused', 'nothing-to-do', message, hint);
-  const seeTurns = 'See the turns with `unturn list`.';
-  if (others.length) throw refusal(`These turns have nothing left to ${kind}.`, seeTurns);
+  if (others.length) throw nothingToDo(`These turns have nothing left to ${kind}.`);
   const { files, state } = await getTurn(ws, first);
-  if (!files) throw refusal(`Turn ${first} changed nothing.`, seeTurns);
+  if (!files) throw nothingToDo(`Turn ${first} changed nothing.`);
   const what = state === 'partly-undone' ? `That part of turn ${first}` : `Turn ${first}`;
-  if (kind === 'redo') throw refusal(`${what} is not undone.`, seeTurns);
-  throw refusal(`${what} is already undone.`, `\`unturn redo ${first}\` brings it back.`);
+  if (kind === 'redo') throw nothingToDo(`${what} is not undone.`);
+  throw nothingToDo(`${what} is already undone.`, `\`unturn redo ${first}\` brings it back.`);
 }
 
 export function conflictRefusal(plan: Plan, used: string[]): Refusal | undefined {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { entryAt, isBlob, snapshotAt, UnturnError } from '../../engine';
+import { entryAt, isBlob, noSuchPath, snapshotAt } from '../../engine';
 import { registerCommands } from '../feedback';
 import { pickFile, pickPoint, pickSession, pickTurn, type NamedPoint } from '../pickers';
 import type { Sessions } from '../sessions/sessions';
@@ -19,8 +19,7 @@ export function registerDiffCommands(sessions: Sessions, panel: DiffPanel): vsco
     const { session, path } = pickFile(sessions, clicked);
     const { point, name } = await pickPoint(session, 'Open the File as It Was', { now: false });
     const entry = await entryAt(session.ws, await snapshotAt(session.ws, point), path);
-    if (!isBlob(entry))
-      throw new UnturnError('usage', 'no-such-path', `${path} ${entry ? 'was not recorded' : 'did not exist'} (${name}).`);
+    if (!isBlob(entry)) throw noSuchPath(`${path} ${entry ? 'was not recorded' : 'did not exist'} (${name}).`);
     await vscode.commands.executeCommand('vscode.open', recordedUri(session, path, entry, name));
   }
 

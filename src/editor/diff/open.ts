@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { getHunks, getTurn, inert, UnturnError, type Change } from '../../engine';
+import { getHunks, getTurn, inert, noSuchPath, type Change } from '../../engine';
 import { shorten } from '../../engine/base/words';
 import { turnLabel } from '../../review/words';
 import type { Session } from '../sessions/session';
@@ -9,7 +9,7 @@ import { hasContent, recordedUri } from './content';
 
 async function changeOf(session: Session, { turn, path }: Target): Promise<Change> {
   const change = (await getTurn(session.ws, turn)).changes.find((candidate) => candidate.path === path);
-  if (!change) throw new UnturnError('usage', 'no-such-path', `Turn ${turn} did not change ${path}.`);
+  if (!change) throw noSuchPath(`Turn ${turn} did not change ${path}.`);
   return change;
 }
 
@@ -47,7 +47,7 @@ export async function openChanges(session: Session, number: number): Promise<voi
 
 export async function openVersion(session: Session, target: Target, at: 'before' | 'after'): Promise<void> {
   const change = await changeOf(session, target);
-  if (!change[at]) throw new UnturnError('usage', 'no-such-path', `${change.path} did not exist ${at} turn ${target.turn}.`);
+  if (!change[at]) throw noSuchPath(`${change.path} did not exist ${at} turn ${target.turn}.`);
   await vscode.commands.executeCommand('vscode.open', side(session, target.turn, change, at));
 }
 

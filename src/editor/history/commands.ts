@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { searchTurns, UnturnError } from '../../engine';
+import { refusalError, searchTurns } from '../../engine';
 import { shorten } from '../../engine/base/words';
 import { inBackground, registerCommands, runCommand, withSpinner } from '../feedback';
 import { ask, pick, pickSession, pickTurn, turnPickItem } from '../pickers';
@@ -14,7 +14,7 @@ export function registerHistoryCommands(sessions: Sessions, memory: vscode.Memen
     const { ws, root } = await pickSession(sessions);
     const text = await ask({ title: 'Search Turns', placeHolder: 'Text in a prompt, a path, a command or a changed line' });
     const found = await withSpinner('Searching', () => searchTurns(ws, text, { commands: true }));
-    if (found.length === 0) throw new UnturnError('refused', 'nothing-to-do', `No turn mentions “${text}”.`);
+    if (found.length === 0) throw refusalError('nothing-to-do', `No turn mentions “${text}”.`);
     const items = found.map(({ turn, matches }) => {
       const match = matches.find(({ where }) => where !== 'prompt') ?? matches[0];
       const detail = match?.where === 'text' ? `${match.path}: ${match.text.trim()}` : match?.text;

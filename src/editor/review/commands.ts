@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { setKept, UnturnError, type HunkSubset, type PlacedEdit } from '../../engine';
+import { refusalError, setKept, type HunkSubset, type PlacedEdit } from '../../engine';
 import type { PlacedHunk } from '../../review/queue';
 import { targetOfUri } from '../diff/content';
 import { flash, registerCommands } from '../feedback';
@@ -22,8 +22,7 @@ export function registerReviewCommands(sessions: Sessions, placement: Placement,
     const { session } = pickFile(sessions);
     const placed = editor && (await placement.at(editor.document, editor.selection.active.line, status));
     if (!placed)
-      throw new UnturnError(
-        'refused',
+      throw refusalError(
         'nothing-to-do',
         status === 'standing' ? 'No turn changed the lines at the cursor.' : 'No undone hunk is at the cursor.',
       );
@@ -73,7 +72,7 @@ export function registerReviewCommands(sessions: Sessions, placement: Placement,
     const chosen = candidates
       .map((placed) => ({ placed, indexes: selectedIn(placed, lines) }))
       .filter(({ indexes }) => indexes.length > 0);
-    if (chosen.length === 0) throw new UnturnError('refused', 'nothing-to-do', 'No turn changed the selected lines.');
+    if (chosen.length === 0) throw refusalError('nothing-to-do', 'No turn changed the selected lines.');
     const hunks: HunkSubset = Object.fromEntries(chosen.map(({ placed, indexes }) => [placed.hunk.id, indexes]));
     await operations.undo(session, { turns: [...new Set(chosen.map(({ placed }) => placed.turn.turn))], hunks });
   }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { locateWorkspace, messageOf, otherWorktrees, UnturnError } from '../../engine';
+import { badUsage, locateWorkspace, messageOf, otherWorktrees, refusalError, UnturnError } from '../../engine';
 import { coalesced } from '../../review/pacing';
 import { inBackground, log, setContext } from '../feedback';
 import { onPreferenceChange, preference } from '../preferences';
@@ -47,7 +47,7 @@ export class Sessions {
 
   get(root: string): Session {
     const session = this.shown.find((candidate) => candidate.root === root);
-    if (!session) throw new UnturnError('usage', 'bad-input', `${root} is not open in this window.`);
+    if (!session) throw badUsage(`${root} is not open in this window.`);
     return session;
   }
 
@@ -74,7 +74,7 @@ export class Sessions {
     for (const folder of vscode.workspace.workspaceFolders ?? []) {
       try {
         if (folder.uri.scheme !== 'file')
-          throw new UnturnError('refused', 'declined', 'Unturn runs git on real files, and this folder is virtual.');
+          throw refusalError('declined', 'Unturn runs git on real files, and this folder is virtual.');
         const { root } = locateWorkspace(folder.uri.fsPath);
         wanted.add(root);
         if (!this.recordings.has(root)) await this.record(folder.uri);

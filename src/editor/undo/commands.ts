@@ -1,5 +1,15 @@
 import * as vscode from 'vscode';
-import { fileLog, getTurn, hunkState, isBlob, listTurns, UnturnError, type Turn, type UndoRequest } from '../../engine';
+import {
+  badUsage,
+  fileLog,
+  getTurn,
+  hunkState,
+  isBlob,
+  listTurns,
+  refusalError,
+  type Turn,
+  type UndoRequest,
+} from '../../engine';
 import { turnLabel } from '../../review/words';
 import { registerCommands } from '../feedback';
 import { pick, pickFiles, pickPoint, pickSession, pickTurn, turnPickItem } from '../pickers';
@@ -28,7 +38,7 @@ export function registerUndoCommands(sessions: Sessions, operations: Operations)
     const found = await undoableIn(session, paths);
     if (found.length === 0) {
       const where = paths.length > 1 ? 'these files' : paths[0] || session.name;
-      throw new UnturnError('refused', 'nothing-to-do', `No turn has anything left to undo in ${where}.`);
+      throw refusalError('nothing-to-do', `No turn has anything left to undo in ${where}.`);
     }
     const items = found.map((entry) => ({ ...turnPickItem(entry.turn), chosen: [entry] }));
     const unreviewed = found.filter(({ turn, files }) => files.some((file) => session.queue.hasPending(turn.turn, file)));
@@ -83,7 +93,7 @@ function requestOf(clicked: Target, selected: unknown[] | undefined): UndoReques
   const rows = selectedTargets(clicked, selected);
   const turns = [...new Set(rows.map(({ turn }) => turn))];
   if (rows.some(({ root }) => root !== clicked.root) || (turns.length > 1 && rows.some(({ path }) => path !== undefined))) {
-    throw new UnturnError('usage', 'bad-input', 'Select whole turns of one workspace, or parts of a single turn.');
+    throw badUsage('Select whole turns of one workspace, or parts of a single turn.');
   }
   return { turns, ...selectionOf(rows) };
 }
@@ -115,6 +125,6 @@ async function pickDeleted({ ws, root }: Session): Promise<FileTarget> {
       seen.add(path);
     }
   }
-  if (items.length === 0) throw new UnturnError('refused', 'nothing-to-do', 'No recent turn deleted a file.');
+  if (items.length === 0) throw refusalError('nothing-to-do', 'No recent turn deleted a file.');
   return pick(items, 'Bring Back a Deleted File');
 }

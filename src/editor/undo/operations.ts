@@ -9,11 +9,15 @@ import {
   planRedo,
   planRestore,
   planUndo,
+  refusalError,
   requestFor,
   UnturnError,
   writesNothing,
+  type Conflict,
+  type Plan,
+  type RestoreRequest,
+  type UndoRequest,
 } from '../../engine';
-import type { Conflict, Plan, RestoreRequest, UndoRequest } from '../../engine';
 import { flash, notify, withSpinner } from '../feedback';
 import type { Session } from '../sessions/session';
 import { hasMergeView, openMergeView } from './merge-view';
@@ -90,7 +94,7 @@ export class Operations implements vscode.Disposable {
       let plan = await makePlan(answers);
       let toMerge: Conflict[] = [];
       if (isEmptyPlan(plan) && plan.complete)
-        throw new UnturnError('refused', 'nothing-to-do', `${plan.title}: ${describePlan(plan).summary}.`);
+        throw refusalError('nothing-to-do', `${plan.title}: ${describePlan(plan).summary}.`);
       if (page.wasShown || tries > SILENT_TRIES || needsReview(plan)) {
         const decision = await page.ask(plan, notice);
         if (!decision) return undefined;
@@ -119,7 +123,7 @@ export class Operations implements vscode.Disposable {
         if (choice === 'merge-view')
           toMerge = shown.conflicts.filter((conflict) => hasMergeView(conflict) && !except.includes(conflict.path));
       }
-      if (writesNothing(plan) && !plan.complete) throw new UnturnError('refused', 'conflict', outcomeInWords(plan));
+      if (writesNothing(plan) && !plan.complete) throw refusalError('conflict', outcomeInWords(plan));
       try {
         const applying = this.openFiles.around(session, plan, () => applyPlan(session.ws, plan));
         this.applying = applying.catch(() => undefined);

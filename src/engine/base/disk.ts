@@ -10,18 +10,13 @@ import {
   statSync,
   type Stats,
 } from 'node:fs';
-import { errnoOf } from './errors';
+import { errnoOf, isGone } from './errors';
 import { nameFromBytes } from './paths';
-import { readText } from './settings';
 
 type DiskPath = string | Buffer;
 
 const READING_CALLS = ['lstat', 'stat', 'fstat', 'scandir', 'open', 'read', 'readlink', 'watch'];
 const IF_THERE = { throwIfNoEntry: false } as const;
-
-export function isGone(error: unknown): boolean {
-  return errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR';
-}
 
 /** The system's refusals to read one path. Our own errors, and running out of descriptors or memory, must fail the scan. */
 export function isUnreadable(error: unknown): boolean {
@@ -85,4 +80,9 @@ export function stampOf(...files: string[]): string {
     }
   });
   return stamps.join(' ');
+}
+
+/** A text file without its byte-order mark. */
+export function readText(file: DiskPath): string {
+  return new TextDecoder().decode(readFileSync(file));
 }

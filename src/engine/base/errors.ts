@@ -41,6 +41,10 @@ export function errnoOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
+export function isGone(error: unknown): boolean {
+  return errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR';
+}
+
 export function messageOf(error: unknown): string {
   if (error instanceof UnturnError && error.hint) return `${error.message} ${error.hint}`;
   return error instanceof Error ? error.message : String(error);
@@ -57,4 +61,30 @@ export function disabled(): UnturnError {
     'Recording is switched off in this workspace.',
     'Switch it on with `unturn enable`.',
   );
+}
+
+const SEE_TURNS = 'See the turns with `unturn list`.';
+
+export function noSuchTurn(message: string, hint = SEE_TURNS): UnturnError {
+  return new UnturnError('usage', 'no-such-turn', message, hint);
+}
+
+export function nothingToDo(message: string, hint = SEE_TURNS): UnturnError {
+  return new UnturnError('refused', 'nothing-to-do', message, hint);
+}
+
+export function noSuchPath(message: string, hint?: string): UnturnError {
+  return new UnturnError('usage', 'no-such-path', message, hint);
+}
+
+export function badUsage(message: string, hint?: string): UnturnError {
+  return new UnturnError('usage', 'bad-input', message, hint);
+}
+
+export function refusalError(code: ErrorCode, message: string, hint?: string): UnturnError {
+  return new UnturnError('refused', code, message, hint);
+}
+
+export function writeFailed(message: string, hint: string): UnturnError {
+  return new UnturnError('failed', 'write-failed', message, hint);
 }

@@ -55,7 +55,7 @@ export function spawnFailure(error: Error): Error {
   );
 }
 
-class GitFailure extends UnturnError {
+export class GitFailure extends UnturnError {
   constructor(
     args: string[],
     errors: string,
@@ -98,7 +98,16 @@ export async function askGit(target: GitTarget, args: string[]): Promise<Buffer 
   try {
     return await runGit(target, args);
   } catch (error) {
-    if (error instanceof UnturnError && error.code === 'git-failed') return undefined;
+    if (error instanceof GitFailure) return undefined;
+    throw error;
+  }
+}
+
+export function askGitSync(target: GitTarget, args: string[]): Buffer | undefined {
+  try {
+    return runGitSync(target, args);
+  } catch (error) {
+    if (error instanceof GitFailure) return undefined;
     throw error;
   }
 }

@@ -1,12 +1,12 @@
 // Part of the hook's small bundle. Reads for which only "there is no such file" means absent: any other failure is thrown.
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
-import { errnoOf } from './errors';
+import { errnoOf, isGone } from './errors';
 
 export function ifThere<T>(action: () => T): T | undefined {
   try {
     return action();
   } catch (error) {
-    if (errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR') return undefined;
+    if (isGone(error)) return undefined;
     throw error;
   }
 }

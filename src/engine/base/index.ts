@@ -1,9 +1,16 @@
-export { startBackground } from './background';
+// What every layer may use. Code in the small bundles (the hook, the stamp worker) imports single files instead.
+export * from './background';
+export * from './disk';
+export * from './durable';
 export * from './errors';
-export { clearFailures, logFailure, type Failure } from './failures';
-export { gitVersion } from './git';
-export { locateWorkspace, unturnHome, type Location } from './location';
-export { relativePath } from './paths';
-export { readSettings, SETTINGS, settingsFile, writeSetting, type Settings, type SettingSpec } from './settings';
-export { shellWord } from './shell-word';
-export { inert, turnsInWords } from './words';
+export * from './failures';
+export * from './git';
+export * from './identity';
+export * from './if-there';
+export * from './location';
+export * from './paths';
+export * from './process-id';
+export * from './settings';
+export * from './shell-word';
+export * from './socket';
+export * from './words';

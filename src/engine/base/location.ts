@@ -1,7 +1,7 @@
 // Part of the hook's small bundle: it must load nothing heavy, not even node:crypto.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { UnturnError } from './errors';
+import { refusalError } from './errors';
 import { identityOf, lastRootOf, recordedIdentity } from './identity';
 import { textIfThere } from './if-there';
 
@@ -55,7 +55,7 @@ export function locateWorkspace(folder: string, env: NodeJS.ProcessEnv = process
   const what = start === personal ? 'your home folder' : start === dirname(start) ? 'the root of a file system' : undefined;
   if (what) {
     const reason = `Unturn does not record ${what}: it would copy everything you own.`;
-    throw new UnturnError('refused', 'declined', reason, 'Work in a project folder, or name one with -C.');
+    throw refusalError('declined', reason, 'Work in a project folder, or name one with -C.');
   }
   if (statSync(start, { throwIfNoEntry: false })?.isFile()) return locateWorkspace(dirname(start), env);
   return locationOf(start, home);

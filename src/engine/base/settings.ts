@@ -1,7 +1,8 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyEdits, modify, parse, type ParseError } from 'jsonc-parser';
-import { errnoOf, messageOf, UnturnError } from './errors';
+import { readText } from './disk';
+import { badUsage, errnoOf, messageOf, refusalError } from './errors';
 
 export interface Settings {
   rewriteMinLines: number;
@@ -111,11 +112,6 @@ export function settingsFile(home: string): string {
   return join(home, 'config.json');
 }
 
-/** A text file without its byte-order mark. */
-export function readText(file: string | Buffer): string {
-  return new TextDecoder().decode(readFileSync(file));
-}
-
 /** Throws where it cannot be found out whether there is a file. */
 function settingsText(file: string): string {
   return statSync(file, { throwIfNoEntry: false }) ? readText(file) : '{}\n';
@@ -181,9 +177,9 @@ export function writeSetting<Key extends keyof Settings>(home: string, key: Key,
   const file = settingsFile(home);
   const text = settingsText(file);
   const { values, problem } = parseSettings(text);
-  if (problem) throw new UnturnError('refused', 'bad-input', `${file}: ${problem}.`, 'Mend the file, then try again.');
+  if (problem) throw refusalError('bad-input', `${file}: ${problem}.`, 'Mend the file, then try again.');
   const expected = value !== undefined && expectation(SETTINGS[key], value);
-  if (expected) throw new UnturnError('usage', 'bad-input', `"${key}" must be ${expected}.`);
+  if (expected) throw badUsage(`"${key}" must be ${expected}.`);
   const spelled = Object.keys(values as object).find((name) => keyFor(name) === key) ?? key;
   mkdirSync(home, { recursive: true, mode: 0o700 });
   writeFileSync(

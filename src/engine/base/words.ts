@@ -37,3 +37,8 @@ export function turnsInWords(turns: number[]): string {
   const sorted = turns.toSorted((a, b) => a - b);
   return sorted.length === 1 ? `turn ${sorted[0]}` : `turns ${sorted.slice(0, -1).join(', ')} and ${sorted.at(-1)}`;
 }
+
+/** `a, b and 3 more`. */
+export function someOf(items: string[], most = 3): string {
+  return items.length <= most ? items.join(', ') : `${items.slice(0, most).join(', ')} and ${count(items.length - most)} more`;
+}

@@ -1,20 +1,14 @@
 // The resident recorder: one for a workspace, in an editor or headless. It keeps the stamps in memory, knows from file
 // events what changed, and records hooks' events for them. Other would-be recorders stand by and take over.
 import type { Socket } from 'node:net';
-import { startBackground } from '../base/background';
-import { errnoOf, messageOf } from '../base/errors';
-import { logFailure } from '../base/failures';
-import { identityOf, lastRootOf } from '../base/identity';
-import { hasStore } from '../base/location';
-import { connectToRecorder } from '../base/socket';
+import { connectToRecorder, errnoOf, hasStore, identityOf, lastRootOf, logFailure, messageOf, startBackground } from '../base';
 import type { AgentEvent, Delivery, EventReply } from '../model/event';
 import { followMove } from '../model/follow-move';
 import { withLock } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
 import { recordEvent } from '../record/agent-events';
 import { catchUp } from '../record/catch-up';
-import { acquireLock, type HeldLock } from '../store/lock';
-import { maintenanceDue } from '../store/usage';
+import { acquireLock, maintenanceDue, type HeldLock } from '../store';
 import { send } from './client';
 import { PROTOCOL } from './protocol';
 import { answerRelayed, claimRelay, type Relay } from './relay';

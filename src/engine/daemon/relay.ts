@@ -2,8 +2,7 @@
 // call's workspace, so one symlink names the recorder that takes all calls, and passes on those of other workspaces.
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { mayHaveMoved, type Location } from '../base/location';
-import { socketPath } from '../base/socket';
+import { mayHaveMoved, socketPath, type Location } from '../base';
 import type { AgentEvent, Delivery } from '../model/event';
 import { choosesWorkspace, knownRoute } from '../model/routes';
 import { askRecorder, changesNothing } from './client';

@@ -1,8 +1,6 @@
 import { chmodSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { messageOf } from '../base/errors';
-import type { Location } from '../base/location';
-import { socketPath } from '../base/socket';
+import { messageOf, socketPath, type Location } from '../base';
 import type { EventReply } from '../model/event';
 import { PATIENCE_MS, send } from './client';
 import { lineReader, PROTOCOL, type Request } from './protocol';

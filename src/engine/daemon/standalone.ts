@@ -1,14 +1,10 @@
 // What a hook does when no recorder answers: the same work, in its own process.
-import { startBackground } from '../base/background';
-import { messageOf } from '../base/errors';
-import { logFailure } from '../base/failures';
-import { movedTo, type Location } from '../base/location';
-import { readSettings } from '../base/settings';
+import { logFailure, messageOf, movedTo, readSettings, startBackground, type Location } from '../base';
 import type { AgentEvent, Delivery, EventReply } from '../model/event';
 import { readHistory } from '../model/history';
 import { workspaceAt, type Workspace } from '../model/workspace';
 import { recordEvent } from '../record/agent-events';
-import { maintenanceDue } from '../store/usage';
+import { maintenanceDue } from '../store';
 
 export function hookTimeoutMs(home: string): number {
   return readSettings(home).settings.hookTimeoutSeconds * 1000;

@@ -1,11 +1,18 @@
 import { readFileSync, rmSync, statfsSync, watch, writeFileSync, type FSWatcher } from 'node:fs';
 import { basename, join } from 'node:path';
-import { isGone, statOf } from '../base/disk';
-import { tempPath } from '../base/durable';
-import { errnoOf } from '../base/errors';
-import { ensureFolder } from '../base/if-there';
-import type { Location } from '../base/location';
-import { childPath, nameFromBytes, nameOf, onDisk, parentPath } from '../base/paths';
+import {
+  childPath,
+  ensureFolder,
+  errnoOf,
+  isGone,
+  nameFromBytes,
+  nameOf,
+  onDisk,
+  parentPath,
+  statOf,
+  tempPath,
+  type Location,
+} from '../base';
 import { addToFocus, type Focus } from '../scan/focus';
 import { isInvisible } from '../scan/names';
 import type { Hints } from '../scan/scanner';

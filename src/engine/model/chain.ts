@@ -1,10 +1,15 @@
 // A turn's chain of commits: `before`, a commit for every snapshot while it was open, and `after`.
 import { LRUCache } from 'lru-cache';
-import { readAttachments, readCommitHeader, writeCommit } from '../store/commits';
-import type { Oid, Snapshot } from '../store/entry';
-import type { Objects } from '../store/objects';
-import { turnRef } from '../store/refs';
-import type { TreeItem } from '../store/trees';
+import {
+  readAttachments,
+  readCommitHeader,
+  turnRef,
+  writeCommit,
+  type Objects,
+  type Oid,
+  type Snapshot,
+  type TreeItem,
+} from '../store';
 import { measure } from './measure';
 import type { TurnRecord } from './state';
 import type { Transaction } from './transaction';
@@ -87,6 +92,10 @@ export async function measuredWork(ws: Workspace, work: Work): Promise<Work> {
   const measured = measuredWorks.get(work) ?? { ...work, changes: await measure(ws, work.changes), measured: true };
   measuredWorks.set(work, measured);
   return measured;
+}
+
+export async function measuredWorkOf(ws: Workspace, tip: Oid): Promise<Work> {
+  return measuredWork(ws, await workOf(ws.objects, tip));
 }
 
 /** Adds the latest snapshot to a turn's chain. */

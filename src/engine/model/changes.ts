@@ -1,5 +1,5 @@
 // A turn's changes as people see them.
-import { measuredWork, workOf } from './chain';
+import { measuredWorkOf, workOf } from './chain';
 import { visibleChanges } from './measure';
 import type { TurnRecord } from './state';
 import type { Change } from './turn';
@@ -7,8 +7,11 @@ import type { Work } from './work';
 import type { Workspace } from './workspace';
 
 export async function changesOf(ws: Workspace, record: TurnRecord): Promise<Change[]> {
-  return visibleChanges((await measuredWork(ws, await workOf(ws.objects, record.tip))).changes);
+  return visibleChanges((await measuredWorkOf(ws, record.tip)).changes);
 }
+
+/** Both ends of a rename. */
+export const pathsOf = (change: Change): string[] => (change.from ? [change.path, change.from] : [change.path]);
 
 const indexes = new WeakMap<Work, Map<string, Change>>();
 
@@ -18,15 +21,7 @@ export async function changeAt(ws: Workspace, record: TurnRecord, path: string):
   const work = await workOf(ws.objects, record.tip);
   if (!indexes.has(work)) {
     const changes = await changesOf(ws, record);
-    indexes.set(
-      work,
-      new Map(
-        changes.flatMap((change) => [
-          [change.from ?? change.path, change],
-          [change.path, change],
-        ]),
-      ),
-    );
+    indexes.set(work, new Map(changes.flatMap((change) => pathsOf(change).map((end) => [end, change]))));
   }
   return indexes.get(work)?.get(path);
 }

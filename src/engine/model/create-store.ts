@@ -1,11 +1,7 @@
 import { mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { flushFolder, writeFlushed } from '../base/durable';
-import { gitVersion, storeGit } from '../base/git';
-import { rememberIdentity } from '../base/identity';
-import { hasStore, type Location } from '../base/location';
-import { acquireLock } from '../store/lock';
-import { Objects } from '../store/objects';
+import { flushFolder, gitVersion, hasStore, rememberIdentity, storeGit, writeFlushed, type Location } from '../base';
+import { acquireLock, Objects } from '../store';
 import { emptyHistory, writeHistory } from './history';
 
 // Snapshots hold whatever people have, so fsck must not judge names and files that a checkout would refuse.

@@ -1,14 +1,12 @@
 // Reading and merging the files that entries name.
-import { UnturnError } from '../base/errors';
-import { MB } from '../base/settings';
-import { isBlob, type Entry } from '../store/entry';
+import { MB, refusalError } from '../base';
+import { isBlob, type Entry } from '../store';
 import { isBinary, merge, type MergeResult } from '../text';
 import type { Workspace } from './workspace';
 
 /** The bytes of a file or the target of a link; empty for a folder or nothing. */
 export async function readEntry(ws: Workspace, entry: Entry | undefined): Promise<Buffer> {
-  if (entry?.kind === 'gap')
-    throw new UnturnError('refused', 'no-such-path', 'That file was not captured.', 'See why with `unturn status`.');
+  if (entry?.kind === 'gap') throw refusalError('no-such-path', 'That file was not captured.', 'See why with `unturn status`.');
   return isBlob(entry) ? ws.objects.read(entry.oid) : Buffer.alloc(0);
 }
 

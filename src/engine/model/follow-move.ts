@@ -1,7 +1,7 @@
 // A history belongs to a folder, not to its path: when the folder is moved or renamed, its store goes along.
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { errnoOf, UnturnError } from '../base/errors';
+import { errnoOf, noSuchPath } from '../base/errors';
 import { failureLog, logFailure } from '../base/failures';
 import { identityOf, lastRootFile, recordedIdentity, rememberIdentity } from '../base/identity';
 import { ifThere, namesIn } from '../base/if-there';
@@ -88,6 +88,5 @@ export function adoptFolder(location: Location): void {
 
 export function refuseIfMoved(location: Location): void {
   const now = movedTo(location);
-  if (now)
-    throw new UnturnError('usage', 'no-such-path', `${location.root} was moved to ${now.root}, with its history.`, 'Work there.');
+  if (now) throw noSuchPath(`${location.root} was moved to ${now.root}, with its history.`, 'Work there.');
 }

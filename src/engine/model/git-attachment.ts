@@ -1,9 +1,6 @@
 // The repository's state, as it is attached to a turn's ends, a mark or an operation.
 import { readGitState, type GitState } from '../project/git-state';
-import { blobItem } from '../store/commits';
-import type { Oid } from '../store/entry';
-import type { Objects } from '../store/objects';
-import { SUBMODULE_MODE, type TreeItem } from '../store/trees';
+import { blobItem, SUBMODULE_MODE, type Objects, type Oid, type TreeItem } from '../store';
 import { attachmentOf } from './chain';
 import type { History } from './history';
 import type { Transaction } from './transaction';
@@ -27,6 +24,6 @@ export async function gitStateOf(objects: Objects, commit: Oid): Promise<GitStat
   return oid ? objects.readJson<GitState>(oid) : undefined;
 }
 
-export function currentGitState(ws: Workspace, { state, latest: head }: History): Promise<GitState | undefined> {
-  return readGitState(ws, state.git ?? {}, state.editsOnly ? undefined : head);
+export function currentGitState(ws: Workspace, { state, latest }: History): Promise<GitState | undefined> {
+  return readGitState(ws, state.git ?? {}, state.editsOnly ? undefined : latest);
 }

@@ -1,12 +1,20 @@
-import { allFinished, tempPath, writeFlushed } from '../base/durable';
-import { damaged, UnturnError } from '../base/errors';
-import { hasStore, type Location } from '../base/location';
-import { FORMAT, readAttachments, readCommitHeader, writeCommit } from '../store/commits';
-import type { Oid, Snapshot } from '../store/entry';
-import { EMPTY_SNAPSHOT } from '../store/folders';
-import { Overtaken, type HeldLock } from '../store/lock';
-import type { Objects } from '../store/objects';
-import { readRef, refFile, STATE_REF, writeRef } from '../store/refs';
+import { allFinished, damaged, hasStore, tempPath, UnturnError, writeFlushed, type Location } from '../base';
+import {
+  EMPTY_SNAPSHOT,
+  FORMAT,
+  Overtaken,
+  readAttachments,
+  readCommitHeader,
+  readRef,
+  refFile,
+  STATE_REF,
+  writeCommit,
+  writeRef,
+  type HeldLock,
+  type Objects,
+  type Oid,
+  type Snapshot,
+} from '../store';
 import { Ledger } from './ledger';
 import { initialState, type State } from './state';
 

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { MB } from '../base/settings';
-import type { Entry, FileEntry } from '../store/entry';
+import { MB } from '../base';
+import type { Entry, FileEntry } from '../store';
 import { diffHunks, locateHunks, merge, withUndone, type Hunk, type HunkPlace } from '../text';
 import { readEntry, textsOf } from './entries';
 import { sparedOf } from './stored-change';

@@ -1,8 +1,7 @@
 // Says which ignore rules cannot be followed, what that means meanwhile, and what to do.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { childPath, onDisk } from '../base/paths';
-import { shellWord } from '../base/shell-word';
+import { childPath, onDisk, shellWord } from '../base';
 import { garbledLine, NOT_TEXT, readIgnoreFile } from '../project/ignore-rules';
 import type { Repository } from '../project/repository';
 import { readHistory, type History } from './history';

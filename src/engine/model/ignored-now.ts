@@ -1,5 +1,5 @@
 // Today's ignore rules, for any path of the history: also one that is gone, or that no scan has looked at since they changed.
-import { nameOf, parentPath } from '../base/paths';
+import { nameOf, parentPath } from '../base';
 import { matches } from '../project/ignore-rules';
 import type { IgnoreSettings, Repository } from '../project/repository';
 import { inRepository, matchesGitRules, type Scope } from '../scan/coverage';

@@ -1,10 +1,8 @@
 // The journal holds the operation in flight, so that it is all or nothing, also across a crash.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { flushFolder, replaceFlushed } from '../base/durable';
-import { messageOf, UnturnError } from '../base/errors';
-import type { Location } from '../base/location';
-import { refFile, STATE_REF } from '../store/refs';
+import { flushFolder, messageOf, replaceFlushed, writeFailed, type Location } from '../base';
+import { refFile, STATE_REF } from '../store';
 import type { State } from './state';
 import { STEP_KINDS, type PlanStep } from './steps/kinds';
 import type { Transaction } from './transaction';
@@ -39,7 +37,7 @@ export function recoverOperation(ws: Workspace, state: Pick<State, 'nextOperatio
     for (const kind of kinds) kind.cleanUp?.(ws, journal[kind.journalKey], tookEffect);
   } catch (error) {
     const message = `An interrupted operation could not be wound up: ${messageOf(error)}.`;
-    throw new UnturnError('failed', 'write-failed', message, 'Mend that, then run any unturn command. Nothing is lost.');
+    throw writeFailed(message, 'Mend that, then run any unturn command. Nothing is lost.');
   }
   rmSync(journalFile(ws.storeDir));
 }

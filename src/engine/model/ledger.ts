@@ -1,8 +1,5 @@
-import { UnturnError } from '../base/errors';
-import { blobItem } from '../store/commits';
-import type { Oid } from '../store/entry';
-import type { Objects } from '../store/objects';
-import type { TreeItem } from '../store/trees';
+import { noSuchTurn } from '../base';
+import { blobItem, type Objects, type Oid, type TreeItem } from '../store';
 import type { Operation } from './operation';
 import type { State, TurnRecord } from './state';
 import type { Mark } from './turn';
@@ -63,7 +60,7 @@ export class Ledger {
       Number.isInteger(turn) && turn >= 1 && turn < this.state.nextTurn
         ? `Turn ${turn} has been pruned.`
         : `There is no turn ${turn}.`;
-    throw new UnturnError('usage', 'no-such-turn', why, 'See the turns with `unturn list`.');
+    throw noSuchTurn(why);
   }
 
   /** Newest first, a page at a time, with open and aborted turns. */

@@ -1,8 +1,7 @@
 // From raw differences to the changes that people see: renames paired, lines counted, rewrites flagged.
 import { LRUCache } from 'lru-cache';
-import { ancestorsOf } from '../base/paths';
-import { MB } from '../base/settings';
-import { isBlob, type BlobEntry, type Entry } from '../store/entry';
+import { ancestorsOf, MB } from '../base';
+import { isBlob, type BlobEntry, type Entry } from '../store';
 import { countLines, isBinary, pairRenames } from '../text';
 import type { StoredChange } from './stored-change';
 import type { Change } from './turn';

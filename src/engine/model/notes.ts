@@ -1,4 +1,5 @@
 // What an agent is told about undos, once, at its conversation's next prompt.
+import { someOf } from '../base';
 import type { State, TurnRecord } from './state';
 
 /** The state's key for the notes that agents have yet to get. */
@@ -11,17 +12,12 @@ export const conversationKey = ({ agent, conversation }: Pick<TurnRecord, 'agent
   `${agent} ${conversation}`;
 
 export function leaveNote(state: State, turns: TurnRecord[], title: string, paths: string[]): void {
-  const more = paths.length > MOST_PATHS ? ` and ${paths.length - MOST_PATHS} more` : '';
-  const files =
-    paths
-      .slice(0, MOST_PATHS)
-      .map((path) => JSON.stringify(path.slice(-200)))
-      .join(', ') + more;
+  const quoted = paths.map((path) => JSON.stringify(path.slice(-200)));
   const notes = new Map(Object.entries(state[PENDING]));
   for (const key of new Set(turns.filter(({ conversation }) => conversation).map(conversationKey))) {
     const earlier = notes.get(key) ?? [];
     notes.delete(key);
-    notes.set(key, [...earlier, `${title}: ${files}`].slice(-MOST_NOTES));
+    notes.set(key, [...earlier, `${title}: ${someOf(quoted, MOST_PATHS)}`].slice(-MOST_NOTES));
   }
   state[PENDING] = Object.fromEntries([...notes].slice(-MOST_CONVERSATIONS));
 }

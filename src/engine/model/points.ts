@@ -1,7 +1,5 @@
-import { UnturnError } from '../base/errors';
-import { readCommitHeader } from '../store/commits';
-import type { Oid, Snapshot } from '../store/entry';
-import type { Objects } from '../store/objects';
+import { noSuchTurn, UnturnError } from '../base';
+import { readCommitHeader, type Objects, type Oid, type Snapshot } from '../store';
 import { readChain } from './chain';
 import type { History } from './history';
 import type { Point } from './turn';
@@ -35,13 +33,7 @@ async function beforeStep(objects: Objects, tip: Oid, turn: number, step: number
 export async function momentAt(objects: Objects, { ledger }: History, point: Exclude<Point, 'now'>): Promise<Moment> {
   if ('mark' in point) {
     const mark = (await ledger.list('marks')).findLast(({ label }) => label === point.mark);
-    if (!mark)
-      throw new UnturnError(
-        'usage',
-        'no-such-turn',
-        `There is no turn or mark named "${point.mark}".`,
-        'See them with `unturn list`.',
-      );
+    if (!mark) throw noSuchTurn(`There is no turn or mark named "${point.mark}".`, 'See them with `unturn list`.');
     const { snapshot, meta } = await readCommitHeader<{ nextTurn: number }>(objects, mark.commit);
     return { commit: mark.commit, snapshot, name: `mark "${mark.label}"`, nextTurn: meta.nextTurn };
   }

@@ -1,5 +1,5 @@
 import { hasSecretName } from '../scan/names';
-import { isBlob, type Entry, type Oid } from '../store/entry';
+import { isBlob, type Entry, type Oid } from '../store';
 import type { Ledger } from './ledger';
 
 const DIGITS = 16;

@@ -1,20 +1,16 @@
 // Finds the copies that recording could not know of: in a history from before it followed them, and of a file that
 // git began to ignore late. This reads the whole history, so it is done once, and never while a hook waits.
-import { errnoOf, messageOf } from '../base/errors';
-import { logFailure } from '../base/failures';
+import { logFailure, messageOf } from '../base';
 import { hasSecretName, isTemplateName } from '../scan/names';
-import { sameSnapshot, type Oid } from '../store/entry';
-import { EMPTY_SNAPSHOT } from '../store/folders';
-import { diffSnapshots } from '../store/snapshots';
+import { diffSnapshots, EMPTY_SNAPSHOT, sameSnapshot, type Oid } from '../store';
 import { snapshotOf } from './chain';
 import { readHistory, type History } from './history';
 import { renamesIn } from './measure';
 import { contentOf, PrivateFiles } from './private-files';
-import { transact } from './transaction';
+import { cannotWriteNow, transact } from './transaction';
 import type { Workspace } from './workspace';
 
 const LOCK_WAIT_MS = 200;
-const CANNOT_WRITE_NOW = ['locked', 'ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM'];
 
 /** The ledger's private paths, with nothing left to find in the history. */
 export async function caughtUpPrivatePaths(ws: Workspace, given?: History): Promise<ReadonlySet<string>> {
@@ -29,7 +25,7 @@ export async function caughtUpPrivatePaths(ws: Workspace, given?: History): Prom
   return files.paths;
 }
 
-async function findCopies(ws: Workspace, { ledger, latest: head }: History, files: PrivateFiles): Promise<void> {
+async function findCopies(ws: Workspace, { ledger, latest }: History, files: PrivateFiles): Promise<void> {
   const ends = (await ledger.allTurns()).flatMap(({ before, tip, startedAt, endedAt }) => [
     { commit: before, at: startedAt },
     { commit: tip, at: endedAt ?? Date.now() },
@@ -38,7 +34,7 @@ async function findCopies(ws: Workspace, { ledger, latest: head }: History, file
   const isSecret = new Map<Oid | undefined, boolean>([[undefined, false]]);
   let previous = EMPTY_SNAPSHOT;
   for (const end of [...ends.sort((a, b) => a.at - b.at), undefined]) {
-    const snapshot = end ? await snapshotOf(ws, end.commit) : head;
+    const snapshot = end ? await snapshotOf(ws, end.commit) : latest;
     const differences = await diffSnapshots(ws.objects, previous, snapshot);
     const isFirst = previous === EMPTY_SNAPSHOT;
     previous = snapshot;
@@ -73,8 +69,8 @@ async function save(ws: Workspace, read: History, files: PrivateFiles): Promise<
   try {
     await transact(
       ws,
-      async ({ ledger, latest: head }) => {
-        const hasMovedOn = !sameSnapshot(head, read.latest) || (await ledger.list('private')).some((path) => !files.has(path));
+      async ({ ledger, latest }) => {
+        const hasMovedOn = !sameSnapshot(latest, read.latest) || (await ledger.list('private')).some((path) => !files.has(path));
         if (hasMovedOn) return;
         files.write(ledger);
         ledger.setList('private-caught-up', [true]);
@@ -82,7 +78,6 @@ async function save(ws: Workspace, read: History, files: PrivateFiles): Promise<
       LOCK_WAIT_MS,
     );
   } catch (error) {
-    if (!CANNOT_WRITE_NOW.includes(errnoOf(error) ?? ''))
-      logFailure(ws, `The list of private files could not be saved: ${messageOf(error)}`);
+    if (!cannotWriteNow(error)) logFailure(ws, `The list of private files could not be saved: ${messageOf(error)}`);
   }
 }

@@ -1,7 +1,6 @@
 // A turn's row: what a list shows of it.
-import { nameOf } from '../base/paths';
-import { shorten } from '../base/words';
-import { measuredWork, workOf } from './chain';
+import { nameOf, shorten, someOf } from '../base';
+import { measuredWorkOf } from './chain';
 import { isCaptured, totalsOf, visibleChanges } from './measure';
 import type { TurnRecord } from './state';
 import type { Transaction } from './transaction';
@@ -38,18 +37,13 @@ export function rowOf(record: TurnRecord): Turn {
 function detectedLabel(changes: Change[]): string {
   const paths = changes.map(({ path }) => path);
   const verb = changes.every(({ after }) => !after) ? 'Deleted' : changes.every(({ before }) => !before) ? 'Added' : 'Changed';
-  const shown = paths.slice(0, 2).map(nameOf);
-  return labelOf(
-    paths.length
-      ? `${verb} ${shown.join(', ')}${paths.length > 2 ? ` and ${paths.length - 2} more` : ''}`
-      : 'Changes from outside',
-  );
+  return labelOf(paths.length ? `${verb} ${someOf(paths.map(nameOf), 2)}` : 'Changes from outside');
 }
 
 /** A turn's row as of its tip; an open turn's totals are worked out on demand, to keep steps quick. */
 export async function currentRecord(ws: Transaction['ws'], record: TurnRecord): Promise<TurnRecord> {
   if (record.state !== 'open') return record;
-  const work = await measuredWork(ws, await workOf(ws.objects, record.tip));
+  const work = await measuredWorkOf(ws, record.tip);
   const changes = visibleChanges(work.changes);
   const uncaptured = work.changes.filter((change) => change.before && !isCaptured(change)).length + work.outside.length;
   const label = record.source === 'detected' ? detectedLabel(changes) : record.label;

@@ -1,5 +1,5 @@
 import type { SeenGit } from '../project/arrivals';
-import type { GapReason, Oid } from '../store/entry';
+import type { GapReason, Oid } from '../store';
 import type { ToolCall, Transcript } from './event';
 import type { Turn, TurnSubset } from './turn';
 

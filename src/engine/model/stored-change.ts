@@ -1,5 +1,5 @@
 // What one turn did to one path, built up write by write, with everyone else's edits taken out.
-import { sameEntry, type Entry, type PathChange } from '../store/entry';
+import { sameEntry, type Entry, type PathChange } from '../store';
 import { mergeEntries } from './entries';
 import type { Change, Doubt } from './turn';
 import type { Workspace } from './workspace';

@@ -1,10 +1,6 @@
 import { existsSync } from 'node:fs';
-import { damaged, errnoOf, UnturnError } from '../base/errors';
-import { identityOf } from '../base/identity';
-import { hasStore } from '../base/location';
-import { readSettings } from '../base/settings';
-import { sameSnapshot, type Oid } from '../store/entry';
-import { acquireLock, LOCK_TIMEOUT_MS, Overtaken, type HeldLock } from '../store/lock';
+import { damaged, errnoOf, hasStore, identityOf, noSuchPath, readSettings } from '../base';
+import { acquireLock, LOCK_TIMEOUT_MS, Overtaken, sameSnapshot, type HeldLock, type Oid } from '../store';
 import { createStore } from './create-store';
 import { adoptFolder, followMove, refuseIfMoved } from './follow-move';
 import { readHistory, writeHistory, type History } from './history';
@@ -23,12 +19,17 @@ export interface Transaction extends History {
 
 const MOST_ATTEMPTS = 3;
 
+/** The disk is full, a sandbox may not write to the store, or another process is busy with it. */
+export function cannotWriteNow(error: unknown): boolean {
+  return ['locked', 'ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM'].includes(errnoOf(error) ?? '');
+}
+
 async function lockStore(ws: Workspace, timeoutMs: number): Promise<HeldLock> {
   for (let attempt = 1; ; attempt++) {
     await followMove(ws);
     if (!hasStore(ws)) {
       refuseIfMoved(ws);
-      if (!existsSync(ws.root)) throw new UnturnError('usage', 'no-such-path', `${ws.root} does not exist, and has no history.`);
+      if (!existsSync(ws.root)) throw noSuchPath(`${ws.root} does not exist, and has no history.`);
       await createStore(ws, ws.env);
     }
     try {

@@ -1,4 +1,4 @@
-import type { Entry, Oid } from '../store/entry';
+import type { Entry, Oid } from '../store';
 import type { HunkSubset } from '../text';
 
 export type TurnState = 'open' | 'done' | 'partly-undone' | 'undone';

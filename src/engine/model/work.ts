@@ -1,14 +1,11 @@
 // A turn's work: its own change to each path, and what others changed while it was open.
-import { byPath } from '../base/paths';
-import { blobItem } from '../store/commits';
-import { isBlob, type Entry } from '../store/entry';
-import type { TreeItem } from '../store/trees';
-import { verdictOn } from './call-ends';
+import { byPath } from '../base';
+import { blobItem, isBlob, type Entry, type TreeItem } from '../store';
 import type { CallEnd } from './state';
 import { withWrite, type OwnWrite, type StoredChange } from './stored-change';
 import type { Author } from './turn';
 import type { Workspace } from './workspace';
-import type { Suspect, Write } from './write';
+import { verdictOn, type Suspect, type Write } from './write';
 
 /** Someone else's change while the turn was open. */
 export interface Beside {

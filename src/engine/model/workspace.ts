@@ -1,11 +1,7 @@
-import { errnoOf } from '../base/errors';
-import { storeGit } from '../base/git';
-import { checkGit } from '../base/git-check';
-import { locateWorkspace, type Location } from '../base/location';
-import { readSettings, type Settings } from '../base/settings';
+import { errnoOf, gitVersion, locateWorkspace, readSettings, storeGit, type Location, type Settings } from '../base';
 import type { Project } from '../project/repository';
 import { Scanner, type Progress } from '../scan/scanner';
-import { Objects } from '../store/objects';
+import { Objects } from '../store';
 import { followMove, refuseIfMoved } from './follow-move';
 import { hasJournal } from './journal';
 import { transact } from './transaction';
@@ -56,7 +52,7 @@ export function workspaceAt(location: Location, options: WorkspaceOptions = {}):
 /** Creates no store; that waits until something is recorded. Finishes off an operation that a crash interrupted. */
 export async function openWorkspace(folder: string, options: WorkspaceOptions = {}): Promise<Workspace> {
   const location = locateWorkspace(folder, options.env);
-  await checkGit(location, options.env ?? process.env);
+  await gitVersion(options.env);
   await followMove(location);
   refuseIfMoved(location);
   const ws = workspaceAt(location, options);

@@ -1,4 +1,5 @@
-import type { PathChange } from '../store/entry';
+import type { PathChange } from '../store';
+import type { CallEnd } from './state';
 import type { Author, Doubt } from './turn';
 
 /** A call that may have made a change, and whose end is not known yet. */
@@ -28,4 +29,23 @@ export interface Write extends PathChange {
 
 export function isUnowned(write: Write): boolean {
   return write.by[0] === 'outside';
+}
+
+/** A command writes on for a moment after an interrupt. */
+export const INTERRUPT_GRACE_MS = 1000;
+/** A call's true start is worked out from its end, which is reported a little late. */
+const START_GRACE_MS = 2000;
+
+export interface Sighting {
+  /** For a deletion, the latest time at which it can have happened. */
+  changedAt: number;
+  /** The call may have changed it too, should that time lie after the call. */
+  mayBeEarlier: boolean;
+}
+
+export function verdictOn(end: CallEnd, { changedAt, mayBeEarlier }: Sighting): 'sure' | 'not' | Doubt {
+  if (end.how === 'refused') return 'not';
+  if (end.how === 'returned') return changedAt < (end.ranFrom ?? 0) - START_GRACE_MS ? 'waiting' : 'sure';
+  if (changedAt <= end.at + INTERRUPT_GRACE_MS) return 'sure';
+  return mayBeEarlier ? 'interrupted' : 'not';
 }

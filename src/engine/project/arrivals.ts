@@ -1,5 +1,5 @@
 // Rule 2: what arrives because HEAD went to another branch, or took in others' commits, is git's.
-import { askGit } from '../base/git';
+import { askGit } from '../base';
 import { readPosition, type GitPosition } from './git-state';
 import { readRawDiff, type Side } from './raw-diff';
 import type { Repository } from './repository';

@@ -1,12 +1,8 @@
 // Commits some changes on top of HEAD, and leaves the files and whatever else is staged as they are.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { UnturnError } from '../base/errors';
-import { runGit, type GitTarget } from '../base/git';
-import { ancestorsOf } from '../base/paths';
-import type { BlobEntry } from '../store/entry';
-import { gitModeOf } from '../store/folders';
-import { LINK_MODE, SUBMODULE_MODE } from '../store/trees';
+import { ancestorsOf, refusalError, runGit, type GitTarget } from '../base';
+import { gitModeOf, LINK_MODE, SUBMODULE_MODE, type BlobEntry } from '../store';
 import { merge } from '../text';
 import {
   buildTree,
@@ -41,7 +37,7 @@ export async function commitChanges(
 ): Promise<{ commit?: string; conflicts: string[]; nested: string[] }> {
   const [git, project] = [plumbing(ws), await ordinaryGit(ws)];
   if (UNDER_WAY.some((name) => existsSync(join(ws.repository.gitDir, name))) || (await project.raw('ls-files', '--unmerged')))
-    throw new UnturnError('refused', 'conflict', 'A merge, rebase or cherry-pick is under way.', 'Finish or abort it first.');
+    throw refusalError('conflict', 'A merge, rebase or cherry-pick is under way.', 'Finish or abort it first.');
   const head = await project.raw('rev-parse', '--quiet', '--verify', 'HEAD');
   const [committed, staged] = [head ? await listTree(git, head) : new Map<string, Item>(), await listIndex(git)];
   const isNested = (path: string): boolean =>

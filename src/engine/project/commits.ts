@@ -1,6 +1,6 @@
 // Questions about the person's commits.
 import { resolve } from 'node:path';
-import { askGit } from '../base/git';
+import { askGit } from '../base';
 import { projectGit } from './git-target';
 import type { Project } from './repository';
 

@@ -1,8 +1,7 @@
 // Turns that turnguard and turns.sh keep in the project's repository.
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { textIfFile } from '../base/disk';
-import { runGit } from '../base/git';
+import { runGit, textIfFile } from '../base';
 import type { Project } from './repository';
 
 interface End {

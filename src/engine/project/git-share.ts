@@ -1,13 +1,9 @@
 // Tells what git brought in from what else changed in the same files.
 import { createHash } from 'node:crypto';
-import { BatchReader } from '../store/batch-reader';
-import { isBlob, sameEntry, type Entry, type PathChange } from '../store/entry';
-import { gitModeOf } from '../store/folders';
-import type { Objects } from '../store/objects';
-import { LINK_MODE } from '../store/trees';
+import { BatchReader, gitModeOf, isBlob, LINK_MODE, sameEntry, type Entry, type Objects, type PathChange } from '../store';
 import { isBinary, merge } from '../text';
 import type { Arrivals } from './arrivals';
-import { filteredPaths } from './filters';
+import { filteredPaths } from './plumbing';
 import type { Side } from './raw-diff';
 import type { Repository } from './repository';
 

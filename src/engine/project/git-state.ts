@@ -1,13 +1,8 @@
 // Where the project's repository stands, and what is staged in it.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { stampOf } from '../base/disk';
-import { askGit, askGitFor } from '../base/git';
-import { MB } from '../base/settings';
-import { BatchReader } from '../store/batch-reader';
-import { isBlob, type Oid, type Snapshot } from '../store/entry';
-import { lookUp } from '../store/snapshots';
-import { BLOB_MODE, SUBMODULE_MODE } from '../store/trees';
+import { askGit, askGitFor, MB, stampOf } from '../base';
+import { BatchReader, BLOB_MODE, isBlob, lookUp, SUBMODULE_MODE, type Oid, type Snapshot } from '../store';
 import { DELETED } from './plumbing';
 import { readRawDiff } from './raw-diff';
 import type { Project, Repository } from './repository';

@@ -1,5 +1,5 @@
 // How git is run on the person's repository.
-import { withoutRedirects, type GitTarget } from '../base/git';
+import { withoutRedirects, type GitTarget } from '../base';
 
 const PLUMBING_HOOKS = ['reference-transaction', 'post-index-change'];
 

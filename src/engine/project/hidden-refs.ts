@@ -1,6 +1,5 @@
-import { runGit, type GitTarget } from '../base/git';
-import type { BlobEntry, Oid } from '../store/entry';
-import { gitModeOf } from '../store/folders';
+import { runGit, type GitTarget } from '../base';
+import { gitModeOf, type BlobEntry, type Oid } from '../store';
 import { buildTree, copyBlobs, gitLine, listIndex, plumbing } from './plumbing';
 import type { Project } from './repository';
 

@@ -2,9 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import ignore, { type Ignore } from 'ignore';
-import { isGone, isUnreadable } from '../base/disk';
-import { errnoOf } from '../base/errors';
-import { pathToBytes } from '../base/paths';
+import { errnoOf, isGone, isUnreadable, pathToBytes } from '../base';
 
 export interface IgnoreFile {
   bytes: Buffer;

@@ -1,13 +1,8 @@
 // The project's own repository, for the few commands that say they write to it.
 import { existsSync, rmSync } from 'node:fs';
 import type { SimpleGit } from 'simple-git';
-import { tempPath } from '../base/durable';
-import { UnturnError } from '../base/errors';
-import { runGit, type GitTarget } from '../base/git';
-import { realPath } from '../base/location';
-import { splitPaths } from '../base/paths';
-import { MB } from '../base/settings';
-import type { BlobEntry, Oid } from '../store/entry';
+import { MB, pathToBytes, realPath, refusalError, runGit, splitPaths, tempPath, type GitTarget } from '../base';
+import type { BlobEntry, Oid } from '../store';
 import { withoutHooks } from './git-target';
 import { indexInfo } from './index-entries';
 import type { Project } from './repository';
@@ -41,8 +36,7 @@ export async function ordinaryGit(ws: Project, baseDir = ws.root): Promise<Simpl
 }
 
 export function requireRepository({ repository, root }: Project): void {
-  if (!repository.exists())
-    throw new UnturnError('refused', 'bad-input', `${root} has no git repository.`, 'Make one with `git init`.');
+  if (!repository.exists()) throw refusalError('bad-input', `${root} has no git repository.`, 'Make one with `git init`.');
 }
 
 /** For plumbing that takes or gives raw bytes. No hook of the project runs. */
@@ -140,4 +134,11 @@ export interface SharedChange {
   from?: string;
   before?: BlobEntry;
   after?: BlobEntry;
+}
+
+/** The paths that git stores through a filter, such as LFS or git-crypt: their blobs are not what is on disk. */
+export async function filteredPaths(git: GitTarget, paths: string[]): Promise<Set<string>> {
+  const input = pathToBytes(paths.map((path) => `${path}\0`).join(''));
+  const fields = splitPaths(await runGit(git, ['check-attr', '-z', '--stdin', 'filter'], input));
+  return new Set(fields.filter((_, at) => at % 3 === 0 && !['unspecified', 'unset'].includes(fields[at + 2]!)));
 }

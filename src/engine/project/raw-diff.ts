@@ -1,5 +1,4 @@
-import { askGit } from '../base/git';
-import { splitPaths } from '../base/paths';
+import { askGit, splitPaths } from '../base';
 import type { Repository } from './repository';
 
 /** A path as git has it. Where it is absent, both are zeros. */

@@ -1,11 +1,19 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { stampOf, statOf, textIfFile } from '../base/disk';
-import { UnturnError } from '../base/errors';
-import { askGit, runGit, runGitSync, type GitTarget } from '../base/git';
-import { ancestorsOf, splitPaths } from '../base/paths';
-import type { Settings } from '../base/settings';
-import type { Objects } from '../store/objects';
+import {
+  ancestorsOf,
+  askGit,
+  askGitSync,
+  GitFailure,
+  runGit,
+  splitPaths,
+  stampOf,
+  statOf,
+  textIfFile,
+  type GitTarget,
+  type Settings,
+} from '../base';
+import type { Objects } from '../store';
 import { projectGit } from './git-target';
 import { DISK_FOLDS_CASE, fingerprintOf, gitRules, NO_IGNORE_FILE, readIgnoreFile, type Rules } from './ignore-rules';
 
@@ -94,7 +102,7 @@ export class Repository {
   }
 
   ignoreSettingsSync(): IgnoreSettings {
-    return this.settingsFrom(this.askSync(ASK_SETTINGS));
+    return this.settingsFrom(askGitSync(this.git, ASK_SETTINGS));
   }
 
   /** Settings change without a sign, and a git that refused may answer now. */
@@ -109,7 +117,7 @@ export class Repository {
       await runGit(this.git, [...ASK_TRACKED, '--', '.git']);
       return undefined;
     } catch (error) {
-      if (isGitFailure(error)) return error.message.replace(/^git \S+ failed: /, '');
+      if (error instanceof GitFailure) return error.message.replace(/^git \S+ failed: /, '');
       throw error;
     }
   }
@@ -122,16 +130,7 @@ export class Repository {
   }
 
   trackedPathsSync(): Set<string> | undefined {
-    return trackedIn(this.askSync(ASK_TRACKED));
-  }
-
-  private askSync(args: string[]): Buffer | undefined {
-    try {
-      return runGitSync(this.git, args);
-    } catch (error) {
-      if (isGitFailure(error)) return undefined;
-      throw error;
-    }
+    return trackedIn(askGitSync(this.git, ASK_TRACKED));
   }
 
   private settingsFrom(output: Buffer | undefined): IgnoreSettings {
@@ -147,10 +146,6 @@ export class Repository {
     const fingerprint = `${known} ${ignoreCase} ${fingerprintOf(file)}`;
     return { known, ignoreCase, excludesFile, excludes: gitRules(this.path, file), fingerprint };
   }
-}
-
-function isGitFailure(error: unknown): error is UnturnError {
-  return error instanceof UnturnError && error.code === 'git-failed';
 }
 
 function trackedIn(output: Buffer | undefined): Set<string> | undefined {

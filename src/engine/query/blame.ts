@@ -1,7 +1,4 @@
-import { readBytes, statOf } from '../base/disk';
-import { UnturnError } from '../base/errors';
-import { onDisk } from '../base/paths';
-import { MB } from '../base/settings';
+import { MB, noSuchPath, onDisk, readBytes, refusalError, statOf } from '../base';
 import { placeHunks } from '../model/hunks';
 import type { Workspace } from '../model/workspace';
 import { isReachable } from '../scan/on-disk';
@@ -25,7 +22,7 @@ const USE_LOG = 'See its turns with `unturn log`.';
  */
 export async function blameFile(ws: Workspace, path: string, now: Buffer = readForBlame(ws, path)): Promise<BlameLine[]> {
   checkSize(ws, path, now.length);
-  if (isBinary(now)) throw new UnturnError('refused', 'bad-input', `${path} is binary, so it has no lines.`, USE_LOG);
+  if (isBinary(now)) throw refusalError('bad-input', `${path} is binary, so it has no lines.`, USE_LOG);
   const lines = splitLines(now).map((text, index): BlameLine => ({ line: index + 1, turn: null, text: displayText(text) }));
   let unclaimed = lines.length;
   for (const { turn, change } of await fileLog(ws, path)) {
@@ -44,7 +41,7 @@ export async function blameFile(ws: Workspace, path: string, now: Buffer = readF
 function readForBlame(ws: Workspace, path: string): Buffer {
   const stat = isReachable(ws.root, path) ? statOf(onDisk(ws.root, path)) : undefined;
   if (typeof stat !== 'object' || !stat.isFile()) {
-    throw new UnturnError('usage', 'no-such-path', `${path || '.'} is not a file in this workspace.`, USE_LOG);
+    throw noSuchPath(`${path || '.'} is not a file in this workspace.`, USE_LOG);
   }
   checkSize(ws, path, Number(stat.size));
   return readBytes(onDisk(ws.root, path), false);
@@ -53,5 +50,5 @@ function readForBlame(ws: Workspace, path: string): Buffer {
 function checkSize(ws: Workspace, path: string, size: number): void {
   const { maxDiffMB } = ws.settings;
   if (size <= maxDiffMB * MB) return;
-  throw new UnturnError('refused', 'too-large', `${path} is larger than ${maxDiffMB} MB.`, 'Raise the maxDiffMB setting.');
+  throw refusalError('too-large', `${path} is larger than ${maxDiffMB} MB.`, 'Raise the maxDiffMB setting.');
 }

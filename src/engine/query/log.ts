@@ -1,4 +1,4 @@
-import { isWithin } from '../base/paths';
+import { isWithin } from '../base';
 import { snapshotOf } from '../model/chain';
 import { changesOf } from '../model/changes';
 import { readHistory } from '../model/history';
@@ -9,8 +9,7 @@ import type { Change, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { catchUp } from '../record/catch-up';
 import { entryOnDisk } from '../scan/on-disk';
-import type { Oid, Snapshot } from '../store/entry';
-import { diffSnapshots, lookUp } from '../store/snapshots';
+import { diffSnapshots, lookUp, type Oid, type Snapshot } from '../store';
 import { listTurns } from './turns';
 
 export interface LogEntry {
@@ -81,7 +80,7 @@ async function renamedBetweenTurns(
 }
 
 async function latestWith(ws: Workspace, path: string): Promise<Snapshot> {
-  const { latest: head } = await readHistory(ws);
-  const isUnseen = !(await lookUp(ws.objects, head, path)) && entryOnDisk(ws.root, path)?.kind === 'file';
-  return isUnseen ? (await catchUp(ws, { extent: 'whole' })).latest : head;
+  const { latest } = await readHistory(ws);
+  const isUnseen = !(await lookUp(ws.objects, latest, path)) && entryOnDisk(ws.root, path)?.kind === 'file';
+  return isUnseen ? (await catchUp(ws, { extent: 'whole' })).latest : latest;
 }

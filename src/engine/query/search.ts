@@ -1,4 +1,4 @@
-import { UnturnError } from '../base/errors';
+import { badUsage } from '../base';
 import { readChain, type ChainMeta } from '../model/chain';
 import { changesOf } from '../model/changes';
 import { textsOf } from '../model/entries';
@@ -9,7 +9,7 @@ import { currentRecord, rowOf } from '../model/rows';
 import type { TurnRecord } from '../model/state';
 import type { Change, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import { readCommitHeader } from '../store/commits';
+import { readCommitHeader } from '../store';
 
 export interface SearchMatch {
   where: 'prompt' | 'path' | 'text' | 'command';
@@ -38,8 +38,7 @@ const EXCERPT_MARGIN = 100;
 
 /** Turns whose prompt, paths or changed lines hold `text`, in any letter case. Newest first. */
 export async function searchTurns(ws: Workspace, text: string, options: SearchOptions = {}): Promise<SearchHit[]> {
-  if (!text.trim() || /[\r\n]/.test(text))
-    throw new UnturnError('usage', 'bad-input', 'Search needs some text, all on one line.');
+  if (!text.trim() || /[\r\n]/.test(text)) throw badUsage('Search needs some text, all on one line.');
   const find = finderOf(text);
   const isHidden = options.private ? (): boolean => false : await privacy(ws);
   const found: SearchHit[] = [];

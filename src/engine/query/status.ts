@@ -1,19 +1,24 @@
-import { unwatchFile, watchFile } from 'node:fs';
-import { errnoOf, UnturnError } from '../base/errors';
-import { failureLog, readFailures, type Failure } from '../base/failures';
-import { readSettings } from '../base/settings';
-import { isRecorderRunning } from '../base/socket';
+import { accessSync, constants, existsSync, statSync, unwatchFile, watchFile } from 'node:fs';
+import { dirname, join } from 'node:path';
+import {
+  errnoOf,
+  failureLog,
+  isGone,
+  isRecorderRunning,
+  readFailures,
+  readSettings,
+  shellWord,
+  writeFailed,
+  type Failure,
+  type Location,
+} from '../base';
 import { readHistory } from '../model/history';
 import { ignoreProblems } from '../model/ignore-problems';
 import { currentRecord, rowOf } from '../model/rows';
 import type { Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import { GAP_REASONS } from '../scan/reasons';
-import type { GapReason } from '../store/entry';
-import { refFile, STATE_REF } from '../store/refs';
-import { listGaps } from '../store/snapshots';
-import { sizeWarning } from '../store/usage';
-import { unwritableHome } from './unwritable-home';
+import { GAP_REASONS } from '../scan/coverage';
+import { listGaps, refFile, sizeWarning, STATE_REF, type GapReason } from '../store';
 
 export interface Status {
   workspace: string;
@@ -39,14 +44,14 @@ export async function getStatus(ws: Workspace): Promise<Status> {
   const aboutHome = unwritableHome(ws);
   const history = await readHistory(ws).catch((error: unknown) => {
     if (errnoOf(error) !== 'EACCES' || !aboutHome[0]) throw error;
-    throw new UnturnError('failed', 'write-failed', `The history in ${ws.storeDir} cannot be read.`, aboutHome[0]);
+    throw writeFailed(`The history in ${ws.storeDir} cannot be read.`, aboutHome[0]);
   });
-  const { state, latest: head, ledger } = history;
+  const { state, latest, ledger } = history;
   const closed = await ledger.newest(50, (record) => record.state !== 'open');
   const last = closed.find(({ files }) => files) ?? closed[0];
   const gaps = [
     ...(state.editsOnly ? [{ path: '.', gap: { reason: 'edits-only' as const } }] : []),
-    ...(await listGaps(ws.objects, head)),
+    ...(await listGaps(ws.objects, latest)),
   ];
   return {
     workspace: ws.root,
@@ -71,4 +76,38 @@ export function watchHistory(ws: Workspace, onChange: () => void): { dispose(): 
   const listener = (): void => onChange();
   for (const file of files) watchFile(file, { interval: POLL_MS, persistent: false }, listener);
   return { dispose: () => files.forEach((file) => unwatchFile(file, listener)) };
+}
+
+export function unwritableHome(location: Location): string[] {
+  const needed = ['', 'objects', 'tmp', 'refs/unturn'].map((name) => join(location.storeDir, name));
+  for (const wanted of [...needed, failureLog(location)]) {
+    const path = nearestExisting(wanted);
+    const fault = whyUnwritable(path);
+    if (!fault) continue;
+    const effect = needed.includes(wanted) ? 'Nothing can be recorded' : 'Failures to record cannot be noted';
+    return [`${effect}: ${path} cannot be written (${fault}). ${adviceFor(location.home, path, fault)}`];
+  }
+  return [];
+}
+
+function nearestExisting(path: string): string {
+  return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
+}
+
+function whyUnwritable(path: string): string | undefined {
+  try {
+    accessSync(path, constants.W_OK | (statSync(path).isDirectory() ? constants.X_OK : 0));
+    return undefined;
+  } catch (error) {
+    if (!errnoOf(error)) throw error;
+    return isGone(error) ? undefined : errnoOf(error);
+  }
+}
+
+function adviceFor(home: string, path: string, fault: string): string {
+  const elsewhere = 'set UNTURN_HOME to a writable folder, for your agents too; a new history starts there.';
+  const user = process.getuid?.();
+  if (fault !== 'EACCES' || user === undefined || !path.startsWith(home)) return `Make it writable, or ${elsewhere}`;
+  const own = statSync(path).uid === user ? '' : `sudo chown -R ${user} ${shellWord(home)} && `;
+  return `Run \`${own}chmod -R u+rwX ${shellWord(home)}\`, or ${elsewhere}`;
 }

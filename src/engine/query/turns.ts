@@ -1,6 +1,6 @@
 // Reading a history. Nothing here takes the lock, except to ask about "now".
-import { byPath } from '../base/paths';
-import { measuredWork, ownedBy, readChain, workOf, type ChainMeta } from '../model/chain';
+import { byPath } from '../base';
+import { measuredWorkOf, ownedBy, readChain, type ChainMeta } from '../model/chain';
 import { gitStateOf } from '../model/git-attachment';
 import { readHistory } from '../model/history';
 import { isCaptured, measure, visibleChanges } from '../model/measure';
@@ -13,10 +13,8 @@ import { besideOf } from '../model/work';
 import type { Workspace } from '../model/workspace';
 import type { GitState } from '../project/git-state';
 import { catchUp } from '../record/catch-up';
-import { GAP_REASONS } from '../scan/reasons';
-import { readCommitHeader } from '../store/commits';
-import type { Entry, GapEntry, Snapshot } from '../store/entry';
-import { diffSnapshots, lookUp } from '../store/snapshots';
+import { GAP_REASONS } from '../scan/coverage';
+import { diffSnapshots, lookUp, readCommitHeader, type Entry, type GapEntry, type Snapshot } from '../store';
 
 export interface TurnFilter {
   agent?: string;
@@ -46,7 +44,7 @@ export async function listTurns(ws: Workspace, filter: TurnFilter = {}): Promise
 export async function getTurn(ws: Workspace, turn: number): Promise<TurnDetail> {
   const record = await currentRecord(ws, await (await readHistory(ws)).ledger.turn(turn));
   const [work, { meta }] = await Promise.all([
-    measuredWork(ws, await workOf(ws.objects, record.tip)),
+    measuredWorkOf(ws, record.tip),
     readCommitHeader<ChainMeta>(ws.objects, record.before),
   ]);
   const gapOf = ({ before, after }: Pick<Change, 'before' | 'after'>): GapEntry =>

@@ -1,6 +1,5 @@
 // Turns and steps from agents' events, which can be missing, repeated or late.
-import { hasStore, realPath, shortHash } from '../base/location';
-import { relativePath } from '../base/paths';
+import { hasStore, realPath, relativePath, shortHash } from '../base';
 import { extendChain, workOf, type StepMeta } from '../model/chain';
 import type { AgentEvent, Delivery, EventReply, ToolCall } from '../model/event';
 import { readHistory } from '../model/history';

@@ -1,10 +1,10 @@
 // "Whose change is it": turns the difference between two snapshots into writes, each with its author.
-import { ancestorsOf } from '../base/paths';
+import { ancestorsOf } from '../base';
 import type { Transaction } from '../model/transaction';
 import type { Write } from '../model/write';
 import type { Arrivals } from '../project/arrivals';
 import { GitShare } from '../project/git-share';
-import { sameEntry, type Entry, type PathChange } from '../store/entry';
+import { sameEntry, type Entry, type PathChange } from '../store';
 import { readClaims, type Claim } from './claims';
 import { stagesOf } from './saves';
 import { isFolderChange, timesOf, turnRules, type Owner } from './turn-rules';

@@ -1,6 +1,5 @@
 // Turns and marks that a person or a script asks for.
-import { UnturnError } from '../base/errors';
-import { processId } from '../base/process-id';
+import { badUsage, processId, refusalError, UnturnError } from '../base';
 import { captureGitState } from '../model/git-attachment';
 import { readHistory } from '../model/history';
 import { labelOf, rowOf } from '../model/rows';
@@ -8,8 +7,7 @@ import type { OpenTurn, State } from '../model/state';
 import { transact, type Transaction } from '../model/transaction';
 import type { Mark, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import { writeCommit } from '../store/commits';
-import { markRef } from '../store/refs';
+import { markRef, writeCommit, type Snapshot, type TreeItem } from '../store';
 import { catchUpIn } from './catch-up';
 import { closeDetected } from './detect';
 import { closeTurn, openTurn } from './lifecycle';
@@ -21,7 +19,7 @@ async function captureWhole(tx: Transaction): Promise<UnturnError | undefined> {
   const hint = editsOnly?.canEnable
     ? 'Run `unturn enable` to copy it all the same.'
     : 'Leave some of it out in .unturnignore, or raise the limit in the settings.';
-  return editsOnly && new UnturnError('refused', 'too-large', editsOnly.reason, hint);
+  return editsOnly && refusalError('too-large', editsOnly.reason, hint);
 }
 
 /** A refusal still lets the transaction keep what it learned. */
@@ -40,8 +38,7 @@ export function beginTurn(
     transact(ws, async (tx) => {
       const other = source === 'manual' && tx.state.open.find(({ record }) => record.source === 'manual');
       if (other)
-        return new UnturnError(
-          'refused',
+        return refusalError(
           'turn-open',
           `Turn ${other.record.turn} is still open.`,
           'Close it with `unturn end`, or drop it with `unturn abort`.',
@@ -60,8 +57,7 @@ function turnToClose(state: State, turn: number | undefined): OpenTurn {
   const open = state.open.find(({ record }) => (turn === undefined ? record.source === 'manual' : record.turn === turn));
   if (open) return open;
   const other = state.open.at(-1)?.record;
-  throw new UnturnError(
-    'refused',
+  throw refusalError(
     'no-open-turn',
     turn === undefined ? 'No begun turn is open.' : `Turn ${turn} is not open.`,
     other ? `End turn ${other.turn} (${other.agent}) with \`unturn end ${other.turn}\`.` : 'Open one with `unturn begin`.',
@@ -87,23 +83,22 @@ export function abortTurn(ws: Workspace, turn?: number): Promise<Turn> {
   return finishTurn(ws, turn, true);
 }
 
+export async function writeMark(tx: Transaction, label: string, snapshot: Snapshot, attachments: TreeItem[]): Promise<Mark> {
+  const meta = { kind: 'mark', at: Date.now(), label, nextTurn: tx.state.nextTurn };
+  const mark = { label, at: meta.at, commit: writeCommit(tx.ws.objects, { snapshot, meta, attachments }) };
+  tx.ledger.setList('marks', [...(await tx.ledger.list('marks')), mark]);
+  tx.refs.set(markRef(mark.commit), mark.commit);
+  return mark;
+}
+
 export async function addMark(ws: Workspace, text: string): Promise<Mark> {
   const label = labelOf(text);
-  if (!label || /^\d+$/.test(label))
-    throw new UnturnError('usage', 'bad-input', 'A mark needs a name that is not a number, since numbers name turns.');
+  if (!label || /^\d+$/.test(label)) throw badUsage('A mark needs a name that is not a number, since numbers name turns.');
   return orRefuse(
     transact(ws, async (tx) => {
       const refusal = await captureWhole(tx);
       if (refusal) return refusal;
-      const meta = { kind: 'mark', at: Date.now(), label, nextTurn: tx.state.nextTurn };
-      const mark = {
-        label,
-        at: meta.at,
-        commit: writeCommit(ws.objects, { snapshot: tx.latest, meta, attachments: await captureGitState(tx) }),
-      };
-      tx.ledger.setList('marks', [...(await tx.ledger.list('marks')), mark]);
-      tx.refs.set(markRef(mark.commit), mark.commit);
-      return mark;
+      return writeMark(tx, label, tx.latest, await captureGitState(tx));
     }),
   );
 }

@@ -1,22 +1,19 @@
 // The one way in which a history catches up with the disk.
-import { disabled, errnoOf } from '../base/errors';
+import { disabled, hasStore } from '../base';
 import { readHistory, type History } from '../model/history';
 import type { OpenTurn } from '../model/state';
-import { transact, type Transaction } from '../model/transaction';
+import { cannotWriteNow, transact, type Transaction } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
 import { isUnowned, type Write } from '../model/write';
 import type { Arrivals } from '../project/arrivals';
 import type { Scan } from '../scan/scanner';
-import type { PathChange } from '../store/entry';
-import { diffSnapshots } from '../store/snapshots';
-import { closeAbandoned, dropEndedCalls } from './abandoned';
+import { diffSnapshots, type PathChange } from '../store';
 import { attribute } from './authorship';
 import type { Claim } from './claims';
 import { closeStaleDetected, detect, detectedTurn, giveToGitTurn, QUIET_MS } from './detect';
 import { extendOpenTurns, type StepAt } from './extend-turns';
-import { closeTurn } from './lifecycle';
+import { closeAbandoned, closeTurn, dropEndedCalls } from './lifecycle';
 import { rememberPrivate } from './private-paths';
-import { recentExtent } from './recent';
 import { reconcile, setUndone } from './reconcile';
 import { scanWithHead, type SnapshotRequest } from './snapshot';
 import { readInterrupts } from './transcript';
@@ -35,8 +32,6 @@ export interface CatchUpRequest extends SnapshotRequest {
 }
 
 const LOOKING_WAITS_MS = 3000;
-/** Looking must work on a full disk, in a sandbox that may not write to the store, and while another process is busy. */
-const NO_BAR_TO_LOOKING = ['locked', 'ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM'];
 
 /** The extent `recent` is for a command that only looks: it checks the open turns and the latest turns' files, if it can. */
 export function catchUp(ws: Workspace, request: CatchUpRequest): Promise<History>;
@@ -49,7 +44,7 @@ export async function catchUp(ws: Workspace, request: CatchUpRequest | { extent:
     const extent = await recentExtent(ws, await readHistory(ws));
     return extent && (await run({ extent }, LOOKING_WAITS_MS));
   } catch (error) {
-    if (NO_BAR_TO_LOOKING.includes(errnoOf(error) ?? '')) return undefined;
+    if (cannotWriteNow(error)) return undefined;
     throw error;
   }
 }
@@ -135,4 +130,15 @@ async function placeUnowned(
   // What a detected turn took in is that turn's work, not a reversal.
   await setUndone(tx, (detectedTurn(tx) && !turnOfLosses ? await reconcile(tx.ws, tx, persons) : reversals).undone);
   return turnOfLosses;
+}
+
+const CHECKED_TURNS = 10;
+const CHECKED_PATHS = 200;
+
+/** What brings open turns' edits, and the states of the latest turns, up to date. */
+export async function recentExtent(ws: Workspace, { state, ledger }: History): Promise<'hinted' | string[] | undefined> {
+  if (!hasStore(ws) || state.enabled === false) return undefined;
+  if (state.open.length) return 'hinted';
+  const recent = (await ledger.newest(CHECKED_TURNS)).flatMap((record) => record.paths ?? []);
+  return [...new Set(recent)].slice(0, CHECKED_PATHS);
 }

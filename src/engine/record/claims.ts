@@ -2,11 +2,7 @@
 // lock, so that a hook in another process knows of it whenever it comes.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { modeOf, readBytes, statOf } from '../base/disk';
-import { replaceQuickly } from '../base/durable';
-import { errnoOf } from '../base/errors';
-import { onDisk } from '../base/paths';
-import { MB } from '../base/settings';
+import { errnoOf, MB, modeOf, onDisk, readBytes, replaceQuickly, statOf } from '../base';
 import type { Workspace } from '../model/workspace';
 
 export interface PersonWrite {

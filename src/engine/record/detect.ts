@@ -4,7 +4,7 @@ import { stateOf } from '../model/subsets';
 import type { Transaction } from '../model/transaction';
 import { isUnowned, type Write } from '../model/write';
 import type { Arrivals } from '../project/arrivals';
-import { isBlob } from '../store/entry';
+import { isBlob } from '../store';
 import { ignoredLosses } from './ignored-losses';
 import { closeTurn, openTurn, resumeTurn } from './lifecycle';
 

@@ -4,7 +4,7 @@ import type { OpenTurn } from '../model/state';
 import type { Transaction } from '../model/transaction';
 import { extendWork } from '../model/work';
 import type { Write } from '../model/write';
-import type { Snapshot } from '../store/entry';
+import type { Snapshot } from '../store';
 import { writesAcrossGaps } from './uncaptured';
 
 export interface StepAt extends Pick<ChainMeta, 'starts' | 'ends'> {

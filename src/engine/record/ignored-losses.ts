@@ -1,11 +1,10 @@
 // Most changes to ignored files are a program's output, and open no turn. One that destroys a quiet file, such as `.env`, does.
 import { join } from 'node:path';
-import { textIfFile } from '../base/disk';
-import { replaceQuickly } from '../base/durable';
+import { replaceQuickly, textIfFile } from '../base';
 import type { Transaction } from '../model/transaction';
 import { isUnowned, type Write } from '../model/write';
 import { hasSecretName, isDatabase } from '../scan/names';
-import { isBlob } from '../store/entry';
+import { isBlob } from '../store';
 
 /** A file that was written this lately, by nobody we know, is a scratch file when it is deleted, and output when it is overwritten. */
 const QUIET_FOR_MS = { deleted: 60_000, overwritten: 7 * 24 * 3600_000 };

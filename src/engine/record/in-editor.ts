@@ -1,5 +1,5 @@
 // What only an editor knows: that files changed just now, and that the person changed them.
-import { hasStore } from '../base/location';
+import { hasStore } from '../base';
 import { readHistory, type History } from '../model/history';
 import { transact } from '../model/transaction';
 import type { Workspace } from '../model/workspace';

@@ -1,15 +1,17 @@
 // Opening and closing turns, at the transaction's latest snapshot.
-import { startBackground } from '../base/background';
-import { extendChain, measuredWork, workOf, type ChainMeta } from '../model/chain';
+import { livenessOf, startBackground } from '../base';
+import { extendChain, measuredWorkOf, workOf, type ChainMeta } from '../model/chain';
 import { captureGitState } from '../model/git-attachment';
 import { totalsOf } from '../model/measure';
 import { currentRecord, labelOf } from '../model/rows';
-import type { OpenTurn, TurnRecord } from '../model/state';
+import type { OpenTurn, RunningCall, TurnRecord } from '../model/state';
 import { turnStateOf } from '../model/subsets';
 import type { Transaction } from '../model/transaction';
 import { closedWork, type Work } from '../model/work';
-import { writeCommit } from '../store/commits';
-import { turnRef } from '../store/refs';
+import { INTERRUPT_GRACE_MS } from '../model/write';
+import { turnRef, writeCommit } from '../store';
+import { QUIET_MS } from './detect';
+import { silentSince } from './turn-rules';
 
 export interface NewTurn extends Pick<TurnRecord, 'agent' | 'source' | 'conversation' | 'promptId' | 'origin'> {
   prompt: string;
@@ -70,7 +72,7 @@ export async function openTurn(tx: Transaction, { prompt, reportsStarts = false,
 
 export async function closeTurn(tx: Transaction, open: OpenTurn): Promise<TurnRecord> {
   const { ws } = tx;
-  const work = closedWork(await measuredWork(ws, await workOf(ws.objects, open.record.tip)));
+  const work = closedWork(await measuredWorkOf(ws, open.record.tip));
   const record: TurnRecord = {
     ...(await currentRecord(ws, open.record)),
     state: turnStateOf(open.record.undone, work),
@@ -85,4 +87,23 @@ export async function closeTurn(tx: Transaction, open: OpenTurn): Promise<TurnRe
     tx.afterCommit.push(() => startBackground(['mirror', String(record.turn)], ws.root, ws.env));
   }
   return record;
+}
+
+export function dropEndedCalls({ state }: Transaction): void {
+  const goesOn = ({ end }: RunningCall): boolean =>
+    !end || (end.how === 'interrupted' && Date.now() <= end.at + INTERRUPT_GRACE_MS);
+  for (const open of state.open) {
+    open.calls = open.calls.filter(goesOn);
+    open.presumedEnded = open.presumedEnded.filter(({ end }) => !end);
+  }
+}
+
+export async function closeAbandoned(tx: Transaction): Promise<void> {
+  const now = Date.now();
+  for (const open of tx.state.open) {
+    const quiet = open.record.source === 'detected' && now - open.lastEventAt >= QUIET_MS;
+    const over = open.record.source === 'git' || (open.process && livenessOf(open.process) === 'dead');
+    const interrupted = !!open.interruptedAt && !open.calls.length;
+    if (quiet || over || interrupted || now > silentSince(tx, open)) await closeTurn(tx, open);
+  }
 }

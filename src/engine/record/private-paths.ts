@@ -1,15 +1,22 @@
 // Keeps the ledger's list of private paths up to date as snapshots are taken.
-import { statOf } from '../base/disk';
-import { onDisk } from '../base/paths';
+import { onDisk, statOf } from '../base';
 import { workOf } from '../model/chain';
 import { renamesIn } from '../model/measure';
 import { contentOf, PrivateFiles } from '../model/private-files';
 import type { Transaction } from '../model/transaction';
 import { hasSecretName, isTemplateName } from '../scan/names';
 import type { Scan } from '../scan/scanner';
-import { isBlob, type Entry, type Oid, type PathChange, type Snapshot } from '../store/entry';
-import { EMPTY_SNAPSHOT, readFolder } from '../store/folders';
-import { diffSnapshots, lookUp } from '../store/snapshots';
+import {
+  diffSnapshots,
+  EMPTY_SNAPSHOT,
+  isBlob,
+  lookUp,
+  readFolder,
+  type Entry,
+  type Oid,
+  type PathChange,
+  type Snapshot,
+} from '../store';
 
 const isAdded = ({ before, after }: PathChange): boolean => !before && after?.kind === 'file';
 const isRemoved = ({ before, after }: PathChange): boolean => before?.kind === 'file' && !after;

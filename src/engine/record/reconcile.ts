@@ -9,7 +9,7 @@ import { sameSubset, stateOf, subsetOf, turnStateOf, withFiles, withHunks, type 
 import type { Transaction } from '../model/transaction';
 import type { Change, TurnSubset } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import { sameEntry, type PathChange } from '../store/entry';
+import { sameEntry, type PathChange } from '../store';
 import type { HunkSubset } from '../text';
 
 // Every change that is nobody's turn passes through here, so only recent turns are looked at. Plans check the rest.

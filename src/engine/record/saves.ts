@@ -2,7 +2,7 @@
 import { mergeEntries } from '../model/entries';
 import type { Transaction } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
-import { isBlob, sameEntry, type Entry, type FileEntry, type PathChange } from '../store/entry';
+import { isBlob, sameEntry, type Entry, type FileEntry, type PathChange } from '../store';
 import { dropClaim, flagClaim, type Claim } from './claims';
 
 /** A version that the path went through, and whether the person wrote it. */

@@ -1,15 +1,12 @@
 // Takes the next snapshot, and decides on the way whether the workspace is small enough to be captured whole.
 import { join } from 'node:path';
-import { textIfFile } from '../base/disk';
-import { shortHash } from '../base/location';
-import { MB } from '../base/settings';
+import { MB, shortHash, textIfFile } from '../base';
 import type { Transaction } from '../model/transaction';
 import { followHead, type Arrivals } from '../project/arrivals';
 import { positionStamp } from '../project/git-state';
 import { OverBudget } from '../scan/budget';
 import type { Scan, ScanRequest } from '../scan/scanner';
-import { gap } from '../store/entry';
-import { partialSnapshot } from '../store/snapshots';
+import { gap, partialSnapshot } from '../store';
 
 export interface SnapshotRequest extends Pick<ScanRequest, 'extent' | 'signal'> {
   /** Paths that an edit tool is about to write, for an edits-only workspace. */

@@ -1,6 +1,6 @@
 // No hook fires when a person refuses or interrupts a call. Some agents note it in their transcript, with the time.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { isUnreadable } from '../base/disk';
+import { isUnreadable } from '../base';
 import { workOf } from '../model/chain';
 import type { Transcript, TranscriptSign } from '../model/event';
 import type { OpenTurn } from '../model/state';

@@ -1,13 +1,10 @@
 // Which open turn made a change, and how surely. `docs/undo.md` lists the rules.
-import { statOf } from '../base/disk';
-import { ancestorsOf, onDisk, withinAny } from '../base/paths';
-import { livenessOf } from '../base/process-id';
-import { INTERRUPT_GRACE_MS, verdictOn } from '../model/call-ends';
+import { ancestorsOf, livenessOf, onDisk, statOf, withinAny } from '../base';
 import type { OpenTurn, RunningCall } from '../model/state';
 import type { Transaction } from '../model/transaction';
 import type { Doubt } from '../model/turn';
-import type { Suspect, Write } from '../model/write';
-import type { PathChange } from '../store/entry';
+import { INTERRUPT_GRACE_MS, verdictOn, type Suspect, type Write } from '../model/write';
+import type { PathChange } from '../store';
 
 export type Owner = Omit<Write, keyof PathChange>;
 

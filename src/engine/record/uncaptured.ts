@@ -1,15 +1,12 @@
 // What a turn did where the snapshots do not reach, as far as it can be known.
-import { statOf } from '../base/disk';
-import { childPath, onDisk, withinAny } from '../base/paths';
+import { childPath, onDisk, statOf, withinAny } from '../base';
 import { readChain } from '../model/chain';
 import type { OpenTurn, RunningCall } from '../model/state';
 import type { Transaction } from '../model/transaction';
 import type { Work } from '../model/work';
 import type { Workspace } from '../model/workspace';
 import type { Write } from '../model/write';
-import type { GapEntry, Snapshot } from '../store/entry';
-import { EMPTY_SNAPSHOT } from '../store/folders';
-import { diffSnapshots, lookUp } from '../store/snapshots';
+import { diffSnapshots, EMPTY_SNAPSHOT, lookUp, type GapEntry, type Snapshot } from '../store';
 
 function stampOnDisk(root: string, path: string): string | undefined {
   const stat = statOf(onDisk(root, path));
@@ -17,13 +14,10 @@ function stampOnDisk(root: string, path: string): string | undefined {
 }
 
 /** The paths that a call names and that are not captured, each as it is now. A command's build output and logs are of no interest. */
-export async function uncapturedTargets(
-  { ws, latest: head }: Transaction,
-  call: RunningCall,
-): Promise<RunningCall['uncaptured']> {
+export async function uncapturedTargets({ ws, latest }: Transaction, call: RunningCall): Promise<RunningCall['uncaptured']> {
   const targets: NonNullable<RunningCall['uncaptured']> = [];
   for (const path of [...call.paths, ...(call.targets ?? [])]) {
-    const entry = await lookUp(ws.objects, head, path);
+    const entry = await lookUp(ws.objects, latest, path);
     if (entry?.kind !== 'gap' || entry.stamp || entry.reason === 'edits-only') continue;
     if (call.kind === 'edit' || entry.reason !== 'generated')
       targets.push({ path, reason: entry.reason, stamp: stampOnDisk(ws.root, path) });

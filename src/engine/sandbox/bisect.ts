@@ -1,15 +1,13 @@
-import { UnturnError } from '../base/errors';
+import { refusalError, UnturnError } from '../base';
 import { workOf } from '../model/chain';
 import { readHistory } from '../model/history';
-import { isCaptured } from '../model/measure';
 import type { Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { listTurns, snapshotAt } from '../query/turns';
-import type { PathChange, Snapshot } from '../store/entry';
-import { diffSnapshots, editSnapshot } from '../store/snapshots';
+import { diffSnapshots, type Snapshot } from '../store';
 import { checkCommand, runInScratch, type ScratchCommand } from './command';
 import { removeAbandonedCopies } from './leftovers';
-import { Scratch } from './scratch';
+import { Scratch, withChanges } from './scratch';
 
 export interface BisectRequest extends ScratchCommand {
   /** `total` is an estimate of the number of runs. */
@@ -49,7 +47,7 @@ export async function bisect(ws: Workspace, request: BisectRequest): Promise<Bis
     await scratch.prepare(now, request.signal);
     return await search(ws, turns, now, probeWith(ws, scratch, now, request, total));
   } catch (error) {
-    throw request.signal?.aborted ? new UnturnError('refused', 'cancelled', 'The search was cancelled.') : error;
+    throw request.signal?.aborted ? refusalError('cancelled', 'The search was cancelled.') : error;
   } finally {
     await scratch.remove();
   }
@@ -166,14 +164,6 @@ async function culpritAmong(ws: Workspace, suspects: Turn[], passing: Snapshot, 
 async function startedAfterUndoOf(ws: Workspace, { turn, startedAt }: Turn, turns: Turn[]): Promise<Turn[]> {
   const { undoneAt = startedAt } = await (await readHistory(ws)).ledger.turn(turn);
   return turns.filter((other) => other.startedAt > undoneAt);
-}
-
-function withChanges(ws: Workspace, snapshot: Snapshot, changes: PathChange[]): Promise<Snapshot> {
-  return editSnapshot(
-    ws.objects,
-    snapshot,
-    changes.filter(isCaptured).map(({ path, after }) => [path, after]),
-  );
 }
 
 function endOf(turn: Turn): number {

@@ -1,7 +1,7 @@
 import { execFile, spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { constants } from 'node:os';
-import { errnoOf, UnturnError } from '../base/errors';
+import { badUsage, errnoOf, noSuchPath } from '../base';
 import type { Workspace } from '../model/workspace';
 import { relocated } from './relocate';
 import type { Scratch } from './scratch';
@@ -22,7 +22,7 @@ const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_D
 const IS_WINDOWS = process.platform === 'win32';
 
 export function checkCommand(command: string[] | string): void {
-  if (![command].flat()[0]?.trim()) throw new UnturnError('usage', 'bad-input', 'Name a command to run.');
+  if (![command].flat()[0]?.trim()) throw badUsage('Name a command to run.');
 }
 
 /** Runs a command in the copy, with the workspace's path replaced by the copy's in its words and environment. Gives its exit code. */
@@ -52,7 +52,7 @@ export function runInScratch(ws: Workspace, scratch: Scratch, request: ScratchCo
     child.on('error', (error) => {
       signal?.removeEventListener('abort', stop);
       const why = errnoOf(error) === 'ENOENT' ? 'was not found' : `could not be started (${errnoOf(error)})`;
-      reject(new UnturnError('usage', 'no-such-path', `The command ${[command].flat()[0]} ${why}.`));
+      reject(noSuchPath(`The command ${[command].flat()[0]} ${why}.`));
     });
     // A server that the command left behind would hold the output open, and its port in the next run.
     if (ownGroup) child.on('exit', stop);

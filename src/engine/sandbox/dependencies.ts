@@ -1,7 +1,7 @@
 import { constants } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { errnoOf } from '../base/errors';
+import { errnoOf } from '../base';
 import { isBinary } from '../text';
 import { linkInCopy, relocated, type Relocation } from './relocate';
 

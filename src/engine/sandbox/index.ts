@@ -1,4 +1,3 @@
 export { bisect, type BisectRequest, type BisectResult } from './bisect';
 export { quotedForCmd } from './command';
 export { runIsolated, type IsolatedResult } from './isolate';
-export { removeAbandonedCopies } from './leftovers';

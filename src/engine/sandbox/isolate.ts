@@ -1,4 +1,4 @@
-import { UnturnError } from '../base/errors';
+import { UnturnError } from '../base';
 import { writeSteps } from '../model/journal';
 import { isCaptured } from '../model/measure';
 import { rowOf } from '../model/rows';
@@ -10,7 +10,7 @@ import { snapshotAt } from '../query/turns';
 import { catchUpIn } from '../record/catch-up';
 import { closeDetected } from '../record/detect';
 import { closeTurn, openTurn } from '../record/lifecycle';
-import { writeCommit } from '../store/commits';
+import { writeCommit } from '../store';
 import { recordActions } from '../undo/apply';
 import { PlanDraft } from '../undo/draft';
 import { mergeIntoDraft } from '../undo/merge-file';

@@ -1,18 +1,14 @@
 // What a command did in a scratch copy, and how that reaches the workspace's store.
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { replaceFlushed } from '../base/durable';
-import { settingsFile } from '../base/settings';
+import { replaceFlushed, settingsFile } from '../base';
 import type { Transaction } from '../model/transaction';
 import { workspaceAt, type Workspace } from '../model/workspace';
 import { snapshotAt } from '../query/turns';
-import { setEnabled } from '../record/by-hand';
+import { setEnabled, writeMark } from '../record/by-hand';
 import { rememberPrivateIn } from '../record/private-paths';
-import { writeCommit } from '../store/commits';
-import { isBlob, type PathChange, type Snapshot } from '../store/entry';
-import { markRef } from '../store/refs';
-import { diffSnapshots, editSnapshot } from '../store/snapshots';
-import type { Scratch } from './scratch';
+import { diffSnapshots, isBlob, type PathChange, type Snapshot } from '../store';
+import { withChanges, type Scratch } from './scratch';
 
 export interface IsolatedWork {
   copy: Workspace;
@@ -59,18 +55,9 @@ export async function copyChanges(tx: Transaction, { copy, changes }: IsolatedWo
 
 /** Gives the words that say how to get at it. */
 export async function saveAsMark(tx: Transaction, { start, changes }: IsolatedWork): Promise<string> {
-  const { objects } = tx.ws;
   const marks = await tx.ledger.list('marks');
   let number = 1;
   while (marks.some(({ label }) => label === `isolated-${number}`)) number++;
-  const meta = { kind: 'mark', at: Date.now(), label: `isolated-${number}`, nextTurn: tx.state.nextTurn };
-  const snapshot = await editSnapshot(
-    objects,
-    start,
-    changes.map(({ path, after }) => [path, after]),
-  );
-  const commit = writeCommit(objects, { snapshot, meta, attachments: [] });
-  tx.ledger.setList('marks', [...marks, { label: meta.label, at: meta.at, commit }]);
-  tx.refs.set(markRef(commit), commit);
-  return `The work is saved as a mark: see it with \`unturn compare now ${meta.label}\`, or take it with \`unturn restore ${meta.label}\`.`;
+  const { label } = await writeMark(tx, `isolated-${number}`, await withChanges(tx.ws, start, changes), []);
+  return `The work is saved as a mark: see it with \`unturn compare now ${label}\`, or take it with \`unturn restore ${label}\`.`;
 }

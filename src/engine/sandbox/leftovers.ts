@@ -1,6 +1,5 @@
 // Scratch copies whose process was killed. They hold private files, and perhaps the only copy of an agent's work.
-import { messageOf } from '../base/errors';
-import { logFailure } from '../base/failures';
+import { logFailure, messageOf } from '../base';
 import { isCaptured } from '../model/measure';
 import { transact } from '../model/transaction';
 import type { Workspace } from '../model/workspace';

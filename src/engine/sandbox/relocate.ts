@@ -1,7 +1,7 @@
 // Keeps paths that name the workspace from leading out of its scratch copy.
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { onDisk } from '../base/paths';
+import { onDisk } from '../base';
 
 /** From the workspace's root to its copy's. */
 export interface Relocation {

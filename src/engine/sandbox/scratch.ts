@@ -2,20 +2,40 @@ import { lstatSync, renameSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { listNames, textIfFile } from '../base/disk';
-import { inGroups } from '../base/durable';
-import { errnoOf, messageOf, UnturnError } from '../base/errors';
-import { logFailure } from '../base/failures';
-import { namesIn } from '../base/if-there';
-import { realPath } from '../base/location';
-import { ancestorsOf, childPath, onDisk, relativePath, withinAny } from '../base/paths';
-import { livenessOf, processId } from '../base/process-id';
+import {
+  ancestorsOf,
+  childPath,
+  errnoOf,
+  inGroups,
+  listNames,
+  livenessOf,
+  logFailure,
+  messageOf,
+  namesIn,
+  onDisk,
+  processId,
+  realPath,
+  refusalError,
+  relativePath,
+  textIfFile,
+  withinAny,
+} from '../base';
 import { readHistory } from '../model/history';
+import { isCaptured } from '../model/measure';
 import type { Workspace } from '../model/workspace';
 import { cloneInto } from '../project/clone';
-import { isBlob, type BlobEntry, type GapReason, type Snapshot } from '../store/entry';
-import { EMPTY_SNAPSHOT } from '../store/folders';
-import { diffSnapshots, listGaps } from '../store/snapshots';
+import {
+  diffSnapshots,
+  editSnapshot,
+  EMPTY_SNAPSHOT,
+  isBlob,
+  listGaps,
+  type BlobEntry,
+  type Entry,
+  type GapReason,
+  type PathChange,
+  type Snapshot,
+} from '../store';
 import { copyFromWorkspace, holdsDependencies } from './dependencies';
 import { linkInCopy, type Relocation } from './relocate';
 
@@ -40,8 +60,7 @@ export class Scratch {
 
   static async create(ws: Workspace): Promise<Scratch> {
     const { editsOnly } = (await readHistory(ws)).state;
-    if (editsOnly)
-      throw new UnturnError('refused', 'too-large', `${editsOnly.reason} Only edits are recorded, so it cannot be copied.`);
+    if (editsOnly) throw refusalError('too-large', `${editsOnly.reason} Only edits are recorded, so it cannot be copied.`);
     const scratch = new Scratch(ws, await fs.realpath(await fs.mkdtemp(path.join(tmpdir(), PREFIX))));
     await fs.writeFile(scratch.ownerFile, ws.storeDir);
     return scratch;
@@ -150,4 +169,9 @@ function deadOwnerOf(base: string, ws: Workspace): string | undefined {
   if (process.getuid && lstatSync(base).uid !== process.getuid()) return undefined;
   const name = namesIn(base).find((name) => name.startsWith(OWNER) && livenessOf(name.slice(OWNER.length)) === 'dead');
   return name && textIfFile(path.join(base, name)) === ws.storeDir ? path.join(base, name) : undefined;
+}
+
+export function withChanges(ws: Workspace, snapshot: Snapshot, changes: PathChange[]): Promise<Snapshot> {
+  const edits = changes.filter(isCaptured).map(({ path, after }): [string, Entry | undefined] => [path, after]);
+  return editSnapshot(ws.objects, snapshot, edits);
 }

@@ -1,9 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { realPath, type Location } from '../base/location';
-import { childPath, nameOf, onDisk, relativePath } from '../base/paths';
-import { MB, readSettings, type Settings } from '../base/settings';
+import { childPath, MB, nameOf, onDisk, readSettings, realPath, relativePath, type Location, type Settings } from '../base';
 import {
   fingerprintOf,
   garbledLine,
@@ -16,7 +14,7 @@ import {
   type Rules,
 } from '../project/ignore-rules';
 import type { IgnoreSettings, Repository } from '../project/repository';
-import type { Entry, GapReason } from '../store/entry';
+import type { Entry, GapReason } from '../store';
 import { isGeneratedName } from './names';
 
 /** What decides coverage inside one folder. */
@@ -150,3 +148,16 @@ export class Coverage {
     return ignored || !scope.repository || (isFolder && previous?.kind === 'gap' && previous.reason === 'generated');
   }
 }
+
+export const GAP_REASONS: Record<GapReason, string> = {
+  'too-large': 'larger than the size limit',
+  generated: 'dependencies, build output, a cache or a log',
+  'over-budget': 'an ignored folder with too many files or bytes',
+  excluded: 'excluded by .unturnignore or the exclude setting',
+  unreadable: 'it cannot be read',
+  special: 'a socket, pipe or device',
+  'edits-only': 'only files that edit tools name are recorded here',
+  forgotten: 'erased with `unturn forget`',
+  damaged: 'its copy in the store was damaged',
+  imported: 'the tool that recorded this turn left it out',
+};

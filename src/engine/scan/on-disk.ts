@@ -1,9 +1,6 @@
 // Single paths as they are on the disk right now, with no scan.
-import { modeOf, readBytes, statOf } from '../base/disk';
-import { ancestorsOf, onDisk } from '../base/paths';
-import type { Entry } from '../store/entry';
-import { bareFolder } from '../store/folders';
-import { hashObject } from '../store/objects';
+import { ancestorsOf, modeOf, onDisk, readBytes, statOf } from '../base';
+import { bareFolder, hashObject, type Entry } from '../store';
 
 /** What is at a path right now, reading through no link. */
 export function entryOnDisk(root: string, path: string): Entry | undefined {

@@ -1,7 +1,6 @@
 // What the survey hands to the second half of a scan.
 import type { Stats } from 'node:fs';
-import type { Entry, Snapshot } from '../store/entry';
-import type { Folder } from '../store/folders';
+import type { Entry, Folder, Snapshot } from '../store';
 import type { Scope } from './coverage';
 import { STAMP_SIZE, type FolderStamps } from './stamps';
 

@@ -1,13 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../base/disk';
-import { UnturnError } from '../base/errors';
-import type { Location } from '../base/location';
-import { MB, type Settings } from '../base/settings';
+import { MB, refusalError, statOf, UnturnError, type Location, type Settings } from '../base';
 import { Repository } from '../project/repository';
-import { isBlob, type Snapshot } from '../store/entry';
-import { EMPTY_SNAPSHOT, FOLDER_MODE } from '../store/folders';
-import type { Objects } from '../store/objects';
+import { EMPTY_SNAPSHOT, FOLDER_MODE, isBlob, type Objects, type Snapshot } from '../store';
 import type { Budget } from './budget';
 import { Coverage, digest } from './coverage';
 import { focusOn, type Focus } from './focus';
@@ -206,7 +201,7 @@ export class Scanner {
 function breather(signal: AbortSignal | undefined): () => Promise<void> | undefined {
   let next = Date.now() + BREATH_MS;
   return () => {
-    if (signal?.aborted) throw new UnturnError('refused', 'cancelled', 'Cancelled.');
+    if (signal?.aborted) throw refusalError('cancelled', 'Cancelled.');
     if (Date.now() < next) return undefined;
     return new Promise((resolve) =>
       setImmediate(() => {

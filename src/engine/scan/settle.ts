@@ -1,9 +1,6 @@
 // The second half of a scan: read the files that the survey found changed, and write the folders above them.
-import { isGone, isUnreadable, modeOf, readBytes } from '../base/disk';
-import { childPath, onDisk } from '../base/paths';
-import { gap, isBlob, type Entry, type Snapshot } from '../store/entry';
-import { OTHERS, readFolder, writeFolder } from '../store/folders';
-import { hashObject, type Objects } from '../store/objects';
+import { childPath, isGone, isUnreadable, modeOf, onDisk, readBytes } from '../base';
+import { gap, hashObject, isBlob, OTHERS, readFolder, writeFolder, type Entry, type Objects, type Snapshot } from '../store';
 import type { PendingFolder } from './pending-folder';
 import { clearStamp, setContent } from './stamps';
 
@@ -58,7 +55,7 @@ export async function settle(context: SettleContext, pending: PendingFolder): Pr
     before?.get(name) === entry || fieldsOf(before?.get(name)) === fieldsOf(entry);
   const unchanged = previous && before?.size === entries.size && [...entries].every(isSame);
   const snapshot = unchanged
-    ? { tree: previous.tree, ...(previous.extras && { notes: previous.extras }) }
+    ? { tree: previous.tree, ...(previous.extras && { extras: previous.extras }) }
     : writeFolder(context.objects, entries);
   if (pending.exact) stamps.content = snapshot;
   return snapshot;

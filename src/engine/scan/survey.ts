@@ -1,11 +1,7 @@
 // The first half of a scan: find what changed, and how much there is, without reading any file.
 import type { Stats } from 'node:fs';
-import { isGone, isUnreadable, listNames, modeOf, statOf } from '../base/disk';
-import { childPath, onDisk } from '../base/paths';
-import { MB, type Settings } from '../base/settings';
-import { gap, isBlob, sameSnapshot, type Entry, type Snapshot } from '../store/entry';
-import { childOf, OTHERS, readFolder } from '../store/folders';
-import type { Objects } from '../store/objects';
+import { childPath, isGone, isUnreadable, listNames, MB, modeOf, onDisk, statOf, type Settings } from '../base';
+import { childOf, gap, isBlob, OTHERS, readFolder, sameSnapshot, type Entry, type Objects, type Snapshot } from '../store';
 import { OverBudget, spend, type Budget } from './budget';
 import type { Coverage, Scope, Verdict } from './coverage';
 import type { Focus } from './focus';

@@ -1,6 +1,4 @@
-import { UnturnError } from '../base/errors';
-import { nameOf } from '../base/paths';
-import { inert } from '../base/words';
+import { badUsage, inert, nameOf, refusalError, someOf } from '../base';
 import type { Workspace } from '../model/workspace';
 import { commitChanges } from '../project/commit';
 import { requireRepository } from '../project/plumbing';
@@ -27,17 +25,16 @@ export async function exportCommit(
   if (!conflicts.length)
     throw await nothingToShare(ws, turn, withheld, shared.changes.length > nested.length ? 'is in HEAD already' : undefined);
   const message = `Turn ${turn} cannot be committed alone: its change to ${conflicts.join(', ')} does not fit what HEAD has.`;
-  throw new UnturnError('refused', 'conflict', message, 'Commit the work it builds on first. Nothing was committed.');
+  throw refusalError('conflict', message, 'Commit the work it builds on first. Nothing was committed.');
 }
 
 function checkReady(turn: number, state: string, message: string | undefined): void {
-  if (message?.trim() === '') throw new UnturnError('usage', 'bad-input', 'The commit message is empty.');
-  if (state === 'open')
-    throw new UnturnError('refused', 'turn-open', `Turn ${turn} is still open.`, 'Commit it once it has ended.');
+  if (message?.trim() === '') throw badUsage('The commit message is empty.');
+  if (state === 'open') throw refusalError('turn-open', `Turn ${turn} is still open.`, 'Commit it once it has ended.');
   if (state !== 'done') {
     const hint = `Bring it back with \`unturn redo ${turn}\`, or commit what is left with git.`;
     const reason = `Turn ${turn} is ${state.replace('-', ' ')}, so the commit would not match your files.`;
-    throw new UnturnError('refused', 'conflict', reason, hint);
+    throw refusalError('conflict', reason, hint);
   }
 }
 
@@ -50,6 +47,5 @@ export async function suggestedMessage(ws: Workspace, turn: number): Promise<str
 
 /** One line of plain text, so that no name can add a trailer or speak to a terminal. */
 function defaultMessage(paths: string[]): string {
-  const names = inert(paths.slice(0, 3).map(nameOf).join(', '));
-  return `Update ${names}${paths.length > 3 ? ` and ${paths.length - 3} more` : ''}`;
+  return `Update ${inert(someOf(paths.map(nameOf)))}`;
 }

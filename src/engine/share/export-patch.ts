@@ -1,9 +1,7 @@
-import { runGit } from '../base/git';
+import { runGit } from '../base';
 import { withLock } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
-import type { Entry, Oid } from '../store/entry';
-import { EMPTY_SNAPSHOT } from '../store/folders';
-import { editSnapshot } from '../store/snapshots';
+import { editSnapshot, EMPTY_SNAPSHOT, type Entry, type Oid } from '../store';
 import { nothingToShare, shareable } from './shareable';
 
 const DIFF = ['diff-tree', '-r', '--patch', '--binary', '--full-index', '--find-renames', '--patience'];

@@ -1,11 +1,8 @@
 import type { Workspace } from '../model/workspace';
-import { filteredPaths } from '../project/filters';
 import { writeHiddenRefs } from '../project/hidden-refs';
-import { plumbing } from '../project/plumbing';
+import { filteredPaths, plumbing } from '../project/plumbing';
 import { snapshotAt } from '../query/turns';
-import { isBlob, type BlobEntry } from '../store/entry';
-import { EMPTY_SNAPSHOT } from '../store/folders';
-import { diffSnapshots } from '../store/snapshots';
+import { diffSnapshots, EMPTY_SNAPSHOT, isBlob, type BlobEntry } from '../store';
 import { shareable } from './shareable';
 
 type Files = Map<string, BlobEntry>;

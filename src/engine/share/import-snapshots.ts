@@ -1,16 +1,26 @@
-import type { GitTarget } from '../base/git';
-import { ancestorsOf, childPath, isWithin } from '../base/paths';
-import { MB } from '../base/settings';
+import { ancestorsOf, childPath, isWithin, MB, type GitTarget } from '../base';
 import type { Workspace } from '../model/workspace';
-import { filteredPaths } from '../project/filters';
 import { gitRules, matches, type Rules } from '../project/ignore-rules';
-import { listTree, plumbing, type Item } from '../project/plumbing';
+import { filteredPaths, listTree, plumbing, type Item } from '../project/plumbing';
 import { isInvisible } from '../scan/names';
-import { BatchReader } from '../store/batch-reader';
-import { gap, isBlob, type Entry, type Snapshot } from '../store/entry';
-import { childOf, EMPTY_SNAPSHOT, FOLDER_MODE, OTHERS, readFolder, writeFolder, type Folder } from '../store/folders';
-import { editSnapshot, lookUp } from '../store/snapshots';
-import { LINK_MODE, SUBMODULE_MODE } from '../store/trees';
+import {
+  BatchReader,
+  childOf,
+  editSnapshot,
+  EMPTY_SNAPSHOT,
+  FOLDER_MODE,
+  gap,
+  isBlob,
+  LINK_MODE,
+  lookUp,
+  OTHERS,
+  readFolder,
+  SUBMODULE_MODE,
+  writeFolder,
+  type Entry,
+  type Folder,
+  type Snapshot,
+} from '../store';
 
 /** One folder of the commit being imported, of the turn's other end, and of today's workspace. */
 type Views = [own: Snapshot, other: Snapshot, today: Snapshot];

@@ -11,10 +11,7 @@ import type { Workspace } from '../model/workspace';
 import { foreignTurns, type ForeignTurn } from '../project/foreign-turns';
 import { catchUpIn } from '../record/catch-up';
 import { listedPaths } from '../record/lifecycle';
-import { writeCommit } from '../store/commits';
-import type { Snapshot } from '../store/entry';
-import { turnRef } from '../store/refs';
-import { diffSnapshots } from '../store/snapshots';
+import { diffSnapshots, turnRef, writeCommit, type Snapshot } from '../store';
 import { SnapshotImporter } from './import-snapshots';
 
 /** How many turns `importTurns` would take in. It writes nothing. */

@@ -1,5 +1,4 @@
-import { UnturnError } from '../base/errors';
-import { count, inert } from '../base/words';
+import { count, inert, noSuchTurn } from '../base';
 import { isPrivateChange, privacy } from '../model/privacy';
 import type { Change, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
@@ -50,7 +49,7 @@ async function turnsOf(ws: Workspace, wanted: string | undefined): Promise<numbe
   const numbers = turns.filter((turn) => turn.conversation === conversation).map(({ turn }) => turn);
   if (numbers.length > 0) return numbers;
   const message = wanted === undefined ? 'No turn has been recorded here.' : `There is no conversation "${wanted}".`;
-  throw new UnturnError('usage', 'no-such-turn', message, 'See the turns and their conversations with `unturn list --json`.');
+  throw noSuchTurn(message, 'See the turns and their conversations with `unturn list --json`.');
 }
 
 function totals(turns: Change[][]): string {

@@ -1,5 +1,4 @@
-import { UnturnError } from '../base/errors';
-import { byPath } from '../base/paths';
+import { byPath, refusalError, UnturnError } from '../base';
 import { readHistory } from '../model/history';
 import { ignoreProblems } from '../model/ignore-problems';
 import { isPrivateChange, privacy } from '../model/privacy';
@@ -8,8 +7,7 @@ import type { Workspace } from '../model/workspace';
 import type { SharedChange } from '../project/plumbing';
 import { getTurn } from '../query/turns';
 import { catchUp } from '../record/catch-up';
-import { isBlob, type BlobEntry, type Entry } from '../store/entry';
-import { gitModeOf } from '../store/folders';
+import { gitModeOf, isBlob, type BlobEntry, type Entry } from '../store';
 
 export interface Shareable {
   turn: TurnDetail;
@@ -47,5 +45,5 @@ export async function nothingToShare(
     `Files that are private or not captured stay out, such as ${withheld[0]}.`,
     ...(await ignoreProblems(ws)),
   ];
-  return new UnturnError('refused', 'nothing-to-do', `Turn ${turn} ${why}.`, hint ? hint.join(' ') : undefined);
+  return refusalError('nothing-to-do', `Turn ${turn} ${why}.`, hint ? hint.join(' ') : undefined);
 }

@@ -1,3 +1,12 @@
-export { isBlob, sameEntry } from './entry';
-export type * from './entry';
-export { maintenanceDue } from './usage';
+// The store as the layers above see it.
+export * from './batch-reader';
+export * from './commits';
+export * from './entry';
+export * from './folders';
+export * from './lock';
+export * from './objects';
+export * from './pack';
+export * from './refs';
+export * from './snapshots';
+export * from './trees';
+export * from './usage';

@@ -4,4 +4,3 @@ export { locateHunks } from './locate';
 export { merge } from './merge';
 export { pairRenames } from './renames';
 export type * from './types';
-export type * from './types';

@@ -1,4 +1,4 @@
-import { UnturnError } from '../base/errors';
+import { refusalError } from '../base';
 import { changesOf } from '../model/changes';
 import { writeSteps } from '../model/journal';
 import { leaveNote } from '../model/notes';
@@ -15,10 +15,7 @@ import { closeDetected } from '../record/detect';
 import { extendOpenTurns } from '../record/extend-turns';
 import { closeTurn } from '../record/lifecycle';
 import { reconcile, setUndone } from '../record/reconcile';
-import { writeCommit } from '../store/commits';
-import { isBlob } from '../store/entry';
-import { operationRef } from '../store/refs';
-import { editSnapshot } from '../store/snapshots';
+import { editSnapshot, isBlob, operationRef, writeCommit } from '../store';
 import type { Plan } from './plan';
 import { undoneAfterChange } from './subset-change';
 
@@ -46,8 +43,7 @@ async function recheck(tx: Transaction, plan: Plan, actions: Action[]): Promise<
 async function checkNotCollected(ws: Workspace, plan: Plan): Promise<void> {
   for (const { result } of ws.objects.collectedAt() > plan.madeAt - CLOCK_SLACK_MS ? plan.actions : []) {
     if (!isBlob(result) || (await ws.objects.find(result.oid))) continue;
-    throw new UnturnError(
-      'refused',
+    throw refusalError(
       'stale-plan',
       'The store was cleaned up after the plan was made, so nothing was written.',
       'Try again for a new plan.',
@@ -111,8 +107,7 @@ async function recordOperation(tx: Transaction, plan: Plan, actions: Action[]): 
 /** All or nothing. */
 export async function applyPlan(ws: Workspace, plan: Plan): Promise<Operation> {
   const [conflict] = plan.conflicts;
-  if (conflict)
-    throw new UnturnError('refused', 'conflict', `${conflict.path} conflicts with later changes, so nothing was written.`);
+  if (conflict) throw refusalError('conflict', `${conflict.path} conflicts with later changes, so nothing was written.`);
   const actions = plan.steps.flatMap((step) => (step.kind === 'files' ? allActions(step) : []));
   for (const { path } of actions) checkPath(path);
   return transact(ws, async (tx) => {

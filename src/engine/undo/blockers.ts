@@ -5,7 +5,7 @@ import { versionOf } from '../model/hunks';
 import type { TurnRecord } from '../model/state';
 import { subsetOf } from '../model/subsets';
 import type { Workspace } from '../model/workspace';
-import { sameEntry, type Entry } from '../store/entry';
+import { sameEntry, type Entry } from '../store';
 import { merge } from '../text';
 import type { Conflict } from './plan';
 

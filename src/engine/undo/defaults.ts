@@ -1,7 +1,5 @@
 // Which turn is meant when none is named.
-import { UnturnError } from '../base/errors';
-import { hasStore } from '../base/location';
-import { turnsInWords } from '../base/words';
+import { hasStore, nothingToDo, turnsInWords } from '../base';
 import { changesOf } from '../model/changes';
 import type { History } from '../model/history';
 import { currentRecord } from '../model/rows';
@@ -56,10 +54,5 @@ export async function defaultForRedo(ws: Workspace, history: History): Promise<n
   // Only the disk knows of a turn that was just taken back by hand.
   const turn = (await undoneLast(history)) ?? (hasStore(ws) ? await undoneLast(await catchUpToPlan(ws, 'whole')) : undefined);
   if (turn !== undefined) return turn;
-  throw new UnturnError(
-    'refused',
-    'nothing-to-do',
-    'There is nothing to redo: no turn is undone.',
-    'See the turns with `unturn list`.',
-  );
+  throw nothingToDo('There is nothing to redo: no turn is undone.');
 }

@@ -1,5 +1,5 @@
 // The one wording of a plan. The editor, the CLI and MCP only lay it out.
-import { inert, turnsInWords } from '../base/words';
+import { inert, turnsInWords } from '../base';
 import type { PlanRow, PlanSection, Warning } from '../model/steps/description';
 import { describeSteps } from '../model/steps/kinds';
 import type { Author } from '../model/turn';

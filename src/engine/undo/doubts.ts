@@ -1,9 +1,9 @@
 // What an undo does with a change that may not be the turn's: unasked, it takes only the part that surely is.
-import { withinAny } from '../base/paths';
+import { withinAny } from '../base';
 import { sparedOf } from '../model/stored-change';
 import { sameSubset, SURE_PART } from '../model/subsets';
 import type { Change, Doubt } from '../model/turn';
-import { sameEntry } from '../store/entry';
+import { sameEntry } from '../store';
 import type { UndoRequest } from './plan';
 import type { Selected } from './selection';
 

@@ -1,14 +1,11 @@
 // A plan in the making: the workspace as it would be after the changes decided so far.
-import { listNames, statOf } from '../base/disk';
-import { ancestorsOf, byPath, childPath, onDisk } from '../base/paths';
+import { ancestorsOf, byPath, childPath, listNames, onDisk, statOf } from '../base';
 import { incidentalFolders } from '../model/measure';
 import type { Action, FilesStep } from '../model/steps/files-step';
 import type { Workspace } from '../model/workspace';
+import { GAP_REASONS } from '../scan/coverage';
 import { isDatabase } from '../scan/names';
-import { GAP_REASONS } from '../scan/reasons';
-import { isBlob, sameEntry, type Entry, type GapEntry, type Snapshot } from '../store/entry';
-import { bareFolder } from '../store/folders';
-import { bare, lookUp } from '../store/snapshots';
+import { bare, bareFolder, isBlob, lookUp, sameEntry, type Entry, type GapEntry, type Snapshot } from '../store';
 import type { Conflict, UndoRequest } from './plan';
 
 const DATABASE_LOG = /(-wal|-shm|-journal|\.wal)$/i;

@@ -2,7 +2,7 @@
 import { mergeEntries } from '../model/entries';
 import type { Version } from '../model/hunks';
 import type { Action } from '../model/steps/files-step';
-import { sameEntry, type Entry, type FileEntry } from '../store/entry';
+import { sameEntry, type Entry, type FileEntry } from '../store';
 import type { PlanDraft } from './draft';
 import type { Conflict } from './plan';
 

@@ -1,13 +1,11 @@
 // `mv node_modules x` reads as a gap that went and a folder that came. Undo cannot write the gap, so removing the folder
 // would leave neither. The disk tells such a move from new files: what was moved is older than the turn.
-import { statOf } from '../base/disk';
-import { ancestorsOf, nameOf, onDisk } from '../base/paths';
-import { shellWord } from '../base/shell-word';
+import { ancestorsOf, nameOf, onDisk, shellWord, statOf } from '../base';
 import { renamesIn } from '../model/measure';
 import type { TurnRecord } from '../model/state';
 import type { Warning } from '../model/steps/description';
 import type { Workspace } from '../model/workspace';
-import type { GapReason, PathChange } from '../store/entry';
+import type { GapReason, PathChange } from '../store';
 import type { PlanDraft } from './draft';
 
 export interface Moved {

@@ -3,10 +3,7 @@ import { workOf } from '../model/chain';
 import type { History } from '../model/history';
 import type { TurnRecord } from '../model/state';
 import { stateOf } from '../model/subsets';
-import { readCommitHeader } from '../store/commits';
-import { isBlob, sameEntry, type Entry, type Oid, type Snapshot } from '../store/entry';
-import type { Objects } from '../store/objects';
-import { lookUp } from '../store/snapshots';
+import { isBlob, lookUp, readCommitHeader, sameEntry, type Entry, type Objects, type Oid, type Snapshot } from '../store';
 import type { PlanDraft } from './draft';
 
 const MOST_TURNS_COMPARED = 200;

@@ -1,6 +1,5 @@
 // The one wording of how far a plan goes: what remains, and whether that is "Done".
-import { shellWord } from '../base/shell-word';
-import { count } from '../base/words';
+import { count, shellWord } from '../base';
 import type { Plan } from './plan';
 
 const MOST_NAMED = 3;

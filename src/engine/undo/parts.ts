@@ -1,6 +1,7 @@
 // What each turn of an undo or redo has to change, and how that goes into the draft.
-import { ancestorsOf, withinAny } from '../base/paths';
-import { measuredWork, workOf } from '../model/chain';
+import { ancestorsOf, withinAny } from '../base';
+import { measuredWorkOf } from '../model/chain';
+import { pathsOf } from '../model/changes';
 import type { History } from '../model/history';
 import { versionOf } from '../model/hunks';
 import { allChanges, incidentalFolders, isCaptured, visibleChanges } from '../model/measure';
@@ -15,7 +16,7 @@ import { mergeCost, mergeIntoDraft, type FileMerge } from './merge-file';
 import { findMoved, startOf, type Moved } from './moved';
 import type { UndoRequest } from './plan';
 import { renameFinder } from './renames';
-import { pathsOf, Selector, type Selected } from './selection';
+import { Selector, type Selected } from './selection';
 
 export type Direction = 'undo' | 'redo';
 
@@ -44,7 +45,7 @@ async function partOf(
   direction: Direction,
   request: UndoRequest,
 ): Promise<Part> {
-  const own = (await measuredWork(ws, await workOf(ws.objects, record.tip))).changes;
+  const own = (await measuredWorkOf(ws, record.tip)).changes;
   const changes = visibleChanges(own);
   const named = await selector.named(record.turn, changes);
   const chosen = await selector.select(record.turn, changes, record.undone, direction === 'undo');

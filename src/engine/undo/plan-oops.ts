@@ -1,20 +1,18 @@
 // Reverses an operation as undo reverses a turn: by merging, so that what was typed since stays.
-import { UnturnError } from '../base/errors';
+import { badUsage, nothingToDo } from '../base';
+import { snapshotOf } from '../model/chain';
 import { changesOf } from '../model/changes';
 import { readHistory } from '../model/history';
 import type { OperationMeta } from '../model/operation';
 import { STEP_KINDS } from '../model/steps/kinds';
 import { subsetOf, withFiles, type FileSubset } from '../model/subsets';
 import type { Workspace } from '../model/workspace';
-import { readCommitHeader } from '../store/commits';
-import type { Oid } from '../store/entry';
-import { diffSnapshots } from '../store/snapshots';
+import { diffSnapshots, readCommitHeader, type Oid } from '../store';
 import { PlanDraft } from './draft';
 import { mergeIntoDraft } from './merge-file';
 import type { Plan, Selection, UndoRequest } from './plan';
-import { catchUpFor, finishPlan, type Retry } from './planning';
+import { aboutRunning, catchUpFor, finishPlan, type Retry } from './planning';
 import { renameFinder } from './renames';
-import { aboutRunning } from './warnings';
 
 export interface OopsRequest extends Pick<UndoRequest, 'onConflict'>, Pick<Selection, 'except'> {
   /** Default: the latest undo, redo or restore that has not been reversed. */
@@ -27,17 +25,11 @@ export async function planOops(ws: Workspace, request: OopsRequest = {}): Promis
     request.operation === undefined ? kind !== 'oops' && !reversed : id === request.operation,
   );
   if (!operation && request.operation !== undefined)
-    throw new UnturnError('usage', 'bad-input', `There is no operation ${request.operation}, or it was pruned.`);
-  if (!operation)
-    throw new UnturnError(
-      'refused',
-      'nothing-to-do',
-      'There is no undo, redo or restore to reverse.',
-      'To take back a turn, run `unturn undo`.',
-    );
+    throw badUsage(`There is no operation ${request.operation}, or it was pruned.`);
+  if (!operation) throw nothingToDo('There is no undo, redo or restore to reverse.', 'To take back a turn, run `unturn undo`.');
   const after = await readCommitHeader<OperationMeta>(ws.objects, operation.commit);
   const safety = after.parent as Oid;
-  const differences = await diffSnapshots(ws.objects, (await readCommitHeader(ws.objects, safety)).snapshot, after.snapshot);
+  const differences = await diffSnapshots(ws.objects, await snapshotOf(ws, safety), after.snapshot);
   const files = differences.filter((difference) => difference.after?.kind === 'file');
   const history = await catchUpFor(
     ws,

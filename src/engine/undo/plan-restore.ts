@@ -1,7 +1,5 @@
 // Plans that put the workspace back as it was at one moment. Nothing is merged: what is overwritten waits for an oops.
-import { UnturnError } from '../base/errors';
-import { ancestorsOf, withinAny } from '../base/paths';
-import { shellWord } from '../base/shell-word';
+import { ancestorsOf, noSuchPath, shellWord, withinAny } from '../base';
 import { workOf, type ChainMeta } from '../model/chain';
 import { readHistory } from '../model/history';
 import { momentAt } from '../model/points';
@@ -9,17 +7,24 @@ import type { TurnRecord } from '../model/state';
 import { planIndexStep } from '../model/steps/index-step';
 import type { TurnSubset } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import { readCommitHeader } from '../store/commits';
-import { sameEntry, type PathChange, type Snapshot } from '../store/entry';
-import { bare, diffSnapshots, editSnapshot, listGaps, lookUp } from '../store/snapshots';
+import {
+  bare,
+  diffSnapshots,
+  editSnapshot,
+  listGaps,
+  lookUp,
+  readCommitHeader,
+  sameEntry,
+  type PathChange,
+  type Snapshot,
+} from '../store';
 import { PlanDraft } from './draft';
 import { findMoved, leaveMoved, startOf } from './moved';
 import { flagOthersChanges } from './others-changes';
 import type { Plan, RestoreRequest } from './plan';
-import { catchUpToPlan, finishPlan, type Retry } from './planning';
+import { aboutBranch, aboutRunning, catchUpToPlan, finishPlan, type Retry } from './planning';
 import { undoneAfterRestore } from './restore-undone';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
-import { aboutBranch, aboutRunning } from './warnings';
 
 /** An edits-only snapshot knows a file only from its first edit on. What that edit found is the best word on the time before. */
 async function withLaterKnowledge(ws: Workspace, snapshot: Snapshot, later: TurnRecord[]): Promise<Snapshot> {
@@ -59,9 +64,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
   for (const path of named ?? []) {
     const known = (await lookUp(ws.objects, target, path)) ?? (await lookUp(ws.objects, history.latest, path));
     if (!known)
-      throw new UnturnError(
-        'usage',
-        'no-such-path',
+      throw noSuchPath(
         `${path} is not there now, and was not there ${moment.name}.`,
         'See which files turns changed with `unturn log`.',
       );

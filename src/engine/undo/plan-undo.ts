@@ -1,9 +1,7 @@
 // Plans for undo and redo, which are one merge in two directions.
-import { UnturnError } from '../base/errors';
-import { ancestorsOf, withinAny } from '../base/paths';
-import { shellWord } from '../base/shell-word';
-import { turnsInWords } from '../base/words';
+import { ancestorsOf, nothingToDo, shellWord, turnsInWords, withinAny } from '../base';
 import { workOf } from '../model/chain';
+import { pathsOf } from '../model/changes';
 import { readHistory, type History } from '../model/history';
 import { isCaptured } from '../model/measure';
 import type { TurnRecord } from '../model/state';
@@ -20,10 +18,8 @@ import { PlanDraft } from './draft';
 import { leaveMoved } from './moved';
 import { draftPart, overlap, partsOf, type Direction, type Part } from './parts';
 import type { Plan, UndoRequest } from './plan';
-import { catchUpFor, catchUpToPlan, finishPlan, type Retry } from './planning';
-import { pathsOf } from './selection';
+import { aboutBranch, aboutRunning, catchUpFor, catchUpToPlan, finishPlan, type Retry } from './planning';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
-import { aboutBranch, aboutRunning } from './warnings';
 
 function retryOf(direction: Direction, turns: number[], { hunks, uncertain }: UndoRequest): Retry {
   const ids = Object.keys(hunks ?? {}).flatMap((id) => ['--hunk', id]);
@@ -192,7 +188,7 @@ export async function planUndo(ws: Workspace, request: UndoRequest = {}): Promis
   const hint = warnings[0]
     ? `${warnings[0].message} Undo it with \`${warnings[0].command}\`.`
     : 'See the turns with `unturn list`.';
-  throw new UnturnError('refused', 'nothing-to-do', 'There is nothing to undo.', hint);
+  throw nothingToDo('There is nothing to undo.', hint);
 }
 
 export async function planRedo(ws: Workspace, request: UndoRequest = {}): Promise<Plan> {

@@ -3,7 +3,7 @@ import type { Warning } from '../model/steps/description';
 import type { Action } from '../model/steps/files-step';
 import type { PlanStep } from '../model/steps/kinds';
 import type { Author, Point } from '../model/turn';
-import type { Entry } from '../store/entry';
+import type { Entry } from '../store';
 import type { HunkSubset } from '../text';
 import type { SubsetChange } from './subset-change';
 

@@ -1,12 +1,14 @@
 // What every kind of plan does first and last.
-import { byPath } from '../base/paths';
+import { byPath } from '../base';
 import type { History } from '../model/history';
 import { privacy } from '../model/privacy';
+import type { TurnRecord } from '../model/state';
+import type { Warning } from '../model/steps/description';
 import { allActions } from '../model/steps/files-step';
 import { describeSteps } from '../model/steps/kinds';
 import type { Workspace } from '../model/workspace';
 import { catchUp } from '../record/catch-up';
-import { lookUp } from '../store/snapshots';
+import { lookUp } from '../store';
 import { conflictInWords } from './describe';
 import type { PlanDraft } from './draft';
 import type { Plan, Remaining } from './plan';
@@ -66,4 +68,27 @@ export async function finishPlan(draft: PlanDraft, history: History, retry: Retr
     complete: !remaining.length,
     madeAt: draft.startedAt,
   };
+}
+
+/** `turns`: the open turns that count; by default all of them. */
+export function aboutRunning({ state }: History, turns?: number[]): Warning[] {
+  return state.open
+    .filter(
+      ({ record, calls }) =>
+        (record.source === 'hook' || record.source === 'run') && (!turns || turns.includes(record.turn) || calls.length),
+    )
+    .map(({ record }) => ({
+      kind: 'running',
+      message: `Turn ${record.turn} (${record.agent}) may still be running, and Unturn cannot stop it.`,
+    }));
+}
+
+export function aboutBranch({ state }: History, records: TurnRecord[]): Warning[] {
+  const { branch, head } = state.git ?? {};
+  return records
+    .filter((record) => record.branch && record.state !== 'open' && (branch ?? head) && record.branch !== branch)
+    .map((record) => ({
+      kind: 'other-branch',
+      message: `Turn ${record.turn} was made on branch ${record.branch}; you are on ${branch ?? 'no branch'}.`,
+    }));
 }

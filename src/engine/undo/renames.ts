@@ -1,8 +1,7 @@
+import { snapshotOf } from '../model/chain';
 import { changeAt } from '../model/changes';
 import type { TurnRecord } from '../model/state';
-import { readCommitHeader } from '../store/commits';
-import type { Entry, FileEntry, Oid } from '../store/entry';
-import { diffSnapshots } from '../store/snapshots';
+import { diffSnapshots, type Entry, type FileEntry, type Oid } from '../store';
 import { pairRenames } from '../text';
 import type { PlanDraft } from './draft';
 
@@ -18,7 +17,7 @@ export function renameFinder(
   let bySimilarity: Promise<Map<string, string>> | undefined;
 
   const pairAll = async (): Promise<Map<string, string>> => {
-    const differences = await diffSnapshots(ws.objects, (await readCommitHeader(ws.objects, commit)).snapshot, draft.latest);
+    const differences = await diffSnapshots(ws.objects, await snapshotOf(ws, commit), draft.latest);
     const removed = differences.flatMap(({ path, before, after }) =>
       isFile(before) && isVacant(after) ? [{ path, oid: before.oid }] : [],
     );

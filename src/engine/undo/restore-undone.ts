@@ -8,8 +8,7 @@ import { sameSubset, stateOf, subsetOf, withFiles, type FileSubset } from '../mo
 import type { TurnSubset } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { undoneAfterWrite } from '../record/reconcile';
-import { readCommitHeader } from '../store/commits';
-import { sameEntry } from '../store/entry';
+import { readCommitHeader, sameEntry } from '../store';
 import type { PlanDraft } from './draft';
 import type { RestoreRequest } from './plan';
 

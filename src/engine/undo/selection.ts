@@ -1,6 +1,5 @@
-import { UnturnError } from '../base/errors';
-import { ancestorsOf, withinAny } from '../base/paths';
-import { changesOf } from '../model/changes';
+import { ancestorsOf, noSuchPath, UnturnError, withinAny } from '../base';
+import { changesOf, pathsOf } from '../model/changes';
 import { getHunks } from '../model/hunks';
 import { sameSubset, subsetOf, withFiles, withHunks, type FileSubset } from '../model/subsets';
 import { transact } from '../model/transaction';
@@ -15,9 +14,6 @@ export interface Selected {
   /** It was chosen by the ids of hunks. */
   byHunk?: boolean;
 }
-
-/** Both ends of a rename. */
-export const pathsOf = (change: Change): string[] => (change.from ? [change.path, change.from] : [change.path]);
 
 /** Keeps track of which of the named files and hunks were found in any turn. */
 export class Selector {
@@ -74,12 +70,7 @@ export class Selector {
     const [file] = [...this.unmatchedFiles].filter((path) => !uncovered.some(withinAny([path])));
     const [hunk] = this.unmatchedHunks;
     if (file !== undefined)
-      throw new UnturnError(
-        'usage',
-        'no-such-path',
-        `${where} ${turns.length === 1 ? 'did not change' : 'changed'} ${file || 'anything'}.`,
-        hint,
-      );
+      throw noSuchPath(`${where} ${turns.length === 1 ? 'did not change' : 'changed'} ${file || 'anything'}.`, hint);
     if (hunk !== undefined)
       throw new UnturnError('usage', 'no-such-hunk', `${where} has ${turns.length === 1 ? 'no' : 'a'} hunk ${hunk}.`, hint);
   }

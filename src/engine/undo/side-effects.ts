@@ -1,7 +1,5 @@
 // What a turn did that no snapshot of the workspace can take back, as far as it still stands.
-import { statOf } from '../base/disk';
-import { onDisk } from '../base/paths';
-import { shellWord } from '../base/shell-word';
+import { onDisk, shellWord, statOf } from '../base';
 import { workOf } from '../model/chain';
 import { currentGitState, gitStateOf } from '../model/git-attachment';
 import type { History } from '../model/history';
@@ -10,14 +8,13 @@ import type { TurnRecord } from '../model/state';
 import type { Warning } from '../model/steps/description';
 import type { Workspace } from '../model/workspace';
 import type { GitPosition, GitState } from '../project/git-state';
-import { GAP_REASONS } from '../scan/reasons';
-import { sameEntry, type GapEntry, type PathChange } from '../store/entry';
-import { lookUp } from '../store/snapshots';
+import { GAP_REASONS } from '../scan/coverage';
+import { lookUp, sameEntry, type GapEntry, type PathChange } from '../store';
 
-async function isAsItWas(ws: Workspace, { latest: head }: History, { path, before, after }: PathChange): Promise<boolean> {
+async function isAsItWas(ws: Workspace, { latest }: History, { path, before, after }: PathChange): Promise<boolean> {
   const isThere = !!statOf(onDisk(ws.root, path));
   if (!before) return !isThere;
-  if (before.kind !== 'gap' || before.stamp) return sameEntry(before, await lookUp(ws.objects, head, path));
+  if (before.kind !== 'gap' || before.stamp) return sameEntry(before, await lookUp(ws.objects, latest, path));
   // Dependencies and build output that were made again are as good as the old ones.
   return before.reason === 'generated' && !after && isThere;
 }

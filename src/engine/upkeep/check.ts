@@ -1,13 +1,10 @@
-import { messageOf, UnturnError } from '../base/errors';
-import { hasStore } from '../base/location';
+import { hasStore, messageOf, UnturnError } from '../base';
 import { isJournalDamaged, withLock } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
-import { forgetParsedFolders } from '../store/folders';
-import { readAllRefs, STATE_REF } from '../store/refs';
-import { refsOf } from './collect';
+import { forgetParsedFolders, readAllRefs, STATE_REF } from '../store';
+import { refsOf, withUpkeepLock } from './collect';
 import { brokenFiles, brokenFolders, mendFolders } from './fixed-files';
 import { fsck, readWhole } from './inspect';
-import { withUpkeepLock } from './lock';
 import { repair } from './repair';
 import { Aside } from './set-aside';
 

@@ -1,16 +1,11 @@
 // Packs what the history still needs and deletes the rest. The long part runs without the lock, so hooks do not wait for it.
 import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { flushFolder, tempPath } from '../base/durable';
-import { errnoOf } from '../base/errors';
-import { runGit } from '../base/git';
-import { namesIn } from '../base/if-there';
+import { errnoOf, flushFolder, namesIn, runGit, tempPath } from '../base';
 import { readHistory, type History } from '../model/history';
 import { transact, withLock } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
-import type { Oid } from '../store/entry';
-import { Overtaken } from '../store/lock';
-import { markRef, operationRef, readRef, resetRefs, STATE_REF, turnRef } from '../store/refs';
+import { acquireLock, markRef, operationRef, Overtaken, readRef, resetRefs, STATE_REF, turnRef, type Oid } from '../store';
 
 const TEMP_LIFETIME_MS = 10 * 60_000;
 // A first snapshot's packs are not compressed; this many packs are worth compressing anew.
@@ -103,5 +98,17 @@ function discard(from: string, to: string): void {
     // Gone already or, on Windows, held open by a reader: the next clean-up gets it.
     const isHeldOpen = process.platform === 'win32' && ['EPERM', 'EBUSY', 'EACCES'].includes(errnoOf(error) ?? '');
     if (errnoOf(error) !== 'ENOENT' && !isHeldOpen) throw error;
+  }
+}
+
+const UPKEEP_TIMEOUT_MS = 30 * 60_000;
+
+/** One clean-up at a time for a store. */
+export async function withUpkeepLock<T>(ws: Workspace, work: () => Promise<T>, timeoutMs = UPKEEP_TIMEOUT_MS): Promise<T> {
+  const release = await acquireLock(ws.storeDir, 'upkeep', timeoutMs);
+  try {
+    return await work();
+  } finally {
+    release();
   }
 }

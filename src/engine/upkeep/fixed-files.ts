@@ -1,9 +1,7 @@
 // The files and folders that are the same in every store.
 import { mkdirSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { replaceFlushed } from '../base/durable';
-import { askGit } from '../base/git';
-import { ifThere, textIfThere } from '../base/if-there';
+import { askGit, ifThere, replaceFlushed, textIfThere } from '../base';
 import { REPOSITORY_FILES, REPOSITORY_FOLDERS } from '../model/create-store';
 import type { Workspace } from '../model/workspace';
 import type { Aside } from './set-aside';

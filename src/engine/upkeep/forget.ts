@@ -1,10 +1,6 @@
 // Erasing: the commits that hold the thing are written anew without it, and then the old objects are deleted.
 import { rmSync } from 'node:fs';
-import { statOf } from '../base/disk';
-import { UnturnError } from '../base/errors';
-import { clearFailures } from '../base/failures';
-import { hasStore } from '../base/location';
-import { isWithin, onDisk } from '../base/paths';
+import { badUsage, clearFailures, hasStore, isWithin, noSuchPath, onDisk, statOf } from '../base';
 import type { ChainMeta } from '../model/chain';
 import { GIT_STATE } from '../model/git-attachment';
 import { labelOf } from '../model/rows';
@@ -16,19 +12,14 @@ import type { GitState } from '../project/git-state';
 import { claimsFolder } from '../record/claims';
 import { latePromptsFolder } from '../record/late-prompt';
 import { stampsFile } from '../scan/stamps-file';
-import { readCommitHeader } from '../store/commits';
-import { gap, type Entry, type Snapshot } from '../store/entry';
-import { editSnapshot, lookUp } from '../store/snapshots';
-import type { TreeItem } from '../store/trees';
-import { collectGarbage } from './collect';
-import { withUpkeepLock } from './lock';
-import { rewriteChain, rewriteHistory, type Edit } from './rewrite';
+import { editSnapshot, gap, lookUp, readCommitHeader, type Entry, type Snapshot, type TreeItem } from '../store';
+import { collectGarbage, withUpkeepLock } from './collect';
+import { mapEntries, rewriteChain, rewriteHistory, type Edit } from './rewrite';
 import { damagedFolder } from './set-aside';
 import { removeStore } from './stores';
-import { mapEntries } from './work-entries';
 
 async function erase(ws: Workspace, work: (tx: Transaction) => Promise<void>): Promise<void> {
-  if (!hasStore(ws)) throw new UnturnError('usage', 'no-such-path', 'Nothing has been recorded in this workspace.');
+  if (!hasStore(ws)) throw noSuchPath('Nothing has been recorded in this workspace.');
   await withUpkeepLock(ws, async () => {
     await transact(ws, async (tx) => {
       await work(tx);
@@ -45,8 +36,7 @@ const UNMEASURED = { from: undefined, added: undefined, deleted: undefined, bina
 
 /** In its place every snapshot gets a gap, never an absence, so no restore will delete the file. */
 export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOnDisk: boolean }> {
-  if (!path)
-    throw new UnturnError('usage', 'bad-input', 'That is the whole workspace.', 'Erase its whole history with `unturn forget`.');
+  if (!path) throw badUsage('That is the whole workspace.', 'Erase its whole history with `unturn forget`.');
   const { objects } = ws;
   let found = false;
   const without = async (snapshot: Snapshot): Promise<Snapshot> => {
@@ -91,13 +81,7 @@ export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOn
   await erase(ws, async (tx) => {
     tx.latest = await without(tx.latest);
     await rewriteHistory(ws, tx, edit);
-    if (!found)
-      throw new UnturnError(
-        'usage',
-        'no-such-path',
-        `${path} is in no snapshot.`,
-        'See which files turns changed with `unturn log`.',
-      );
+    if (!found) throw noSuchPath(`${path} is in no snapshot.`, 'See which files turns changed with `unturn log`.');
   });
   return { stillOnDisk: !!statOf(onDisk(ws.root, path)) };
 }

@@ -5,13 +5,21 @@ import type { TurnRecord } from '../model/state';
 import { extendWork, NO_WORK, WORK, type Work } from '../model/work';
 import type { Workspace } from '../model/workspace';
 import type { GitState } from '../project/git-state';
-import { blobItem, readAttachments, writeCommit, type SnapshotCommit } from '../store/commits';
-import type { Oid, Snapshot } from '../store/entry';
-import { diffSnapshots, editSnapshot } from '../store/snapshots';
-import { SUBMODULE_MODE, type TreeItem } from '../store/trees';
+import {
+  blobItem,
+  diffSnapshots,
+  editSnapshot,
+  readAttachments,
+  SUBMODULE_MODE,
+  writeCommit,
+  type Oid,
+  type Snapshot,
+  type SnapshotCommit,
+  type TreeItem,
+} from '../store';
 import type { SnapshotHealer } from './heal-snapshot';
 import type { AnyMeta, FoundCommit, Inventory } from './inventory';
-import { entriesOf, mapEntries } from './work-entries';
+import { entriesOf, mapEntries } from './rewrite';
 
 type HealedCommit = SnapshotCommit<AnyMeta> & { work?: Work; isWorkLost?: boolean };
 

@@ -1,10 +1,20 @@
 // Gives snapshots that lack objects a gap in their place, so that no restore reads the loss as an absence.
-import { childPath } from '../base/paths';
-import { gap, isBlob, type Entry, type Snapshot } from '../store/entry';
-import { OTHERS, readFolder, writeFolder, type Folder } from '../store/folders';
-import type { Objects } from '../store/objects';
-import { partialSnapshot } from '../store/snapshots';
-import { EMPTY_TREE, readTree, TREE_MODE } from '../store/trees';
+import { childPath } from '../base';
+import {
+  EMPTY_TREE,
+  gap,
+  isBlob,
+  OTHERS,
+  partialSnapshot,
+  readFolder,
+  readTree,
+  TREE_MODE,
+  writeFolder,
+  type Entry,
+  type Folder,
+  type Objects,
+  type Snapshot,
+} from '../store';
 import type { Inventory } from './inventory';
 
 export class SnapshotHealer {

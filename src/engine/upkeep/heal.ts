@@ -1,6 +1,6 @@
 // Mends a history whose objects are missing. Files that are still on disk give theirs back; the rest become gaps.
 import { rmSync } from 'node:fs';
-import { childPath } from '../base/paths';
+import { childPath } from '../base';
 import { readChain } from '../model/chain';
 import { changesOf } from '../model/changes';
 import type { History } from '../model/history';
@@ -8,8 +8,7 @@ import { totalsOf } from '../model/measure';
 import type { Workspace } from '../model/workspace';
 import { takeSnapshot } from '../record/snapshot';
 import { stampsFile } from '../scan/stamps-file';
-import { isBlob, type Oid, type Snapshot } from '../store/entry';
-import { EMPTY_SNAPSHOT, readFolder } from '../store/folders';
+import { EMPTY_SNAPSHOT, isBlob, readFolder, type Oid, type Snapshot } from '../store';
 import { refsOf } from './collect';
 import { ChainHealer } from './heal-chain';
 import { SnapshotHealer } from './heal-snapshot';

@@ -1,4 +1,4 @@
-import { spawnGit } from '../base/git';
+import { spawnGit } from '../base';
 import { readHistory, type History } from '../model/history';
 import type { Workspace } from '../model/workspace';
 import { refsOf } from './collect';

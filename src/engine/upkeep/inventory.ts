@@ -1,11 +1,8 @@
 // Which objects a store has. Repair counts as lost only what is not listed here, so a read that fails loses nothing.
-import { runGit } from '../base/git';
+import { runGit } from '../base';
 import type { ChainMeta } from '../model/chain';
 import type { OperationMeta } from '../model/operation';
-import { readCommitHeader } from '../store/commits';
-import type { Oid, Snapshot } from '../store/entry';
-import type { Objects } from '../store/objects';
-import { EMPTY_TREE, readTree } from '../store/trees';
+import { EMPTY_TREE, readCommitHeader, readTree, type Objects, type Oid, type Snapshot } from '../store';
 
 /** What the message of any of our commits may hold. The state's has no `kind`. */
 export type AnyMeta = Omit<ChainMeta, 'kind'> & Partial<Pick<OperationMeta, 'operation'>> & { kind?: string; label?: string };

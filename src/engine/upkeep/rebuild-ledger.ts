@@ -3,10 +3,7 @@ import { emptyHistory, historyAt, type History } from '../model/history';
 import { Ledger } from '../model/ledger';
 import type { State, TurnRecord } from '../model/state';
 import type { Workspace } from '../model/workspace';
-import { readAttachments } from '../store/commits';
-import type { Oid } from '../store/entry';
-import { markRef, operationRef, STATE_REF, turnRef } from '../store/refs';
-import type { TreeItem } from '../store/trees';
+import { markRef, operationRef, readAttachments, STATE_REF, turnRef, type Oid, type TreeItem } from '../store';
 import type { FoundCommit, Inventory } from './inventory';
 
 type Commits = Map<Oid, FoundCommit>;

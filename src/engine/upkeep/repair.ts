@@ -1,15 +1,11 @@
 // Mends a damaged store from the bottom up: its fixed files, its objects, its history, its refs. Each step leaves alone
 // what is sound, and says what it did.
 import { join } from 'node:path';
-import { runGit } from '../base/git';
-import { namesIn } from '../base/if-there';
+import { namesIn, runGit } from '../base';
 import { writeHistory, type History } from '../model/history';
 import { isJournalDamaged } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
-import type { Oid } from '../store/entry';
-import { forgetParsedFolders } from '../store/folders';
-import type { HeldLock } from '../store/lock';
-import { readAllRefs, readRef, resetRefs, STATE_REF } from '../store/refs';
+import { forgetParsedFolders, readAllRefs, readRef, resetRefs, STATE_REF, type HeldLock, type Oid } from '../store';
 import { refsOf } from './collect';
 import { mendFiles } from './fixed-files';
 import { heal, isHistoryWhole, restorePrivatePaths } from './heal';

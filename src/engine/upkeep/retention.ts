@@ -1,17 +1,13 @@
 // What is dropped from a history, and when.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { errnoOf, messageOf, UnturnError } from '../base/errors';
-import { logFailure } from '../base/failures';
-import { hasStore } from '../base/location';
-import { MB, readSettings, SETTINGS } from '../base/settings';
+import { errnoOf, hasStore, logFailure, MB, messageOf, readSettings, SETTINGS, UnturnError, writeFailed } from '../base';
 import { readHistory, type History } from '../model/history';
 import type { TurnRecord } from '../model/state';
 import { transact, type Transaction } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
-import { DAY_MS, maintenanceStamp, sizeOf } from '../store/usage';
-import { collectGarbage } from './collect';
-import { withUpkeepLock } from './lock';
+import { DAY_MS, maintenanceStamp, sizeOf } from '../store';
+import { collectGarbage, withUpkeepLock } from './collect';
 import { cleanUpHome } from './stores';
 
 /** The size cap never takes the newest turns: they are what people come for. */
@@ -62,9 +58,7 @@ function isDiskFull(error: unknown): boolean {
 }
 
 function noRoomToPack(size: number): UnturnError {
-  return new UnturnError(
-    'failed',
-    'write-failed',
+  return writeFailed(
     `The disk is full, and pruning packs what stays before it frees the rest. That takes up to ${Math.ceil(size / MB)} MB.`,
     'Free that much and prune again, or erase the whole history with `unturn forget`.',
   );

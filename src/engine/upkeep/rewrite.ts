@@ -2,9 +2,9 @@ import type { ChainMeta } from '../model/chain';
 import { changesOf } from '../model/changes';
 import type { History } from '../model/history';
 import { totalsOf } from '../model/measure';
+import type { Work } from '../model/work';
 import type { Workspace } from '../model/workspace';
-import { readCommit, writeCommit, type SnapshotCommit } from '../store/commits';
-import type { Oid } from '../store/entry';
+import { readCommit, writeCommit, type BlobEntry, type Entry, type Oid, type SnapshotCommit } from '../store';
 
 type AnyCommit = SnapshotCommit<ChainMeta>;
 export type Edit = (commit: AnyCommit) => AnyCommit | Promise<AnyCommit>;
@@ -32,4 +32,22 @@ export async function rewriteHistory(ws: Workspace, { ledger }: History, edit: E
   };
   ledger.setList('marks', await rewritten(await ledger.list('marks')));
   ledger.setList('operations', await rewritten(await ledger.list('operations')));
+}
+
+/** The work with every file and link in it replaced. `path` is that of the nearest record around the entry. */
+export function mapEntries(work: Work, replace: (entry: BlobEntry, path: string) => Entry | undefined): Work {
+  const visit = (value: unknown, outer: string): unknown => {
+    if (Array.isArray(value)) return value.map((item) => visit(item, outer));
+    if (!value || typeof value !== 'object') return value;
+    if ('kind' in value && 'oid' in value) return replace(value as BlobEntry, outer);
+    const path = 'path' in value && typeof value.path === 'string' ? value.path : outer;
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, visit(inner, path)]));
+  };
+  return visit(work, '') as Work;
+}
+
+export function entriesOf(work: Work): BlobEntry[] {
+  const entries: BlobEntry[] = [];
+  mapEntries(work, (entry) => void entries.push(entry));
+  return entries;
 }

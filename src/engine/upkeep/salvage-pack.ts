@@ -1,9 +1,8 @@
 // Reads what is intact in a damaged pack. git refuses one that is cut, and stops at the first bad entry of any other.
 import { inflateSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { errnoOf } from '../base/errors';
-import { MB } from '../base/settings';
-import type { GitObject, ObjectType } from '../store/pack';
+import { errnoOf, MB } from '../base';
+import type { GitObject, ObjectType } from '../store';
 
 const TYPES: Record<number, ObjectType | undefined> = { 1: 'commit', 2: 'tree', 3: 'blob' };
 const OFFSET_DELTA = 6;

@@ -1,7 +1,7 @@
 // Repair deletes nothing. What it replaces goes to `damaged/`, in a folder for each repair.
 import { constants, cpSync, lstatSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ifThere } from '../base/if-there';
+import { ifThere } from '../base';
 
 export const damagedFolder = (storeDir: string): string => join(storeDir, 'damaged');
 

@@ -1,20 +1,25 @@
 // Whole stores: finding those whose folder is gone, and removing them.
 import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { statOf } from '../base/disk';
-import { errnoOf, UnturnError } from '../base/errors';
-import { clearFailures } from '../base/failures';
-import { storeGit } from '../base/git';
-import { lastRootOf, recordedIdentity } from '../base/identity';
-import { namesIn } from '../base/if-there';
-import { forwardingFile, locationOf, type Location } from '../base/location';
+import {
+  clearFailures,
+  errnoOf,
+  forwardingFile,
+  lastRootOf,
+  locationOf,
+  namesIn,
+  recordedIdentity,
+  statOf,
+  storeGit,
+  UnturnError,
+  type Location,
+} from '../base';
 import { findMovedFolder } from '../model/follow-move';
 import { readHistory } from '../model/history';
 import { routesFolder } from '../model/routes';
 import type { State } from '../model/state';
 import type { Workspace } from '../model/workspace';
-import { Objects } from '../store/objects';
-import { DAY_MS } from '../store/usage';
+import { DAY_MS, Objects } from '../store';
 
 const ROUTE_LIFETIME_MS = 30 * DAY_MS;
 

@@ -1,21 +1,34 @@
 // Puts a plan's results on the disk. Every write is a rename, so none passes through a symlink or a hard link.
 import { chmodSync, mkdirSync, renameSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { readBytes, statOf } from '../../base/disk';
-import { flushFolder, inGroups, moveIntoPlace, writeFlushed } from '../../base/durable';
-import { damaged, errnoOf, messageOf, UnturnError } from '../../base/errors';
-import { ancestorsOf, byPath, childPath, onDisk, parentPath } from '../../base/paths';
+import {
+  ancestorsOf,
+  byPath,
+  childPath,
+  damaged,
+  errnoOf,
+  flushFolder,
+  inGroups,
+  messageOf,
+  moveIntoPlace,
+  onDisk,
+  parentPath,
+  readBytes,
+  refusalError,
+  statOf,
+  UnturnError,
+  writeFailed,
+  writeFlushed,
+} from '../../base';
 import { TEMP_PREFIX } from '../../scan/names';
 import { entryOnDisk, isReachable } from '../../scan/on-disk';
-import { isBlob, sameEntry } from '../../store/entry';
-import { hashObject } from '../../store/objects';
+import { hashObject, isBlob, sameEntry } from '../../store';
 import type { Workspace } from '../workspace';
 import type { Swap } from './files-reverse';
 import type { Action } from './files-step';
 
 export function stalePlan(path: string): UnturnError {
-  return new UnturnError(
-    'refused',
+  return refusalError(
     'stale-plan',
     `${path} changed after the plan was made, so nothing was written.`,
     'Try again for a new plan.',
@@ -33,7 +46,7 @@ function remedyFor(error: unknown): string {
 
 function cannotWrite(path: string, error: unknown): UnturnError {
   const message = `${path} cannot be written (${errnoOf(error) ?? messageOf(error)}), so nothing was changed.`;
-  return new UnturnError('failed', 'write-failed', message, remedyFor(error));
+  return writeFailed(message, remedyFor(error));
 }
 
 function swapsFor(operation: number, actions: Action[]): Swap[] {

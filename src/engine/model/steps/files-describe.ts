@@ -1,4 +1,4 @@
-import { nameOf } from '../../base/paths';
+import { nameOf } from '../../base';
 import type { PlanRow, StepDescription, Warning } from './description';
 import type { Action, FilesStep } from './files-step';
 

@@ -1,11 +1,9 @@
 // Files are swapped by renaming. The old ones are set aside, not deleted, until the state ref has moved, so going back
 // needs no space on the disk.
 import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
-import { listNames, statOf } from '../../base/disk';
-import { logFailure } from '../../base/failures';
-import { ancestorsOf, nameOf, onDisk, parentPath } from '../../base/paths';
+import { ancestorsOf, listNames, logFailure, nameOf, onDisk, parentPath, statOf } from '../../base';
 import { entryOnDisk, isFolderOnDisk, isReachable } from '../../scan/on-disk';
-import { isBlob, sameEntry, type Entry } from '../../store/entry';
+import { isBlob, sameEntry, type Entry } from '../../store';
 import type { Workspace } from '../workspace';
 
 export interface Swap {

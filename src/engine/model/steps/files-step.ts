@@ -1,8 +1,7 @@
 // The plan step that writes files of the workspace.
-import { UnturnError } from '../../base/errors';
+import { badUsage } from '../../base';
 import { isInvisible } from '../../scan/names';
-import { sameEntry, type Entry } from '../../store/entry';
-import { lookUp } from '../../store/snapshots';
+import { lookUp, sameEntry, type Entry } from '../../store';
 import { applySwaps, prepareSwaps, stalePlan } from './files-apply';
 import { describeFiles } from './files-describe';
 import { removeTemps, rollBackFiles, type Swap } from './files-reverse';
@@ -31,7 +30,7 @@ export interface Action {
 export function checkPath(path: string): void {
   const names = path.split(process.platform === 'win32' ? /[\\/:]/ : '/');
   if (names.some((name) => ['', '.', '..'].includes(name) || isInvisible(name)))
-    throw new UnturnError('usage', 'bad-input', `${path} is not a path in the workspace.`);
+    throw badUsage(`${path} is not a path in the workspace.`);
 }
 
 export interface FilesStep {

@@ -1,13 +1,9 @@
 // The plan step that puts git's index back.
-import { UnturnError } from '../../base/errors';
-import { count } from '../../base/words';
+import { count, nothingToDo, UnturnError } from '../../base';
 import { isUncaptured, type GitState } from '../../project/git-state';
-import { rollBackIndex, writeIndexEntries, type IndexSwap } from '../../project/index-entries';
+import { rollBackIndex, swapsToStage, writeIndexEntries, type IndexSwap } from '../../project/index-entries';
 import { plumbing } from '../../project/plumbing';
-import { swapsToStage } from '../../project/staged';
-import { readCommitHeader } from '../../store/commits';
-import type { Oid } from '../../store/entry';
-import { OTHERS, readFolder } from '../../store/folders';
+import { OTHERS, readCommitHeader, readFolder, type Oid } from '../../store';
 import { captureGitState, currentGitState, gitStateOf } from '../git-attachment';
 import type { History } from '../history';
 import type { Workspace } from '../workspace';
@@ -22,7 +18,7 @@ async function stagedAt(ws: Workspace, commit: Oid): Promise<GitState['staged']>
 }
 
 function unknownIndex(when: string): UnturnError {
-  return new UnturnError('refused', 'nothing-to-do', `No staged state was recorded ${when}.`, 'Restore without --staged.');
+  return nothingToDo(`No staged state was recorded ${when}.`, 'Restore without --staged.');
 }
 
 export interface IndexStep {

@@ -1,6 +1,5 @@
 // A plan is a list of plan steps. To add a kind of them, write its `StepKind` and list it here: no front end need change.
-import type { Oid } from '../../store/entry';
-import type { TreeItem } from '../../store/trees';
+import type { Oid, TreeItem } from '../../store';
 import type { History } from '../history';
 import type { OperationMeta } from '../operation';
 import type { Transaction } from '../transaction';
