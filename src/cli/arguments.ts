@@ -22,3 +22,12 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 export function fileOption(): Option {
   return new Option('--file <path>', 'only this file or folder (repeats)').argParser(repeated);
 }
+
+/** Goes with arguments that name turns; `selectTurns` takes both. */
+export function conversationOption(): Option {
+  return new Option('--conversation <id>', "only this conversation's turns, by its id or its tag in `list`");
+}
+
+export function stepOption(): Option {
+  return new Option('--step <step>', 'only this step of the turn, by its number in `steps`').argParser(wholeNumber('--step', 1));
+}

@@ -5,7 +5,13 @@ const SIGNS = { context: ' ', added: '+', removed: '-' };
 
 export function turnLine(turn: Turn, yours = false): string {
   const size = `${count(turn.files, 'file')} +${turn.added} -${turn.deleted}${turn.uncaptured ? `, ${turn.uncaptured} not captured` : ''}`;
-  const facts = [turn.agent, ...(yours ? ['this conversation'] : []), turn.state, size, new Date(turn.startedAt).toISOString()];
+  const flags = [
+    yours && 'this conversation',
+    turn.state,
+    turn.markers?.length && 'conflict markers',
+    turn.formatting && 'formatting only',
+  ];
+  const facts = [turn.agent, ...flags.filter(Boolean), size, new Date(turn.startedAt).toISOString()];
   return `Turn ${turn.turn} (${facts.join(', ')}): ${inert(turn.label)}`;
 }
 

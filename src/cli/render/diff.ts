@@ -32,6 +32,7 @@ function remarks(change: Change, undone?: TurnSubset): string[] {
     modeChanged && `mode ${permissions(before)} → ${permissions(after)}`,
     change.binary && 'binary',
     change.uncertain && style.yellow("may be someone else's"),
+    change.formatting && 'formatting only',
     change.rewrite && style.bold(style.red('REWRITE')),
     undone && UNDONE[hunkState(undone, change.path)] && style.magenta(`[${UNDONE[hunkState(undone, change.path)]}]`),
   ].filter((remark): remark is string => Boolean(remark));

@@ -49,9 +49,13 @@ export function turnRows(turns: Turn[]): string[] {
 
   return cells.map(({ turn, ...row }) => {
     const uncaptured = turn.uncaptured ? style.yellow(`[${turn.uncaptured} not captured]`) : '';
-    const flags = [STATES[turn.state], uncaptured, turn.rewrites.length ? rewriteFlag(turn.rewrites, columns) : ''].filter(
-      Boolean,
-    );
+    const flags = [
+      STATES[turn.state],
+      uncaptured,
+      turn.markers?.length && style.yellow('[conflict markers]'),
+      turn.formatting && style.dim('[formatting only]'),
+      turn.rewrites.length && rewriteFlag(turn.rewrites, columns),
+    ].filter(Boolean);
     const label = shorten(inert(turn.label) || '(no label)', Math.max(20, room - flags.length * 12));
     return [
       style.yellow(row.number.padStart(number)),

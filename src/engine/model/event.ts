@@ -46,6 +46,8 @@ interface EventBase {
   /** False where we do not hear when calls start, so that everything during the turn is the turn's. */
   reportsStarts: boolean;
   transcript?: Transcript;
+  /** What the agent said last to the person. */
+  answer?: string;
 }
 
 /** What an agent's hook told us, in no agent's dialect. */
@@ -56,6 +58,8 @@ export type AgentEvent = EventBase &
     | { type: 'prompt'; prompt: string; synthetic?: boolean; takesNote: boolean }
     /** For agents that take a note in another event than the prompt's. */
     | { type: 'note' }
+    /** For agents that give their answer in another event than the stop. */
+    | { type: 'answer' }
     | { type: 'tool-start'; call: ToolCall }
     | { type: 'tool-end'; call: ToolCall }
     /** `background`: work that is still running. `resumed`: the agent worked on after an earlier stop. */

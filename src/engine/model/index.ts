@@ -2,6 +2,7 @@ export { readEntry } from './entries';
 export type * from './event';
 export { getHunks, placeHunks } from './hunks';
 export { ignoreProblems } from './ignore-problems';
+export { conversationTag, heldBy } from './lineage';
 export type { Operation } from './operation';
 export { isPrivateChange, privacy } from './privacy';
 export type * from './steps/description';

@@ -2,7 +2,7 @@ import { noSuchTurn } from '../base';
 import { blobItem, type Objects, type Oid, type TreeItem } from '../store';
 import type { Operation } from './operation';
 import type { State, TurnRecord } from './state';
-import type { Mark } from './turn';
+import type { Fork, Mark, Untold } from './turn';
 
 export interface OperationRecord extends Operation {
   /** The workspace after it; its parent is the safety snapshot. */
@@ -11,6 +11,8 @@ export interface OperationRecord extends Operation {
 
 interface Lists {
   marks: Mark;
+  forks: Fork;
+  untold: Untold;
   operations: OperationRecord;
   /** Every path that git was ever seen to ignore, and every copy or later name of a private file. */
   private: string;

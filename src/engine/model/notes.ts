@@ -1,4 +1,5 @@
 // What an agent is told about undos, once, at its conversation's next prompt.
+import { conversationKey } from './lineage';
 import { someOf } from '../base';
 import type { State, TurnRecord } from './state';
 
@@ -8,8 +9,7 @@ const MOST_CONVERSATIONS = 20;
 const MOST_NOTES = 8;
 const MOST_PATHS = 20;
 
-export const conversationKey = ({ agent, conversation }: Pick<TurnRecord, 'agent' | 'conversation'>): string =>
-  `${agent} ${conversation}`;
+export { conversationKey };
 
 export function leaveNote(state: State, turns: TurnRecord[], title: string, paths: string[]): void {
   const quoted = paths.map((path) => JSON.stringify(path.slice(-200)));

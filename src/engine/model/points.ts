@@ -1,7 +1,8 @@
-import { noSuchTurn, UnturnError } from '../base';
+import { noSuchTurn } from '../base';
 import { readCommitHeader, type Objects, type Oid, type Snapshot } from '../store';
 import { readChain } from './chain';
 import type { History } from './history';
+import { noSuchStep } from './net-changes';
 import type { Point } from './turn';
 
 export interface Moment {
@@ -20,13 +21,7 @@ async function beforeStep(objects: Objects, tip: Oid, turn: number, step: number
   const commit =
     commits.find(({ meta }) => meta.starts?.step === step) ??
     (end < 0 ? undefined : (commits.slice(0, end).findLast(({ meta }) => meta.ends) ?? commits[0]));
-  if (!commit)
-    throw new UnturnError(
-      'usage',
-      'no-such-step',
-      `Turn ${turn} has no step ${step}.`,
-      `See its steps with \`unturn steps ${turn}\`.`,
-    );
+  if (!commit) throw noSuchStep(turn, step);
   return commit.oid;
 }
 

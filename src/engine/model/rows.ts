@@ -28,6 +28,8 @@ export function rowOf(record: TurnRecord): Turn {
     deleted: record.deleted,
     rewrites: record.rewrites,
     uncaptured: record.uncaptured,
+    formatting: record.formatting,
+    markers: record.markers,
     steps: record.steps,
     branch: record.branch,
     tip: record.tip,

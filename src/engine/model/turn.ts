@@ -15,6 +15,8 @@ export interface Turn {
   agent: string;
   source: TurnSource;
   conversation?: string;
+  /** Where its conversation is a fork: the parent's id, and the parent's turn that it was forked before. */
+  forkedFrom?: { conversation: string; turn: number };
   state: TurnState;
   /** Milliseconds since the epoch. */
   startedAt: number;
@@ -25,6 +27,10 @@ export interface Turn {
   rewrites: string[];
   /** How many paths it changed or deleted that are not captured, in the workspace or outside. Absent for none. */
   uncaptured?: number;
+  /** It changed only how files are formatted. */
+  formatting?: true;
+  /** Files that still hold the conflict markers of its undo or redo. */
+  markers?: string[];
   steps: number;
   /** The branch at the turn's end. */
   branch?: string;
@@ -50,6 +56,8 @@ export interface Change {
   deleted: number;
   binary?: true;
   rewrite?: true;
+  /** Only its formatting changed. */
+  formatting?: true;
   /** Someone else may have made this change, or part of it. */
   uncertain?: true;
   doubt?: Doubt;
@@ -72,6 +80,10 @@ export type TurnSubset = 'all' | Record<string, true | HunkSubset>;
 export interface TurnDetail extends Turn {
   /** The whole prompt. */
   prompt: string;
+  /** The agent's last words in the turn, where its hooks tell them. */
+  answer?: string;
+  /** Where the prompt was tried again after a rewind: all the tries, this one too, oldest first. */
+  tries?: number[];
   /** Files, links and empty folders, sorted by path. */
   changes: Change[];
   /** What others changed while the turn was open. */
@@ -84,6 +96,27 @@ export interface TurnDetail extends Turn {
   losses: string[];
   undone: TurnSubset;
   kept: TurnSubset;
+}
+
+/** A copy of a conversation up to just before one of its turns, made by a rewind. */
+export interface Fork {
+  agent: string;
+  /** Unknown for a new chat, where the agent picks its id only once it starts. */
+  conversation?: string;
+  parent: string;
+  /** The parent's first turn that the fork lacks. */
+  turn: number;
+  at: number;
+  /** The undo that went with it. */
+  operation?: number;
+  /** A shell command that resumes the parent. */
+  resumeParent: string;
+}
+
+/** What a conversation's agent has yet to be told: for each turn, what it last knew to be undone of it. */
+export interface Untold {
+  key: string;
+  known: Record<number, TurnSubset>;
 }
 
 export interface Mark {

@@ -1,9 +1,10 @@
 // Reading a history. Nothing here takes the lock, except to ask about "now".
 import { byPath } from '../base';
-import { measuredWorkOf, ownedBy, readChain, type ChainMeta } from '../model/chain';
+import { measuredWorkOf, type ChainMeta } from '../model/chain';
 import { gitStateOf } from '../model/git-attachment';
 import { readHistory } from '../model/history';
 import { isCaptured, measure, visibleChanges } from '../model/measure';
+import { stepsOf } from '../model/net-changes';
 import type { Operation } from '../model/operation';
 import { momentAt } from '../model/points';
 import { currentRecord, rowOf } from '../model/rows';
@@ -65,22 +66,11 @@ export async function getTurn(ws: Workspace, turn: number): Promise<TurnDetail> 
 }
 
 export async function getSteps(ws: Workspace, turn: number): Promise<Step[]> {
-  const commits = await readChain(ws.objects, (await (await readHistory(ws)).ledger.turn(turn)).tip);
-  const steps = new Map<number, Step>();
-  let running: Step | undefined;
-  let unclaimed: string[] = [];
-  for (const [index, { snapshot, meta }] of commits.entries()) {
-    const differences = meta.by ? await diffSnapshots(ws.objects, commits[index - 1]?.snapshot ?? snapshot, snapshot) : [];
-    const files = differences.filter(({ before, after }) => (after ?? before)?.kind !== 'folder');
-    const paths = [...unclaimed, ...files.map(({ path }) => path).filter(ownedBy(meta, turn))];
-    const event = meta.starts ?? meta.ends;
-    if (event && !steps.has(event.step)) steps.set(event.step, { ...event, at: meta.at, paths: [] });
-    const owner = meta.ends ? steps.get(meta.ends.step) : running;
-    if (owner) owner.paths = [...new Set([...owner.paths, ...paths])];
-    unclaimed = owner || meta.starts ? [] : paths;
-    if (event) running = meta.starts && steps.get(event.step);
-  }
-  return [...steps.values()].sort((a, b) => a.step - b.step);
+  const steps = await stepsOf(ws, await (await readHistory(ws)).ledger.turn(turn));
+  return steps.map(({ writes, ...step }) => {
+    const files = writes.filter(({ before, after }) => (after ?? before)?.kind !== 'folder');
+    return { ...step, paths: [...new Set(files.map(({ path }) => path))] };
+  });
 }
 
 export async function listMarks(ws: Workspace): Promise<Mark[]> {
