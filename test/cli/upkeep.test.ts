@@ -17,23 +17,23 @@ test('forget erases a path, a prompt or everything, but only with --yes', () => 
   const files = box.state();
   expect(transcript(box, 'forget .env', 'forget . -y', 'forget .env --turn 1', 'forget .env -y', 'forget --turn 1 -y'))
     .toMatchInlineSnapshot(`
-    "
-    $ unturn forget .env
-    refusing: This erases every recorded version of .env for good. Add --yes to go ahead.
-    [exit 1]
-    $ unturn forget . -y
-    2> error: "." is the whole workspace. Run \`unturn forget\` with no path to erase all of its history.
-    [exit 2]
-    $ unturn forget .env --turn 1
-    2> error: Name a path or --turn, not both. Run \`unturn forget\` once for each.
-    [exit 2]
-    $ unturn forget .env -y
-    Erased .env from the history.
-    It is still on disk. Add it to .unturnignore, or the next snapshot records it again.
-    $ unturn forget --turn 1 -y
-    Erased the prompt and commands of turn 1. Its changes can still be undone.
-    "
-  `);
+      "
+      $ unturn forget .env
+      refusing: This erases every recorded version of .env for good. Add --yes to go ahead.
+      [exit 1]
+      $ unturn forget . -y
+      2> error: "." is the whole workspace. Run \`unturn forget\` with no path to erase all of its history.
+      [exit 2]
+      $ unturn forget .env --turn 1
+      2> error: Name a path or --turn, not both. Run \`unturn forget\` once for each.
+      [exit 2]
+      $ unturn forget .env -y
+      Erased .env from the history.
+      It is still on disk. Add it to .unturnignore, or the next snapshot records it again.
+      $ unturn forget --turn 1 -y
+      Erased the prompt, answer and commands of turn 1. Its changes can still be undone.
+      "
+    `);
   expect(box.unturn(['show', 1, '--json']).stdout).not.toContain('dummy');
   expect(transcript(box, 'forget', 'forget -y', 'forget -y', 'list --json')).toMatchInlineSnapshot(`
     "

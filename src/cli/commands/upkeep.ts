@@ -29,11 +29,11 @@ export function addUpkeepCommands(program: Command): void {
     details: 'Your files are not touched. This cannot be taken back, so it asks, and needs --yes without a terminal.',
     examples: [
       ['forget .env', 'Erase every recorded version of .env'],
-      ['forget --turn 9', "Erase turn 9's prompt and commands"],
+      ['forget --turn 9', "Erase turn 9's prompt, answer and commands"],
       ['forget', "Erase this workspace's whole history"],
     ],
   })
-    .option('--turn <turn>', "erase this turn's prompt and commands; its changes stay undoable", turnNumber)
+    .option('--turn <turn>', "erase this turn's prompt, answer and commands; its changes stay undoable", turnNumber)
     .option('-y, --yes', 'do not ask')
     .action(
       inWorkspace((context, typed: string | undefined, { turn, yes }: { turn?: number; yes?: true }) => {
@@ -81,12 +81,12 @@ async function forgetOnePath(context: WorkspaceContext, typed: string, yes?: tru
 }
 
 async function forgetPrompt(context: WorkspaceContext, turn: number, yes?: true): Promise<number> {
-  if (!(await agreed(context, `the prompt and commands of turn ${turnName(await getTurn(context.ws, turn))}`, yes)))
+  if (!(await agreed(context, `the prompt, answer and commands of turn ${turnName(await getTurn(context.ws, turn))}`, yes)))
     return declined();
   await forgetTurn(context.ws, turn);
   context.report(
     { forgotten: 'turn', turn },
-    () => `Erased the prompt and commands of turn ${turn}. Its changes can still be undone.`,
+    () => `Erased the prompt, answer and commands of turn ${turn}. Its changes can still be undone.`,
   );
   return EXIT.done;
 }

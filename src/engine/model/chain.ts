@@ -28,6 +28,8 @@ export interface ChainMeta {
   at: number;
   /** On `before`. */
   prompt?: string;
+  /** On `after`: the agent's final answer. */
+  answer?: string;
   /** On `before` and `after`: the turn's row at that time, from which a lost ledger can be rebuilt. */
   turn?: Omit<TurnRecord, 'tip' | 'before'>;
   /** Who owns the paths that changed since the parent, but for those in `owners`. `3+4` is uncertain between two turns. */

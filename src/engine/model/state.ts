@@ -56,6 +56,8 @@ export interface OpenTurn {
   interruptedAt?: number;
   /** A digest of the prompt, to know it if it arrives twice. */
   promptDigest?: string;
+  /** What the agent has said last, until the turn's last commit holds it. */
+  answer?: string;
   /** The process of a `run`. */
   process?: string;
 }

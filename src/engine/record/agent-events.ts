@@ -1,12 +1,13 @@
 // Turns and steps from agents' events, which can be missing, repeated or late.
-import { hasStore, realPath, relativePath, shortHash } from '../base';
+import { hasStore, realPath, relativePath, shorten, shortHash } from '../base';
 import { extendChain, workOf, type StepMeta } from '../model/chain';
 import type { AgentEvent, Delivery, EventReply, ToolCall } from '../model/event';
 import { readHistory } from '../model/history';
-import { conversationKey, takeNote } from '../model/notes';
+import { conversationKey } from '../model/lineage';
 import type { OpenTurn, RunningCall, TurnRecord } from '../model/state';
 import { stateOf } from '../model/subsets';
 import { transact, type Transaction } from '../model/transaction';
+import { takeUntold } from '../model/untold';
 import type { Workspace } from '../model/workspace';
 import { catchUpIn, type CatchUpRequest } from './catch-up';
 import { pathsWrittenBy } from './command-paths';
@@ -22,6 +23,7 @@ const SAME_PROMPT_MS = 2000;
 const REMEMBERED = 16;
 const SEARCHED_TURNS = 256;
 const MAX_SUMMARY = 2000;
+const MAX_ANSWER = 8000;
 
 function belongsTo(event: AgentEvent): (record: TurnRecord) => boolean {
   return (record) => conversationKey(record) === conversationKey(event);
@@ -226,13 +228,14 @@ function handle(tx: Transaction, event: AgentEvent, heardAt: number): Promise<un
     case 'session-end':
       return onSessionEnd(tx, event);
     case 'note':
+    case 'answer':
       return undefined;
   }
 }
 
 /** Most tool calls only read. They matter only where they end a call that is still taken to be running. */
 async function canSkip(ws: Workspace, event: AgentEvent): Promise<boolean> {
-  if (!hasStore(ws) && ['stop', 'session-end', 'note'].includes(event.type)) return true;
+  if (!hasStore(ws) && ['stop', 'session-end', 'note', 'answer'].includes(event.type)) return true;
   if (!('call' in event) || event.call.kind !== 'passive') return false;
   return (
     event.type === 'tool-end' ||
@@ -248,10 +251,12 @@ export async function recordEvent(ws: Workspace, event: AgentEvent, delivery?: D
     if (state.enabled === false) return {};
     if (delivery && Date.now() > delivery.startedAt + ws.settings.hookTimeoutSeconds * 1000)
       throw new Error('The hook had stopped waiting.');
+    for (const open of state.open)
+      if (event.answer && belongsTo(event)(open.record)) open.answer = shorten(event.answer, MAX_ANSWER);
     if (!delivery || !state.deliveries.includes(delivery.id)) await handle(tx, event, heardAt);
     if (delivery) state.deliveries = [...state.deliveries, delivery.id].slice(-REMEMBERED);
     if (event.type === 'prompt') state.lastHookAt = Date.now();
     const wantsNote = event.type === 'note' || (event.type === 'prompt' && event.takesNote);
-    return wantsNote ? { note: takeNote(state, conversationKey(event)) } : {};
+    return wantsNote ? { note: await takeUntold(tx, event) } : {};
   });
 }

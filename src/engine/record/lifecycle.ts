@@ -9,7 +9,7 @@ import { turnStateOf } from '../model/subsets';
 import type { Transaction } from '../model/transaction';
 import { closedWork, type Work } from '../model/work';
 import { INTERRUPT_GRACE_MS } from '../model/write';
-import { turnRef, writeCommit } from '../store';
+import { readCommitHeader, turnRef, writeCommit } from '../store';
 import { QUIET_MS } from './detect';
 import { silentSince } from './turn-rules';
 
@@ -45,6 +45,7 @@ function track(tx: Transaction, record: TurnRecord, reportsStarts: boolean): Ope
 /** The present snapshot joins the chain first: nothing else keeps what the turn is about to overwrite. */
 export async function resumeTurn(tx: Transaction, record: TurnRecord, reportsStarts: boolean): Promise<OpenTurn> {
   const open = track(tx, record, reportsStarts);
+  open.answer = (await readCommitHeader<ChainMeta>(tx.ws.objects, record.tip)).meta.answer;
   extendChain(tx, open.record, { kind: 'link' }, await workOf(tx.ws.objects, record.tip));
   return open;
 }
@@ -80,7 +81,7 @@ export async function closeTurn(tx: Transaction, open: OpenTurn): Promise<TurnRe
     branch: tx.state.git?.branch,
     paths: listedPaths(work),
   };
-  extendChain(tx, record, { kind: 'after', turn: storedRow(record) }, work, await captureGitState(tx));
+  extendChain(tx, record, { kind: 'after', turn: storedRow(record), answer: open.answer }, work, await captureGitState(tx));
   tx.state.open = tx.state.open.filter((turn) => turn !== open);
   await tx.ledger.putTurn(record);
   if (ws.settings.projectRefs && ws.repository.exists() && record.files && !record.aborted && record.source !== 'import') {

@@ -88,7 +88,7 @@ export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOn
 
 const FORGOTTEN = '(forgotten)';
 
-/** Its prompt and its steps' commands go; its changes stay undoable. */
+/** Its prompt, its answer and its steps' commands go; its changes stay undoable. */
 export function forgetTurn(ws: Workspace, turn: number): Promise<void> {
   return erase(ws, async (tx) => {
     const record = await tx.ledger.turn(turn);
@@ -102,6 +102,7 @@ export function forgetTurn(ws: Workspace, turn: number): Promise<void> {
           meta: {
             ...commit.meta,
             prompt: prompt && FORGOTTEN,
+            answer: undefined,
             turn: row && { ...row, label: FORGOTTEN },
             starts: blankStart,
             ends: blankEnd,
@@ -119,7 +120,8 @@ export function forgetTurn(ws: Workspace, turn: number): Promise<void> {
     }
     for (const old of [record, ...continued])
       await tx.ledger.putTurn({ ...old, label: FORGOTTEN, ...(await rewriteChain(ws, old.tip, editFor(old === record))) });
-    for (const open of tx.state.open) if (open.record.turn === turn) open.promptDigest = undefined;
+    for (const open of tx.state.open)
+      if (open.record.turn === turn) Object.assign(open, { promptDigest: undefined, answer: undefined });
   });
 }
 
