@@ -1,5 +1,6 @@
 import { noSuchTurn } from '../base';
 import { blobItem, type Objects, type Oid, type TreeItem } from '../store';
+import type { KeptSoFar } from './kept-so-far';
 import type { Operation } from './operation';
 import type { State, TurnRecord } from './state';
 import type { Fork, Mark, Untold } from './turn';
@@ -13,6 +14,7 @@ interface Lists {
   marks: Mark;
   forks: Fork;
   untold: Untold;
+  'kept-so-far': KeptSoFar;
   operations: OperationRecord;
   /** Every path that git was ever seen to ignore, and every copy or later name of a private file. */
   private: string;
