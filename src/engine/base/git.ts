@@ -31,7 +31,9 @@ export function isolatedEnv(storeDir: string, env: NodeJS.ProcessEnv): NodeJS.Pr
 }
 
 export function storeGit(storeDir: string, env: NodeJS.ProcessEnv): GitTarget {
-  return { args: [`--git-dir=${storeDir}`], env: isolatedEnv(storeDir, env) };
+  // Left to itself, git maps every pack that it reads into memory, and keeps it there.
+  const limits = ['-c', 'core.packedGitLimit=96m', '-c', 'core.packedGitWindowSize=16m'];
+  return { args: [`--git-dir=${storeDir}`, ...limits], env: isolatedEnv(storeDir, env) };
 }
 
 function spawnOptions({ env }: GitTarget): SpawnOptionsWithoutStdio {

@@ -9,6 +9,7 @@ export interface Settings {
   rewritePercent: number;
   maxFileMB: number;
   maxIgnoredFileMB: number;
+  largeFilesMB: number;
   ignoredFolderFiles: number;
   ignoredFolderMB: number;
   plainFolderFiles: number;
@@ -25,6 +26,7 @@ export interface Settings {
   recorder: boolean;
   recorderMinFiles: number;
   recorderIdleMinutes: number;
+  outsideFiles: boolean;
   projectRefs: boolean;
   mcpUndo: 'own' | 'any' | 'restore';
   exclude: string[];
@@ -43,10 +45,11 @@ export const MB = 1024 * 1024;
 export const SETTINGS: { [Key in keyof Settings]: SettingSpec<Settings[Key]> } = {
   rewriteMinLines: { default: 10, min: 1, description: 'Only a file of at least this many lines can be flagged REWRITE.' },
   rewritePercent: { default: 60, min: 1, max: 100, description: 'A file that lost this share of its lines is flagged REWRITE.' },
-  maxFileMB: { default: 50, min: 0, max: 1024, description: 'Larger files are not captured.' },
-  maxIgnoredFileMB: { default: 5, min: 0, max: 1024, description: 'Larger files that git ignores are not captured.' },
+  maxFileMB: { default: 1024, min: 0, max: 102_400, description: 'Larger files are not captured.' },
+  maxIgnoredFileMB: { default: 1024, min: 0, max: 102_400, description: 'Larger files that git ignores are not captured.' },
+  largeFilesMB: { default: 2048, min: 0, description: 'What the files over 50 MB, and the ignored ones over 5 MB, may take together in a workspace. The smallest come first.' },
   ignoredFolderFiles: { default: 1000, min: 0, description: 'An ignored folder with more files is not captured.' },
-  ignoredFolderMB: { default: 50, min: 0, description: 'An ignored folder with more megabytes is not captured.' },
+  ignoredFolderMB: { default: 50, min: 0, description: 'An ignored folder with more megabytes in files of up to 5 MB is not captured. Once changed, it also limits the larger ones there.' },
   plainFolderFiles: {
     default: 5000,
     min: 0,
@@ -96,6 +99,7 @@ export const SETTINGS: { [Key in keyof Settings]: SettingSpec<Settings[Key]> } =
     max: 10_080,
     description: 'A recorder that a hook started exits after this long without an event.',
   },
+  outsideFiles: { default: true, description: 'Before a call writes or removes a file outside the workspace, copy that file.' },
   projectRefs: {
     default: false,
     description: "After each turn, write it as hidden refs in the project's repository, without private files.",

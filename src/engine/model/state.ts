@@ -74,10 +74,18 @@ export interface State {
   /** The size of the latest snapshot, roughly. */
   files: number;
   bytes?: number;
+  /** Of the files that share the budget for large ones, which `bytes` leaves out. */
+  largeBytes?: number;
   /** Set by `enable` and `disable`. */
   enabled?: boolean;
   /** `under` is a digest of the limits and rules that led to it; when they change, it is decided again. */
   editsOnly?: { reason: string; canEnable: boolean; under: string };
+  /** What the person has asked to cover, whatever its size. */
+  covered?: string[];
+  /** Large files that changed lately while no call ran, or that the latest snapshot holds as they were earlier. */
+  restless?: { path: string; changes: number; at: number; passedOver?: true }[];
+  /** How much has been read into the store since its size was last checked. */
+  grownBy?: number;
   git?: SeenGit;
   /** By conversation: what its agent has yet to be told. */
   untold: Record<string, string[]>;

@@ -11,6 +11,8 @@ import type { Workspace } from './workspace';
 export interface Transaction extends History {
   ws: Workspace;
   refs: Map<string, Oid>;
+  /** Someone waits, so what is not copied by then is left for later. */
+  deadline?: number;
   /** Run under the lock, once it has taken effect. */
   afterCommit: (() => void | Promise<void>)[];
   /** Run under the lock, if it does not. */

@@ -39,6 +39,7 @@ export interface Work {
 }
 
 export const WORK = 'work';
+export const isOfWork = (attachment: string): boolean => attachment === WORK || attachment.startsWith('blob-');
 export const NO_WORK: Work = { changes: [], beside: [], outside: [] };
 
 /** A path that changed in this many of the pauses between a turn's calls is written by something else. */

@@ -12,6 +12,7 @@ import type { Workspace } from '../model/workspace';
 import { catchUpIn, type CatchUpRequest } from './catch-up';
 import { pathsWrittenBy } from './command-paths';
 import { closeDetected } from './detect';
+import { deadlineFrom } from './large-files';
 import { takeLatePrompt } from './late-prompt';
 import { closeTurn, openTurn, resumeTurn } from './lifecycle';
 import { uncapturedTargets } from './uncaptured';
@@ -151,7 +152,12 @@ async function onToolStart(tx: Transaction, event: Event<'tool-start'>): Promise
   const turn = await turnFor(tx, event, paths);
   if (turn.calls.some(({ id }) => id === event.call.id)) return;
   const step = ++turn.record.steps;
-  await catchUpAtEvent(tx, turn, { extent: 'hinted', named: paths, step: { turn, starts: { step, ...meta } } });
+  await catchUpAtEvent(tx, turn, {
+    extent: 'hinted',
+    named: paths,
+    words: meta.summary,
+    step: { turn, starts: { step, ...meta } },
+  });
   presumeEnded(turn, event);
   const call = runningCall(tx.ws, event, paths, step);
   turn.calls.push({ ...call, uncaptured: await uncapturedTargets(tx, call) });
@@ -185,7 +191,7 @@ async function onToolEnd(tx: Transaction, event: Event<'tool-end'>, heardAt: num
       { ...work, unrecordedCommands, outside: [...new Set([...work.outside, ...outside])] },
     );
 
-  await catchUpAtEvent(tx, turn, { extent: 'hinted', step: { turn, ends: { step: call.step, ...meta } } });
+  await catchUpAtEvent(tx, turn, { extent: 'hinted', words: meta.summary, step: { turn, ends: { step: call.step, ...meta } } });
   turn.ended = [...turn.ended, id].slice(-REMEMBERED);
   if (paths.length) turn.late = { paths, until: Date.now() + LATE_WRITE_MS };
   if (!background) return;
@@ -198,7 +204,7 @@ async function onStop(tx: Transaction, event: Event<'stop'>): Promise<void> {
   const turn = openOf(tx, record) ?? (record && event.resumed && !event.reportsStarts ? await turnFor(tx, event) : undefined);
   if (!turn) return;
   // Some writes raise no file event, such as those through a memory map. What only the whole scan finds is likely the turn's.
-  const hinted = await catchUpAtEvent(tx, turn, { extent: 'hinted' });
+  const hinted = await catchUpAtEvent(tx, turn, { extent: 'hinted', readAll: true });
   if (hinted) await catchUpIn(tx, { extent: 'whole', suspect: turn.record.steps ? turn.record.turn : undefined });
   if (event.background) {
     presumeEnded(turn, event);
@@ -249,6 +255,7 @@ export async function recordEvent(ws: Workspace, event: AgentEvent, delivery?: D
   return transact(ws, async (tx) => {
     const { state } = tx;
     if (state.enabled === false) return {};
+    tx.deadline = deadlineFrom(ws, heardAt);
     if (delivery && Date.now() > delivery.startedAt + ws.settings.hookTimeoutSeconds * 1000)
       throw new Error('The hook had stopped waiting.');
     for (const open of state.open)

@@ -12,10 +12,12 @@ import { attribute } from './authorship';
 import type { Claim } from './claims';
 import { closeStaleDetected, detect, detectedTurn, giveToGitTurn, QUIET_MS } from './detect';
 import { extendOpenTurns, type StepAt } from './extend-turns';
+import { copyWaitingFiles, deadlineFrom, followLargeFiles, isOnlyCopied, writesOfCopies } from './large-files';
 import { closeAbandoned, closeTurn, dropEndedCalls } from './lifecycle';
 import { rememberPrivate } from './private-paths';
 import { reconcile, setUndone } from './reconcile';
 import { scanWithHead, type SnapshotRequest } from './snapshot';
+import { watchStoreSize } from './store-size';
 import { readInterrupts } from './transcript';
 import { changedTargets } from './uncaptured';
 
@@ -33,13 +35,24 @@ export interface CatchUpRequest extends SnapshotRequest {
 
 const LOOKING_WAITS_MS = 3000;
 
+/** A hook may be waiting for the lock. Where nobody is watching, the source comes first, and new large files afterwards. */
+function deadlineOf(ws: Workspace, { ifDisabled, unwatched }: CatchUpRequest): number | undefined {
+  return ifDisabled ? undefined : unwatched ? 0 : deadlineFrom(ws, Date.now());
+}
+
 /** The extent `recent` is for a command that only looks: it checks the open turns and the latest turns' files, if it can. */
 export function catchUp(ws: Workspace, request: CatchUpRequest): Promise<History>;
 export function catchUp(ws: Workspace, request: { extent: 'recent' }): Promise<unknown>;
 export async function catchUp(ws: Workspace, request: CatchUpRequest | { extent: 'recent' }): Promise<unknown> {
   const run = (request: CatchUpRequest, waitMs?: number): Promise<History> =>
-    transact(ws, (tx) => catchUpIn(tx, request).then(() => tx), waitMs);
-  if (request.extent !== 'recent') return run(request);
+    transact(ws, (tx) => catchUpIn(Object.assign(tx, { deadline: deadlineOf(ws, request) }), request).then(() => tx), waitMs);
+  if (request.extent !== 'recent') {
+    let history = await run(request);
+    const record = async (path: string, copied: CatchUpRequest['copied']): Promise<History> =>
+      (history = await run({ ...request, extent: [path], copied }));
+    if (request.unwatched) await copyWaitingFiles(ws, history, request.signal, record);
+    return history;
+  }
   try {
     const extent = await recentExtent(ws, await readHistory(ws));
     return extent && (await run({ extent }, LOOKING_WAITS_MS));
@@ -61,7 +74,16 @@ export async function catchUpIn(tx: Transaction, request: CatchUpRequest): Promi
   const { scan, arrivals, differences, sawAll } = await findDifferences(tx, request, isWatched);
   await rememberPrivate(tx, scan, differences);
   state.captured = true;
-  const writes = await findAuthors(tx, request, differences, arrivals);
+  const copies = differences.filter((difference) => isOnlyCopied(ws.root, difference));
+  const writes = await findAuthors(
+    tx,
+    request,
+    differences.filter((difference) => !copies.includes(difference)),
+    arrivals,
+  );
+  followLargeFiles(tx, scan, writes);
+  writes.push(...(await writesOfCopies(tx, copies)));
+  await watchStoreSize(tx, scan);
   const turnOfLosses = await placeUnowned(tx, writes, arrivals, isWatched);
   await extendOpenTurns(tx, scan.snapshot, writes, request.step);
 

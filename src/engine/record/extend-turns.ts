@@ -4,7 +4,7 @@ import type { OpenTurn } from '../model/state';
 import type { Transaction } from '../model/transaction';
 import { extendWork } from '../model/work';
 import type { Write } from '../model/write';
-import type { Snapshot } from '../store';
+import { sameSnapshot, type Snapshot } from '../store';
 import { writesAcrossGaps } from './uncaptured';
 
 export interface StepAt extends Pick<ChainMeta, 'starts' | 'ends'> {
@@ -13,6 +13,8 @@ export interface StepAt extends Pick<ChainMeta, 'starts' | 'ends'> {
 
 /** Makes `snapshot` the latest, and adds it to the chain of every open turn. */
 export async function extendOpenTurns(tx: Transaction, snapshot: Snapshot, writes: Write[], step?: StepAt): Promise<void> {
+  // Also where nothing changed but what is known: only the chain keeps a file that was just copied.
+  const isNew = !sameSnapshot(tx.latest, snapshot);
   tx.latest = snapshot;
   const owners = ownersOf(writes);
   for (const open of tx.state.open) {
@@ -21,7 +23,7 @@ export async function extendOpenTurns(tx: Transaction, snapshot: Snapshot, write
     const work = await workOf(tx.ws.objects, record.tip);
     const ended = [...open.calls, ...open.presumedEnded].flatMap(({ id, end }) => (end ? [[id, end] as const] : []));
     const hasNews = writes.length > 0 || (ended.length > 0 && !!work.unsettled);
-    if (!hasNews && !starts && !ends) continue;
+    if (!hasNews && !isNew && !starts && !ends) continue;
     const progress = {
       turn: record.turn,
       writes: [...(await writesAcrossGaps(tx, open, work, writes)), ...writes],

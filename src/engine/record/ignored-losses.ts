@@ -1,10 +1,11 @@
 // Most changes to ignored files are a program's output, and open no turn. One that destroys a quiet file, such as `.env`, does.
 import { join } from 'node:path';
-import { replaceQuickly, textIfFile } from '../base';
+import { onDisk, replaceQuickly, textIfFile } from '../base';
 import type { Transaction } from '../model/transaction';
 import { isUnowned, type Write } from '../model/write';
+import { isSqliteFile } from '../scan/file-source';
 import { hasSecretName, isDatabase } from '../scan/names';
-import { isBlob } from '../store';
+import { isBlob, isLarge, Objects, type Oid } from '../store';
 
 /** A file that was written this lately, by nobody we know, is a scratch file when it is deleted, and output when it is overwritten. */
 const QUIET_FOR_MS = { deleted: 60_000, overwritten: 7 * 24 * 3600_000 };
@@ -21,10 +22,18 @@ function readOutputs(storeDir: string): Map<string, number> {
 async function destroys({ ws }: Transaction, { path, before, after }: Write): Promise<boolean> {
   if (!isBlob(before) || after?.kind === 'gap') return false;
   if (!isBlob(after)) return true;
-  if (isDatabase(path) || before.oid === after.oid) return false;
+  if (isDatabase(path) || before.oid === after.oid || isSqliteFile(onDisk(ws.root, path))) return false;
+  if (isLarge(before.oid) || isLarge(after.oid)) return !(await startsAlike(ws.objects, before.oid, after.oid));
   // Appending, as to a log, destroys nothing.
   const old = await ws.objects.read(before.oid);
   return !(await ws.objects.read(after.oid)).subarray(0, old.length).equals(old);
+}
+
+/** All chunks but the last stay as they are when a file grows. */
+async function startsAlike(objects: Objects, before: Oid, after: Oid): Promise<boolean> {
+  if (!isLarge(before) || !isLarge(after)) return isLarge(after);
+  const [old, now] = [await objects.chunksOf(before), await objects.chunksOf(after)];
+  return old.slice(0, -1).every(({ oid }, index) => oid === now[index]?.oid);
 }
 
 /** The writes that nobody owns and that deleted or overwrote an ignored file which had been quiet. */

@@ -7,8 +7,9 @@ import { positionStamp } from '../project/git-state';
 import { OverBudget } from '../scan/budget';
 import type { Scan, ScanRequest } from '../scan/scanner';
 import { gap, partialSnapshot } from '../store';
+import { largeFileRules, type LargeFileRequest } from './large-files';
 
-export interface SnapshotRequest extends Pick<ScanRequest, 'extent' | 'signal'> {
+export interface SnapshotRequest extends Pick<ScanRequest, 'extent' | 'signal'>, LargeFileRequest {
   /** Paths that an edit tool is about to write, for an edits-only workspace. */
   named?: string[];
 }
@@ -23,12 +24,22 @@ function limitsOf(tx: Transaction): { files: number; megabytes: number; plain: b
   return { files, megabytes, plain, under: shortHash(JSON.stringify([files, megabytes, settings.exclude, rules])) };
 }
 
-export async function takeSnapshot(tx: Transaction, { extent, signal, named = [] }: SnapshotRequest): Promise<Scan> {
+export async function takeSnapshot(tx: Transaction, asked: SnapshotRequest): Promise<Scan> {
+  const { extent, signal, named = [] } = asked;
   const { ws, state } = tx;
   const { settings } = ws;
   const limits = state.editsOnly || !state.captured ? limitsOf(tx) : undefined;
   const limit = { files: limits?.files ?? settings.maxFiles, bytes: (limits?.megabytes ?? settings.maxWorkspaceMB) * MB };
-  const request = { previous: tx.latest, settings, signal, limit, onProgress: ws.options.onProgress };
+  const large = largeFileRules(tx, asked);
+  const request = {
+    previous: tx.latest,
+    settings,
+    signal,
+    limit,
+    large,
+    covered: state.covered,
+    onProgress: ws.options.onProgress,
+  };
   if (!state.editsOnly || state.editsOnly.under !== limits?.under) {
     try {
       const scan = await ws.scanner.scan({ ...request, extent: limits ? 'whole' : extent });

@@ -2,6 +2,8 @@
 export interface Budget {
   files: number;
   bytes: number;
+  /** For the large files in an ignored folder, where a limit has been set for it. */
+  largeBytes?: number;
 }
 
 export class OverBudget extends Error {
@@ -17,4 +19,13 @@ export function spend(budgets: Budget[], files: number, bytes: number): void {
   }
   const spent = budgets.findLast((budget) => budget.files < 0 || budget.bytes < 0);
   if (spent) throw new OverBudget(spent);
+}
+
+/** False where a folder has no room for the large file, which then is left out alone. */
+export function spendLarge(budgets: Budget[], bytes: number): boolean {
+  const folder = budgets.find(({ largeBytes }) => largeBytes !== undefined);
+  if (folder?.largeBytes === undefined) return true;
+  if (bytes > folder.largeBytes) return false;
+  folder.largeBytes -= bytes;
+  return true;
 }

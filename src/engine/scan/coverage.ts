@@ -1,7 +1,20 @@
 import { createHash } from 'node:crypto';
 import { existsSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { childPath, MB, nameOf, onDisk, readSettings, realPath, relativePath, type Location, type Settings } from '../base';
+import {
+  childPath,
+  isWithin,
+  MB,
+  nameOf,
+  onDisk,
+  readSettings,
+  realPath,
+  relativePath,
+  SETTINGS,
+  withinAny,
+  type Location,
+  type Settings,
+} from '../base';
 import {
   fingerprintOf,
   garbledLine,
@@ -15,6 +28,7 @@ import {
 } from '../project/ignore-rules';
 import type { IgnoreSettings, Repository } from '../project/repository';
 import type { Entry, GapReason } from '../store';
+import type { Budget } from './budget';
 import { isGeneratedName } from './names';
 
 /** What decides coverage inside one folder. */
@@ -56,6 +70,7 @@ export function matchesGitRules(scope: Scope, path: string, isFolder: boolean, s
 export class Coverage {
   /** The folders whose rules could not all be read. */
   readonly problems = new Set<string>();
+  readonly isCovered: (path: string) => boolean;
   private readonly homePath: string | undefined;
   private excludeUnknown?: boolean;
 
@@ -63,15 +78,19 @@ export class Coverage {
     private readonly location: Location,
     private readonly settings: Settings,
     private readonly repositoryAt: (path: string) => Repository,
+    /** What the person has asked to cover, whatever its size. */
+    private readonly covered: string[] = [],
   ) {
+    this.isCovered = withinAny(covered);
     this.homePath = relativePath(location, realPath(location.home));
   }
 
   /** The scope above the workspace's root. `gitSettings` changes whenever they might change a verdict. */
   outermost(gitSettings = ''): Scope {
-    const { exclude, maxFileMB, maxIgnoredFileMB, ignoredFolderFiles, ignoredFolderMB } = this.settings;
+    const { exclude, maxFileMB, maxIgnoredFileMB, ignoredFolderFiles, ignoredFolderMB, largeFilesMB, maxStoreMB } = this.settings;
+    const limits = [maxFileMB, maxIgnoredFileMB, ignoredFolderFiles, ignoredFolderMB, largeFilesMB, maxStoreMB];
     return {
-      signature: digest(JSON.stringify([exclude, maxFileMB, maxIgnoredFileMB, ignoredFolderFiles, ignoredFolderMB]), gitSettings),
+      signature: digest(JSON.stringify([exclude, limits, this.covered]), gitSettings),
       gitRules: [],
       ownRules: exclude.length ? [ownRules('', { bytes: Buffer.from(exclude.join('\n')) })] : [],
       ignored: false,
@@ -115,19 +134,26 @@ export class Coverage {
     const matched = matchesGitRules(scope, path, isFolder, settings);
     const ignored = matched && (isFolder || !(await this.isTracked(scope, path)));
     const leftOut = scope.leftOut ?? (this.isGenerated(scope, path, isFolder, ignored, previous) ? 'generated' : undefined);
-    if (leftOut) {
+    if (leftOut && !this.covered.includes(path)) {
       const tracked = await this.isTracked(scope, path);
       // With an unreadable index, "not tracked" is a guess, and no reason to stop capturing.
       if (!(tracked ?? (previous && previous.kind !== 'gap'))) return { gap: leftOut };
       if (isFolder) return { ignored, leftOut };
     }
-    return isFolder || this.fits(stat, ignored) ? { ignored, onlyTracked: matched && !ignored } : { gap: 'too-large' };
+    return isFolder || this.fits(path, stat, ignored) ? { ignored, onlyTracked: matched && !ignored } : { gap: 'too-large' };
   }
 
-  fits(stat: Stats, ignored: boolean | undefined): boolean {
-    return (
-      stat.size <= (ignored ? Math.min(this.settings.maxIgnoredFileMB, this.settings.maxFileMB) : this.settings.maxFileMB) * MB
-    );
+  fits(path: string, stat: Stats, ignored: boolean | undefined): boolean {
+    const { maxFileMB, maxIgnoredFileMB } = this.settings;
+    return stat.size <= (ignored ? Math.min(maxIgnoredFileMB, maxFileMB) : maxFileMB) * MB || this.isCovered(path);
+  }
+
+  /** What an ignored folder may hold. Nothing where the person has asked to cover it, or something in it. */
+  budgetOf(folder: string): Budget | undefined {
+    if (this.isCovered(folder) || this.covered.some((path) => isWithin(path, folder))) return undefined;
+    const { ignoredFolderFiles: files, ignoredFolderMB } = this.settings;
+    const bytes = ignoredFolderMB * MB;
+    return { files, bytes, largeBytes: ignoredFolderMB === SETTINGS.ignoredFolderMB.default ? undefined : bytes };
   }
 
   async isTracked(scope: Scope, path: string): Promise<boolean | undefined> {
@@ -153,11 +179,16 @@ export const GAP_REASONS: Record<GapReason, string> = {
   'too-large': 'larger than the size limit',
   generated: 'dependencies, build output, a cache or a log',
   'over-budget': 'an ignored folder with too many files or bytes',
+  'past-budget': 'the budget for large files is used up',
+  'no-room': "the store's disk has too little room for it",
+  waiting: 'a large file that has not been copied yet',
+  unsteady: 'a database that was written to whenever it was read',
   excluded: 'excluded by .unturnignore or the exclude setting',
   unreadable: 'it cannot be read',
   special: 'a socket, pipe or device',
   'edits-only': 'only files that edit tools name are recorded here',
   forgotten: 'erased with `unturn forget`',
+  thinned: 'this version from between two steps was dropped, to keep the store within its size',
   damaged: 'its copy in the store was damaged',
   imported: 'the tool that recorded this turn left it out',
 };

@@ -4,12 +4,23 @@ import type { Entry, Folder, Snapshot } from '../store';
 import type { Scope } from './coverage';
 import { STAMP_SIZE, type FolderStamps } from './stamps';
 
+export interface FileRead {
+  name: string;
+  index: number;
+  stat: Stats;
+  /** With that of a database's log. */
+  size: number;
+  ignored?: boolean;
+  /** A large file that need not be read, but must find its place in the budget again. */
+  isUnchanged?: boolean;
+}
+
 /** A folder that may have changed, with the files still to be read. */
 export interface PendingFolder {
   path: string;
   previous?: Snapshot;
   entries: Folder;
-  reads: { name: string; index: number; stat: Stats; ignored?: boolean }[];
+  reads: FileRead[];
   subfolders: { name: string; mode: number; pending: PendingFolder }[];
   stamps: FolderStamps;
   /** Every name was looked at, or was known from stamps that fit the previous snapshot. */

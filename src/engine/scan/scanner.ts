@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { MB, refusalError, statOf, UnturnError, type Location, type Settings } from '../base';
+import { MB, onDisk, refusalError, statOf, UnturnError, type Location, type Settings } from '../base';
 import { Repository } from '../project/repository';
-import { EMPTY_SNAPSHOT, FOLDER_MODE, isBlob, type Objects, type Snapshot } from '../store';
+import { EMPTY_SNAPSHOT, FOLDER_MODE, isBlob, LARGE_BYTES, sameEntry, type Objects, type Snapshot } from '../store';
 import type { Budget } from './budget';
 import { Coverage, digest } from './coverage';
-import { focusOn, type Focus } from './focus';
+import { addToFocus, focusOn, type Focus } from './focus';
+import { LargeFiles, type LargeFileRules } from './large-files';
 import { countReads } from './pending-folder';
-import { settle } from './settle';
+import { settle, type SettleContext } from './settle';
 import { checkStamps, type UnchangedExtent } from './stamp-check';
 import type { StampCache } from './stamps';
 import { folderText, loadStamps, saveStamps, storedRoot } from './stamps-file';
@@ -17,6 +18,8 @@ export interface Progress {
   files: number;
   bytes: number;
   total?: number;
+  /** The large file that is being copied. */
+  large?: { path: string; bytes: number; total: number };
 }
 
 /** File events, as a scan uses them. */
@@ -36,6 +39,9 @@ export interface ScanRequest {
   editsOnly?: string[];
   /** Past it, the scan throws `OverBudget` before it has read anything. */
   limit: Budget;
+  large: LargeFileRules;
+  /** What the person has asked to cover, whatever its size. */
+  covered?: string[];
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
 }
@@ -50,6 +56,11 @@ export interface Scan {
   newlyIgnored: string[];
   /** Those of the folders looked at whose ignore rules could not all be read. */
   ignoreProblems?: string[];
+  /** Files that have changed, but keep their earlier entries. */
+  passedOver?: string[];
+  /** Some large file was left for later. */
+  hasWaiting?: boolean;
+  bytesRead?: number;
 }
 
 const BREATH_MS = 15;
@@ -62,6 +73,8 @@ const MOST_UNSAVED_BYTES = 2 * MB;
 export class Scanner {
   hints?: Hints;
   private cache?: StampCache;
+  /** No further event may come for these, so the next scan looks at them unasked. */
+  private readonly unread = new Set<string>();
   private unsaved = { files: 0, bytes: 0 };
   private readonly repositories = new Map<string, Repository>();
 
@@ -78,8 +91,8 @@ export class Scanner {
     return repository;
   }
 
-  coverage(settings: Settings): Coverage {
-    return new Coverage(this.location, settings, (path) => this.repository(path));
+  coverage(settings: Settings, covered?: string[]): Coverage {
+    return new Coverage(this.location, settings, (path) => this.repository(path), covered);
   }
 
   /** After a transaction failed: the events it consumed never made it into a snapshot. */
@@ -87,11 +100,21 @@ export class Scanner {
     this.hints?.distrust();
   }
 
+  /** After a large file has gone, since another may fit the budget now. */
+  judgeGapsAgain(): void {
+    this.cache ??= loadStamps(this.location.storeDir);
+    if (!this.cache) return;
+    this.cache.index = this.cache.index.replace(/^[^|]*/, '');
+    saveStamps(this.location.storeDir, this.cache);
+  }
+
   async scan(request: ScanRequest): Promise<Scan> {
     const { root } = this.location;
     const { previous, settings, extent, editsOnly } = request;
     const named = Array.isArray(extent) ? extent : undefined;
     const hinted = named || editsOnly ? undefined : await this.hints?.take();
+    if (hinted) for (const path of this.unread) addToFocus(hinted, path);
+    if (!named) this.unread.clear();
     if (extent === 'hinted' && hinted?.size === 0) return { snapshot: previous, newlyIgnored: [], hinted: true };
     const focus = editsOnly
       ? focusOn([...editsOnly, ...(named ?? [])].filter(Boolean))
@@ -111,7 +134,7 @@ export class Scanner {
     const indexNow = focus ? undefined : this.repository().indexStamp();
     // Asking git costs too much for every step, so its settings are read at a turn's ends.
     const settingsNow = extent === 'whole' ? await this.readGitSettings() : undefined;
-    if (!focus) this.cache ??= loadStamps(this.location.storeDir);
+    if (!focus || namesLargeFile(root, named)) this.cache ??= loadStamps(this.location.storeDir);
     const cache = editsOnly ? undefined : this.cache;
     const [indexThen, settingsThen] = cache?.index.split('|') ?? [];
     const gitSettings = settingsNow ?? settingsThen ?? '';
@@ -119,9 +142,9 @@ export class Scanner {
     const recheckGaps = index !== cache?.index;
     const unchanged = cache && !focus ? await this.findUnchanged(cache, recheckGaps, shared.breathe) : undefined;
     const onFolder = editsOnly ? undefined : (path: string): void => this.hints?.watch(path);
-    const coverage = this.coverage(settings);
+    const coverage = this.coverage(settings, request.covered);
     const { stamps, pending } = await surveyFolder(
-      { ...shared, coverage, settings, editsOnly: !!editsOnly, recheckGaps, onFolder, unchanged },
+      { ...shared, coverage, editsOnly: !!editsOnly, recheckGaps, onFolder, unchanged },
       {
         path: '',
         stat,
@@ -137,30 +160,45 @@ export class Scanner {
     const newlyIgnored: string[] = [];
     const progress = { files: 0, bytes: 0, total: pending ? countReads(pending) : 0 };
     let reportAt = Date.now() + PROGRESS_AFTER_MS;
-    const snapshot = !pending
-      ? previous
-      : await settle(
-          {
-            ...shared,
-            onRead(path, entry, was, bytes) {
-              if (isBlob(entry) && entry.ignored && !(isBlob(was) && was.ignored)) newlyIgnored.push(path);
-              progress.files++;
-              progress.bytes += bytes;
-              if (!request.onProgress || Date.now() < reportAt) return;
-              reportAt = Date.now() + 100;
-              request.onProgress({ ...progress });
-            },
-          },
-          pending,
-        );
-    const scan = { snapshot, newlyIgnored, ignoreProblems: [...coverage.problems], hinted: !!hinted && focus === hinted };
+    const report = (large?: Progress['large']): void => {
+      if (!request.onProgress || Date.now() < reportAt) return;
+      reportAt = Date.now() + 100;
+      request.onProgress({ ...progress, large });
+    };
+    const passedOver: string[] = [];
+    let hasWaiting = false;
+    const context: SettleContext = {
+      ...shared,
+      large: new LargeFiles({ ...shared, coverage }, previous, request.large),
+      onRead: (path, entry, was, bytes) => {
+        if (isBlob(entry) && entry.ignored && !(isBlob(was) && was.ignored)) newlyIgnored.push(path);
+        if (entry?.kind === 'gap' && entry.reason === 'waiting') hasWaiting ||= extent === 'whole' || !sameEntry(entry, was);
+        progress.files++;
+        progress.bytes += bytes;
+        report();
+      },
+      onPassedOver: (path) => {
+        passedOver.push(path);
+        this.unread.add(path);
+      },
+      onChunk: (path, bytes, total) => report({ path, bytes, total }),
+    };
+    const scan: Scan = {
+      snapshot: pending ? await settle(context, pending) : previous,
+      newlyIgnored,
+      ignoreProblems: [...coverage.problems],
+      hinted: !!hinted && focus === hinted,
+      passedOver,
+      hasWaiting,
+      bytesRead: progress.bytes,
+    };
     if (editsOnly || (focus && !cache)) return scan;
     this.unsaved = {
       files: this.unsaved.files + progress.files + (recheckGaps ? Infinity : 0),
       bytes: this.unsaved.bytes + progress.bytes,
     };
     this.cache = { root: stamps, index };
-    if (!focus && pending) this.saveIfWorthIt();
+    if (pending && (!focus || (named && progress.bytes > LARGE_BYTES))) this.saveIfWorthIt();
     return { ...scan, size: { files: stamps.files, bytes: stamps.bytes } };
   }
 
@@ -197,8 +235,16 @@ export class Scanner {
   }
 }
 
+/** Then the saved stamps cost less to load than the file does to read. */
+function namesLargeFile(root: string, paths: string[] = []): boolean {
+  return paths.some((path) => {
+    const stat = statOf(onDisk(root, path));
+    return typeof stat === 'object' && stat.size > LARGE_BYTES;
+  });
+}
+
 /** A scan is mostly synchronous calls; this keeps an editor's extension host, and timers, alive through it. */
-function breather(signal: AbortSignal | undefined): () => Promise<void> | undefined {
+export function breather(signal: AbortSignal | undefined): () => Promise<void> | undefined {
   let next = Date.now() + BREATH_MS;
   return () => {
     if (signal?.aborted) throw refusalError('cancelled', 'Cancelled.');

@@ -1,10 +1,12 @@
 // The first half of a scan: find what changed, and how much there is, without reading any file.
 import type { Stats } from 'node:fs';
-import { childPath, isGone, isUnreadable, listNames, MB, modeOf, onDisk, statOf, type Settings } from '../base';
+import { childPath, isGone, isUnreadable, listNames, modeOf, onDisk, statOf } from '../base';
 import { childOf, gap, isBlob, OTHERS, readFolder, sameSnapshot, type Entry, type Objects, type Snapshot } from '../store';
-import { OverBudget, spend, type Budget } from './budget';
+import { OverBudget, spend, spendLarge, type Budget } from './budget';
 import type { Coverage, Scope, Verdict } from './coverage';
+import { databaseOfLog, findLogs, withWholeDatabases, type FolderLogs } from './database-logs';
 import type { Focus } from './focus';
+import { sharesBudget } from './large-files';
 import { isInvisible } from './names';
 import { newPendingFolder, type PendingFolder } from './pending-folder';
 import type { UnchangedExtent } from './stamp-check';
@@ -18,6 +20,7 @@ import {
   stampMatches,
   type FolderStamps,
 } from './stamps';
+import { stampedGap } from './store-file';
 
 /** With nothing pending, the folder is as it was. */
 export interface Surveyed {
@@ -29,7 +32,6 @@ export interface SurveyContext {
   root: string;
   objects: Objects;
   coverage: Coverage;
-  settings: Settings;
   editsOnly: boolean;
   recheckGaps: boolean;
   /** What the stamp check found. Only a scan of the whole workspace has one. */
@@ -84,6 +86,7 @@ export async function surveyFolder(context: SurveyContext, visit: Visit): Promis
   const entries = content ? await readFolder(context.objects, content) : new Map<string, Entry>();
   const pending = newPendingFolder(visit, scope, new Map(), names, listed);
   const knownAt = new Map(known?.names.map((name, index) => [name, index]));
+  const logs = findLogs(context.root, path, [...names, ...(known?.names ?? [])], known, (name) => !!entries.get(name));
   for (const [index, name] of names.entries()) {
     const was = entries.get(name) ?? undefined;
     const look = isInvisible(name) ? undefined : statOf(onDisk(context.root, childPath(path, name)));
@@ -93,6 +96,7 @@ export async function surveyFolder(context: SurveyContext, visit: Visit): Promis
       now,
       was,
       look,
+      logs,
       knownAt: knownAt.get(name),
       surveyed: surveyed.get(index),
     });
@@ -156,9 +160,12 @@ async function surveySome(
   visit: Visit,
   scope: Scope,
   entries: ReadonlyMap<string, Entry | null>,
-  focus: Focus,
+  asked: Focus,
 ): Promise<Surveyed> {
   const { known } = visit;
+  const knownLogs = new Set(known?.names.filter(databaseOfLog));
+  const focus = withWholeDatabases(context.root, visit.path, asked, (name) => knownLogs.has(name) || !!entries.get(name));
+  const logs = findLogs(context.root, visit.path, [...focus.keys()], known, (name) => !!entries.get(name));
   const now = Date.now();
   const pending = newPendingFolder(
     visit,
@@ -184,12 +191,13 @@ async function surveySome(
     const was = childOf(entries, name);
     if (knownAt !== undefined && was && was.kind !== 'gap') {
       stamps.files -= known?.folders[index]?.files ?? 1;
-      stamps.bytes -= known?.folders[index]?.bytes ?? (stamps.stamps[index * STAMP_SIZE + 2] || 0);
+      const size = stamps.stamps[index * STAMP_SIZE + 2] || 0;
+      stamps.bytes -= known?.folders[index]?.bytes ?? (sharesBudget(size, isBlob(was) && was.ignored) ? 0 : size);
     }
     clearStamp(stamps.stamps, index);
     stamps.folders[index] = undefined;
     const look = spelled?.has(name) === false ? undefined : statOf(onDisk(context.root, childPath(visit.path, name)));
-    await surveyName(context, visit, scope, pending, { name, index, now, was, look, knownAt, focus: inner });
+    await surveyName(context, visit, scope, pending, { name, index, now, was, look, logs, knownAt, focus: inner });
   }
   return { stamps, pending };
 }
@@ -199,6 +207,7 @@ interface NameVisit {
   index: number;
   now: number;
   look: Look;
+  logs: FolderLogs;
   was?: Entry;
   /** Its index in the folder's earlier stamps. */
   knownAt?: number;
@@ -222,6 +231,10 @@ async function surveyName(
     if (entry?.kind === 'gap') stamps.hasGaps = true;
     if (entry?.kind === 'gap' && entry.reason === 'unreadable') clearStamp(stamps.stamps, index);
   };
+  const log = item.logs.stats.get(name);
+  // The stamp that decided whether its database is read.
+  if (log) setStamp(stamps.stamps, index, log, item.now);
+  if (log) return put(undefined);
   if (typeof look !== 'object') return put(look && gap('unreadable'));
   setStamp(stamps.stamps, index, look, item.now);
 
@@ -231,6 +244,7 @@ async function surveyName(
   const untouched =
     !!known &&
     !!was &&
+    !item.logs.touched.has(name) &&
     stampMatches(known.stamps, knownAt as number, look) &&
     contentMatches(known.stamps, knownAt as number, was);
   if (
@@ -247,21 +261,31 @@ async function surveyName(
   let verdict: Verdict;
   // Only the outermost repository's index is watched for changes.
   const mayBeUntracked = known?.hasGaps && (context.recheckGaps || (!untouched && !!scope.repository?.at));
-  if (sameRules && !mayBeUntracked && isBlob(was) && (untouched || look.isFile()) && context.coverage.fits(look, was.ignored))
+  if (
+    sameRules &&
+    !mayBeUntracked &&
+    isBlob(was) &&
+    (untouched || look.isFile()) &&
+    context.coverage.fits(path, look, was.ignored)
+  )
     verdict = { ignored: was.ignored, onlyTracked: known.hasGaps };
   else if (sameRules && was?.kind === 'folder' && look.isDirectory() && inner && inner.standing !== 'left-out')
     verdict = { ignored: inner.standing === 'ignored' };
   else verdict = await context.coverage.judge(scope, path, look, was);
 
   if (verdict.onlyTracked) stamps.hasGaps = true;
-  if (verdict.gap)
-    return put(verdict.gap === 'too-large' ? { ...gap('too-large'), stamp: `${look.size} ${look.mtimeMs}` } : gap(verdict.gap));
+  if (verdict.gap) return put(verdict.gap === 'too-large' ? stampedGap('too-large', look) : gap(verdict.gap));
   if (!look.isDirectory()) {
-    spend(visit.budgets, 1, look.size);
+    const { ignored } = verdict;
+    const isBudgeted = sharesBudget(look.size, ignored);
+    if (isBudgeted && !spendLarge(visit.budgets, look.size)) return put(stampedGap('too-large', look));
+    spend(visit.budgets, 1, isBudgeted ? 0 : look.size);
     stamps.files++;
-    stamps.bytes += look.size;
-    if (untouched && isBlob(was) && !!was.ignored === !!verdict.ignored) return put(was);
-    return void pending.reads.push({ name, index, stat: look, ignored: verdict.ignored });
+    stamps.bytes += isBudgeted ? 0 : look.size;
+    const isUnchanged = untouched && isBlob(was) && !!was.ignored === !!ignored;
+    if (isUnchanged && (sameRules || !isBudgeted)) return put(was);
+    const size = look.size + (item.logs.stats.get(`${name}-wal`)?.size ?? 0);
+    return void pending.reads.push({ name, index, stat: look, size, ignored, isUnchanged });
   }
   const previous = was?.kind === 'gap' && was.reason !== 'edits-only' ? undefined : was;
   const subfolder: Visit = {
@@ -285,11 +309,11 @@ async function surveyName(
 
 /** An ignored folder gets a budget. Past it, only the tracked files in it are captured. */
 async function surveySubfolder(context: SurveyContext, visit: Visit): Promise<Surveyed | Entry | undefined> {
-  const budget = { files: context.settings.ignoredFolderFiles, bytes: context.settings.ignoredFolderMB * MB };
-  const budgeted = visit.verdict.ignored && !visit.outer.ignored && !visit.verdict.leftOut;
+  const isOutermost = visit.verdict.ignored && !visit.outer.ignored && !visit.verdict.leftOut;
+  const budget = isOutermost ? context.coverage.budgetOf(visit.path) : undefined;
   const before = visit.budgets.map((outer) => ({ ...outer }));
   try {
-    return await surveyFolder(context, budgeted ? { ...visit, budgets: [...visit.budgets, budget] } : visit);
+    return await surveyFolder(context, budget ? { ...visit, budgets: [...visit.budgets, budget] } : visit);
   } catch (error) {
     if (error instanceof OverBudget && error.budget === budget) {
       visit.budgets.forEach((outer, index) => Object.assign(outer, before[index]));

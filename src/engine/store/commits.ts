@@ -1,4 +1,5 @@
 import { damaged } from '../base/errors';
+import { isLarge, objectOf } from './chunks';
 import type { Oid, Snapshot } from './entry';
 import type { Objects } from './objects';
 import { BLOB_MODE, EMPTY_TREE, readTree, TREE_MODE, writeTree, type TreeItem } from './trees';
@@ -19,7 +20,7 @@ interface Envelope {
   attached?: Oid;
 }
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 const EXTRAS = 'notes';
 
 function encodeCommit(objects: Objects, tree: Oid, parents: (Oid | undefined)[], message: string, at: number): Oid {
@@ -30,7 +31,7 @@ function encodeCommit(objects: Objects, tree: Oid, parents: (Oid | undefined)[],
 }
 
 export function blobItem(name: string, oid: Oid): TreeItem {
-  return { name, mode: BLOB_MODE, oid };
+  return { name, mode: isLarge(oid) ? TREE_MODE : BLOB_MODE, oid: objectOf(oid) };
 }
 
 export function writeCommit<Meta extends { at: number }>(objects: Objects, commit: SnapshotCommit<Meta>): Oid {

@@ -1,3 +1,4 @@
+/** A git object's id. That of a large file has more to it: see `chunks.ts`. */
 export type Oid = string;
 
 /** A folder's content: the git tree, and a tree of extras for what git cannot hold. */
@@ -29,11 +30,16 @@ export type GapReason =
   | 'too-large'
   | 'generated'
   | 'over-budget'
+  | 'past-budget'
+  | 'no-room'
+  | 'waiting'
+  | 'unsteady'
   | 'excluded'
   | 'unreadable'
   | 'special'
   | 'edits-only'
   | 'forgotten'
+  | 'thinned'
   | 'damaged'
   | 'imported';
 
@@ -41,7 +47,7 @@ export type GapReason =
 export interface GapEntry {
   kind: 'gap';
   reason: GapReason;
-  /** For a file that is too large: its size and time, so that a change to it can at least be named. */
+  /** For a large file: its size and time, so that a change to it can at least be named. */
   stamp?: string;
 }
 

@@ -1,4 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import { isLarge, largeId, largeSize } from './chunks';
+import { blobItem } from './commits';
 import type { Entry, FolderEntry, GapEntry, Oid, Snapshot } from './entry';
 import type { Objects } from './objects';
 import { BLOB_MODE, EMPTY_TREE, EXECUTABLE_MODE, LINK_MODE, readTree, TREE_MODE, writeTree, type TreeItem } from './trees';
@@ -14,7 +16,7 @@ export const EMPTY_SNAPSHOT: Snapshot = { tree: EMPTY_TREE };
 export const FOLDER_MODE = 0o755;
 
 /** What the git tree does not say about one name. */
-type Extra = { mode?: number; ignored?: true } | GapEntry | null;
+type Extra = { mode?: number; ignored?: true; size?: number } | GapEntry | null;
 
 const OWN_EXTRAS = 'notes';
 const SUBFOLDER = 'in-';
@@ -52,7 +54,11 @@ export async function readFolder(objects: Objects, snapshot: Snapshot): Promise<
     else {
       for (const [named, extra] of await objects.readJson<[string, Extra][]>(oid)) {
         if (!extra || 'kind' in extra) folder.set(named, extra);
-        else Object.assign(folder.get(named) as Entry, extra);
+        else if (extra.size === undefined) Object.assign(folder.get(named) as Entry, extra);
+        else {
+          const { size, mode = 0o644, ...rest } = extra;
+          folder.set(named, { kind: 'file', oid: largeId((folder.get(named) as FolderEntry).tree, size), mode, ...rest });
+        }
       }
     }
   }
@@ -68,6 +74,11 @@ export function writeFolder(objects: Objects, folder: Folder): Snapshot {
   for (const [name, entry] of folder) {
     if (!entry || entry.kind === 'gap') {
       extras.push([name, entry]);
+      continue;
+    }
+    if (entry.kind === 'file' && isLarge(entry.oid)) {
+      items.push(blobItem(name, entry.oid));
+      extras.push([name, { size: largeSize(entry.oid), mode: entry.mode, ignored: entry.ignored }]);
       continue;
     }
     const gitMode = gitModeOf(entry);

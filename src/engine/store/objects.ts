@@ -1,33 +1,35 @@
-import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inflateSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { allFinished, flushFolder, inGroups, replaceFlushed } from '../base/durable';
-import { damaged } from '../base/errors';
+import { damaged, refusalError } from '../base/errors';
 import type { GitTarget } from '../base/git';
 import { MB } from '../base/settings';
+import { byteSize } from '../base/words';
 import { BatchReader } from './batch-reader';
+import { ChunkWriter, packsFolder } from './chunk-packs';
+import { chunksIn, cutChunks, isLarge, LARGE_BYTES, largeSize, objectOf, sourceOf, treeOfChunks, type Chunk } from './chunks';
 import type { Oid } from './entry';
-import { deflate, writePack, type GitObject, type ObjectType } from './pack';
+import { deflate, hashObject, packEntry, writePack, type GitObject, type ObjectType } from './pack';
+import { readTree } from './trees';
 
 const MOST_LOOSE = 64;
 // An agent waits for these; clean-up compresses them.
 const UNCOMPRESSED_LOOSE_BYTES = 64 * 1024;
 const PACK_BYTES = 16 * MB;
 const PACKS_AT_ONCE = 2;
+const CHUNKS_READ_AHEAD = 16;
+const LARGEST_JOINED_BYTES = 1024 * MB;
 // Past this much in one go, someone is waiting for a first snapshot: compression is left to the next clean-up.
 const COMPRESSED_BYTES = 64 * MB;
-
-export function hashObject(type: ObjectType, bytes: Buffer): Oid {
-  return createHash('sha1').update(`${type} ${bytes.length}\0`).update(bytes).digest('hex');
-}
 
 /**
  * The store's objects. New ones wait in memory until `flush`. A few are then written as loose objects from this
  * process, since starting git would cost more than the rest of a step; many are written as packs.
  */
 export class Objects {
+  readonly chunks: ChunkWriter;
   private pending = new Map<Oid, GitObject>();
   private pendingBytes = 0;
   private bytesSinceFlush = 0;
@@ -41,21 +43,42 @@ export class Objects {
     readonly storeDir: string,
     readonly git: GitTarget,
   ) {
+    this.chunks = new ChunkWriter(storeDir);
     this.packed = new BatchReader(git);
     this.seenCollection = this.collectedAt();
   }
 
-  write(type: ObjectType, bytes: Buffer, oid: Oid = hashObject(type, bytes)): Oid {
+  /** A large blob becomes chunks, as the file with those bytes does. */
+  write(type: ObjectType, bytes: Buffer, oid?: Oid): Oid {
+    if (type !== 'blob' || bytes.length <= LARGE_BYTES) return this.writeWhole(type, bytes, oid);
+    const chunks: Chunk[] = [];
+    for (const chunk of cutChunks(sourceOf(bytes))) {
+      this.chunks.add(chunk.oid, chunk.bytes);
+      chunks.push(chunk);
+    }
+    const tree = treeOfChunks(chunks);
+    this.writeWhole('tree', tree.bytes);
+    return tree.id;
+  }
+
+  /** As one git object, however large. */
+  writeWhole(type: ObjectType, bytes: Buffer, oid: Oid = hashObject(type, bytes)): Oid {
     if (!this.pending.has(oid)) this.pendingBytes += bytes.length;
     this.pending.set(oid, { type, bytes });
     return oid;
   }
 
   writeJson(value: unknown): Oid {
-    return this.write('blob', Buffer.from(JSON.stringify(value)));
+    return this.writeWhole('blob', Buffer.from(JSON.stringify(value)));
   }
 
+  async has(oid: Oid): Promise<boolean> {
+    return !!(await this.find(objectOf(oid)));
+  }
+
+  /** A large file is put together in memory; `piecesOf` spares that. */
   async find(oid: Oid): Promise<Buffer | undefined> {
+    if (isLarge(oid)) return (await this.has(oid)) ? this.join(oid) : undefined;
     const unwritten = [this.pending, ...this.writing.values()].find((batch) => batch.has(oid))?.get(oid);
     const bytes = unwritten?.bytes ?? this.cache.get(oid) ?? this.readLoose(oid) ?? (await this.packed.find(oid));
     if (bytes) this.cache.set(oid, bytes);
@@ -72,8 +95,32 @@ export class Objects {
     return JSON.parse((await this.read(oid)).toString()) as T;
   }
 
+  async chunksOf(oid: Oid): Promise<Chunk[]> {
+    const chunks = chunksIn(await readTree(this, objectOf(oid)));
+    if (!chunks || chunks.at(-1)?.end !== largeSize(oid)) throw damaged(`${objectOf(oid)} is not the tree of a large file`);
+    return chunks;
+  }
+
+  /** Each is checked against its id. They pass by the cache, which they would only empty. */
+  async *readChunks(chunks: { oid: Oid }[]): AsyncGenerator<Buffer> {
+    if (!this.chunks.isIdle) await this.flush();
+    const asked: Promise<Buffer | undefined>[] = [];
+    let next = 0;
+    for (const { oid } of chunks) {
+      for (; next < chunks.length && asked.length < CHUNKS_READ_AHEAD; next++) {
+        asked.push(this.packed.find(chunks[next]!.oid));
+        // Its failure is met when its turn comes, or not at all where the reader has stopped before.
+        asked.at(-1)?.catch(() => {});
+      }
+      const bytes = await asked.shift();
+      if (!bytes || hashObject('blob', bytes) !== oid) throw damaged(`the chunk ${oid} is missing or unreadable`);
+      yield bytes;
+    }
+  }
+
   /** Call it between writes of files, to keep memory bounded. */
   async drain(): Promise<void> {
+    await this.chunks.drain();
     if (this.pendingBytes < PACK_BYTES) return;
     while (this.writing.size >= PACKS_AT_ONCE) await Promise.race(this.writing.keys());
     this.writePending();
@@ -82,14 +129,14 @@ export class Objects {
   /** Everything written so far is on the disk when this returns. */
   async flush(): Promise<void> {
     this.writePending();
-    await allFinished([...this.writing.keys()]);
+    await allFinished([...this.writing.keys(), this.chunks.flush()]);
     this.bytesSinceFlush = 0;
   }
 
   /** Also makes the new objects' names durable, which an operation needs before it touches the workspace. */
   async flushWithFolders(): Promise<void> {
     await this.flush();
-    const folders = [...this.changedFolders, join(this.storeDir, 'objects')];
+    const folders = [...this.changedFolders, packsFolder(this.storeDir), join(this.storeDir, 'objects')];
     this.changedFolders.clear();
     await inGroups(folders, flushFolder);
   }
@@ -112,6 +159,15 @@ export class Objects {
     await this.packed.close();
   }
 
+  private async join(oid: Oid): Promise<Buffer> {
+    const size = largeSize(oid) ?? 0;
+    if (size > LARGEST_JOINED_BYTES) throw refusalError('too-large', `A file of ${byteSize(size)} is too large for that.`);
+    const bytes = Buffer.allocUnsafe(size);
+    let filled = 0;
+    for await (const chunk of this.readChunks(await this.chunksOf(oid))) filled += chunk.copy(bytes, filled);
+    return bytes;
+  }
+
   private writePending(): void {
     const batch = this.pending;
     if (!batch.size) return;
@@ -124,13 +180,16 @@ export class Objects {
     task.then(
       () => this.writing.delete(task),
       // They wait again, so that no later flush can succeed without them.
-      () => this.writing.delete(task) && batch.forEach(({ type, bytes }, oid) => this.write(type, bytes, oid)),
+      () => this.writing.delete(task) && batch.forEach(({ type, bytes }, oid) => this.writeWhole(type, bytes, oid)),
     );
   }
 
   private writeAsPack(batch: Map<Oid, GitObject>): Promise<void> {
-    this.changedFolders.add(join(this.storeDir, 'objects', 'pack'));
-    return writePack(this.storeDir, batch, this.bytesSinceFlush > COMPRESSED_BYTES ? 0 : 1);
+    const level = this.bytesSinceFlush > COMPRESSED_BYTES ? 0 : 1;
+    return writePack(
+      this.storeDir,
+      Array.from(batch, ([oid, object]) => packEntry(oid, object, level)),
+    );
   }
 
   private async writeLoose(oid: Oid, { type, bytes }: GitObject): Promise<void> {

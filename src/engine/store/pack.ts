@@ -13,9 +13,13 @@ export interface GitObject {
 
 const TYPE_CODES: Record<ObjectType, number> = { commit: 1, tree: 2, blob: 3 };
 
+export function hashObject(type: ObjectType, bytes: Buffer): Oid {
+  return createHash('sha1').update(`${type} ${bytes.length}\0`).update(bytes).digest('hex');
+}
+
 /** zlib's default buffer would be allocated anew for every small object. */
 export function deflate(bytes: Buffer, level: number): Buffer {
-  return deflateSync(bytes, { level, chunkSize: Math.min(bytes.length + 128, 1 << 20) });
+  return deflateSync(bytes, { level, chunkSize: Math.min(bytes.length + 256, 1 << 20) });
 }
 
 function entryHeader({ type, bytes }: GitObject): Buffer {
@@ -51,13 +55,23 @@ function indexOf(entries: { oid: Oid; offset: number; crc: number }[], packCheck
   ]);
 }
 
+/** An object as a pack holds it. */
+export interface PackEntry {
+  oid: Oid;
+  parts: Buffer[];
+}
+
+export function packEntry(oid: Oid, object: GitObject, level: number): PackEntry {
+  return { oid, parts: [entryHeader(object), deflate(object.bytes, level)] };
+}
+
 /** Stores many objects as one pack. `git index-pack` would hash every byte twice more, which doubles a first snapshot's time. */
-export async function writePack(storeDir: string, objects: Map<Oid, GitObject>, level: number): Promise<void> {
-  const parts = [words([0x5041434b, 2, objects.size])];
+export async function writePack(storeDir: string, objects: PackEntry[], named?: string): Promise<void> {
+  const parts = [words([0x5041434b, 2, objects.length])];
   let offset = 12;
-  const entries = Array.from(objects, ([oid, object]) => {
-    const entry = { oid, offset, crc: 0 };
-    for (const part of [entryHeader(object), deflate(object.bytes, level)]) {
+  const entries = objects.map((object) => {
+    const entry = { oid: object.oid, offset, crc: 0 };
+    for (const part of object.parts) {
       parts.push(part);
       entry.crc = crc32(part, entry.crc);
       offset += part.length;
@@ -66,7 +80,7 @@ export async function writePack(storeDir: string, objects: Map<Oid, GitObject>, 
   });
   const pack = withChecksum(parts);
   const checksum = pack.at(-1) as Buffer;
-  const name = join(storeDir, 'objects', 'pack', `pack-${checksum.toString('hex')}`);
+  const name = join(storeDir, 'objects', 'pack', named ?? `pack-${checksum.toString('hex')}`);
   // git looks for the index, so that comes last.
   await replaceFlushed(storeDir, `${name}.pack`, pack);
   await replaceFlushed(storeDir, `${name}.idx`, indexOf(entries, checksum));

@@ -37,6 +37,10 @@ export async function readTree(objects: Objects, oid: Oid): Promise<TreeItem[]> 
 }
 
 export function writeTree(objects: Objects, items: TreeItem[]): Oid {
+  return objects.write('tree', encodeTree(items));
+}
+
+export function encodeTree(items: TreeItem[]): Buffer {
   const rows = items.map(({ name, mode, oid }) => {
     const raw = NOT_ASCII.test(name) ? pathToBytes(name).toString('latin1') : name;
     return { head: `${mode} ${raw}\0`, order: mode === TREE_MODE ? `${raw}/` : raw, oid };
@@ -48,5 +52,5 @@ export function writeTree(objects: Objects, items: TreeItem[]): Oid {
     at += bytes.write(head, at, 'latin1');
     at += bytes.write(oid, at, 'hex');
   }
-  return objects.write('tree', bytes);
+  return bytes;
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { namesIn } from '../base/if-there';
 import { hasStore, type Location } from '../base/location';
 import { MB, type Settings } from '../base/settings';
+import { listChunkPacks } from './chunk-packs';
 
 export const DAY_MS = 24 * 3600_000;
 const PAUSE_MS = 10 * 60_000;
@@ -30,7 +31,8 @@ export function maintenanceDue(ws: Location & { settings: Settings }): boolean {
     Date.now() - (last ?? statSync(join(storeDir, 'HEAD'), { throwIfNoEntry: false }) ?? { mtimeMs: Infinity }).mtimeMs;
   if (since > DAY_MS || since < PAUSE_MS) return since > DAY_MS;
   const packs = namesIn(join(storeDir, 'objects', 'pack')).filter((name) => name.endsWith('.pack'));
-  const isLitter = packs.length > MOST_PACKS || namesIn(join(storeDir, 'objects', '17')).length > MOST_LOOSE_IN_SAMPLE;
+  const settled = listChunkPacks(storeDir).filter(({ isSmall }) => !isSmall).length;
+  const isLitter = packs.length - settled > MOST_PACKS || namesIn(join(storeDir, 'objects', '17')).length > MOST_LOOSE_IN_SAMPLE;
   return isLitter || (packs.length > 2 && packedSize(storeDir) > ws.settings.maxStoreMB * MB);
 }
 
@@ -41,4 +43,10 @@ export function sizeWarning(ws: Location & { settings: Settings }): string[] {
   return [
     `The store takes ${Math.round(size)} MB of its ${maxStoreMB} MB. Past that, its oldest turns are dropped: raise maxStoreMB, or run \`unturn prune\`.`,
   ];
+}
+
+/** Where the workspace alone fills the store, nothing could be dropped that would make room. */
+export function isPastCap(ws: Location & { settings: Settings }, workspace: { bytes?: number; largeBytes?: number }): boolean {
+  const cap = Math.max(ws.settings.maxStoreMB * MB, 1.5 * ((workspace.bytes ?? 0) + (workspace.largeBytes ?? 0)));
+  return sizeOf(join(ws.storeDir, 'objects')) > cap;
 }

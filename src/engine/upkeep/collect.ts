@@ -1,11 +1,23 @@
 // Packs what the history still needs and deletes the rest. The long part runs without the lock, so hooks do not wait for it.
-import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errnoOf, flushFolder, namesIn, runGit, tempPath } from '../base';
 import { readHistory, type History } from '../model/history';
 import { transact, withLock } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
-import { acquireLock, markRef, operationRef, Overtaken, readRef, resetRefs, STATE_REF, turnRef, type Oid } from '../store';
+import {
+  acquireLock,
+  listChunkPacks,
+  markRef,
+  operationRef,
+  Overtaken,
+  readRef,
+  resetRefs,
+  STATE_REF,
+  turnRef,
+  type Oid,
+} from '../store';
+import { rescueChunks } from './rescue-chunks';
 
 const TEMP_LIFETIME_MS = 10 * 60_000;
 // A first snapshot's packs are not compressed; this many packs are worth compressing anew.
@@ -28,9 +40,13 @@ async function rootsOf(ws: Workspace): Promise<{ refs: Map<string, Oid>; roots: 
 }
 
 /** Returns the names, without extension, of the packs it wrote. It fails if anything reachable is missing. */
-async function pack(ws: Workspace, revisions: string[], flags: string[]): Promise<string[]> {
-  const limits = ['--threads=1', '--window-memory=64m', '--delta-base-offset', '--non-empty', '-q'];
+async function pack(ws: Workspace, revisions: string[], flags: string[], spent: Set<string>): Promise<string[]> {
+  const limits = ['--threads=1', '--window-memory=64m', '--delta-base-offset', '--non-empty', '--honor-pack-keep', '-q'];
   const packs = join(ws.storeDir, 'objects', 'pack');
+  for (const { name } of listChunkPacks(ws.storeDir)) {
+    if (spent.has(name)) rmSync(join(packs, `${name}.keep`), { force: true });
+    else writeFileSync(join(packs, `${name}.keep`), '');
+  }
   const args = ['pack-objects', '--revs', ...limits, ...flags, join(packs, 'pack')];
   const output = await runGit(ws.objects.git, args, `${revisions.join('\n')}\n`).catch((error: unknown) => {
     // git leaves its half-written pack, which may be what took the last of the disk.
@@ -44,16 +60,19 @@ async function pack(ws: Workspace, revisions: string[], flags: string[]): Promis
     .map((hash) => `pack-${hash}`);
 }
 
-/** Only under the upkeep lock. */
-export async function collectGarbage(ws: Workspace): Promise<void> {
+/** Only under the upkeep lock. A few needless chunks may stay, unless something is being erased. */
+export async function collectGarbage(ws: Workspace, { isErasing = false } = {}): Promise<void> {
   const objects = join(ws.storeDir, 'objects');
   const packs = join(objects, 'pack');
-  await transact(ws, () => ws.objects.flush());
+  // Under the lock, so that none of them belongs to a snapshot in the making.
+  const chunkPacks = await transact(ws, () => ws.objects.flush().then(() => listChunkPacks(ws.storeDir)));
   const { roots: early } = await rootsOf(ws);
+  const spent = await rescueChunks(ws, chunkPacks, early, isErasing);
   const newPacks = await pack(
     ws,
     early,
-    namesIn(packs).filter((name) => name.endsWith('.pack')).length > MANY_PACKS ? ['--no-reuse-object'] : [],
+    namesIn(packs).filter((name) => /^pack-.*\.pack$/.test(name)).length > MANY_PACKS ? ['--no-reuse-object'] : [],
+    spent,
   );
 
   const trash = tempPath(ws.storeDir);
@@ -61,7 +80,7 @@ export async function collectGarbage(ws: Workspace): Promise<void> {
     const { refs, roots } = await rootsOf(ws);
     const packed = new Set(early);
     const since = roots.filter((root) => !packed.has(root));
-    if (since.length) newPacks.push(...(await pack(ws, [...since, ...early.map((root) => `^${root}`)], ['--no-sparse'])));
+    if (since.length) newPacks.push(...(await pack(ws, [...since, ...early.map((root) => `^${root}`)], ['--no-sparse'], spent)));
     await flushFolder(packs);
     await ws.objects.close();
     // What another process has recorded since is in none of our packs.
@@ -69,7 +88,8 @@ export async function collectGarbage(ws: Workspace): Promise<void> {
     resetRefs(ws.storeDir, refs);
     // Moved now and deleted later, since deleting is slow.
     mkdirSync(trash);
-    const isNew = (name: string): boolean => newPacks.includes(name.replace(/\.\w+$/, ''));
+    const kept = new Set([...newPacks, ...listChunkPacks(ws.storeDir).flatMap(({ name }) => (spent.has(name) ? [] : name))]);
+    const isNew = (name: string): boolean => kept.has(name.replace(/\.\w+$/, ''));
     for (const name of namesIn(packs)) if (!isNew(name)) discard(join(packs, name), join(trash, name));
     for (const name of namesIn(objects)) if (name !== 'pack') discard(join(objects, name), join(trash, name));
     for (const name of namesIn(join(ws.storeDir, 'tmp'))) {

@@ -28,7 +28,7 @@ async function erase(ws: Workspace, work: (tx: Transaction) => Promise<void>): P
     });
     // What a repair set aside may hold the same thing, and cannot be edited.
     rmSync(damagedFolder(ws.storeDir), { recursive: true, force: true });
-    await collectGarbage(ws);
+    await collectGarbage(ws, { isErasing: true });
   });
 }
 
@@ -68,7 +68,7 @@ export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOn
       if (name === GIT_STATE) cleaned.set(name, cleanGitState(await objects.readJson(oid)));
     }
     // These two kinds only keep a blob that the work or the git state names. Any other kind stays as it is.
-    const named = new Set(JSON.stringify([...cleaned.values()]).match(/(?<=")[0-9a-f]{40}(?=")/g));
+    const named = new Set(JSON.stringify([...cleaned.values()]).match(/(?<=")[0-9a-f]{40}(?=["-])/g));
     return items
       .filter(({ name, oid }) => !/^(blob|staged)-/.test(name) || named.has(oid))
       .map((item) => (cleaned.has(item.name) ? { ...item, oid: objects.writeJson(cleaned.get(item.name)) } : item));

@@ -96,18 +96,20 @@ export class ChainHealer {
     };
     for (const item of items) {
       if (!(await this.inventory.isWhole(item.oid))) mended.isWorkLost ||= item.name === WORK;
-      else if (item.name === WORK) mended.work = this.checkedWork(await objects.readJson<Work>(item.oid));
+      else if (item.name === WORK) mended.work = await this.checkedWork(await objects.readJson<Work>(item.oid));
       else mended.attachments.push(item.name === GIT_STATE ? await this.checkedGitState(item) : item);
     }
     return mended;
   }
 
-  private checkedWork(work: Work): Work {
+  private async checkedWork(work: Work): Promise<Work> {
+    for (const { oid } of entriesOf(work)) await this.inventory.isWhole(oid);
     return mapEntries(work, (entry, path) => this.snapshots.entry(path, entry));
   }
 
   private async checkedGitState(item: TreeItem): Promise<TreeItem> {
     const state = await this.ws.objects.readJson<GitState>(item.oid);
+    for (const { oid } of state.staged ?? []) if (oid) await this.inventory.isWhole(oid);
     const staged = state.staged?.map((entry) =>
       !entry.oid || entry.mode === SUBMODULE_MODE || this.inventory.has(entry.oid) ? entry : { ...entry, oid: undefined },
     );

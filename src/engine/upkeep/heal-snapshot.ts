@@ -1,9 +1,11 @@
 // Gives snapshots that lack objects a gap in their place, so that no restore reads the loss as an absence.
 import { childPath } from '../base';
 import {
+  chunksIn,
   EMPTY_TREE,
   gap,
   isBlob,
+  largeId,
   OTHERS,
   partialSnapshot,
   readFolder,
@@ -11,6 +13,7 @@ import {
   TREE_MODE,
   writeFolder,
   type Entry,
+  type FileEntry,
   type Folder,
   type Objects,
   type Snapshot,
@@ -56,12 +59,21 @@ export class SnapshotHealer {
     if (areNotesLost && !areNotesLostAbove) this.withoutExtras.add(path || '.');
     // The extras named what was not captured, so without them no name is known to be absent.
     const folder: Folder = new Map(areNotesLost ? [[OTHERS, gap('damaged')]] : []);
-    for (const [name, entry] of await readFolder(this.objects, areNotesLost ? { tree: snapshot.tree } : snapshot)) {
+    for (const [name, listed] of await readFolder(this.objects, areNotesLost ? { tree: snapshot.tree } : snapshot)) {
       const inner = childPath(path, name);
+      const entry = (areNotesLost && (await this.asLargeFile(listed))) || listed;
+      if (entry?.kind === 'file') await this.inventory.isWhole(entry.oid);
       if (entry?.kind !== 'folder') folder.set(name, entry && (this.entry(inner, entry) as Entry));
       else folder.set(name, { ...entry, extras: undefined, ...(await this.snapshot(entry, inner, areNotesLost)) });
     }
     return writeFolder(this.objects, folder);
+  }
+
+  /** Without the extras, only its shape tells a large file from a folder. */
+  private async asLargeFile(entry: Entry | null): Promise<FileEntry | undefined> {
+    if (entry?.kind !== 'folder' || !this.inventory.has(entry.tree)) return undefined;
+    const size = chunksIn(await readTree(this.objects, entry.tree))?.at(-1)?.end;
+    return size ? { kind: 'file', oid: largeId(entry.tree, size), mode: 0o644 } : undefined;
   }
 
   private async hasNotes({ extras: extras = EMPTY_TREE }: Snapshot): Promise<boolean> {

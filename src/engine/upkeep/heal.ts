@@ -31,7 +31,7 @@ export async function isHistoryWhole(ws: Workspace, history: History, inventory:
 async function storeDiskAgain(ws: Workspace, history: History): Promise<Snapshot> {
   rmSync(stampsFile(ws.storeDir), { force: true });
   const state = { ...history.state, captured: false, editsOnly: undefined };
-  const tx = { ...history, state, head: EMPTY_SNAPSHOT, ws, refs: new Map(), afterCommit: [], onFailure: [] };
+  const tx = { ...history, state, latest: EMPTY_SNAPSHOT, ws, refs: new Map(), afterCommit: [], onFailure: [] };
   return (await takeSnapshot(tx, { extent: 'whole' })).snapshot;
 }
 

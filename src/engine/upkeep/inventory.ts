@@ -2,7 +2,7 @@
 import { runGit } from '../base';
 import type { ChainMeta } from '../model/chain';
 import type { OperationMeta } from '../model/operation';
-import { EMPTY_TREE, readCommitHeader, readTree, type Objects, type Oid, type Snapshot } from '../store';
+import { EMPTY_TREE, isLarge, objectOf, readCommitHeader, readTree, type Objects, type Oid, type Snapshot } from '../store';
 
 /** What the message of any of our commits may hold. The state's has no `kind`. */
 export type AnyMeta = Omit<ChainMeta, 'kind'> & Partial<Pick<OperationMeta, 'operation'>> & { kind?: string; label?: string };
@@ -31,12 +31,15 @@ export class Inventory {
     return new Inventory(objects, new Map(rows));
   }
 
+  /** A large file counts only once `isWhole` has found all its chunks. */
   has(oid: Oid): boolean {
+    if (isLarge(oid)) return this.whole.get(objectOf(oid)) === true;
     return oid === EMPTY_TREE || this.types.has(oid);
   }
 
   /** Whether the object is there with all that it leads to. */
   async isWhole(oid: Oid): Promise<boolean> {
+    if (isLarge(oid)) return this.isWhole(objectOf(oid));
     let whole = this.whole.get(oid);
     if (whole !== undefined) return whole;
     whole = this.has(oid);

@@ -1,14 +1,14 @@
 // What is dropped from a history, and when.
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { errnoOf, hasStore, logFailure, MB, messageOf, readSettings, SETTINGS, UnturnError, writeFailed } from '../base';
+import { count, errnoOf, hasStore, logFailure, MB, messageOf, readSettings, SETTINGS, UnturnError, writeFailed } from '../base';
 import { readHistory, type History } from '../model/history';
 import type { TurnRecord } from '../model/state';
 import { transact, type Transaction } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
-import { DAY_MS, maintenanceStamp, sizeOf } from '../store';
+import { DAY_MS, isLarge, isPastCap, maintenanceStamp, sizeOf, type Oid } from '../store';
 import { collectGarbage, withUpkeepLock } from './collect';
 import { cleanUpHome } from './stores';
+import { thinTurns } from './thin-turns';
 
 /** The size cap never takes the newest turns: they are what people come for. */
 const TURNS_SPARED_BY_CAP = 5;
@@ -80,18 +80,30 @@ async function applyRetention(ws: Workspace): Promise<void> {
 async function applySizeCap(ws: Workspace): Promise<void> {
   const { maxStoreMB } = ws.settings;
   let dropped = 0;
-  // Where the workspace alone fills the store, dropping turns would free nothing.
-  const cap = Math.max(maxStoreMB * MB, 1.5 * ((await readHistory(ws)).state.bytes ?? 0));
-  while (sizeOf(join(ws.storeDir, 'objects')) > cap) {
-    const count = await transact(ws, async (tx) => {
+  const isTooLarge = async (): Promise<boolean> => isPastCap(ws, (await readHistory(ws)).state);
+  let thinned = 0;
+  const thin = async (isSpare: (oid: Oid) => boolean): Promise<void> => {
+    const turns = (await isTooLarge()) ? await transact(ws, (tx) => thinTurns(tx, isSpare)) : 0;
+    if (turns) await collectGarbage(ws);
+    thinned = Math.max(thinned, turns);
+  };
+  // One turn that rewrites a large file at every step must not cost all the turns before it.
+  await thin(isLarge);
+  while (await isTooLarge()) {
+    const taken = await transact(ws, async (tx) => {
       const candidates = await beyondNewest(tx, TURNS_SPARED_BY_CAP, ({ files }) => files > 0);
       const oldest = candidates.slice(0, Math.ceil(candidates.length / 3));
       await drop(tx, oldest, oldest.length ? Infinity : 0);
       return oldest.length;
     });
-    if (!count) break;
-    dropped += count;
+    if (!taken) break;
+    dropped += taken;
     await collectGarbage(ws);
+  }
+  await thin(() => true);
+  if (thinned) {
+    const loss = `files as they were between the steps of ${count(thinned, 'turn')} were dropped. Each turn can still be undone`;
+    logFailure(ws, `The store passed its ${maxStoreMB} MB, so ${loss}. Raise maxStoreMB to keep more.`);
   }
   if (dropped)
     logFailure(

@@ -181,7 +181,7 @@ describe('settings', () => {
     'name the file for %s, and recording goes on',
     async (text) => {
       const { box, settings, problems } = read(text);
-      expect([settings.maxFileMB, problems]).toEqual([50, [expect.stringContaining('config.json')]]);
+      expect([settings.maxFileMB, problems]).toEqual([1024, [expect.stringContaining('config.json')]]);
       await box.repo().roundTrip('rm b.txt');
       expect((await engine.getStatus(await box.ws())).warnings).toEqual(problems);
     },

@@ -219,10 +219,10 @@ describe('a damaged store', () => {
   it('of a newer format is refused by name, and left alone', async () => {
     const box = project().repo();
     await box.turn('true');
-    const newer = box.sh(`git --git-dir '${box.storeDir}' commit-tree -m '{"v":2}' refs/unturn/state^{tree}`).trim();
+    const newer = box.sh(`git --git-dir '${box.storeDir}' commit-tree -m '{"v":3}' refs/unturn/state^{tree}`).trim();
     box.store(`update-ref refs/unturn/state ${newer}`);
-    await expect(box.turn('true')).rejects.toThrow('format 2');
-    await expect(engine.checkStore(await box.ws(), { repair: true })).rejects.toThrow('format 2');
+    await expect(box.turn('true')).rejects.toThrow('format 3');
+    await expect(engine.checkStore(await box.ws(), { repair: true })).rejects.toThrow('format 3');
     expect(box.store('rev-parse refs/unturn/state').trim()).toBe(newer);
   });
 });

@@ -5,7 +5,6 @@ import {
   ancestorsOf,
   byPath,
   childPath,
-  damaged,
   errnoOf,
   flushFolder,
   inGroups,
@@ -18,12 +17,13 @@ import {
   statOf,
   UnturnError,
   writeFailed,
-  writeFlushed,
 } from '../../base';
+import { openFile, withFile } from '../../scan/file-source';
 import { TEMP_PREFIX } from '../../scan/names';
 import { entryOnDisk, isReachable } from '../../scan/on-disk';
-import { hashObject, isBlob, sameEntry } from '../../store';
+import { isBlob, isLarge, piecesOf, readWholeSource, sameEntry, storeChunks, writeContent, type Oid } from '../../store';
 import type { Workspace } from '../workspace';
+import { involvesDatabase, logsOnDisk, refuseIfInUse } from './files-databases';
 import type { Swap } from './files-reverse';
 import type { Action } from './files-step';
 
@@ -59,12 +59,39 @@ function swapsFor(operation: number, actions: Action[]): Swap[] {
   });
 }
 
+/** The chunks that the result shares are checked as it is written. */
+async function saveOldChunks(ws: Workspace, { path, result }: Swap, oid: Oid): Promise<void> {
+  const { objects } = ws;
+  const shared = new Set(
+    isBlob(result) && isLarge(result.oid) ? (await objects.chunksOf(result.oid)).map((chunk) => chunk.oid) : [],
+  );
+  const check = async (): Promise<void> => {
+    const reading = objects.readChunks((await objects.chunksOf(oid)).filter((chunk) => !shared.has(chunk.oid)));
+    while (!(await reading.next()).done);
+  };
+  try {
+    await check();
+  } catch (error) {
+    if (errnoOf(error) !== 'damaged') throw error;
+    const source = openFile(onDisk(ws.root, path));
+    if ((await storeChunks(objects, source, shared, () => undefined).finally(() => source.close())) !== oid)
+      throw stalePlan(path);
+    shared.clear();
+    await check();
+  }
+}
+
 /** Invariant 1. The bytes are read again and written again, so that it holds even where the store's copy was damaged. */
 async function saveOldBytes(ws: Workspace, swaps: Swap[]): Promise<void> {
-  for (const { path, expected } of swaps) {
+  for (const swap of swaps) {
+    const { path, expected } = swap;
     if (!isBlob(expected)) continue;
-    if (ws.objects.write('blob', readBytes(onDisk(ws.root, path), expected.kind === 'link')) !== expected.oid)
-      throw stalePlan(path);
+    const file = onDisk(ws.root, path);
+    if (isLarge(expected.oid)) await saveOldChunks(ws, swap, expected.oid);
+    else {
+      const bytes = expected.kind === 'link' ? readBytes(file, true) : withFile(file, readWholeSource);
+      if (ws.objects.writeWhole('blob', bytes) !== expected.oid) throw stalePlan(path);
+    }
     await ws.objects.drain();
   }
   await ws.objects.flushWithFolders();
@@ -87,19 +114,21 @@ function move(root: string, from: string, to: string): void {
 
 async function stage(ws: Workspace, { path, result, temp }: Swap, swaps: Swap[]): Promise<void> {
   if (!isBlob(result)) return;
-  const bytes = await ws.objects.read(result.oid);
-  if (hashObject('blob', bytes) !== result.oid) throw damaged(`object ${result.oid} does not hold what it should`);
   const file = onDisk(ws.root, `${temp}.new`);
-  if (result.kind === 'link') return symlinkSync(bytes, file, linkKind(ws.root, path, bytes.toString(), swaps));
-  await writeFlushed(file, bytes);
+  if (result.kind === 'link') {
+    for await (const target of piecesOf(ws.objects, result.oid))
+      symlinkSync(target, file, linkKind(ws.root, path, target.toString(), swaps));
+    return;
+  }
+  await writeContent(ws.objects, result.oid, file);
   chmodSync(file, result.mode);
 }
 
-function setAside(root: string, { path, expected, temp }: Swap): void {
-  if (!isBlob(expected)) return;
-  move(root, path, `${temp}.old`);
+function setAside(root: string, { path, expected, temp, database }: Swap): void {
+  if (isBlob(expected)) move(root, path, `${temp}.old`);
+  for (const suffix of database ? logsOnDisk(root, path) : []) move(root, path + suffix, `${temp}.old${suffix}`);
   // Checked once it is out of reach, so that no write can slip in between the check and the swap.
-  if (!sameEntry(entryOnDisk(root, `${temp}.old`), expected)) throw stalePlan(path);
+  if (isBlob(expected) && !sameEntry(entryOnDisk(root, `${temp}.old`, expected), expected)) throw stalePlan(path);
 }
 
 function clear(root: string, swap: Swap): void {
@@ -127,6 +156,7 @@ function place(root: string, swap: Swap): void {
 /** Parents first. Whatever they replace is in the store when this returns. */
 export async function prepareSwaps(ws: Workspace, operation: number, actions: Action[]): Promise<Swap[]> {
   const swaps = swapsFor(operation, actions);
+  for (const swap of swaps) if (await involvesDatabase(ws, swap.path, swap.result)) swap.database = true;
   await saveOldBytes(ws, swaps);
   return swaps;
 }
@@ -141,7 +171,13 @@ export async function applySwaps(ws: Workspace, swaps: Swap[]): Promise<void> {
     }
   };
   mkdirSync(root, { recursive: true });
-  await inGroups(swaps, (swap) => naming(swap, () => stage(ws, swap, swaps)));
+  const isOfLarge = ({ result }: Swap): boolean => isBlob(result) && isLarge(result.oid);
+  await inGroups(
+    swaps.filter((swap) => !isOfLarge(swap)),
+    (swap) => naming(swap, () => stage(ws, swap, swaps)),
+  );
+  for (const swap of swaps.filter(isOfLarge)) await naming(swap, () => stage(ws, swap, swaps));
+  for (const { path, database } of swaps) if (database) refuseIfInUse(root, path);
   for (const swap of swaps) {
     const { path, expected } = swap;
     if (expected?.kind === 'folder' && !(expected.mode & 0o200))

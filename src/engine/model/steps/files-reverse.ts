@@ -2,9 +2,11 @@
 // needs no space on the disk.
 import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { ancestorsOf, listNames, logFailure, nameOf, onDisk, parentPath, statOf } from '../../base';
+import { LOG_SUFFIXES } from '../../scan/file-source';
 import { entryOnDisk, isFolderOnDisk, isReachable } from '../../scan/on-disk';
 import { isBlob, sameEntry, type Entry } from '../../store';
 import type { Workspace } from '../workspace';
+import { logsOnDisk } from './files-databases';
 
 export interface Swap {
   path: string;
@@ -12,6 +14,8 @@ export interface Swap {
   result?: Entry;
   /** The new file waits at `<temp>.new`, and the old one goes to `<temp>.old`. */
   temp: string;
+  /** It is a SQLite database, whose logs go to `<temp>.old-wal` and so on. */
+  database?: true;
 }
 
 function removeIfEmpty(folder: string | Buffer): void {
@@ -46,15 +50,18 @@ export function rollBackFiles({ root }: Workspace, swaps: Swap[]): void {
     } else if (
       !statOf(at(`${temp}.new`)) &&
       (!isBlob(expected) || wasSetAside(swap)) &&
-      sameEntry(entryOnDisk(root, path), result)
+      sameEntry(entryOnDisk(root, path, result), result)
     ) {
       renameSync(at(path), at(`${temp}.new`));
     }
   }
   for (const swap of swaps) {
     const { path, expected, temp } = swap;
-    if (!expected || !isReachable(root, path) || statOf(at(path))) continue;
-    if (expected.kind === 'folder') mkdirSync(at(path));
+    if ((!expected && !swap.database) || !isReachable(root, path) || statOf(at(path))) continue;
+    // The logs come first, so that the main file is never there without them.
+    for (const suffix of swap.database ? logsOnDisk(root, `${temp}.old`) : [])
+      renameSync(at(`${temp}.old${suffix}`), at(path + suffix));
+    if (expected?.kind === 'folder') mkdirSync(at(path));
     else if (wasSetAside(swap)) renameSync(at(`${temp}.old`), at(path));
   }
   for (const { path, expected } of swaps.toReversed()) {
@@ -63,9 +70,13 @@ export function rollBackFiles({ root }: Workspace, swaps: Swap[]): void {
   }
 }
 
+function tempsOf({ temp, database }: Swap): string[] {
+  return [`${temp}.new`, `${temp}.old`, ...(database ? LOG_SUFFIXES.map((suffix) => `${temp}.old${suffix}`) : [])];
+}
+
 /** Windows lets a running program be renamed, but not deleted. Once its operation has taken effect, that holds nothing up. */
 export function removeTemps(ws: Workspace, swaps: Swap[], tookEffect: boolean): void {
-  for (const temp of swaps.flatMap(({ temp }) => [`${temp}.new`, `${temp}.old`])) {
+  for (const temp of swaps.flatMap(tempsOf)) {
     try {
       if (statOf(onDisk(ws.root, temp)) && isReachable(ws.root, temp)) rmSync(onDisk(ws.root, temp));
     } catch (error) {
