@@ -8,7 +8,7 @@ const layers = (...names) => ({ regex: `^(\\.\\./)+(${names.join('|')})(/|$)`, m
 const boundary = (files, ...patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
 
 // Lowest first. A folder of the engine imports only from those before it.
-const ENGINE = 'base text store project scan model record undo query share sandbox upkeep daemon'.split(' ');
+const ENGINE = 'base text store project scan model record undo review query share sandbox upkeep daemon'.split(' ');
 const frontEnds = layers('agents', 'cli', 'editor', 'mcp', 'webview', 'review');
 const personsGit = { regex: '^simple-git$|/git-target$', message: "Only project/ runs git on the person's repository." };
 const engineLayer = (name, index) =>
