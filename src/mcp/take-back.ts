@@ -14,6 +14,7 @@ import {
   refusalError,
   remainingInWords,
   requestFor,
+  selectTurns,
   UnturnError,
   waysOut,
   writesNothing,
@@ -36,7 +37,8 @@ interface Offer {
 
 /** Plans wait in memory, so a token works only in the session that was shown its plan. */
 const MAX_OFFERS = 20;
-const filesInput = z.array(z.string().min(1)).min(1).optional().describe('Only these files or folders.');
+const filesInput = z.array(z.string().min(1)).min(1).optional().describe('Only these files, folders or globs.');
+const excludeInput = z.array(z.string().min(1)).min(1).optional().describe('All but these files, folders or globs.');
 /** An agent may not overwrite a conflict. */
 const WAYS_OUT: Partial<Record<WayOut, string>> = { skip: 'skipConflicts', cascade: 'cascade' };
 const planning = { readOnlyHint: true };
@@ -67,8 +69,16 @@ export function addTakeBackTools(session: Session): void {
         'Plans taking back turns, or some of their files or hunks, keeping all later work. Writes nothing: it returns the plan ' +
         "and a token for `apply`. Unless the user allows more, only your own conversation's turns.",
       input: {
-        turns: z.array(turnInput).min(1).max(100).describe('Turn numbers, from `list`.'),
+        turns: z
+          .array(z.union([turnInput, z.string().regex(/^\d*\.\.\d*$/)]))
+          .min(1)
+          .max(100)
+          .optional()
+          .describe('Turn numbers from `list`, or ranges such as "3..7".'),
+        conversation: z.string().min(1).optional().describe("All of this conversation's turns, or only those among `turns`."),
+        step: turnInput.optional().describe('Only this step of the one turn.'),
         files: filesInput,
+        exclude: excludeInput,
         hunks: z.array(z.string().min(1)).min(1).optional().describe('Only these hunks, by their ids from `show`.'),
         skipConflicts: z.boolean().optional().describe('Leave files that conflict with later edits as they are.'),
         cascade: z.boolean().optional().describe('Also undo the later turns that conflict.'),
@@ -79,9 +89,13 @@ export function addTakeBackTools(session: Session): void {
     },
     async (ws, args) => {
       const caller = await findCaller(ws, session.clientName, 'undo', turnsAskedFor(args));
-      await checkAllowed(ws, { kind: 'undo', turns: args.turns }, caller);
+      const turns = await selectTurns(ws, args);
+      if (!turns) throw badUsage('Give turns or a conversation.');
+      await checkAllowed(ws, { kind: 'undo', turns }, caller);
       const plan = await planUndo(ws, {
-        turns: args.turns,
+        turns,
+        step: args.step,
+        except: args.exclude?.map((file) => pathIn(ws, file)),
         files: args.files?.map((file) => pathIn(ws, file)),
         hunks: args.hunks && Object.fromEntries(args.hunks.map((id) => [id, true])),
         ...requestFor({ skip: args.skipConflicts, cascade: args.cascade }),

@@ -87,7 +87,7 @@ describe('a mistake', () => {
       2> error: There is no turn 7. See the turns with \`unturn list\`.
       [exit 2]
       $ unturn undo last
-      2> error: "last" is not a turn number. See the turns with \`unturn list\`.
+      2> error: "last" is not a turn number or a range such as 3..7. See the turns with \`unturn list\`.
       [exit 2]
       $ unturn undo --file nope
       2> error: No turn changed nope. See the turns with \`unturn list\`.

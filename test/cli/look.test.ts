@@ -183,16 +183,16 @@ test('steps lists tool calls, and restore goes back to before one', () => {
     2> error: Turn 1 has no step 9. See its steps with \`unturn steps 1\`.
     [exit 2]
     $ unturn restore 1 --before-step 2 -y
-    Restore the workspace to before step 2 of turn 1: 2 restored
+    Restore the workspace to before step 2 of turn 1: 2 to restore
     1  just now  claude  1 file  +0 -1  Draft it
 
-    Restored
+    Will be restored
       b.txt
       draft.md
 
-    Done. \`unturn oops\` reverses this.
+    Done. Restored 2 files. \`unturn oops\` reverses this.
 
-    The agent's chat is not rewound. This was the prompt, to reword and try again:
+    \`unturn rewind\` takes the agent's chat back too. This was the prompt, to reword and try again:
     Draft it
 
     Keep it short.

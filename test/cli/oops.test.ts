@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { scratch } from '../support/box';
+import { json, turn } from './support';
 
 test('oops says how to reach what it skipped, and what it overwrote', () => {
   const box = scratch().repo('echo .env >.gitignore', 'echo K=1 >.env');
@@ -16,4 +17,17 @@ test('oops says how to reach what it skipped, and what it overwrote', () => {
   follow(overwriting);
   expect(box.read('.env')).toBe('K=3\n');
   expect(box.unturn(['oops', '--operation', 99, '--yes']).code).toBe(2);
+});
+
+test('oops --list shows what can be reversed, and a second oops says how far back it goes', () => {
+  const box = scratch().repo();
+  turn(box, 'echo 1 >>a.txt');
+  turn(box, 'echo 2 >>b.txt');
+  for (const number of [1, 2]) box.unturn(['undo', number]);
+  expect(json(box, 'oops', '--yes').warnings).toEqual([]);
+  expect(json(box, 'oops', '--list')).toMatchObject([
+    { operation: 3, kind: 'oops', next: false },
+    { operation: 1, title: 'Undo turn 1 in a.txt', next: true },
+  ]);
+  expect(json(box, 'oops', '--dry-run', '--yes').warnings).toMatchObject([{ kind: 'reaches-back' }]);
 });

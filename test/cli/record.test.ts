@@ -88,13 +88,13 @@ test('a mark shows between the turns, and can be restored', () => {
     2> error: There is no turn or mark named "unsafe". See them with \`unturn list\`.
     [exit 2]
     $ unturn restore safe -y
-    Restore the workspace to mark "safe": 1 restored
+    Restore the workspace to mark "safe": 1 to restore
     2  just now  manual  1 file  +0 -60  Two
 
-    Restored
+    Will be restored
       a.txt
 
-    Done. \`unturn oops\` reverses this.
+    Done. Restored 1 file. \`unturn oops\` reverses this.
     "
   `);
   expect(box.state()).toEqual(marked);

@@ -19,41 +19,41 @@ describe('without a terminal', () => {
     expect(transcript(box, 'undo --dry-run', 'undo', 'undo', 'redo', 'redo')).toMatchInlineSnapshot(`
       "
       $ unturn undo --dry-run
-      Undo turn 1: 1 restored, 1 removed
+      Undo turn 1: 1 to restore, 1 to remove
       1  just now  manual  2 files  +1 -1  Swap
 
-      Restored
+      Will be restored
         b.txt
 
-      Removed
+      Will be removed
         new.txt
 
       A dry run: nothing was written.
       $ unturn undo
-      Undo turn 1: 1 restored, 1 removed
+      Undo turn 1: 1 to restore, 1 to remove
       1  just now  manual  2 files  +1 -1  Swap
 
-      Restored
+      Will be restored
         b.txt
 
-      Removed
+      Will be removed
         new.txt
 
-      Done. \`unturn oops\` reverses this.
+      Done. Restored 1 file and removed 1. \`unturn oops\` reverses this.
       $ unturn undo
       refusing: There is nothing to undo. See the turns with \`unturn list\`.
       [exit 1]
       $ unturn redo
-      Redo turn 1: 1 restored, 1 removed
+      Redo turn 1: 1 to restore, 1 to remove
       1  just now  manual  2 files  +1 -1  Swap  [undone]
 
-      Restored
+      Will be restored
         new.txt
 
-      Removed
+      Will be removed
         b.txt
 
-      Done. \`unturn oops\` reverses this.
+      Done. Restored 1 file and removed 1. \`unturn oops\` reverses this.
       $ unturn redo
       refusing: There is nothing to redo: no turn is undone. See the turns with \`unturn list\`.
       [exit 1]
@@ -72,10 +72,10 @@ describe('without a terminal', () => {
     expect(transcript(box, 'undo 1', 'undo 1 -y')).toMatchInlineSnapshot(`
       "
       $ unturn undo 1
-      Undo turn 1: 1 merged
+      Undo turn 1 in a.txt: 1 to merge
       1  just now  manual  1 file  +1 -1  a turn
 
-      Merged, keeping later changes
+      Will be merged, keeping later changes
         a.txt  close merge
           │ 30: line 30
           │ 31: MINE
@@ -86,15 +86,15 @@ describe('without a terminal', () => {
         --yes  go ahead with this plan
       [exit 1]
       $ unturn undo 1 -y
-      Undo turn 1: 1 merged
+      Undo turn 1 in a.txt: 1 to merge
       1  just now  manual  1 file  +1 -1  a turn
 
-      Merged, keeping later changes
+      Will be merged, keeping later changes
         a.txt  close merge
           │ 30: line 30
           │ 31: MINE
 
-      Done. \`unturn oops\` reverses this.
+      Done. Merged 1 file. \`unturn oops\` reverses this.
       "
     `);
     expect(box.state()).toEqual(wanted);
@@ -109,11 +109,11 @@ describe('without a terminal', () => {
     expect(transcript(box, 'restore 1', 'restore 1 --yes', 'oops', 'oops --yes')).toMatchInlineSnapshot(`
       "
       $ unturn restore 1
-      Restore the workspace to before turn 1: 2 removed
+      Restore the workspace to before turn 1: 2 to remove
       1  just now  manual  1 file  +1 -0  First
       2  just now  manual  1 file  +1 -0  Second
 
-      Removed
+      Will be removed
         one.txt
         two.txt
 
@@ -122,19 +122,19 @@ describe('without a terminal', () => {
         --yes  go ahead with this plan
       [exit 1]
       $ unturn restore 1 --yes
-      Restore the workspace to before turn 1: 2 removed
+      Restore the workspace to before turn 1: 2 to remove
       1  just now  manual  1 file  +1 -0  First
       2  just now  manual  1 file  +1 -0  Second
 
-      Removed
+      Will be removed
         one.txt
         two.txt
 
-      Done. \`unturn oops\` reverses this.
+      Done. Removed 2 files. \`unturn oops\` reverses this.
       $ unturn oops
-      Reverse "Restore the workspace to before turn 1": 2 restored
+      Reverse "Restore the workspace to before turn 1": 2 to restore
 
-      Restored
+      Will be restored
         one.txt
         two.txt
 
@@ -143,13 +143,13 @@ describe('without a terminal', () => {
         --yes  go ahead with this plan
       [exit 1]
       $ unturn oops --yes
-      Reverse "Restore the workspace to before turn 1": 2 restored
+      Reverse "Restore the workspace to before turn 1": 2 to restore
 
-      Restored
+      Will be restored
         one.txt
         two.txt
 
-      Done. Another \`unturn oops\` reverses the operation before that one.
+      Done. Restored 2 files. Another \`unturn oops\` reverses the operation before that one.
       "
     `);
     expect(box.state()).toEqual(second);
@@ -172,13 +172,13 @@ describe('a conflict', () => {
     expect(transcript(box, 'undo 1 --yes')).toMatchInlineSnapshot(`
       "
       $ unturn undo 1 --yes
-      Undo turn 1: 1 in conflict, 1 restored
+      Undo turn 1: 1 in conflict, 1 to restore
       1  just now  manual  2 files  +2 -1  a turn
 
       Conflicts
         a.txt  the same lines were changed again by turn 2
 
-      Restored
+      Will be restored
         b.txt
 
       refusing: 1 file cannot be merged with what came later.

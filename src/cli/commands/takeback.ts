@@ -1,13 +1,30 @@
 import { Option, type Command } from 'commander';
-import { badUsage, planOops, planRedo, planRestore, planUndo, refusalError, requestFor, type RestoreRequest } from '../../engine';
-import { fileOption, repeated, turnNumber, wholeNumber } from '../arguments';
+import {
+  badUsage,
+  planOops,
+  planRedo,
+  planRestore,
+  planUndo,
+  refusalError,
+  requestFor,
+  selectTurns,
+  type RestoreRequest,
+  type UndoRequest,
+} from '../../engine';
+import { conversationOption, fileOption, repeated, stepOption, turnNumber, wholeNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { carryOut, type PlanFlags } from '../takeback/carry-out';
+import { listReversible } from '../takeback/operations';
+import { excludeOption, globFrom } from '../takeback/paths';
 import { pick, wholeHunks } from '../takeback/pick';
 
 interface TakeBackOptions extends PlanFlags {
   file?: string[];
+  exclude?: string[];
+  outside?: true;
   hunk?: string[];
+  step?: number;
+  conversation?: string;
   after?: true;
   beforeStep?: number;
   staged?: true;
@@ -25,7 +42,10 @@ export function addTakeBackCommands(program: Command): void {
       ['undo', 'Take back the latest turn'],
       ['undo 9', 'Take back turn 9, and keep 10 and 11'],
       ['undo 9 --file tsconfig.json', 'Only what it did to one file'],
+      ["undo 9 --exclude '*.test.ts'", 'All but its tests'],
       ['undo 9 --pick', 'Choose hunk by hunk'],
+      ['undo 4..7', 'Turns 4 to 7'],
+      ['undo 9 --step 2', 'Only its second tool call'],
       ['undo 4 7 --dry-run', 'See the plan for two turns'],
     ],
   });
@@ -79,27 +99,37 @@ export function addTakeBackCommands(program: Command): void {
     summary: 'Reverse the last undo, redo or restore',
     details: 'Run it again for the one before that. Edits made since are kept. Needs --yes without a terminal.',
   }).option('--operation <id>', 'reverse this one, even an oops, or what an oops skipped of it', wholeNumber('--operation', 1));
+  oops.option('--list', 'list the operations that can be reversed, and write nothing');
   withConflictFlags(withPlanFlags(oops)).action(
-    inWorkspace(async (context, flags: PlanFlags & { operation?: number }) => {
+    inWorkspace(async (context, flags: PlanFlags & { operation?: number; list?: true }) => {
+      if (flags.list) return listReversible(context);
       return carryOut(context, await planOops(context.ws, { operation: flags.operation, ...chosenWays(flags) }), flags);
     }),
   );
 }
 
+function outsideOption(): Option {
+  return new Option('--outside', 'also write files outside the workspace');
+}
+
 function withPartFlags(command: Command): Command {
   return command
+    .addOption(conversationOption())
+    .addOption(stepOption())
     .addOption(fileOption())
+    .addOption(excludeOption())
+    .addOption(outsideOption())
     .option('--hunk <id>', 'only this hunk, by its id in `show` (repeats)', repeated)
     .option('--pick', 'ask y/n/q for each hunk; reads piped answers too');
 }
 
-function withPlanFlags(command: Command): Command {
+export function withPlanFlags(command: Command): Command {
   return command
     .option('--dry-run', 'print the plan and write nothing; exits as the real thing would')
     .option('-y, --yes', 'do not ask');
 }
 
-function withConflictFlags(command: Command): Command {
+export function withConflictFlags(command: Command): Command {
   return command
     .option('--force', 'go ahead without asking, leaving conflict markers where needed')
     .addOption(new Option('--overwrite', 'on a conflict, the recorded bytes win').conflicts('skipConflicts'))
@@ -107,12 +137,29 @@ function withConflictFlags(command: Command): Command {
 }
 
 function withRestoreFlags(command: Command): Command {
-  command.option('--staged', "put back git's staged state too").addOption(fileOption());
+  command
+    .option('--staged', "put back git's staged state too")
+    .addOption(fileOption())
+    .addOption(excludeOption())
+    .addOption(outsideOption());
   return withPlanFlags(command).option('--force', 'the same as --yes, since a restore has no conflicts');
 }
 
-function chosenWays({ cascade, overwrite, skipConflicts: skip, force: markers }: PlanFlags): ReturnType<typeof requestFor> {
+export function chosenWays({
+  cascade,
+  overwrite,
+  skipConflicts: skip,
+  force: markers,
+}: PlanFlags): ReturnType<typeof requestFor> {
   return requestFor({ cascade, overwrite, skip, markers });
+}
+
+function pathsIn(
+  context: WorkspaceContext,
+  { file, exclude, outside }: TakeBackOptions,
+): Pick<UndoRequest, 'files' | 'except' | 'outside'> {
+  const named = (typed: string): string => globFrom(context, typed);
+  return { files: file?.map(named), except: exclude?.map(named), outside };
 }
 
 async function replay(
@@ -122,12 +169,13 @@ async function replay(
   options: TakeBackOptions,
 ): Promise<number> {
   const planFor = kind === 'undo' ? planUndo : planRedo;
-  const turns = typed.length ? typed.map(turnNumber) : undefined;
-  const part = { files: options.file?.map(context.path), hunks: wholeHunks(options.hunk) };
-  const ways = { ...chosenWays(options), uncertain: options.uncertain };
+  const turns = await selectTurns(context.ws, { turns: typed, conversation: options.conversation });
+  const part = { ...pathsIn(context, options), hunks: wholeHunks(options.hunk) };
+  const ways = { ...chosenWays(options), uncertain: options.uncertain, step: options.step };
   if (!options.pick) return carryOut(context, await planFor(context.ws, { turns, ...part, ...ways }), options, turns?.length);
 
-  if (typed.length > 1) throw badUsage('--pick takes one turn at a time.', `Run \`unturn ${kind} N --pick\` for each.`);
+  if (options.step) throw badUsage('--pick goes through a whole turn, not a step.', 'Leave out one of the two.');
+  if (turns && turns.length > 1) throw badUsage('--pick takes one turn at a time.', `Run \`unturn ${kind} N --pick\` for each.`);
   // Planning first settles the default turn, and rejects a wrong path before any question.
   const whole = await planFor(context.ws, { turns, ...part });
   const [turn] = whole.turns;
@@ -137,7 +185,7 @@ async function replay(
 }
 
 async function restoreTo(context: WorkspaceContext, target: string, options: TakeBackOptions): Promise<number> {
-  const request = { to: pointOf(target, options), staged: options.staged, files: options.file?.map(context.path) };
+  const request = { to: pointOf(target, options), staged: options.staged, ...pathsIn(context, options) };
   return carryOut(context, await planRestore(context.ws, request), options);
 }
 

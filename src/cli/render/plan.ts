@@ -9,6 +9,7 @@ const COLOURS: Record<PlanSection['kind'], (text: string) => string> = {
   removed: style.red,
   merged: style.cyan,
   overwritten: style.yellow,
+  outside: style.yellow,
   conflicts: style.red,
   kept: style.blue,
   uncertain: style.yellow,

@@ -1,6 +1,7 @@
 import {
   applyPlan,
   commandFor,
+  happenedInWords,
   inert,
   isEmptyPlan,
   listTurns,
@@ -8,8 +9,12 @@ import {
   planFor,
   shellWord,
   writesNothing,
+  type Plan,
+  type Remaining,
+  type Terminal,
+  type Turn,
+  type Workspace,
 } from '../../engine';
-import type { Plan, Remaining, Terminal, Turn, Workspace } from '../../engine';
 import type { WorkspaceContext } from '../command';
 import { EXIT } from '../failure';
 import { sourceLine } from '../render/diff';
@@ -30,21 +35,35 @@ export interface PlanFlags {
   uncertain?: true;
 }
 
+/** Something that is done together with a plan, and shown with it, such as forking a chat. */
+export interface Companion {
+  lines: string[];
+  json: object;
+  /** Applies the plan too, where there is anything to apply. */
+  apply(): Promise<{ operation?: number; json: object; lines: string[] }>;
+}
+
 const MOST_TURN_ROWS = 10;
 
 /** Shows a plan, asks where it must, and applies it. Gives the exit code. `asked` counts the turns that the person named. */
-export async function carryOut(context: WorkspaceContext, made: Plan, flags: PlanFlags, asked = 1): Promise<number> {
-  await refuseIfPointless(context.ws, made);
+export async function carryOut(
+  context: WorkspaceContext,
+  made: Plan,
+  flags: PlanFlags,
+  asked = 1,
+  companion?: Companion,
+): Promise<number> {
+  if (!companion) await refuseIfPointless(context.ws, made);
   const plan = planFor(made, terminalOf(context));
   const agreed = flags.yes ?? flags.force ?? false;
   const used = [...(flags.cascade ? ['--cascade'] : []), ...(flags.force ? ['--force'] : [])];
-  const inVain = writesNothing(plan) && !plan.complete;
-  const empty = isEmptyPlan(plan) || inVain;
+  const inVain = !companion && writesNothing(plan) && !plan.complete;
+  const empty = !companion && (isEmptyPlan(plan) || inVain);
   const refusal =
-    conflictRefusal(plan, used) ?? (agreed || empty || canAsk(context) ? undefined : unattendedRefusal(plan, asked));
-  const json = { ...planJson(plan), dryRun: flags.dryRun ?? false, applied: false };
+    conflictRefusal(plan, used) ?? (agreed || empty || canAsk(context) ? undefined : unattendedRefusal(plan, asked, !!companion));
+  const json = { ...planJson(plan), ...companion?.json, dryRun: flags.dryRun ?? false, applied: false };
   const turns = context.json ? [] : await rowsOf(context.ws, plan);
-  const lines = (): string[] => planLines(plan, { whole: flags.dryRun ?? false, turns });
+  const lines = (): string[] => [...planLines(plan, { whole: flags.dryRun ?? false, turns }), ...(companion?.lines ?? [])];
 
   if (refusal) {
     const hint = `Run it again with ${refusal.waysForward.map(([flag]) => flag).join(' or ')}.`;
@@ -71,8 +90,13 @@ export async function carryOut(context: WorkspaceContext, made: Plan, flags: Pla
     print('Nothing was written.');
     return EXIT.refused;
   }
-  const operation = await applyPlan(context.ws, plan);
-  context.report({ ...json, applied: true, operation: operation.id }, () => doneLines(plan, operation.id));
+  const done = await (companion?.apply() ??
+    applyPlan(context.ws, plan).then(({ id }) => ({ operation: id, json: {}, lines: [] })));
+  const { operation } = done;
+  context.report({ ...json, applied: true, operation, ...done.json }, () => [
+    ...(operation === undefined ? [] : doneLines(plan, operation)),
+    ...done.lines,
+  ]);
   return EXIT.done;
 }
 
@@ -117,6 +141,7 @@ function doneLines(plan: Plan, id: number): string[] {
   const next =
     plan.kind === 'oops' ? 'Another `unturn oops` reverses the operation before that one.' : '`unturn oops` reverses this.';
   const remarks = [
+    ...(plan.actions.length ? [happenedInWords(plan)] : []),
     ...plan.effects.closes.map((turn) => `Turn ${turn} was still open, and is now closed.`),
     ...(markers ? ['Settle the conflict markers (<<<<<<<) by hand.'] : []),
     ...(plan.kind === 'oops' ? afterOops(plan, id) : []),
@@ -130,5 +155,10 @@ function doneLines(plan: Plan, id: number): string[] {
     .trim()
     .split(/\r?\n/)
     .map((line) => sourceLine(line, Infinity));
-  return [...lines, '', style.dim("The agent's chat is not rewound. This was the prompt, to reword and try again:"), ...prompt];
+  return [
+    ...lines,
+    '',
+    style.dim("`unturn rewind` takes the agent's chat back too. This was the prompt, to reword and try again:"),
+    ...prompt,
+  ];
 }

@@ -1,7 +1,6 @@
-import { getHunks, getTurn, hunkState, type Change, type Hunk, type Selection, type Workspace } from '../../engine';
+import { getHunks, getTurn, hunkState, pathMatcher, type Change, type Hunk, type Selection, type Workspace } from '../../engine';
 import type { WorkspaceContext } from '../command';
 import { changeHeading, hunkLines } from '../render/diff';
-import { isUnder } from '../selection';
 import { ask } from '../terminal/ask';
 import { print, printToStderr } from '../terminal/output';
 import { style } from '../terminal/style';
@@ -44,12 +43,16 @@ export function wholeHunks(ids: string[] | undefined): Selection['hunks'] {
   return ids?.length ? Object.fromEntries(ids.map((id) => [id, true])) : undefined;
 }
 
-async function piecesOf(ws: Workspace, kind: Way, turn: number, { files, hunks: ids }: Selection): Promise<Piece[]> {
+const namesOf = ({ path, from }: Change): string[] => (from ? [path, from] : [path]);
+
+async function piecesOf(ws: Workspace, kind: Way, turn: number, { files, except = [], hunks: ids }: Selection): Promise<Piece[]> {
   const { changes, undone } = await getTurn(ws, turn);
   const nothingLeft = kind === 'undo' ? 'all' : 'none';
+  const known = changes.flatMap(namesOf);
+  const [isNamed, isExcepted] = [pathMatcher(files ?? [], known), pathMatcher(except, known)];
   const pieces: Piece[] = [];
-  for (const change of changes) {
-    const named = files ? files.some((name) => isUnder(change, name)) : !ids;
+  for (const change of changes.filter((change) => !namesOf(change).some(isExcepted))) {
+    const named = files ? namesOf(change).some(isNamed) : !ids;
     if (!named && !ids) continue;
     const hunks = await getHunks(ws, turn, change);
     // As in a plan, --hunk narrows down the file that it is in.

@@ -31,6 +31,7 @@ export async function refuseIfPointless(ws: Workspace, plan: Plan): Promise<void
   const { files, state } = await getTurn(ws, first);
   if (!files) throw nothingToDo(`Turn ${first} changed nothing.`);
   const what = state === 'partly-undone' ? `That part of turn ${first}` : `Turn ${first}`;
+  if (state === 'done' && kind === 'undo') throw nothingToDo(`That leaves nothing of turn ${first} to undo.`);
   if (kind === 'redo') throw nothingToDo(`${what} is not undone.`);
   throw nothingToDo(`${what} is already undone.`, `\`unturn redo ${first}\` brings it back.`);
 }
@@ -57,14 +58,15 @@ export function conflictRefusal(plan: Plan, used: string[]): Refusal | undefined
 }
 
 /** With nobody to ask, only an undo or redo that can surprise no one goes ahead. */
-export function unattendedRefusal(plan: Plan, asked: number): Refusal | undefined {
+export function unattendedRefusal(plan: Plan, asked: number, alwaysAsks: boolean): Refusal | undefined {
   const refusal = (message: string, paths: string[] = []): Refusal => ({
     code: 'needs-yes',
     message,
     paths,
     waysForward: [['--yes', 'go ahead with this plan']],
   });
-  if (plan.kind === 'restore' || plan.kind === 'oops') return refusal('This needs a yes, and there is no terminal to ask on.');
+  if (alwaysAsks || plan.kind === 'restore' || plan.kind === 'oops')
+    return refusal('This needs a yes, and there is no terminal to ask on.');
   if (plan.turns.length > asked) return refusal('This takes later turns with it, and there is no terminal to ask on.');
   if (isUntouched(plan)) return undefined;
   const changed = plan.actions.filter((action) => action.changedSince).map((action) => action.path);

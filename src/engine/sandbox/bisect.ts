@@ -1,11 +1,11 @@
-import { refusalError, UnturnError } from '../base';
+import { noSuchPath, refusalError, UnturnError } from '../base';
 import { workOf } from '../model/chain';
 import { readHistory } from '../model/history';
 import type { Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { listTurns, snapshotAt } from '../query/turns';
 import { diffSnapshots, type Snapshot } from '../store';
-import { checkCommand, runInScratch, type ScratchCommand } from './command';
+import { checkCommand, notFoundIn, runInScratch, type ScratchCommand } from './command';
 import { removeAbandonedCopies } from './leftovers';
 import { Scratch, withChanges } from './scratch';
 
@@ -24,6 +24,7 @@ export interface BisectResult {
 
 interface Run {
   passes: boolean;
+  code: number;
   output: string;
 }
 
@@ -78,7 +79,7 @@ function probeWith(ws: Workspace, scratch: Scratch, now: Snapshot, request: Bise
       return 127;
     });
     request.signal?.throwIfAborted();
-    return runs.set(key, { passes: code === 0, output }).get(key)!;
+    return runs.set(key, { passes: code === 0, code, output }).get(key)!;
   };
 }
 
@@ -96,6 +97,8 @@ async function search(ws: Workspace, turns: Turn[], now: Snapshot, probe: Probe)
   const runAt = async (index: number): Promise<Run> => probe(...(await pointAt(index)));
   const good = await lastPassing(turns.length + 1, async (index) => (await runAt(index)).passes);
   if (good === undefined) {
+    const complaint = notFoundIn(today);
+    if (complaint) throw noSuchPath(`The command was not found: ${complaint}`, 'Check its spelling.');
     const message = `The command failed from the start: before turn ${first.turn}, and at each later point that was tried.`;
     return { turn: null, outcome: 'failed-from-start', message, output: (await runAt(0)).output };
   }

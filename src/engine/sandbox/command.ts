@@ -25,6 +25,17 @@ export function checkCommand(command: string[] | string): void {
   if (![command].flat()[0]?.trim()) throw badUsage('Name a command to run.');
 }
 
+/** What shells, package managers and make say of a name that they do not know. */
+const UNKNOWN_NAME =
+  /^.*(?:is not recognized as an internal|Missing script: |Unknown command: "|Command "\S+" not found|No rule to make target '[^']+'\. +Stop|no such command: ).*$/m;
+const SHELL_NOT_FOUND = 127;
+
+/** The line in which a failed command says that it was mistyped. */
+export function notFoundIn({ code, output }: { code: number; output: string }): string | undefined {
+  const line = code === SHELL_NOT_FOUND ? /^.*(?:not found|No such file).*$/m.exec(output) : UNKNOWN_NAME.exec(output);
+  return line?.[0].trim();
+}
+
 /** Runs a command in the copy, with the workspace's path replaced by the copy's in its words and environment. Gives its exit code. */
 export function runInScratch(ws: Workspace, scratch: Scratch, request: ScratchCommand): Promise<number> {
   const { command, cwd, signal, onOutput } = request;

@@ -1,6 +1,8 @@
+export { diffItems } from './edits';
 export { countLines, diffHunks, withUndone } from './hunks';
-export { isBinary } from './lines';
+export { displayText, isBinary, joinLines, splitLines } from './lines';
 export { locateHunks } from './locate';
 export { merge } from './merge';
+export { splitEdit } from './pairing';
 export { pairRenames } from './renames';
 export type * from './types';

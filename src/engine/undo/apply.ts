@@ -1,13 +1,13 @@
 import { refusalError } from '../base';
 import { changesOf } from '../model/changes';
 import { writeSteps } from '../model/journal';
-import { leaveNote } from '../model/notes';
 import type { Operation, OperationMeta } from '../model/operation';
 import { stalePlan } from '../model/steps/files-apply';
 import { allActions, checkPath, type Action } from '../model/steps/files-step';
 import { STEP_KINDS } from '../model/steps/kinds';
 import { transact, type Transaction } from '../model/transaction';
 import type { Author, TurnSubset } from '../model/turn';
+import { noteUndone } from '../model/untold';
 import type { Workspace } from '../model/workspace';
 import type { Write } from '../model/write';
 import { catchUpIn } from '../record/catch-up';
@@ -93,14 +93,7 @@ async function recordOperation(tx: Transaction, plan: Plan, actions: Action[]): 
   tx.refs.set(operationRef(id), commit);
   tx.state.lastOperationAt = at;
 
-  const records = await Promise.all(plan.turns.map((turn) => tx.ledger.findTurn(turn)));
-  if (actions.length)
-    leaveNote(
-      tx.state,
-      records.filter((record) => !!record),
-      plan.title,
-      plan.actions.map(({ path }) => path),
-    );
+  await noteUndone(tx, undoneBefore);
   return operation;
 }
 

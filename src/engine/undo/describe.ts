@@ -1,13 +1,19 @@
 // The one wording of a plan. The editor, the CLI and MCP only lay it out.
-import { inert, turnsInWords } from '../base';
+import { count, inert, turnsInWords } from '../base';
 import type { PlanRow, PlanSection, Warning } from '../model/steps/description';
 import { describeSteps } from '../model/steps/kinds';
 import type { Author } from '../model/turn';
+import { happenedInWords } from './outcome';
 import type { Conflict, LeftPath, Plan } from './plan';
 
 export interface PlanDescription {
   title: string;
+  /** What will happen, such as `2 to restore, 1 to remove`. */
   summary: string;
+  /** Names the button that applies it, such as `Bring Back 4 Files`. */
+  button: string;
+  /** A sentence for afterwards, such as `Restored 2 files and removed 1.` Empty where no file is written. */
+  happened: string;
   sections: PlanSection[];
   warnings: Warning[];
 }
@@ -30,8 +36,14 @@ const AUTHORS: Record<Exclude<Author, number>, string> = {
 const DOUBTS: Warning['kind'][] = ['uncertain', 'other-branch', 'passed-over'];
 const COUNTED_AS: Partial<Record<PlanSection['kind'], string>> = {
   conflicts: 'in conflict',
-  overwritten: 'forced',
-  remaining: 'not taken back',
+  restored: 'to restore',
+  removed: 'to remove',
+  merged: 'to merge',
+  overwritten: 'to force',
+  outside: 'outside the workspace',
+  kept: 'to keep',
+  skipped: 'to skip',
+  remaining: 'to remain',
 };
 const MOST_ROWS = 200;
 
@@ -62,6 +74,17 @@ export function needsReview(plan: Plan): boolean {
   );
 }
 
+/** Pass fewer actions where the person has unticked some. */
+export function buttonFor({ kind, actions }: Pick<Plan, 'kind' | 'actions'>): string {
+  const verb = { undo: 'Undo', redo: 'Redo', restore: 'Restore', oops: 'Restore' }[kind];
+  if (!actions.length) return verb;
+  const areFolders = actions.every(({ expected, result }) => (result ?? expected)?.kind === 'folder');
+  const files = count(actions.length, areFolders ? 'Folder' : 'File');
+  if (actions.every(({ expected }) => !expected)) return `Bring Back ${files}`;
+  if (actions.every(({ result }) => !result)) return `Remove ${files}`;
+  return verb === 'Restore' ? `Restore ${files}` : `${verb} Changes to ${files}`;
+}
+
 export function describePlan(plan: Plan, { hidePrivate = false }: { hidePrivate?: boolean } = {}): PlanDescription {
   const left = ({ path, reason, command }: LeftPath): PlanRow => ({ path, note: reason, command });
   const all: PlanSection[] = [
@@ -73,14 +96,14 @@ export function describePlan(plan: Plan, { hidePrivate = false }: { hidePrivate?
     ...describeSteps(plan.steps, hidePrivate).sections,
     {
       kind: 'kept',
-      heading: "Kept, because it is someone else's",
+      heading: "Will be kept, because it is someone else's",
       rows: plan.kept.map(({ path, by }) => ({ path, note: typeof by === 'number' ? `changed by turn ${by}` : AUTHORS[by] })),
     },
-    { kind: 'uncertain', heading: 'Kept, because it is uncertain', rows: plan.uncertain.map(left) },
-    { kind: 'skipped', heading: 'Skipped', rows: plan.skipped.map(left) },
+    { kind: 'uncertain', heading: 'Will be kept, because it is uncertain', rows: plan.uncertain.map(left) },
+    { kind: 'skipped', heading: 'Will be skipped', rows: plan.skipped.map(left) },
     {
       kind: 'remaining',
-      heading: 'Not taken back',
+      heading: 'Will not be taken back',
       rows: plan.warnings.flatMap(({ remains, message, command }) =>
         remains ? [{ path: remains, note: message, command }] : [],
       ),
@@ -90,6 +113,8 @@ export function describePlan(plan: Plan, { hidePrivate = false }: { hidePrivate?
   return {
     title: plan.title,
     summary: sections.map(({ kind, rows }) => `${rows.length} ${COUNTED_AS[kind] ?? kind}`).join(', ') || 'no file changes',
+    button: buttonFor(plan),
+    happened: happenedInWords(plan),
     sections,
     warnings: plan.warnings.filter(({ remains }) => !remains),
   };

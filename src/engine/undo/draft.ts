@@ -35,7 +35,7 @@ export class PlanDraft {
   constructor(
     readonly ws: Workspace,
     readonly latest: Snapshot,
-    readonly request: Pick<UndoRequest, 'onConflict' | 'files'>,
+    readonly request: Pick<UndoRequest, 'onConflict' | 'files' | 'databases'>,
   ) {}
 
   async onDisk(path: string): Promise<Entry | undefined> {

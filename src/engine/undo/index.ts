@@ -1,6 +1,7 @@
 export { applyPlan } from './apply';
 export * from './describe';
 export * from './outcome';
+export { isGlob, pathMatcher } from './path-names';
 export type * from './plan';
 export { planOops, type OopsRequest } from './plan-oops';
 export { planRestore } from './plan-restore';

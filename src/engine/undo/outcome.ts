@@ -1,5 +1,6 @@
 // The one wording of how far a plan goes: what remains, and whether that is "Done".
 import { count, shellWord } from '../base';
+import type { Action } from '../model/steps/files-step';
 import type { Plan } from './plan';
 
 const MOST_NAMED = 3;
@@ -14,6 +15,24 @@ export function remainingInWords({ remaining }: Pick<Plan, 'remaining'>): string
   const all = [...new Set(remaining.map(({ what }) => what))];
   const named = all.length > MOST_NAMED ? [...all.slice(0, MOST_NAMED - 1), count(all.length - MOST_NAMED + 1, 'other')] : all;
   return `${[named.slice(0, -1).join(', '), named.at(-1)].filter(Boolean).join(' and ')} ${all.length === 1 ? 'remains' : 'remain'}`;
+}
+
+const DID: Record<Action['action'], string> = {
+  restore: 'restored',
+  remove: 'removed',
+  merge: 'merged',
+  overwrite: 'overwrote',
+  markers: 'wrote conflict markers into',
+};
+
+/** Such as `Restored 2 files and removed 1.` */
+export function happenedInWords({ actions }: Pick<Plan, 'actions'>): string {
+  const deeds = Object.entries(DID)
+    .map(([kind, verb]) => ({ verb, files: actions.filter(({ action }) => action === kind).length }))
+    .filter(({ files }) => files)
+    .map(({ verb, files }, index) => `${verb} ${count(files, index ? undefined : 'file')}`);
+  const sentence = [deeds.slice(0, -1).join(', '), deeds.at(-1)].filter(Boolean).join(' and ');
+  return sentence && `${sentence[0]!.toUpperCase()}${sentence.slice(1)}.`;
 }
 
 /** One sentence on a plan that has been applied, or on one that writes nothing. */

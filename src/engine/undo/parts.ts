@@ -1,15 +1,17 @@
 // What each turn of an undo or redo has to change, and how that goes into the draft.
 import { ancestorsOf, withinAny } from '../base';
 import { measuredWorkOf } from '../model/chain';
-import { pathsOf } from '../model/changes';
+import { changeAt, pathsOf } from '../model/changes';
 import type { History } from '../model/history';
 import { versionOf } from '../model/hunks';
 import { allChanges, incidentalFolders, isCaptured, visibleChanges } from '../model/measure';
+import { changesOfStep } from '../model/net-changes';
 import type { TurnRecord } from '../model/state';
 import type { StoredChange } from '../model/stored-change';
-import { SURE_PART } from '../model/subsets';
+import { subsetOf, SURE_PART, type FileSubset } from '../model/subsets';
 import type { Change } from '../model/turn';
 import type { Workspace } from '../model/workspace';
+import { undoneAfterWrite } from '../record/reconcile';
 import { spareUncertain } from './doubts';
 import type { PlanDraft } from './draft';
 import { mergeCost, mergeIntoDraft, type FileMerge } from './merge-file';
@@ -23,6 +25,8 @@ export type Direction = 'undo' | 'redo';
 /** One turn's part in a plan. */
 export interface Part {
   record: TurnRecord;
+  /** Set where `named` and `selected` are one step's changes. */
+  step?: number;
   own: StoredChange[];
   changes: Change[];
   /** What the request names, whether or not it is undone. */
@@ -38,17 +42,47 @@ export interface Part {
   drafted: Map<Selected, string | undefined>;
 }
 
+/** Where it is in doubt whether the turn changed a file, the same goes for its steps. */
+async function stepChanges(ws: Workspace, record: TurnRecord, step: number): Promise<Change[]> {
+  const changes: Change[] = [];
+  for (const change of await changesOfStep(ws, record, step)) {
+    const { uncertain, doubt } = (await changeAt(ws, record, change.path)) ?? {};
+    changes.push(uncertain ? { ...change, uncertain, doubt } : change);
+  }
+  return changes;
+}
+
+/** The turn's subsets once the draft is written, for the files whose subset the part changes. */
+export async function subsetsAfter(draft: PlanDraft, { record, step, changes, drafted }: Part): Promise<Map<string, FileSubset>> {
+  const files = new Map<string, FileSubset>();
+  if (!step) {
+    for (const [{ change, to }, path] of drafted) if (path !== undefined && !draft.isBlocked(path)) files.set(change.path, to);
+    return files;
+  }
+  for (const change of changes) {
+    const { path } = change;
+    const action = draft.actions.get(path);
+    const write = action && { path, before: action.expected, after: action.result };
+    if (write) files.set(path, await undoneAfterWrite(draft.ws, record.turn, change, subsetOf(record.undone, path), write));
+  }
+  return files;
+}
+
 async function partOf(
   ws: Workspace,
   record: TurnRecord,
   selector: Selector,
   direction: Direction,
   request: UndoRequest,
+  step?: number,
 ): Promise<Part> {
   const own = (await measuredWorkOf(ws, record.tip)).changes;
   const changes = visibleChanges(own);
-  const named = await selector.named(record.turn, changes);
-  const chosen = await selector.select(record.turn, changes, record.undone, direction === 'undo');
+  const offered = step ? await stepChanges(ws, record, step) : changes;
+  const named = await selector.named(record.turn, offered);
+  // The turn's subsets name its own hunks, not a step's, so only the files can tell whether a step stands.
+  const undone = !step ? record.undone : direction === 'undo' ? {} : 'all';
+  const chosen = await selector.select(record.turn, offered, undone, direction === 'undo');
   const moved = direction === 'undo' && selector.isWhole ? await findMoved(ws, own, startOf(record)) : [];
   const stays = withinAny(moved.map(({ to }) => to));
   const free = chosen.filter(({ change }) => !stays(change.path));
@@ -57,7 +91,7 @@ async function partOf(
   const folders = allChanges(own)
     .filter(incidentalFolders(own))
     .filter(({ path }) => above.has(path));
-  return { record, own, changes, named, selected, spared, moved, folders, drafted: new Map() };
+  return { record, step, own, changes, named, selected, spared, moved, folders, drafted: new Map() };
 }
 
 export async function partsOf(
@@ -72,7 +106,16 @@ export async function partsOf(
   const parts: Part[] = [];
   for (const turn of [...new Set([...turns, ...whole])].sort((a, b) => (direction === 'undo' ? b - a : a - b))) {
     const chooser = whole.includes(turn) ? new Selector(ws, { except: request.except }) : selector;
-    parts.push(await partOf(ws, await history.ledger.turn(turn), chooser, direction, request));
+    parts.push(
+      await partOf(
+        ws,
+        await history.ledger.turn(turn),
+        chooser,
+        direction,
+        request,
+        whole.includes(turn) ? undefined : request.step,
+      ),
+    );
   }
   selector.check(
     turns,

@@ -1,18 +1,21 @@
 // Reverses an operation as undo reverses a turn: by merging, so that what was typed since stays.
-import { badUsage, nothingToDo } from '../base';
+import { badUsage, count, nothingToDo } from '../base';
 import { snapshotOf } from '../model/chain';
 import { changesOf } from '../model/changes';
-import { readHistory } from '../model/history';
-import type { OperationMeta } from '../model/operation';
+import { readHistory, type History } from '../model/history';
+import type { Operation, OperationMeta } from '../model/operation';
+import type { Warning } from '../model/steps/description';
 import { STEP_KINDS } from '../model/steps/kinds';
 import { subsetOf, withFiles, type FileSubset } from '../model/subsets';
 import type { Workspace } from '../model/workspace';
+import { RECENT_TURNS } from '../record/reconcile';
 import { diffSnapshots, readCommitHeader, type Oid } from '../store';
 import { PlanDraft } from './draft';
 import { mergeIntoDraft } from './merge-file';
 import type { Plan, Selection, UndoRequest } from './plan';
 import { aboutRunning, catchUpFor, finishPlan, type Retry } from './planning';
 import { renameFinder } from './renames';
+import { aboutRewind } from './rewind-warning';
 
 export interface OopsRequest extends Pick<UndoRequest, 'onConflict'>, Pick<Selection, 'except'> {
   /** Default: the latest undo, redo or restore that has not been reversed. */
@@ -56,7 +59,11 @@ export async function planOops(ws: Workspace, request: OopsRequest = {}): Promis
     turns: operation.turns,
     kept: [],
     steps: (await Promise.all(undoing)).filter((step) => !!step),
-    warnings: aboutRunning(history, []),
+    warnings: [
+      ...aboutRunning(history, []),
+      ...(await aboutLaterWork(history, operation)),
+      ...(await aboutRewind(history, operation.id)).map((warning) => ({ kind: 'chat' as const, ...warning })),
+    ],
     effects: {
       undone: {},
       closes: [],
@@ -79,4 +86,12 @@ export async function planOops(ws: Workspace, request: OopsRequest = {}): Promis
     plan.effects.undone[record.turn] = { from, to: withFiles(to, changes, new Map(others)) };
   }
   return plan;
+}
+
+/** Oops is pressed in a hurry, for what happened a moment ago. Anything older needs a look. */
+async function aboutLaterWork({ ledger }: History, { id, at, title }: Operation): Promise<Warning[]> {
+  const operations = (await ledger.list('operations')).filter((other) => other.id > id).length;
+  const turns = (await ledger.newest(RECENT_TURNS)).filter(({ files, startedAt }) => files && startedAt > at).length;
+  const since = [operations && count(operations, 'later operation'), turns && count(turns, 'later turn')].filter(Boolean);
+  return since.length ? [{ kind: 'reaches-back', message: `This goes back past ${since.join(' and ')}, to "${title}".` }] : [];
 }

@@ -1,5 +1,5 @@
 // Plans that put the workspace back as it was at one moment. Nothing is merged: what is overwritten waits for an oops.
-import { ancestorsOf, noSuchPath, shellWord, withinAny } from '../base';
+import { ancestorsOf, noSuchPath, shellWord } from '../base';
 import { workOf, type ChainMeta } from '../model/chain';
 import { readHistory } from '../model/history';
 import { momentAt } from '../model/points';
@@ -21,6 +21,7 @@ import {
 import { PlanDraft } from './draft';
 import { findMoved, leaveMoved, startOf } from './moved';
 import { flagOthersChanges } from './others-changes';
+import { isGlob, pathMatcher } from './path-names';
 import type { Plan, RestoreRequest } from './plan';
 import { aboutBranch, aboutRunning, catchUpToPlan, finishPlan, type Retry } from './planning';
 import { undoneAfterRestore } from './restore-undone';
@@ -52,7 +53,10 @@ function retryOf({ to }: RestoreRequest): Retry {
 export async function planRestore(ws: Workspace, request: RestoreRequest): Promise<Plan> {
   await momentAt(ws.objects, await readHistory(ws), request.to);
   const named = request.files?.length ? request.files : undefined;
-  const history = await catchUpToPlan(ws, named && !(await readHistory(ws)).state.open.length ? named : 'whole');
+  const history = await catchUpToPlan(
+    ws,
+    named && !named.some(isGlob) && !(await readHistory(ws)).state.open.length ? named : 'whole',
+  );
   const moment = await momentAt(ws.objects, history, request.to);
   const turns = (await history.ledger.allTurns()).filter((record) => !record.aborted);
   const later = turns.filter(({ turn }) => turn >= moment.nextTurn);
@@ -61,7 +65,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
     ? await withLaterKnowledge(ws, moment.snapshot, own && 'beforeStep' in request.to ? [own, ...later] : later)
     : moment.snapshot;
 
-  for (const path of named ?? []) {
+  for (const path of named?.filter((name) => !isGlob(name)) ?? []) {
     const known = (await lookUp(ws.objects, target, path)) ?? (await lookUp(ws.objects, history.latest, path));
     if (!known)
       throw noSuchPath(
@@ -73,17 +77,18 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
   const { at } = (await readCommitHeader<{ at: number }>(ws.objects, moment.commit)).meta;
   const moved = named ? [] : await findMoved(ws, changes, Math.min(at, later[0] ? startOf(later[0]) : at));
   const except = [...(request.except ?? []), ...moved.map(({ to }) => to)];
-  const [isNamed, isExcepted] = [withinAny(named ?? ['']), withinAny(except)];
+  const differing = changes.map(({ path }) => path);
+  const [isNamed, isExcepted] = [pathMatcher(named ?? [''], differing), pathMatcher(except, differing)];
   const covers = (path: string): boolean => isNamed(path) && !isExcepted(path);
-  const parents = new Set(named?.flatMap(ancestorsOf));
-  const draft = new PlanDraft(ws, history.latest, { files: named, onConflict: 'skip' });
+  const parents = new Set(named && differing.filter(covers).flatMap(ancestorsOf));
+  const draft = new PlanDraft(ws, history.latest, { files: named, onConflict: 'skip', databases: request.databases });
   for (const { path, before: then, after: now } of changes) {
     const isMissingParent = parents.has(path) && !now && then?.kind === 'folder';
     if ((covers(path) || isMissingParent) && !draft.skipIfProtected(path, now, then)) await draft.put(path, bare(then));
   }
   for (const { path, gap } of await listGaps(ws.objects, history.latest)) {
-    // Caches lie all over a tree; naming those at the top says enough.
-    const worthNaming = gap.reason !== 'generated' || !path.includes('/');
+    // Nobody expects dependencies and caches to be restored, unless they are named.
+    const worthNaming = gap.reason !== 'generated' || named?.includes(path);
     if (covers(path) && worthNaming && sameEntry(gap, await lookUp(ws.objects, target, path))) draft.skipGap(path, gap, true);
   }
   // What a turn is known to have changed inside a gap shows in no snapshot.

@@ -1,12 +1,12 @@
 // Plans for undo and redo, which are one merge in two directions.
-import { ancestorsOf, nothingToDo, shellWord, turnsInWords, withinAny } from '../base';
+import { ancestorsOf, badUsage, nothingToDo, shellWord, turnsInWords } from '../base';
 import { workOf } from '../model/chain';
 import { pathsOf } from '../model/changes';
 import { readHistory, type History } from '../model/history';
 import { isCaptured } from '../model/measure';
 import type { TurnRecord } from '../model/state';
 import type { Warning } from '../model/steps/description';
-import { subsetOf, withFiles, type FileSubset } from '../model/subsets';
+import { subsetOf, withFiles } from '../model/subsets';
 import type { Change } from '../model/turn';
 import { besideOf } from '../model/work';
 import type { Workspace } from '../model/workspace';
@@ -16,13 +16,15 @@ import { aboutPassedOver, defaultForRedo, defaultsForUndo } from './defaults';
 import { doubtInWords } from './doubts';
 import { PlanDraft } from './draft';
 import { leaveMoved } from './moved';
-import { draftPart, overlap, partsOf, type Direction, type Part } from './parts';
+import { draftPart, overlap, partsOf, subsetsAfter, type Direction, type Part } from './parts';
+import { pathMatcher } from './path-names';
 import type { Plan, UndoRequest } from './plan';
 import { aboutBranch, aboutRunning, catchUpFor, catchUpToPlan, finishPlan, type Retry } from './planning';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
 
-function retryOf(direction: Direction, turns: number[], { hunks, uncertain }: UndoRequest): Retry {
+function retryOf(direction: Direction, turns: number[], { hunks, uncertain, step }: UndoRequest): Retry {
   const ids = Object.keys(hunks ?? {}).flatMap((id) => ['--hunk', id]);
+  if (step) ids.push('--step', String(step));
   return (file, flags) => {
     const all = new Set([...(uncertain ? ['--uncertain'] : []), ...flags]);
     return ['unturn', direction, ...turns, '--file', shellWord(file), ...ids, ...all].join(' ');
@@ -31,9 +33,11 @@ function retryOf(direction: Direction, turns: number[], { hunks, uncertain }: Un
 
 /** Lists the part's changes that were not captured as skipped, and says whether there are any. */
 async function skipUncaptured(draft: PlanDraft, history: History, { record }: Part, request: UndoRequest): Promise<boolean> {
-  const isNamed = request.files?.length ? withinAny(request.files) : (): boolean => !request.hunks;
   const uncaptured = await uncapturedOf(draft.ws, history, record);
-  for (const { path, reason } of uncaptured) if (isNamed(path)) draft.skipped.set(path, { reason });
+  const paths = uncaptured.map(({ path }) => path);
+  const isNamed = request.files?.length ? pathMatcher(request.files, paths) : (): boolean => !request.hunks && !request.step;
+  const isExcepted = pathMatcher(request.except ?? [], paths);
+  for (const { path, reason } of uncaptured) if (isNamed(path) && !isExcepted(path)) draft.skipped.set(path, { reason });
   return uncaptured.length > 0;
 }
 
@@ -78,7 +82,7 @@ async function planTurns(
     return planTurns(ws, direction, request, turns, [...new Set([...cascaded, ...inTheWay])]);
 
   const records = parts.map(({ record }) => record).sort((a, b) => a.turn - b.turn);
-  const whole = !request.files?.length && !request.hunks;
+  const whole = !request.files?.length && !request.hunks && !request.step;
   const sideEffects = await sideEffectsOf(ws, history, direction === 'undo' && whole ? records : []);
   const retry = retryOf(
     direction,
@@ -88,7 +92,7 @@ async function planTurns(
   const spared = new Map(parts.flatMap((part) => part.spared.map((change) => [change.path, { turn: part.record.turn, change }])));
   const plan = await finishPlan(draft, history, retry, {
     kind: direction,
-    title: `${direction === 'undo' ? 'Undo' : 'Redo'} ${whole && !request.except?.length ? '' : 'part of '}${turnsInWords(planned)}`,
+    title: titleOf(direction, parts, request),
     turns: records.map(({ turn }) => turn),
     kept: direction === 'undo' ? await othersChangesIn(ws, records, whole ? undefined : named) : [],
     uncertain: Array.from(spared, ([path, { turn, change }]) => {
@@ -111,9 +115,9 @@ async function planTurns(
       closes: records.filter(({ state }) => state === 'open').map(({ turn }) => turn),
     },
   });
-  for (const { record, changes, drafted } of parts) {
-    const files = new Map<string, FileSubset>();
-    for (const [{ change, to }, path] of drafted) if (path !== undefined && !draft.isBlocked(path)) files.set(change.path, to);
+  for (const part of parts) {
+    const { record, changes } = part;
+    const files = await subsetsAfter(draft, part);
     // What kept the turn from counting as undone may have been dealt with by hand.
     const isFinished = record.undone === 'all' && record.state === 'partly-undone' && plan.effects.noSideEffects?.[record.turn];
     if (files.size || isFinished)
@@ -121,6 +125,13 @@ async function planTurns(
   }
   if (direction === 'undo' && plan.actions.length) Object.assign(plan.effects.undone, await staysUndone(history, plan));
   return plan;
+}
+
+function titleOf(direction: Direction, parts: Part[], { files, hunks, except, step }: UndoRequest): string {
+  const part = step ? `step ${step} of ` : files?.length || hunks || except?.length ? 'part of ' : '';
+  const [only, other] = new Set(parts.flatMap(({ selected }) => selected.map(({ change }) => change.path)));
+  const turns = turnsInWords(parts.map(({ record }) => record.turn));
+  return `${direction === 'undo' ? 'Undo' : 'Redo'} ${part}${turns}${only && !other ? ` in ${only}` : ''}`;
 }
 
 /** Where the named files should be, going by the turn's subsets. */
@@ -156,7 +167,8 @@ async function othersChangesIn(ws: Workspace, records: TurnRecord[], only: Chang
 }
 
 /** An open turn's latest edits may be in no snapshot yet. */
-async function historyWithOpenTurns(ws: Workspace, turns: number[] | undefined): Promise<History> {
+async function historyWithOpenTurns(ws: Workspace, { turns, step }: UndoRequest): Promise<History> {
+  if (step && turns?.length !== 1) throw badUsage('A step belongs to one turn, so name just that turn.');
   const history = await readHistory(ws);
   for (const turn of turns ?? []) await history.ledger.turn(turn);
   return history.state.open.some(({ record }) => !turns?.length || turns.includes(record.turn))
@@ -165,7 +177,7 @@ async function historyWithOpenTurns(ws: Workspace, turns: number[] | undefined):
 }
 
 export async function planUndo(ws: Workspace, request: UndoRequest = {}): Promise<Plan> {
-  const history = await historyWithOpenTurns(ws, request.turns);
+  const history = await historyWithOpenTurns(ws, request);
   if (request.turns?.length) return planTurns(ws, 'undo', request, request.turns);
   const warnings: Warning[] = [];
   const passedOver: Plan[] = [];
@@ -192,6 +204,6 @@ export async function planUndo(ws: Workspace, request: UndoRequest = {}): Promis
 }
 
 export async function planRedo(ws: Workspace, request: UndoRequest = {}): Promise<Plan> {
-  const history = await historyWithOpenTurns(ws, request.turns);
+  const history = await historyWithOpenTurns(ws, request);
   return planTurns(ws, 'redo', request, request.turns?.length ? request.turns : [await defaultForRedo(ws, history)]);
 }

@@ -9,25 +9,31 @@ import type { SubsetChange } from './subset-change';
 
 /** Part of a turn. With no `files` and no `hunks`, all of it. Paths are relative to the workspace, with `/`. */
 export interface Selection {
-  /** Files, or folders for all below them. */
+  /** Files, globs, or folders for all below them. */
   files?: string[];
   hunks?: HunkSubset;
-  /** Files to leave out, as when they are unticked in a plan. */
+  /** The same, to leave out, as when files are unticked in a plan. */
   except?: string[];
 }
 
 export interface UndoRequest extends Selection {
   /** Default for undo: the latest turn with something left to undo. For redo: the one undone last. */
   turns?: number[];
+  /** Only what this step of the one turn did. */
+  step?: number;
   /** Without one, a conflict blocks the plan. */
   onConflict?: 'markers' | 'overwrite' | 'skip';
   /** Undo the later turns in the way too. */
   cascade?: boolean;
   /** Also take what may not be the turn's: all of it, or these files. Hunks that are named count as asked for, unless it is false. */
   uncertain?: boolean | string[];
+  /** Also write files outside the workspace: all of them, or these absolute paths. */
+  outside?: boolean | string[];
+  /** Also write ignored databases that still exist: all of them, or these. */
+  databases?: boolean | string[];
 }
 
-export interface RestoreRequest extends Pick<Selection, 'files' | 'except'> {
+export interface RestoreRequest extends Pick<UndoRequest, 'files' | 'except' | 'outside' | 'databases'> {
   to: Exclude<Point, 'now'>;
   staged?: boolean;
 }

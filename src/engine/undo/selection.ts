@@ -1,10 +1,11 @@
-import { ancestorsOf, noSuchPath, UnturnError, withinAny } from '../base';
+import { ancestorsOf, noSuchPath, UnturnError } from '../base';
 import { changesOf, pathsOf } from '../model/changes';
 import { getHunks } from '../model/hunks';
 import { sameSubset, subsetOf, withFiles, withHunks, type FileSubset } from '../model/subsets';
 import { transact } from '../model/transaction';
 import type { Change, TurnSubset } from '../model/turn';
 import type { Workspace } from '../model/workspace';
+import { isGlob, pathMatcher } from './path-names';
 import type { Selection } from './plan';
 
 export interface Selected {
@@ -19,8 +20,6 @@ export interface Selected {
 export class Selector {
   private readonly unmatchedFiles: Set<string>;
   private readonly unmatchedHunks: Set<string>;
-  private readonly isNamed: (path: string) => boolean;
-  private readonly isExcepted: (path: string) => boolean;
   readonly isWhole: boolean;
 
   constructor(
@@ -29,18 +28,19 @@ export class Selector {
   ) {
     this.unmatchedFiles = new Set(selection.files);
     this.unmatchedHunks = new Set(Object.keys(selection.hunks ?? {}));
-    this.isNamed = withinAny(selection.files ?? []);
-    this.isExcepted = withinAny(selection.except ?? []);
     this.isWhole = !this.unmatchedFiles.size && !this.unmatchedHunks.size;
   }
 
   /** The changes whose subset differs once the selection is set, or cleared. */
   async select(turn: number, changes: Change[], subsets: TurnSubset, set: boolean): Promise<Selected[]> {
-    const { hunks = {}, files } = this.selection;
+    const { hunks = {}, files, except = [] } = this.selection;
+    const known = changes.flatMap(pathsOf);
+    const [isNamed, isExcepted] = [pathMatcher(files ?? [], known), pathMatcher(except, known)];
+    for (const glob of files?.filter(isGlob) ?? []) if (known.some(pathMatcher([glob], known))) this.unmatchedFiles.delete(glob);
     const selected: Selected[] = [];
     for (const change of changes) {
       const paths = pathsOf(change);
-      const named = paths.some(this.isNamed);
+      const named = paths.some(isNamed);
       if (named) for (const path of paths) for (const name of ['', path, ...ancestorsOf(path)]) this.unmatchedFiles.delete(name);
       const from = subsetOf(subsets, change.path);
       let to: FileSubset = this.isWhole || named ? set || undefined : from;
@@ -53,7 +53,7 @@ export class Selector {
         byHunk = chosen.length > 0;
         if (byHunk) to = withHunks(change, own, from, hunks, set);
       }
-      if (!sameSubset(from, to) && !paths.some(this.isExcepted)) selected.push({ change, from, to, byHunk });
+      if (!sameSubset(from, to) && !paths.some(isExcepted)) selected.push({ change, from, to, byHunk });
     }
     return selected;
   }
@@ -67,7 +67,7 @@ export class Selector {
   check(turns: number[], uncovered: string[] = []): void {
     const where = turns.length === 1 ? `Turn ${turns[0]}` : turns.length ? 'None of these turns' : 'No turn';
     const hint = turns.length ? `See what changed with \`unturn show ${turns[0]}\`.` : 'See the turns with `unturn list`.';
-    const [file] = [...this.unmatchedFiles].filter((path) => !uncovered.some(withinAny([path])));
+    const [file] = [...this.unmatchedFiles].filter((path) => !uncovered.some(pathMatcher([path], uncovered)));
     const [hunk] = this.unmatchedHunks;
     if (file !== undefined)
       throw noSuchPath(`${where} ${turns.length === 1 ? 'did not change' : 'changed'} ${file || 'anything'}.`, hint);

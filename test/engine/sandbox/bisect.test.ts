@@ -89,6 +89,12 @@ describe('bisect', () => {
     expect(box.state()).toEqual(before);
   });
 
+  it('says that a mistyped command is not found, not that it always failed', async () => {
+    const { ws, turn } = await project();
+    await turn('echo 1 >one');
+    await expect(bisect(ws, { command: 'grpe good a.txt' })).rejects.toThrow(/command was not found: .*grpe/);
+  });
+
   it('ends the command and removes the copy when cancelled', async () => {
     const { ws, turn } = await project();
     await turn('echo 1 >one');

@@ -10,7 +10,7 @@ export interface PlanRow {
 }
 
 export interface PlanSection {
-  kind: 'restored' | 'removed' | 'merged' | 'overwritten' | 'conflicts' | 'kept' | 'uncertain' | 'skipped' | 'remaining';
+  kind: 'restored' | 'removed' | 'merged' | 'overwritten' | 'outside' | 'conflicts' | 'kept' | 'uncertain' | 'skipped' | 'remaining';
   heading: string;
   rows: PlanRow[];
 }
@@ -29,6 +29,11 @@ export interface Warning {
     | 'staged'
     | 'moved'
     | 'passed-over'
+    | 'reaches-back'
+    | 'lost-name'
+    | 'chat'
+    | 'database'
+    | 'effect'
     | 'detected';
   /** One sentence for the person. */
   message: string;

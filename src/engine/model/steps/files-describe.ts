@@ -52,7 +52,7 @@ function actionRow(action: Action, hidePrivate: boolean): PlanRow {
     (result ?? expected)?.kind === 'folder' && !modeOnly && 'empty folder',
     modeOnly && `mode ${result.mode.toString(8)}`,
     action.action === 'markers' && 'with conflict markers',
-    action.action === 'overwrite' && 'later changes are overwritten',
+    action.action === 'overwrite' && 'later changes will be overwritten',
     action.close && 'close merge',
     action.renamedFrom && `renamed from ${action.renamedFrom}`,
     action.notByTurns && 'has changes that no turn made',
@@ -67,10 +67,10 @@ export function describeFiles({ actions }: FilesStep, hidePrivate: boolean): Ste
     actions.filter(({ action }) => kinds.includes(action)).map((action) => actionRow(action, hidePrivate));
   return {
     sections: [
-      { kind: 'restored', heading: 'Restored', rows: rows('restore') },
-      { kind: 'removed', heading: 'Removed', rows: rows('remove') },
-      { kind: 'merged', heading: 'Merged, keeping later changes', rows: rows('merge') },
-      { kind: 'overwritten', heading: 'Forced', rows: rows('markers', 'overwrite') },
+      { kind: 'restored', heading: 'Will be restored', rows: rows('restore') },
+      { kind: 'removed', heading: 'Will be removed', rows: rows('remove') },
+      { kind: 'merged', heading: 'Will be merged, keeping later changes', rows: rows('merge') },
+      { kind: 'overwritten', heading: 'Will be forced', rows: rows('markers', 'overwrite') },
     ],
     warnings: aboutActions(actions),
   };
