@@ -17,6 +17,7 @@ export * from './scan';
 export * from './model';
 export * from './record';
 export * from './undo';
+export * from './review';
 export * from './query';
 export * from './share';
 export * from './sandbox';
