@@ -1,6 +1,7 @@
 // Reading and merging the files that entries name.
 import { MB, refusalError } from '../base';
-import { isBlob, type Entry } from '../store';
+import { isTooLargeToCompare } from '../scan/large-files';
+import { isBlob, isLarge, type Entry } from '../store';
 import { isBinary, merge, type MergeResult } from '../text';
 import type { Workspace } from './workspace';
 
@@ -15,7 +16,7 @@ export async function textsOf<Entries extends (Entry | undefined)[]>(
   ws: Workspace,
   ...entries: Entries
 ): Promise<{ [K in keyof Entries]: Buffer } | undefined> {
-  if (entries.some((entry) => entry && entry.kind !== 'file')) return undefined;
+  if (entries.some((entry) => entry && (entry.kind !== 'file' || isTooLargeToCompare(ws, entry)))) return undefined;
   const texts = await Promise.all(entries.map((entry) => readEntry(ws, entry)));
   return texts.some((text) => isBinary(text) || text.length > ws.settings.maxDiffMB * MB)
     ? undefined
@@ -31,4 +32,9 @@ export async function mergeEntries(
 ): Promise<MergeResult | undefined> {
   const texts = await textsOf(ws, ...entries);
   return texts && merge({ path, base: texts[0], ours: texts[1], theirs: texts[2], labels });
+}
+
+/** For pairing renames by likeness. A large file reads as empty, so it is paired only with its exact copy. */
+export function readToPair(ws: Workspace): (item: { oid: string }) => Promise<Buffer> {
+  return ({ oid }) => (isLarge(oid) ? Promise.resolve(Buffer.alloc(0)) : ws.objects.read(oid));
 }

@@ -1,8 +1,10 @@
 // From raw differences to the changes that people see: renames paired, lines counted, rewrites flagged.
 import { LRUCache } from 'lru-cache';
 import { ancestorsOf, MB } from '../base';
+import { isTooLargeToCompare } from '../scan/large-files';
 import { isBlob, type BlobEntry, type Entry } from '../store';
 import { countLines, isBinary, pairRenames } from '../text';
+import { readToPair } from './entries';
 import type { StoredChange } from './stored-change';
 import type { Change } from './turn';
 import type { Workspace } from './workspace';
@@ -24,7 +26,7 @@ export async function renamesIn(ws: Workspace, changes: StoredChange[]): Promise
       .map((change) => ({ ...change, oid: (change[side] as BlobEntry).oid }));
   const [removed, added] = [candidates('before', 'after'), candidates('after', 'before')];
   if (!removed.length || !added.length) return new Map();
-  return new Map((await pairRenames(removed, added, ({ oid }) => ws.objects.read(oid))).map(([from, to]) => [to.path, from]));
+  return new Map((await pairRenames(removed, added, readToPair(ws))).map(([from, to]) => [to.path, from]));
 }
 
 export async function measure(ws: Workspace, changes: StoredChange[]): Promise<StoredChange[]> {
@@ -34,6 +36,7 @@ export async function measure(ws: Workspace, changes: StoredChange[]): Promise<S
     const oids = entries.map((entry) => (isBlob(entry) ? entry.oid : ''));
     const known = counted.get(oids.join());
     if (known || oids[0] === oids[1] || budget < 0) return known ?? { added: 0, deleted: 0, beforeLines: 0 };
+    if (entries.some((entry) => isTooLargeToCompare(ws, entry))) return { added: 0, deleted: 0, beforeLines: 0, binary: true };
     const texts = (await Promise.all(oids.map((oid) => (oid ? ws.objects.read(oid) : Buffer.alloc(0))))) as [Buffer, Buffer];
     budget -= texts[0].length + texts[1].length;
     const whole = texts.some((text) => isBinary(text) || text.length > maxDiffMB * MB);

@@ -7,7 +7,7 @@ import { workspaceAt, type Workspace } from '../model/workspace';
 import { snapshotAt } from '../query/turns';
 import { setEnabled, writeMark } from '../record/by-hand';
 import { rememberPrivateIn } from '../record/private-paths';
-import { diffSnapshots, isBlob, type PathChange, type Snapshot } from '../store';
+import { copyContent, diffSnapshots, isBlob, type PathChange, type Snapshot } from '../store';
 import { withChanges, type Scratch } from './scratch';
 
 export interface IsolatedWork {
@@ -47,7 +47,7 @@ export function whyCopyStays(copy: Workspace, differences: PathChange[]): string
 export async function copyChanges(tx: Transaction, { copy, changes }: IsolatedWork): Promise<void> {
   const { objects } = tx.ws;
   for (const entry of changes.flatMap(({ before, after }) => [before, after]).filter(isBlob)) {
-    objects.write('blob', await copy.objects.read(entry.oid));
+    await copyContent(copy.objects, objects, entry.oid);
     await objects.drain();
   }
   await rememberPrivateIn(tx, changes);

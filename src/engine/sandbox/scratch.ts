@@ -30,6 +30,7 @@ import {
   EMPTY_SNAPSHOT,
   isBlob,
   listGaps,
+  writeContent,
   type BlobEntry,
   type Entry,
   type GapReason,
@@ -153,9 +154,10 @@ export class Scratch {
   }
 
   private async write(relative: string, entry: BlobEntry): Promise<void> {
-    const [file, bytes] = [onDisk(this.root, relative), await this.ws.objects.read(entry.oid)];
-    if (entry.kind === 'link') return linkInCopy(relative, bytes.toString(), this.relocation);
-    await fs.writeFile(file, bytes, { flag: 'wx' });
+    const { objects } = this.ws;
+    if (entry.kind === 'link') return linkInCopy(relative, (await objects.read(entry.oid)).toString(), this.relocation);
+    const file = onDisk(this.root, relative);
+    await writeContent(objects, entry.oid, file, { flush: false });
     await fs.chmod(file, entry.mode);
   }
 }

@@ -42,7 +42,7 @@ async function recheck(tx: Transaction, plan: Plan, actions: Action[]): Promise<
 /** A plan's merged files are in no snapshot yet, so a clean-up since it was made has taken them. */
 async function checkNotCollected(ws: Workspace, plan: Plan): Promise<void> {
   for (const { result } of ws.objects.collectedAt() > plan.madeAt - CLOCK_SLACK_MS ? plan.actions : []) {
-    if (!isBlob(result) || (await ws.objects.find(result.oid))) continue;
+    if (!isBlob(result) || (await ws.objects.has(result.oid))) continue;
     throw refusalError(
       'stale-plan',
       'The store was cleaned up after the plan was made, so nothing was written.',

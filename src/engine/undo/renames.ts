@@ -1,5 +1,6 @@
 import { snapshotOf } from '../model/chain';
 import { changeAt } from '../model/changes';
+import { readToPair } from '../model/entries';
 import type { TurnRecord } from '../model/state';
 import { diffSnapshots, type Entry, type FileEntry, type Oid } from '../store';
 import { pairRenames } from '../text';
@@ -24,7 +25,7 @@ export function renameFinder(
     const added = differences.flatMap(({ path, before, after }) =>
       isFile(after) && isVacant(before) ? [{ path, oid: after.oid }] : [],
     );
-    const pairs = await pairRenames(removed, added, ({ oid }) => ws.objects.read(oid));
+    const pairs = await pairRenames(removed, added, readToPair(ws));
     return new Map(pairs.map(([from, to]) => [from.path, to.path]));
   };
 

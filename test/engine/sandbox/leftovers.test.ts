@@ -39,7 +39,7 @@ describe('a scratch copy whose process was killed', () => {
 
   it('stays, and is named once, where it holds work that cannot be captured', () => {
     const { box, copies, failures } = project();
-    box.unturn(['run', '--isolate', '--', 'sh', '-c', `truncate -s 60M big; ${DIE}`]);
+    box.unturn(['run', '--isolate', '--', 'sh', '-c', `truncate -s 2G big; ${DIE}`]);
     for (let time = 0; time < 2; time++) box.unturn(['bisect', '--', 'true']);
     expect(failures()).toMatchObject([{ message: expect.stringContaining(copies()[0]) }]);
   });
