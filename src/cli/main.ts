@@ -14,6 +14,7 @@ import { addTakeBackCommands } from './commands/takeback';
 import { addUiCommand } from './commands/ui';
 import { addUpkeepCommands } from './commands/upkeep';
 import { addWatchCommands } from './commands/watch';
+import { addWorkspacesCommand } from './commands/workspaces';
 import { EXIT, reportFailure, reportWrongUsage } from './failure';
 import { survivePipes } from './terminal/output';
 
@@ -24,6 +25,7 @@ const FAMILIES = [
   addWatchCommands,
   addStatusCommand,
   addListCommand,
+  addWorkspacesCommand,
   addShowCommands,
   addFindCommands,
   addUiCommand,

@@ -3,6 +3,7 @@ import {
   addMark,
   blameFile,
   catchUp,
+  didSomething,
   getStatus,
   getSteps,
   getTurn,
@@ -77,9 +78,7 @@ export function addLookTools(session: Session): void {
     },
     async (ws, { agent, page }) => {
       await catchUp(ws, { extent: 'recent' });
-      const turns = (await listTurns(ws, { agent }))
-        .filter((turn) => turn.files > 0 || turn.uncaptured || turn.state === 'open')
-        .reverse();
+      const turns = (await listTurns(ws, { agent })).filter((turn) => didSomething(turn) || turn.state === 'open').reverse();
       const caller = await findCaller(ws, session.clientName, 'list');
       const lines = turns.map((turn) => turnLine(turn, belongsTo(turn, caller)));
       return lines.length > 0 ? paged(lines, page) : 'No turn has changed a file yet.';
@@ -110,7 +109,8 @@ export function addLookTools(session: Session): void {
         detail.prompt.trim() === detail.label ? [] : section('Prompt', detail.prompt.split('\n')),
       ];
       for (const change of changes) lines.push(await changeLines(ws, detail, change, isPrivateChange(isPrivate, change), !stat));
-      if (changes.length === 0) lines.push([only ? `It did not change ${inert(only)}.` : 'It changed nothing.']);
+      if (changes.length === 0)
+        lines.push([only ? `It did not change ${inert(only)}.` : detail.git ? 'It changed no file.' : 'It changed nothing.']);
       return paged(lines.flat(), page);
     },
   );

@@ -1,4 +1,4 @@
-import { getHunks, hunkState, inert, type Change, type Turn, type TurnDetail, type Workspace } from '../engine';
+import { getHunks, gitInWords, hunkState, inert, type Change, type Turn, type TurnDetail, type Workspace } from '../engine';
 import { count } from '../engine/base/words';
 
 const SIGNS = { context: ' ', added: '+', removed: '-' };
@@ -11,7 +11,13 @@ export function turnLine(turn: Turn, yours = false): string {
     turn.markers?.length && 'conflict markers',
     turn.formatting && 'formatting only',
   ];
-  const facts = [turn.agent, ...flags.filter(Boolean), size, new Date(turn.startedAt).toISOString()];
+  const facts = [
+    turn.agent,
+    ...flags.filter(Boolean),
+    size,
+    ...gitInWords(turn).map(inert),
+    new Date(turn.startedAt).toISOString(),
+  ];
   return `Turn ${turn.turn} (${facts.join(', ')}): ${inert(turn.label)}`;
 }
 

@@ -41,6 +41,10 @@ const filesInput = z.array(z.string().min(1)).min(1).optional().describe('Only t
 const excludeInput = z.array(z.string().min(1)).min(1).optional().describe('All but these files, folders or globs.');
 /** An agent may not overwrite a conflict. */
 const WAYS_OUT: Partial<Record<WayOut, string>> = { skip: 'skipConflicts', cascade: 'cascade' };
+const gitInput = z
+  .boolean()
+  .optional()
+  .describe('Also put back HEAD, refs, stashes and the index. Only where the user allows it.');
 const planning = { readOnlyHint: true };
 
 export function addTakeBackTools(session: Session): void {
@@ -83,6 +87,7 @@ export function addTakeBackTools(session: Session): void {
         skipConflicts: z.boolean().optional().describe('Leave files that conflict with later edits as they are.'),
         cascade: z.boolean().optional().describe('Also undo the later turns that conflict.'),
         uncertain: z.boolean().optional().describe("Also take what may not be the turn's. Only where the user allows any turn."),
+        git: gitInput,
         page: pageInput,
       },
       annotations: planning,
@@ -95,6 +100,7 @@ export function addTakeBackTools(session: Session): void {
       const plan = await planUndo(ws, {
         turns,
         step: args.step,
+        git: gitAllowed(ws, args.git),
         except: args.exclude?.map((file) => pathIn(ws, file)),
         files: args.files?.map((file) => pathIn(ws, file)),
         hunks: args.hunks && Object.fromEntries(args.hunks.map((id) => [id, true])),
@@ -121,6 +127,7 @@ export function addTakeBackTools(session: Session): void {
         beforeStep: turnInput.optional().describe('Go to before this step of that turn instead.'),
         mark: z.string().min(1).optional().describe('Go to this mark, in place of a turn.'),
         files: filesInput,
+        git: gitInput,
         page: pageInput,
       },
       annotations: planning,
@@ -129,7 +136,11 @@ export function addTakeBackTools(session: Session): void {
       await checkAllowed(ws, { kind: 'restore', turns: [] });
       return offer(
         ws,
-        await planRestore(ws, { to: pointOf(args), files: args.files?.map((file) => pathIn(ws, file)) }),
+        await planRestore(ws, {
+          to: pointOf(args),
+          git: gitAllowed(ws, args.git),
+          files: args.files?.map((file) => pathIn(ws, file)),
+        }),
         args.page,
       );
     },
@@ -151,6 +162,10 @@ export function addTakeBackTools(session: Session): void {
       return withWorkspace(offered.root, async (ws) => {
         // The person may have narrowed the setting since.
         await checkAllowed(ws, offered.plan, offered.caller);
+        gitAllowed(
+          ws,
+          offered.plan.steps.some(({ kind }) => kind === 'git'),
+        );
         const { title, files } = await applyPlan(ws, offered.plan);
         const changed = `${count(files, 'file')} changed on disk, so read again before editing.`;
         const outcome = offered.plan.complete ? `Done: ${title}.` : `${title}. ${outcomeInWords(offered.plan)}`;
@@ -158,6 +173,17 @@ export function addTakeBackTools(session: Session): void {
       });
     },
   );
+}
+
+/** Without the setting, a plan touches nothing in `.git`. */
+function gitAllowed({ settings }: Workspace, asked: boolean | undefined): boolean | undefined {
+  if (asked && !settings.mcpGit)
+    throw refusalError(
+      'declined',
+      'Agents may not change git here.',
+      'Ask the user to run the command with --git, or set mcpGit to true.',
+    );
+  return settings.mcpGit ? asked : false;
 }
 
 /** An agent approves its own plans, so what it may touch is the person's choice. */

@@ -40,7 +40,7 @@ it.each<[string, (box: Box) => unknown, string[], number]>([
   ['a moved folder', later('mv node_modules x', ''), ['undo', '1'], 0],
   ['a commit', later('git commit -qam x', ''), ['undo', '1'], 0],
   ['a new branch to stand on', later('git switch -qc topic; git switch -q spare; git branch -qD topic', ''), ['undo', '1'], 0],
-  ['a deleted branch', later('git branch -qD spare', ''), ['undo', '1'], 0],
+  ['a deleted branch', later('git branch -qD spare', ''), ['undo', '1', '--no-git'], 0],
   ['a restore that needs a yes', later('true', ''), ['restore', '1'], 1],
 ])('the advice on %s works', (_, wreck, words, code) => {
   const box = setUp();

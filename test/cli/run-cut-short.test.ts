@@ -12,6 +12,6 @@ test('what changed after a run was killed is not undone unasked', () => {
   const box = scratch().repo();
   box.unturn(['run', '--', 'sh', '-c', 'echo x >>b.txt; kill -9 $PPID']);
   box.sh('echo mine >mine.txt');
-  expect(box.unturn(['undo'])).toMatchObject({ code: 1, stdout: expect.stringContaining("may be someone else's") });
+  expect(box.unturn(['undo'])).toMatchObject({ code: 1, stdout: expect.stringContaining("may not be the turn's") });
   expect(box.read('mine.txt')).toBe('mine\n');
 });

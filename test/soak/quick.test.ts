@@ -1,6 +1,7 @@
 // A small share of `npm run soak`.
 import { expect, it } from 'vitest';
 import { runAuthorSequences } from './authors';
+import { killGitSteps, runGitSequences } from './git';
 import { killAtRandom, raceWriters } from './mishaps';
 import { runSequence } from './sequence';
 
@@ -23,4 +24,9 @@ it('a kill at any moment leaves the workspace whole, and the next command recove
 
 it('eight agents at once each get their own turn (fault 18)', async () => {
   expect(await raceWriters(2)).toMatchObject({ writers: 8 });
+}, 600_000);
+
+it('undo --git and its oops are exact after random git commands, and all or nothing across a kill', async () => {
+  expect((await runGitSequences(1, 12)).exact).toBeGreaterThan(8);
+  expect((await killGitSteps(1, 4)).kills).toBe(4);
 }, 600_000);

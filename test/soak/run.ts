@@ -1,10 +1,11 @@
-// npm run soak [-- --sequences N --authors N --kills N --disk N --steps N --seed N]
+// npm run soak [-- --sequences N --authors N --git N --git-kills N --kills N --disk N --steps N --seed N]
 import { parseArgs } from 'node:util';
 import { runAuthorSequences } from './authors';
+import { killGitSteps, runGitSequences } from './git';
 import { fillTheDisk, killAtRandom, raceWriters } from './mishaps';
 import { runSequence } from './sequence';
 
-const defaults = { sequences: 10_000, authors: 10_000, kills: 500, disk: 40, steps: 20, seed: 1 };
+const defaults = { sequences: 10_000, authors: 10_000, git: 500, 'git-kills': 100, kills: 500, disk: 40, steps: 20, seed: 1 };
 const { values } = parseArgs({
   options: Object.fromEntries(Object.keys(defaults).map((name) => [name, { type: 'string' as const }])),
 });
@@ -23,6 +24,8 @@ async function main() {
     console.log('Authors:', { ...counts, failures: failures.length });
     if (failures.length) throw new Error(failures.slice(0, 3).join('\n\n'));
   }
+  if (options.git) console.log('Git:', await runGitSequences(options.seed, options.git));
+  if (options['git-kills']) console.log('Kills in git:', await killGitSteps(options.seed, options['git-kills']));
   if (options.kills) console.log('Kills:', await killAtRandom(options.kills, options.seed));
   if (options.steps) console.log('Racing writers:', await raceWriters(options.steps));
   if (options.disk) console.log('Full disk:', await fillTheDisk(options.disk));

@@ -1,5 +1,15 @@
 import { Option, type Command } from 'commander';
-import { catchUp, importable, inert, listMarks, listTurns, type Mark, type Turn, type Workspace } from '../../engine';
+import {
+  catchUp,
+  didSomething,
+  importable,
+  inert,
+  listMarks,
+  listTurns,
+  type Mark,
+  type Turn,
+  type Workspace,
+} from '../../engine';
 import { count } from '../../engine/base/words';
 import { wholeNumber } from '../arguments';
 import { defineCommand, deletedProjectHint, inWorkspace, type WorkspaceContext } from '../command';
@@ -72,7 +82,7 @@ async function noTurns(ws: Workspace, filtered: boolean): Promise<string> {
 }
 
 function timeline(turns: Turn[], marks: Mark[], { all, limit }: ListOptions, hasOlder: boolean): string[] {
-  const unfolded = all ? turns : turns.filter((turn) => turn.files > 0 || turn.uncaptured || turn.state === 'open');
+  const unfolded = all ? turns : turns.filter((turn) => didSomething(turn) || turn.state === 'open');
   const shown = process.stdout.isTTY && !all && !limit ? unfolded.slice(-ROWS_ON_A_TERMINAL) : unfolded;
   const earlier = hasOlder || shown.length < unfolded.length;
   const since = earlier ? (shown[0]?.startedAt ?? 0) : 0;

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import {
   catchUp,
+  didSomething,
   getHunks,
   getSteps,
   getTurn,
@@ -76,7 +77,7 @@ export function addShowCommands(program: Command): void {
 async function chosenTurn(ws: Workspace, typed: string | undefined): Promise<number> {
   const named = typed === undefined ? undefined : turnNumber(typed);
   await catchUp(ws, { extent: 'recent' });
-  const turn = named ?? (await listTurns(ws)).findLast((row) => row.files > 0)?.turn;
+  const turn = named ?? (await listTurns(ws)).findLast(didSomething)?.turn;
   if (turn !== undefined) return turn;
   throw noSuchTurn('No turn has changed anything here yet.');
 }
@@ -131,10 +132,21 @@ function fileBlock(context: WorkspaceContext, turn: TurnDetail, change: ShownCha
   return [...diffLines(change, [], turn.undone), style.dim(`A private file. \`${command}\` shows its lines.`)];
 }
 
-function footnotes({ beside, uncovered, outside }: TurnDetail): string[] {
+function footnotes(turn: TurnDetail): string[] {
+  const { uncovered, outside, worktrees = [] } = turn;
+  const [brought, beside] = [true, false].map((byGit) => turn.beside.filter(({ by }) => (by === 'git') === byGit)) as [
+    TurnDetail['beside'],
+    TurnDetail['beside'],
+  ];
   const note = (title: string, paths: string[]): string[] =>
     paths.length ? [`${style.yellow(title)} ${someOf([...new Set(paths)].map(inert), 10)}`] : [];
   return [
+    ...(turn.git ?? []).map(({ text, loses }) => `${(loses ? style.red : style.yellow)('Git:')} ${inert(text)}`),
+    ...(brought.length ? [`${style.yellow('Git:')} brought in ${count(brought.length, 'file')}`] : []),
+    ...worktrees.map(
+      ({ root, turn, origin }) =>
+        `${style.yellow(origin ? 'Prompted in:' : 'Went on in:')} unturn -C ${inert(shellWord(root))} show ${turn}`,
+    ),
     ...note(
       'Changed meanwhile by others, and left out:',
       beside.map(({ path }) => path),

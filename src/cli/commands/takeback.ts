@@ -13,6 +13,7 @@ import {
 } from '../../engine';
 import { conversationOption, fileOption, repeated, stepOption, turnNumber, wholeNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
+import { planWithGit, withGitFlags } from '../takeback/ask-git';
 import { carryOut, type PlanFlags } from '../takeback/carry-out';
 import { listReversible } from '../takeback/operations';
 import { excludeOption, globFrom } from '../takeback/paths';
@@ -49,7 +50,7 @@ export function addTakeBackCommands(program: Command): void {
       ['undo 4 7 --dry-run', 'See the plan for two turns'],
     ],
   });
-  withConflictFlags(withPlanFlags(withPartFlags(undo)))
+  withConflictFlags(withGitFlags(withPlanFlags(withPartFlags(undo))))
     .option('--cascade', 'on a conflict, undo the later turns in the way too')
     .option('--uncertain', "also revert and remove what may not be the turn's")
     .action(inWorkspace((context, turns: string[], options: TakeBackOptions) => replay(context, 'undo', turns, options)));
@@ -61,7 +62,7 @@ export function addTakeBackCommands(program: Command): void {
     details: 'Default: the one undone last. It asks as `undo` does.',
     examples: [['redo 9 --file a.ts', 'Bring back what turn 9 did to one file']],
   });
-  withConflictFlags(withPlanFlags(withPartFlags(redo))).action(
+  withConflictFlags(withGitFlags(withPlanFlags(withPartFlags(redo)))).action(
     inWorkspace((context, turns: string[], options: TakeBackOptions) => replay(context, 'redo', turns, options)),
   );
 
@@ -70,7 +71,7 @@ export function addTakeBackCommands(program: Command): void {
     group: 'Take back',
     summary: 'Put the whole workspace back as it was before a turn',
     details:
-      'Everything since goes, your own edits too; `oops` brings it back. HEAD does not move. Needs --yes without a terminal.',
+      'Everything since goes, your own edits too; `oops` brings it back. HEAD moves only with --git. Needs --yes without a terminal.',
     examples: [
       ['restore 9', 'As it was before turn 9'],
       ['restore 9 --before-step 3', 'Just before its third tool call'],
@@ -100,10 +101,10 @@ export function addTakeBackCommands(program: Command): void {
     details: 'Run it again for the one before that. Edits made since are kept. Needs --yes without a terminal.',
   }).option('--operation <id>', 'reverse this one, even an oops, or what an oops skipped of it', wholeNumber('--operation', 1));
   oops.option('--list', 'list the operations that can be reversed, and write nothing');
-  withConflictFlags(withPlanFlags(oops)).action(
+  withConflictFlags(withGitFlags(withPlanFlags(oops))).action(
     inWorkspace(async (context, flags: PlanFlags & { operation?: number; list?: true }) => {
       if (flags.list) return listReversible(context);
-      return carryOut(context, await planOops(context.ws, { operation: flags.operation, ...chosenWays(flags) }), flags);
+      return carryOut(context, await planWithGit(context, flags, (git) => planOops(context.ws, { operation: flags.operation, git, ...chosenWays(flags) })), flags);
     }),
   );
 }
@@ -142,7 +143,7 @@ function withRestoreFlags(command: Command): Command {
     .addOption(fileOption())
     .addOption(excludeOption())
     .addOption(outsideOption());
-  return withPlanFlags(command).option('--force', 'the same as --yes, since a restore has no conflicts');
+  return withGitFlags(withPlanFlags(command)).option('--force', 'the same as --yes, since a restore has no conflicts');
 }
 
 export function chosenWays({
@@ -172,7 +173,7 @@ async function replay(
   const turns = await selectTurns(context.ws, { turns: typed, conversation: options.conversation });
   const part = { ...pathsIn(context, options), hunks: wholeHunks(options.hunk) };
   const ways = { ...chosenWays(options), uncertain: options.uncertain, step: options.step };
-  if (!options.pick) return carryOut(context, await planFor(context.ws, { turns, ...part, ...ways }), options, turns?.length);
+  if (!options.pick) return carryOut(context, await planWithGit(context, options, (git) => planFor(context.ws, { turns, git, ...part, ...ways })), options, turns?.length);
 
   if (options.step) throw badUsage('--pick goes through a whole turn, not a step.', 'Leave out one of the two.');
   if (turns && turns.length > 1) throw badUsage('--pick takes one turn at a time.', `Run \`unturn ${kind} N --pick\` for each.`);
@@ -186,7 +187,7 @@ async function replay(
 
 async function restoreTo(context: WorkspaceContext, target: string, options: TakeBackOptions): Promise<number> {
   const request = { to: pointOf(target, options), staged: options.staged, ...pathsIn(context, options) };
-  return carryOut(context, await planRestore(context.ws, request), options);
+  return carryOut(context, await planWithGit(context, options, (git) => planRestore(context.ws, { ...request, git })), options);
 }
 
 function pointOf(target: string, { after, beforeStep }: TakeBackOptions): RestoreRequest['to'] {

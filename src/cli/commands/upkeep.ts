@@ -1,6 +1,19 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
-import { badUsage, forgetPath, forgetStore, forgetTurn, getTurn, inert, listTurns, prune, refusalError } from '../../engine';
+import {
+  badUsage,
+  forgetPath,
+  forgetStore,
+  forgetTurn,
+  forgetVault,
+  getTurn,
+  inert,
+  listTurns,
+  prune,
+  refusalError,
+  vaultOf,
+  vaultSize,
+} from '../../engine';
 import { byteSize, count } from '../../engine/base/words';
 import { turnNumber, wholeNumber } from '../arguments';
 import { defineCommand, inWorkspace, type Context, type WorkspaceContext } from '../command';
@@ -33,10 +46,14 @@ export function addUpkeepCommands(program: Command): void {
       ['forget', "Erase this workspace's whole history"],
     ],
   })
+    .option('--vault', 'erase the commits, stashes and repositories that git has dropped and Unturn keeps')
     .option('--turn <turn>', "erase this turn's prompt, answer and commands; its changes stay undoable", turnNumber)
     .option('-y, --yes', 'do not ask')
     .action(
-      inWorkspace((context, typed: string | undefined, { turn, yes }: { turn?: number; yes?: true }) => {
+      inWorkspace((context, typed: string | undefined, { turn, yes, vault }: { turn?: number; yes?: true; vault?: true }) => {
+        if (vault && (typed !== undefined || turn !== undefined))
+          throw badUsage('--vault goes alone.', 'Run `unturn forget` once for each.');
+        if (vault) return forgetDroppedObjects(context, yes);
         if (typed === undefined) return turn === undefined ? forgetEverything(context, yes) : forgetPrompt(context, turn, yes);
         if (turn !== undefined) throw badUsage('Name a path or --turn, not both.', 'Run `unturn forget` once for each.');
         return forgetOnePath(context, typed, yes);
@@ -76,7 +93,22 @@ async function forgetOnePath(context: WorkspaceContext, typed: string, yes?: tru
   if (!(await agreed(context, `every recorded version of ${path}`, yes))) return declined();
   const { stillOnDisk } = await forgetPath(context.ws, path);
   const again = stillOnDisk ? ['It is still on disk. Add it to .unturnignore, or the next snapshot records it again.'] : [];
-  context.report({ forgotten: 'path', path, stillOnDisk }, () => [`Erased ${inert(path)} from the history.`, ...again]);
+  const inVault = vaultOf(context.ws)
+    ? ['If it was ever committed or staged, the vault keeps that copy after git drops it. `unturn forget --vault` erases those.']
+    : [];
+  context.report({ forgotten: 'path', path, stillOnDisk }, () => [
+    `Erased ${inert(path)} from the history.`,
+    ...again,
+    ...inVault,
+  ]);
+  return EXIT.done;
+}
+
+async function forgetDroppedObjects(context: WorkspaceContext, yes?: true): Promise<number> {
+  const what = `the commits, stashes and repositories that git has dropped (${byteSize(vaultSize(context.ws))})`;
+  if (!(await agreed(context, what, yes))) return declined();
+  const freedBytes = await forgetVault(context.ws);
+  context.report({ forgotten: 'vault', freedBytes }, () => `Erased ${what}. Undo can no longer bring those back.`);
   return EXIT.done;
 }
 

@@ -3,6 +3,7 @@ import { hookRelay } from '../../agents';
 import {
   catchUp,
   exportRefs,
+  fillVault,
   inert,
   locateWorkspace,
   logFailure,
@@ -38,6 +39,9 @@ export function addWatchCommands(program: Command): void {
   );
   defineCommand(program, { ...background, usage: 'maintain', summary: 'Clean up the store' }).action(
     inFolder(({ folder }) => unattended('Clean-up', folder, maintain)),
+  );
+  defineCommand(program, { ...background, usage: 'fill-vault', summary: "Copy git's objects to another device" }).action(
+    inFolder(({ folder }) => unattended("Copying git's objects", folder, fillVault)),
   );
   defineCommand(program, { ...background, usage: 'mirror <turn>', summary: 'Write a turn as hidden refs' }).action(
     inFolder(({ folder }, turn: string) =>

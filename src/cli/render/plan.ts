@@ -1,4 +1,4 @@
-import { describePlan, inert, type Plan, type PlanSection, type Turn } from '../../engine';
+import { describePlan, gitItemsOf, inert, type Plan, type PlanSection, type Turn } from '../../engine';
 import { count } from '../../engine/base/words';
 import { style } from '../terminal/style';
 import { sourceLine } from './diff';
@@ -15,6 +15,8 @@ const COLOURS: Record<PlanSection['kind'], (text: string) => string> = {
   uncertain: style.yellow,
   skipped: style.yellow,
   remaining: style.yellow,
+  git: style.magenta,
+  'git-offered': style.yellow,
 };
 
 /** Rows that need no thought are cut short, so that they do not push the rest off the screen. */
@@ -63,6 +65,7 @@ export function planJson(plan: Plan): object {
       close: isPrivate ? undefined : close,
     })),
     conflicts: conflicts.map(({ path, turns: inTheWay, reason }) => ({ path, turns: inTheWay, reason })),
+    git: gitItemsOf(plan),
     skipped,
     uncertain,
     kept,

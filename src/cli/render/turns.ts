@@ -1,4 +1,4 @@
-import { inert, type Turn } from '../../engine';
+import { gitInWords, inert, type Turn } from '../../engine';
 import { count, shorten, someOf } from '../../engine/base/words';
 import { style } from '../terminal/style';
 import { ago } from './words';
@@ -19,6 +19,7 @@ export function turnSize(turn: Turn, colours = style): string {
   const sizes = [
     turn.files && `${count(turn.files, 'file')}, ${lineCounts(turn, colours)}`,
     turn.uncaptured && `${turn.uncaptured} not captured`,
+    inert(someOf(gitInWords(turn))),
   ];
   return sizes.filter(Boolean).join(', ') || 'no changes';
 }
@@ -49,8 +50,10 @@ export function turnRows(turns: Turn[]): string[] {
 
   return cells.map(({ turn, ...row }) => {
     const uncaptured = turn.uncaptured ? style.yellow(`[${turn.uncaptured} not captured]`) : '';
+    const git = inert(someOf(gitInWords(turn), 2));
     const flags = [
       STATES[turn.state],
+      git && (turn.git?.[0]?.loses ? style.red : style.cyan)(`[${git}]`),
       uncaptured,
       turn.markers?.length && style.yellow('[conflict markers]'),
       turn.formatting && style.dim('[formatting only]'),

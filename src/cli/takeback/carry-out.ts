@@ -33,6 +33,7 @@ export interface PlanFlags {
   skipConflicts?: true;
   cascade?: true;
   uncertain?: true;
+  git?: boolean;
 }
 
 /** Something that is done together with a plan, and shown with it, such as forking a chat. */

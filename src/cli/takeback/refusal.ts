@@ -28,8 +28,8 @@ export async function refuseIfPointless(ws: Workspace, plan: Plan): Promise<void
   } = plan;
   if ((kind !== 'undo' && kind !== 'redo') || first === undefined || !isEmptyPlan(plan) || !plan.complete) return;
   if (others.length) throw nothingToDo(`These turns have nothing left to ${kind}.`);
-  const { files, state } = await getTurn(ws, first);
-  if (!files) throw nothingToDo(`Turn ${first} changed nothing.`);
+  const { state, ...turn } = await getTurn(ws, first);
+  if (!turn.files && !turn.git) throw nothingToDo(`Turn ${first} changed nothing.`);
   const what = state === 'partly-undone' ? `That part of turn ${first}` : `Turn ${first}`;
   if (state === 'done' && kind === 'undo') throw nothingToDo(`That leaves nothing of turn ${first} to undo.`);
   if (kind === 'redo') throw nothingToDo(`${what} is not undone.`);

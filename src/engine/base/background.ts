@@ -11,7 +11,7 @@ export function bundleFile(name: string): string | undefined {
 
 /** Runs a command of the CLI beside this bundle, without waiting for it. Outside a bundle it does nothing. */
 export function startBackground(
-  command: 'warm' | 'maintain' | string[],
+  command: 'warm' | 'maintain' | 'fill-vault' | string[],
   root: string,
   env: NodeJS.ProcessEnv = process.env,
 ): void {

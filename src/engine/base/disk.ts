@@ -11,6 +11,7 @@ import {
   type Stats,
 } from 'node:fs';
 import { errnoOf, isGone } from './errors';
+import { shortHash } from './location';
 import { nameFromBytes } from './paths';
 
 type DiskPath = string | Buffer;
@@ -69,17 +70,17 @@ export function textIfFile(file: string | Buffer): string {
   }
 }
 
-/** Changes whenever one of the files does. */
+/** Changes whenever one of git's files does. Not by change time, which the vault's hard links move. */
 export function stampOf(...files: string[]): string {
   const stamps = files.map((file) => {
     try {
       const stat = statSync(file, { throwIfNoEntry: false });
-      return stat ? `${stat.ino}:${stat.size}:${stat.ctimeMs}` : '-';
+      return stat ? `${stat.ino}:${stat.size}:${stat.mtimeMs}` : '-';
     } catch (error) {
       return errnoOf(error);
     }
   });
-  return stamps.join(' ');
+  return shortHash(stamps.join(' '));
 }
 
 /** A text file without its byte-order mark. */

@@ -90,7 +90,9 @@ export function runGit(target: GitTarget, args: string[], input: string | Buffer
 
 /** For the journal, whose recovery is one uninterrupted step. */
 export function runGitSync(target: GitTarget, args: string[], input?: string | Buffer): Buffer {
-  const run = spawnSync('git', [...target.args, ...args], { ...spawnOptions(target), input, maxBuffer: Infinity });
+  // In a process group of its own, git outlives a kill of ours, and so leaves no lock in the person's repository.
+  const options = { ...spawnOptions(target), input, maxBuffer: Infinity, detached: process.platform !== 'win32' };
+  const run = spawnSync('git', [...target.args, ...args], options);
   if (run.status === 0) return run.stdout;
   throw run.pid || !run.error ? new GitFailure(args, run.stderr.toString(), run.status) : spawnFailure(run.error);
 }

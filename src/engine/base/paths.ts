@@ -74,3 +74,6 @@ export function relativePath(ws: { root: string }, absolute: string): string | u
   };
   return inside(join(realPath(dirname(absolute)), basename(absolute))) ?? inside(realPath(absolute));
 }
+
+/** Starts the names of the files that an operation keeps beside their targets while it is in flight. */
+export const TEMP_PREFIX = '.unturn-tmp-';

@@ -29,6 +29,7 @@ export interface Settings {
   outsideFiles: boolean;
   projectRefs: boolean;
   mcpUndo: 'own' | 'any' | 'restore';
+  mcpGit: boolean;
   exclude: string[];
 }
 
@@ -108,6 +109,10 @@ export const SETTINGS: { [Key in keyof Settings]: SettingSpec<Settings[Key]> } =
     default: 'own',
     choices: ['own', 'any', 'restore'],
     description: "What an agent may take back through MCP: its own conversation's turns, any turn, or also the whole workspace.",
+  },
+  mcpGit: {
+    default: false,
+    description: 'Let an agent take back changes to git through MCP: HEAD, refs, stashes, the index and worktrees.',
   },
   exclude: { default: [], description: 'Paths that are never captured, in gitignore syntax, for every workspace.' },
 };

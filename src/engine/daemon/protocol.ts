@@ -2,7 +2,7 @@
 import type { AgentEvent, Delivery, EventReply } from '../model/event';
 
 /** Raise it whenever the same event would be recorded differently: hooks of another version then do the work themselves. */
-export const PROTOCOL = 2;
+export const PROTOCOL = 3;
 
 export type Request =
   /** `relayed`: it comes from a recorder, not from a hook's own process. */

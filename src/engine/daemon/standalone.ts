@@ -3,7 +3,7 @@ import { logFailure, messageOf, movedTo, readSettings, startBackground, type Loc
 import type { AgentEvent, Delivery, EventReply } from '../model/event';
 import { readHistory } from '../model/history';
 import { workspaceAt, type Workspace } from '../model/workspace';
-import { recordEvent } from '../record/agent-events';
+import { recordEvent } from '../record/worktree-calls';
 import { maintenanceDue } from '../store';
 
 export function hookTimeoutMs(home: string): number {

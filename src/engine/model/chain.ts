@@ -10,9 +10,11 @@ import {
   type Snapshot,
   type TreeItem,
 } from '../store';
+import { repositoryAttachments } from './git-moves';
 import { measure } from './measure';
 import type { TurnRecord } from './state';
 import type { Transaction } from './transaction';
+import type { Author } from './turn';
 import { NO_WORK, WORK, workItems, type Work } from './work';
 import type { Workspace } from './workspace';
 import type { Write } from './write';
@@ -35,6 +37,8 @@ export interface ChainMeta {
   /** Who owns the paths that changed since the parent, but for those in `owners`. `3+4` is uncertain between two turns. */
   by?: string;
   owners?: Record<string, string[]>;
+  /** The turn moved git's state since the parent. */
+  movedGit?: true;
   starts?: StepMeta;
   ends?: StepMeta;
 }
@@ -60,11 +64,11 @@ export function ownersOf(writes: Write[]): Pick<ChainMeta, 'by' | 'owners'> {
   return { by: most[0], owners: Object.fromEntries(shared.length ? [...others, [most[0], shared]] : others) };
 }
 
-export function ownedBy({ by, owners = {} }: ChainMeta, turn: number): (path: string) => boolean {
-  const isTurn = (owner = ''): boolean => owner.split('+').includes(String(turn));
+export function ownedBy({ by, owners = {} }: ChainMeta, author: Author): (path: string) => boolean {
+  const isAuthor = (owner = ''): boolean => owner.split('+').includes(String(author));
   const listed = new Set(Object.values(owners).flat());
-  const own = new Set(Object.entries(owners).flatMap(([owner, paths]) => (isTurn(owner) ? paths : [])));
-  return (path) => (listed.has(path) ? own.has(path) : isTurn(by));
+  const own = new Set(Object.entries(owners).flatMap(([owner, paths]) => (isAuthor(owner) ? paths : [])));
+  return (path) => (listed.has(path) ? own.has(path) : isAuthor(by));
 }
 
 const works = new LRUCache<Oid, Work>({
@@ -112,7 +116,7 @@ export function extendChain(
     snapshot: tx.latest,
     parent: record.tip,
     meta: { at: Date.now(), ...meta },
-    attachments: [...attachments, ...(work === NO_WORK ? [] : workItems(tx.ws, work))],
+    attachments: [...attachments, ...repositoryAttachments(tx), ...(work === NO_WORK ? [] : workItems(tx.ws, work))],
   });
   works.set(record.tip, work);
   tx.refs.set(turnRef(record.turn, 'after'), record.tip);

@@ -33,7 +33,7 @@ export function recoverOperation(ws: Workspace, state: Pick<State, 'nextOperatio
   const kinds = Object.values(STEP_KINDS).filter(({ journalKey }) => journal[journalKey]);
   const tookEffect = journal.operation < state.nextOperation;
   try {
-    for (const kind of tookEffect ? [] : kinds) kind.reverse(ws, journal[kind.journalKey]);
+    for (const kind of tookEffect ? [] : kinds.toReversed()) kind.reverse(ws, journal[kind.journalKey]);
     for (const kind of kinds) kind.cleanUp?.(ws, journal[kind.journalKey], tookEffect);
   } catch (error) {
     const message = `An interrupted operation could not be wound up: ${messageOf(error)}.`;

@@ -1,4 +1,5 @@
 import { noSuchTurn } from '../base';
+import type { GitItems } from '../project/git-items';
 import { blobItem, type Objects, type Oid, type TreeItem } from '../store';
 import type { KeptSoFar } from './kept-so-far';
 import type { Operation } from './operation';
@@ -24,6 +25,8 @@ interface Lists {
   'private-caught-up': true;
   /** Folders whose ignore rules a scan could not read. */
   'ignore-problems': string;
+  /** Each repository in the workspace, as last seen. */
+  repositories: [path: string, items: GitItems];
 }
 
 const TURNS_PER_PAGE = 64;
@@ -50,6 +53,12 @@ export class Ledger {
 
   setList<Name extends keyof Lists>(name: Name, items: Lists[Name][]): void {
     this.changed.set(name, items);
+  }
+
+  /** The blob that holds a list, unless that is empty. */
+  oidOf(name: keyof Lists): Oid | undefined {
+    const list = this.changed.get(name);
+    return list ? this.objects.writeJson(list) : this.stored.get(name);
   }
 
   async findTurn(turn: number): Promise<TurnRecord | undefined> {

@@ -1,3 +1,4 @@
+import type { RepositoryEdits } from './steps/git-step';
 import type { TurnSubset } from './turn';
 
 export type OperationKind = 'undo' | 'redo' | 'restore' | 'oops';
@@ -25,4 +26,6 @@ export interface OperationMeta {
   undoneAfter?: Record<number, TurnSubset>;
   /** It wrote the project's index. */
   staged?: true;
+  /** What it did to repositories. */
+  git?: RepositoryEdits[];
 }

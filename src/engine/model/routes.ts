@@ -46,8 +46,10 @@ export function moveRoutes(from: Location, to: Location): void {
 }
 
 /** Whether the event's own `cwd` names its workspace. Without git, a subfolder that the agent went into would look like one. */
-export function choosesWorkspace(event: AgentEvent, { formerRoot }: Route): boolean {
+export function choosesWorkspace(event: AgentEvent, { location, formerRoot }: Route): boolean {
   if ((event.type === 'prompt' && !event.synthetic) || event.type === 'session-start') return true;
+  // The agent removed the worktree that it was in, and works on in another.
+  if (event.type === 'tool-start' && !existsSync(location.root) && existsSync(join(event.cwd, '.git'))) return true;
   // The agent put the folder aside, and works on in a new one at the old path.
   return !!formerRoot && existsSync(formerRoot) && isInside(formerRoot, realPath(event.cwd));
 }

@@ -1,15 +1,31 @@
 // A turn's row: what a list shows of it.
-import { nameOf, shorten, someOf } from '../base';
+import { basename } from 'node:path';
+import { count, nameOf, shorten, someOf } from '../base';
 import { measuredWorkOf } from './chain';
+import { summarizeGit } from './git-summary';
 import { isCaptured, totalsOf, visibleChanges } from './measure';
 import type { TurnRecord } from './state';
 import type { Transaction } from './transaction';
-import type { Change, Turn } from './turn';
+import type { Change, GitAction, Turn } from './turn';
 
 const MAX_LABEL = 120;
 
 export function labelOf(prompt: string): string {
   return shorten((/\S.*/.exec(prompt.slice(0, 10_000))?.[0] ?? '').trim(), MAX_LABEL);
+}
+
+/** It changed files, whether or not they were captured, or git, or another worktree. */
+export function didSomething({ files, uncaptured, git, worktrees }: Turn): boolean {
+  return files > 0 || !!uncaptured || !!git || !!worktrees?.some((part) => part.files > 0 && !part.origin);
+}
+
+/** What a turn did to git and in other worktrees, each in a few words. */
+export function gitInWords({ git = [], worktrees = [] }: Turn): string[] {
+  const parts = worktrees.filter(({ files, origin }) => files > 0 && !origin);
+  return [
+    ...git.map(({ text }) => text),
+    ...parts.map(({ root, turn, files }) => `changed ${count(files, 'file')} in worktree ${basename(root)} (turn ${turn} there)`),
+  ];
 }
 
 /** The public part of a record. */
@@ -30,13 +46,16 @@ export function rowOf(record: TurnRecord): Turn {
     uncaptured: record.uncaptured,
     formatting: record.formatting,
     markers: record.markers,
+    git: record.git,
+    worktrees: record.worktrees,
     steps: record.steps,
     branch: record.branch,
     tip: record.tip,
   };
 }
 
-function detectedLabel(changes: Change[]): string {
+function detectedLabel(changes: Change[], [action]: GitAction[]): string {
+  if (action && !changes.length) return labelOf(action.text.replace(/^./, (first) => first.toUpperCase()));
   const paths = changes.map(({ path }) => path);
   const verb = changes.every(({ after }) => !after) ? 'Deleted' : changes.every(({ before }) => !before) ? 'Added' : 'Changed';
   return labelOf(paths.length ? `${verb} ${someOf(paths.map(nameOf), 2)}` : 'Changes from outside');
@@ -48,6 +67,7 @@ export async function currentRecord(ws: Transaction['ws'], record: TurnRecord): 
   const work = await measuredWorkOf(ws, record.tip);
   const changes = visibleChanges(work.changes);
   const uncaptured = work.changes.filter((change) => change.before && !isCaptured(change)).length + work.outside.length;
-  const label = record.source === 'detected' ? detectedLabel(changes) : record.label;
-  return { ...record, ...totalsOf(changes), uncaptured: uncaptured || undefined, label };
+  const git = await summarizeGit(ws, work);
+  const label = record.source === 'detected' ? detectedLabel(changes, git) : record.label;
+  return { ...record, ...totalsOf(changes), uncaptured: uncaptured || undefined, git: git.length ? git : undefined, label };
 }

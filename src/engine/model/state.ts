@@ -1,4 +1,5 @@
 import type { SeenGit } from '../project/arrivals';
+import type { GitStamps } from '../project/git-items';
 import type { GapReason, Oid } from '../store';
 import type { ToolCall, Transcript } from './event';
 import type { Turn, TurnSubset } from './turn';
@@ -87,6 +88,8 @@ export interface State {
   /** How much has been read into the store since its size was last checked. */
   grownBy?: number;
   git?: SeenGit;
+  /** By folder: how each repository in the ledger looked on the disk when it was read. */
+  repositories?: [path: string, stamps: GitStamps][];
   /** By conversation: what its agent has yet to be told. */
   untold: Record<string, string[]>;
   /** The ids of the latest hook deliveries, since a hook repeats what a slow recorder may yet record. */

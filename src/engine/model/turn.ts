@@ -6,6 +6,27 @@ export type TurnState = 'open' | 'done' | 'partly-undone' | 'undone';
 /** `git` is a detected checkout, pull or rebase. */
 export type TurnSource = 'hook' | 'manual' | 'run' | 'detected' | 'git' | 'import';
 
+/** One thing that a turn did to git. */
+export interface GitAction {
+  /** Such as `committed` or `branch-deleted`. */
+  kind: string;
+  /** Such as `reset main, dropping 3 commits`. */
+  text: string;
+  /** It took away commits, a stash, a worktree or a repository. */
+  loses?: true;
+  /** The folder of a nested repository or submodule. */
+  repository?: string;
+}
+
+/** The same prompt's turn in another worktree. */
+export interface WorktreePart {
+  root: string;
+  turn: number;
+  files: number;
+  /** The prompt was given there. */
+  origin?: true;
+}
+
 /** A turn's row: all that a list needs, with no object to read. */
 export interface Turn {
   turn: number;
@@ -31,6 +52,9 @@ export interface Turn {
   formatting?: true;
   /** Files that still hold the conflict markers of its undo or redo. */
   markers?: string[];
+  /** Absent where it left git alone. */
+  git?: GitAction[];
+  worktrees?: WorktreePart[];
   steps: number;
   /** The branch at the turn's end. */
   branch?: string;

@@ -1,6 +1,7 @@
 // A turn's work: its own change to each path, and what others changed while it was open.
 import { byPath } from '../base';
 import { blobItem, isBlob, type Entry, type TreeItem } from '../store';
+import type { GitMove } from './git-moves';
 import type { CallEnd } from './state';
 import { withWrite, type OwnWrite, type StoredChange } from './stored-change';
 import type { Author } from './turn';
@@ -13,7 +14,8 @@ export interface Beside {
   by: Author;
 }
 
-type LoggedWrite = OwnWrite & Pick<Write, 'suspects' | 'changedAt'>;
+type Suspected = Pick<Write, 'doubt' | 'named' | 'suspects' | 'changedAt'>;
+type LoggedWrite = OwnWrite & Suspected;
 
 /** A path whose writes are kept one by one, since the end of a call can still change whose they are. */
 interface Unsettled {
@@ -30,6 +32,8 @@ export interface Work {
   outside: string[];
   /** It ran a command in a workspace where only edits are recorded. */
   unrecordedCommands?: true;
+  /** What it did to repositories, oldest first. */
+  git?: GitMove[];
   /** Lines have been counted and renames paired. */
   measured?: true;
   /** Only while the turn is open. */
@@ -67,7 +71,9 @@ export function workItems(ws: Pick<Workspace, 'objects'>, work: Work): TreeItem[
 }
 
 /** A write as things stand: with no end known, a running call owns surely only what it names. */
-function asItStands({ suspects, ...write }: LoggedWrite): OwnWrite | undefined {
+export function asItStands<Logged extends Suspected>(logged: Logged): Logged | undefined {
+  const { suspects } = logged;
+  const write = { ...logged, suspects: undefined };
   if (!suspects) return write;
   const running = suspects.filter(({ presumedEnded }) => !presumedEnded);
   if (!running.length) return undefined;
@@ -75,8 +81,9 @@ function asItStands({ suspects, ...write }: LoggedWrite): OwnWrite | undefined {
 }
 
 /** With no suspect left, the write is not the turn's. */
-function settled(write: LoggedWrite, ends: Map<string, CallEnd>): LoggedWrite {
-  const { suspects, changedAt = 0, ...own } = write;
+export function settled<Logged extends Suspected>(write: Logged, ends: Map<string, CallEnd>): Logged {
+  const { suspects, changedAt = 0 } = write;
+  const own = { ...write, suspects: undefined, changedAt: undefined };
   if (!suspects) return write;
   for (const { call, named } of suspects) {
     const end = ends.get(call);

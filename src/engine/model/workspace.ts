@@ -1,4 +1,4 @@
-import { errnoOf, gitVersion, locateWorkspace, readSettings, storeGit, type Location, type Settings } from '../base';
+import { errnoOf, gitVersion, locateWorkspace, locationOf, readSettings, storeGit, type Location, type Settings } from '../base';
 import type { Project } from '../project/repository';
 import { Scanner, type Progress } from '../scan/scanner';
 import { Objects } from '../store';
@@ -17,6 +17,7 @@ export interface WorkspaceOptions {
 /** One folder tree with its history, as one process sees it. */
 export interface Workspace extends Location, Project {
   readonly root: string;
+  readonly home: string;
   readonly storeDir: string;
   readonly options: WorkspaceOptions;
   /** Read again for every transaction. */
@@ -62,4 +63,15 @@ export async function openWorkspace(folder: string, options: WorkspaceOptions = 
     if (!['damaged', 'git-failed', 'ENOTDIR'].includes(errnoOf(error) ?? '')) throw error;
   });
   return ws;
+}
+
+/** Works in another folder's history, such as another worktree's. */
+export async function withWorkspaceAt<T>(ws: Workspace, root: string, work: (other: Workspace) => Promise<T>): Promise<T> {
+  if (root === ws.root) return work(ws);
+  const other = workspaceAt(locationOf(root, ws.home), { env: ws.env });
+  try {
+    return await work(other);
+  } finally {
+    await other.close();
+  }
 }

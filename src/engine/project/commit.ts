@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { ancestorsOf, refusalError, runGit, type GitTarget } from '../base';
 import { gitModeOf, LINK_MODE, SUBMODULE_MODE, type BlobEntry } from '../store';
 import { merge } from '../text';
+import { PROGRESS_NAMES } from './git-items';
 import {
   buildTree,
   editIndex,
@@ -25,8 +26,6 @@ interface Converted extends Pick<SharedChange, 'path' | 'from'> {
   after?: Item;
 }
 
-const UNDER_WAY = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
-
 const IDENTITY = /^GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL|DATE)$/;
 
 /** With no `commit`, there are `conflicts` or HEAD holds it all. `nested` are the paths in other repositories, which are left out. */
@@ -36,7 +35,10 @@ export async function commitChanges(
   words: { message: (paths: string[]) => string; reflog: string },
 ): Promise<{ commit?: string; conflicts: string[]; nested: string[] }> {
   const [git, project] = [plumbing(ws), await ordinaryGit(ws)];
-  if (UNDER_WAY.some((name) => existsSync(join(ws.repository.gitDir, name))) || (await project.raw('ls-files', '--unmerged')))
+  if (
+    PROGRESS_NAMES.some((name) => existsSync(join(ws.repository.gitDir, name))) ||
+    (await project.raw('ls-files', '--unmerged'))
+  )
     throw refusalError('conflict', 'A merge, rebase or cherry-pick is under way.', 'Finish or abort it first.');
   const head = await project.raw('rev-parse', '--quiet', '--verify', 'HEAD');
   const [committed, staged] = [head ? await listTree(git, head) : new Map<string, Item>(), await listIndex(git)];

@@ -1,9 +1,20 @@
 // Tells what git brought in from what else changed in the same files.
 import { createHash } from 'node:crypto';
-import { BatchReader, gitModeOf, isBlob, LINK_MODE, sameEntry, type Entry, type Objects, type PathChange } from '../store';
+import {
+  BatchReader,
+  gitModeOf,
+  isBlob,
+  largeSize,
+  LINK_MODE,
+  piecesOf,
+  sameEntry,
+  type Entry,
+  type Objects,
+  type PathChange,
+} from '../store';
 import { isBinary, merge } from '../text';
 import type { Arrivals } from './arrivals';
-import { filteredPaths } from './plumbing';
+import { filteredPaths, MOST_BLOB_BYTES } from './plumbing';
 import type { Side } from './raw-diff';
 import type { Repository } from './repository';
 
@@ -20,7 +31,7 @@ export class GitShare {
     private readonly repository: Repository,
     private readonly arrivals: Arrivals,
   ) {
-    this.blobs = new BatchReader(repository.git);
+    this.blobs = new BatchReader(repository.git, MOST_BLOB_BYTES);
   }
 
   close(): Promise<void> {
@@ -32,6 +43,8 @@ export class GitShare {
     const steps = this.arrivals.paths.get(path);
     if (!steps && this.arrivals.unknown) return 'unclear';
     if (!steps || before?.kind === 'gap' || after?.kind === 'gap') return before;
+    // git overwrites an ignored file without a word, and cannot give it back.
+    if (!steps[0]?.from && isBlob(before) && before.ignored && !holds(before, steps[0]?.to)) return before;
     // Where git will not say which paths it filters, it may be any.
     const paths = [...(this.filtered ? [] : this.arrivals.paths.keys())];
     this.filtered ??= filteredPaths(this.repository.git, paths).catch(() => new Set(paths));
@@ -40,6 +53,7 @@ export class GitShare {
       const isGits = (await this.standsFor(steps[0]?.from, before)) && (await this.standsFor(steps.at(-1)?.to, after));
       return isGits ? after : 'unclear';
     }
+    if ([before, after].some((side) => isBlob(side) && (largeSize(side.oid) ?? 0) > MOST_BLOB_BYTES)) return 'unclear';
     let entry: Entry | undefined | 'unclear' = before?.kind === 'folder' ? undefined : before;
     for (const { from, to } of steps) if (entry !== 'unclear') entry = await this.apply(path, entry, from, to, after);
     if (entry === 'unclear') return holds(after, steps.at(-1)?.to) ? after : 'unclear';
@@ -49,7 +63,8 @@ export class GitShare {
   /** git's blob is the entry, or a Git LFS pointer to it. */
   private async standsFor(side: Side | undefined, entry: Entry | undefined): Promise<boolean> {
     if (!side || !isBlob(entry) || holds(entry, side)) return holds(entry, side);
-    const digest = createHash('sha256').update(await this.objects.read(entry.oid));
+    const digest = createHash('sha256');
+    for await (const piece of piecesOf(this.objects, entry.oid)) digest.update(piece);
     return (await this.blobs.read(side.oid))?.includes(`\noid sha256:${digest.digest('hex')}\n`) ?? false;
   }
 

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { askGit, askGitFor, MB, stampOf } from '../base';
 import { BatchReader, BLOB_MODE, isBlob, lookUp, SUBMODULE_MODE, type Oid, type Snapshot } from '../store';
-import { DELETED } from './plumbing';
+import { DELETED, MOST_BLOB_BYTES } from './plumbing';
 import { readRawDiff } from './raw-diff';
 import type { Project, Repository } from './repository';
 
@@ -39,7 +39,7 @@ async function readStaged(ws: Project, onDisk: Snapshot, head: string | undefine
   const base = head ?? (await askGitFor(repository.git, ['hash-object', '-t', 'tree', '--stdin']));
   const changes = base && (await readRawDiff(repository, 'diff-index', ['--cached', '--ita-invisible-in-index', base]));
   if (!changes) return undefined;
-  const blobs = new BatchReader(repository.git);
+  const blobs = new BatchReader(repository.git, MOST_BLOB_BYTES);
   const staged: StagedEntry[] = [];
   try {
     for (const { path, to, status } of changes) {

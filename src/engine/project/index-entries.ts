@@ -3,7 +3,6 @@
 import { askGit, errnoOf, pathToBytes, runGitSync, splitPaths, UnturnError, type GitTarget } from '../base';
 import { SUBMODULE_MODE } from '../store';
 import type { GitPosition, StagedEntry } from './git-state';
-import { withoutHooks } from './git-target';
 import { copyBlobs, DELETED, emptyTreeOf, plumbing, stagesOf, type Item } from './plumbing';
 import { readRawDiff } from './raw-diff';
 import type { Project } from './repository';
@@ -48,8 +47,7 @@ export function writeIndexEntries(git: GitTarget, swaps: IndexSwap[], side: 'exp
 }
 
 /** Safe to repeat. A path that someone staged after the crash stays as they left it. */
-export function rollBackIndex(ws: Project, swaps: IndexSwap[]): void {
-  const git = withoutHooks(ws.repository.git, ws.storeDir);
+export function rollBackIndex(git: GitTarget, swaps: IndexSwap[]): void {
   let now: IndexEntries;
   try {
     now = readIndexEntries(git);

@@ -1,2 +1,3 @@
 export * from './commits';
-export { otherWorktrees } from './plumbing';
+export { otherWorktrees } from './worktrees';
+export { vaultOf, vaultSize } from './vault';

@@ -1,7 +1,7 @@
 // The project's own repository, for the few commands that say they write to it.
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import type { SimpleGit } from 'simple-git';
-import { MB, pathToBytes, realPath, refusalError, runGit, splitPaths, tempPath, type GitTarget } from '../base';
+import { MB, pathToBytes, refusalError, runGit, splitPaths, tempPath, type GitTarget } from '../base';
 import type { BlobEntry, Oid } from '../store';
 import { withoutHooks } from './git-target';
 import { indexInfo } from './index-entries';
@@ -15,6 +15,8 @@ export interface Item {
   oid: string;
 }
 
+/** A blob of the project's is read whole, so a larger one counts as unknown. */
+export const MOST_BLOB_BYTES = 50 * MB;
 const BATCH_BYTES = 32 * MB;
 const GIT_SETTINGS = [
   'GIT_CONFIG_GLOBAL',
@@ -47,14 +49,6 @@ export function plumbing(ws: Project): GitTarget {
 
 export async function gitLine(git: GitTarget, args: string[], input?: string | Buffer | Buffer[]): Promise<string> {
   return (await runGit(git, args, input)).toString().trim();
-}
-
-/** The roots of the repository's other worktrees, each of which is a workspace of its own. */
-export async function otherWorktrees(ws: Project): Promise<string[]> {
-  if (!ws.repository.exists() || !existsSync(`${ws.repository.commonDir}/worktrees`)) return [];
-  const listed = await (await ordinaryGit(ws)).raw('worktree', 'list', '--porcelain');
-  const roots = Array.from(listed.matchAll(/^worktree (.+)$/gm), ([, root]) => realPath(root!));
-  return roots.filter((root) => root !== ws.root && existsSync(`${root}/.git`));
 }
 
 /** A commit's files, by path. */

@@ -35,6 +35,7 @@ const ASK_TRACKED = ['ls-files', '-z'];
 /** What this layer needs of a workspace. */
 export interface Project {
   readonly root: string;
+  readonly home: string;
   readonly storeDir: string;
   readonly env: NodeJS.ProcessEnv;
   readonly objects: Objects;

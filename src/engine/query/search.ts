@@ -5,14 +5,14 @@ import { textsOf } from '../model/entries';
 import { readHistory } from '../model/history';
 import { getHunks } from '../model/hunks';
 import { isPrivateChange, privacy } from '../model/privacy';
-import { currentRecord, rowOf } from '../model/rows';
+import { currentRecord, gitInWords, rowOf } from '../model/rows';
 import type { TurnRecord } from '../model/state';
 import type { Change, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { readCommitHeader } from '../store';
 
 export interface SearchMatch {
-  where: 'prompt' | 'path' | 'text' | 'command';
+  where: 'prompt' | 'path' | 'text' | 'command' | 'git';
   path?: string;
   /** The line that matched, cut to the part around the match. Changed text starts with `+` or `-`. */
   text: string;
@@ -71,7 +71,11 @@ async function inWords(ws: Workspace, record: TurnRecord, find: Finder, { comman
   const summaries = new Set(commits.map(({ meta }) => (meta.starts ?? meta.ends)?.summary ?? ''));
   const among = (where: SearchMatch['where'], lines: string[]): SearchMatch[] =>
     lines.flatMap((line) => find(line) ?? []).map((text) => ({ where, text }));
-  return [...among('prompt', (prompt || record.label).split(/\r?\n/)), ...among('command', [...summaries])];
+  return [
+    ...among('prompt', (prompt || record.label).split(/\r?\n/)),
+    ...among('git', gitInWords(await currentRecord(ws, record))),
+    ...among('command', [...summaries]),
+  ];
 }
 
 function inNames({ path, from }: Change, find: Finder): SearchMatch[] {

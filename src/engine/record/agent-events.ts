@@ -249,7 +249,8 @@ async function canSkip(ws: Workspace, event: AgentEvent): Promise<boolean> {
   );
 }
 
-export async function recordEvent(ws: Workspace, event: AgentEvent, delivery?: Delivery): Promise<EventReply> {
+/** `recordEvent` also follows the event into other worktrees. */
+export async function recordInWorkspace(ws: Workspace, event: AgentEvent, delivery?: Delivery): Promise<EventReply> {
   const heardAt = Math.min(Date.now(), delivery?.startedAt ?? Infinity);
   if (await canSkip(ws, event)) return {};
   return transact(ws, async (tx) => {

@@ -1,6 +1,7 @@
 // Turns and marks that a person or a script asks for.
 import { badUsage, processId, refusalError, UnturnError } from '../base';
 import { captureGitState } from '../model/git-attachment';
+import { repositoryAttachments } from '../model/git-moves';
 import { readHistory } from '../model/history';
 import { labelOf, rowOf } from '../model/rows';
 import type { OpenTurn, State } from '../model/state';
@@ -98,7 +99,7 @@ export async function addMark(ws: Workspace, text: string): Promise<Mark> {
     transact(ws, async (tx) => {
       const refusal = await captureWhole(tx);
       if (refusal) return refusal;
-      return writeMark(tx, label, tx.latest, await captureGitState(tx));
+      return writeMark(tx, label, tx.latest, [...(await captureGitState(tx)), ...repositoryAttachments(tx)]);
     }),
   );
 }

@@ -1,5 +1,5 @@
 // The one way in which a history catches up with the disk.
-import { disabled, hasStore } from '../base';
+import { ancestorsOf, disabled, hasStore } from '../base';
 import { readHistory, type History } from '../model/history';
 import type { OpenTurn } from '../model/state';
 import { cannotWriteNow, transact, type Transaction } from '../model/transaction';
@@ -7,7 +7,7 @@ import type { Workspace } from '../model/workspace';
 import { isUnowned, type Write } from '../model/write';
 import type { Arrivals } from '../project/arrivals';
 import type { Scan } from '../scan/scanner';
-import { diffSnapshots, type PathChange } from '../store';
+import { diffSnapshots, type Entry, type PathChange } from '../store';
 import { attribute } from './authorship';
 import type { Claim } from './claims';
 import { closeStaleDetected, detect, detectedTurn, giveToGitTurn, QUIET_MS } from './detect';
@@ -16,9 +16,11 @@ import { copyWaitingFiles, deadlineFrom, followLargeFiles, isOnlyCopied, writesO
 import { closeAbandoned, closeTurn, dropEndedCalls } from './lifecycle';
 import { rememberPrivate } from './private-paths';
 import { reconcile, setUndone } from './reconcile';
+import { recordGitMoves } from './repositories';
 import { scanWithHead, type SnapshotRequest } from './snapshot';
 import { watchStoreSize } from './store-size';
 import { readInterrupts } from './transcript';
+import { isFolderChange } from './turn-rules';
 import { changedTargets } from './uncaptured';
 
 export interface CatchUpRequest extends SnapshotRequest {
@@ -85,9 +87,10 @@ export async function catchUpIn(tx: Transaction, request: CatchUpRequest): Promi
   writes.push(...(await writesOfCopies(tx, copies)));
   await watchStoreSize(tx, scan);
   const turnOfLosses = await placeUnowned(tx, writes, arrivals, isWatched);
-  await extendOpenTurns(tx, scan.snapshot, writes, request.step);
+  const { moves, keeper = turnOfLosses } = await recordGitMoves(tx, request.extent === 'whole');
+  await extendOpenTurns(tx, scan.snapshot, writes, request.step, moves);
 
-  if (turnOfLosses) await closeTurn(tx, turnOfLosses);
+  if (keeper) await closeTurn(tx, keeper);
   // A check of a few paths has not seen all that an interrupted call did.
   if (sawAll) {
     dropEndedCalls(tx);
@@ -109,13 +112,21 @@ async function findDifferences(tx: Transaction, request: CatchUpRequest, isWatch
   const endsDetected =
     isWatched && request.extent === 'hinted' && Date.now() - (detectedTurn(tx)?.lastEventAt ?? Infinity) >= QUIET_MS;
   const { scan, arrivals } = await scanWithHead(tx, endsDetected ? { ...request, extent: 'whole' } : request);
-  const differences = state.captured ? await diffSnapshots(ws.objects, tx.latest, scan.snapshot) : [];
+  const differences = state.captured ? withoutWorktrees(await diffSnapshots(ws.objects, tx.latest, scan.snapshot)) : [];
   const sawAll = !Array.isArray(request.extent);
   // A file that is gone may have been renamed to anywhere, and both ends must be seen together. The editor names both.
   const mayBeRenamed = differences.some(({ before, after }) => before?.kind === 'file' && !after);
   if (mayBeRenamed && !sawAll && !request.claims && !state.editsOnly && !arrivals)
     return findDifferences(tx, { ...request, extent: 'whole' }, isWatched);
   return { scan, arrivals, differences, sawAll };
+}
+
+/** A nested worktree comes and goes as an item of the repository, with the folders that were made for it. */
+function withoutWorktrees(differences: PathChange[]): PathChange[] {
+  const isWorktree = (entry: Entry | undefined): boolean => entry?.kind === 'gap' && entry.reason === 'worktree';
+  const worktrees = new Set(differences.filter(({ before, after }) => isWorktree(before) || isWorktree(after)));
+  const above = new Set([...worktrees].flatMap(({ path }) => ancestorsOf(path)));
+  return differences.filter((change) => !worktrees.has(change) && !(above.has(change.path) && isFolderChange(change)));
 }
 
 async function findAuthors(

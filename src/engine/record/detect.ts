@@ -31,7 +31,8 @@ async function turnStillThinking(tx: Transaction): Promise<OpenTurn | undefined>
   return untouched && Date.now() - endedAt < THINKING_MS - QUIET_MS ? resumeTurn(tx, last, false) : undefined;
 }
 
-const openDetected = (tx: Transaction): Promise<OpenTurn> => openTurn(tx, { agent: 'detected', source: 'detected', prompt: '' });
+export const openDetected = (tx: Transaction): Promise<OpenTurn> =>
+  openTurn(tx, { agent: 'detected', source: 'detected', prompt: '' });
 
 /**
  * Gives the unowned writes to a detected turn, opening one at the snapshot before them where they call for it.

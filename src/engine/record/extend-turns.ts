@@ -1,10 +1,13 @@
 // Adds a snapshot to the chains of the open turns.
+import { isDeepStrictEqual } from 'node:util';
 import { extendChain, ownersOf, workOf, type ChainMeta } from '../model/chain';
+import { REPOSITORIES } from '../model/git-moves';
 import type { OpenTurn } from '../model/state';
 import type { Transaction } from '../model/transaction';
 import { extendWork } from '../model/work';
 import type { Write } from '../model/write';
-import { sameSnapshot, type Snapshot } from '../store';
+import { blobItem, sameSnapshot, type Snapshot } from '../store';
+import { extendMoves, type OwnedMove } from './repositories';
 import { writesAcrossGaps } from './uncaptured';
 
 export interface StepAt extends Pick<ChainMeta, 'starts' | 'ends'> {
@@ -12,7 +15,13 @@ export interface StepAt extends Pick<ChainMeta, 'starts' | 'ends'> {
 }
 
 /** Makes `snapshot` the latest, and adds it to the chain of every open turn. */
-export async function extendOpenTurns(tx: Transaction, snapshot: Snapshot, writes: Write[], step?: StepAt): Promise<void> {
+export async function extendOpenTurns(
+  tx: Transaction,
+  snapshot: Snapshot,
+  writes: Write[],
+  step?: StepAt,
+  moves: OwnedMove[] = [],
+): Promise<void> {
   // Also where nothing changed but what is known: only the chain keeps a file that was just copied.
   const isNew = !sameSnapshot(tx.latest, snapshot);
   tx.latest = snapshot;
@@ -23,13 +32,23 @@ export async function extendOpenTurns(tx: Transaction, snapshot: Snapshot, write
     const work = await workOf(tx.ws.objects, record.tip);
     const ended = [...open.calls, ...open.presumedEnded].flatMap(({ id, end }) => (end ? [[id, end] as const] : []));
     const hasNews = writes.length > 0 || (ended.length > 0 && !!work.unsettled);
-    if (!hasNews && !isNew && !starts && !ends) continue;
+    const [git, added] = extendMoves(work.git, moves, record.turn, new Map(ended));
+    const hasGitNews = !isDeepStrictEqual(git, work.git ?? []);
+    if (!hasNews && !isNew && !hasGitNews && !starts && !ends) continue;
     const progress = {
       turn: record.turn,
       writes: [...(await writesAcrossGaps(tx, open, work, writes)), ...writes],
       ends: new Map(ended),
       afterStep: open.reportsStarts && !open.calls.length ? (starts ? starts.step - 1 : record.steps) : undefined,
     };
-    extendChain(tx, record, { kind: 'link', ...owners, starts, ends }, hasNews ? await extendWork(tx.ws, work, progress) : work);
+    const extended = hasNews ? await extendWork(tx.ws, work, progress) : work;
+    const meta = { kind: 'link' as const, ...owners, starts, ends, movedGit: added.length > 0 || undefined };
+    extendChain(
+      tx,
+      record,
+      meta,
+      hasGitNews ? { ...extended, git } : extended,
+      added.slice(0, 1).map(({ before }) => blobItem(`${REPOSITORIES}-before`, before)),
+    );
   }
 }

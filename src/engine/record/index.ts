@@ -1,4 +1,4 @@
-export { recordEvent } from './agent-events';
+export { recordEvent } from './worktree-calls';
 export * from './by-hand';
 export { catchUp } from './catch-up';
 export type { PersonWrite } from './claims';

@@ -2,6 +2,7 @@
 import { livenessOf, startBackground } from '../base';
 import { extendChain, measuredWorkOf, workOf, type ChainMeta } from '../model/chain';
 import { captureGitState } from '../model/git-attachment';
+import { repositoryAttachments } from '../model/git-moves';
 import { totalsOf } from '../model/measure';
 import { currentRecord, labelOf } from '../model/rows';
 import type { OpenTurn, RunningCall, TurnRecord } from '../model/state';
@@ -66,7 +67,11 @@ export async function openTurn(tx: Transaction, { prompt, reportsStarts = false,
     tip: '',
   };
   const meta: ChainMeta = { kind: 'before', at: record.startedAt, prompt: prompt.slice(0, MAX_PROMPT), turn: storedRow(record) };
-  record.before = record.tip = writeCommit(tx.ws.objects, { snapshot: tx.latest, meta, attachments: await captureGitState(tx) });
+  record.before = record.tip = writeCommit(tx.ws.objects, {
+    snapshot: tx.latest,
+    meta,
+    attachments: [...(await captureGitState(tx)), ...repositoryAttachments(tx)],
+  });
   for (const end of ['before', 'after'] as const) tx.refs.set(turnRef(record.turn, end), record.before);
   return track(tx, record, reportsStarts);
 }

@@ -106,6 +106,7 @@ export async function setUndone(
     const isSame = sameSubset(record.undone, subsets);
     let state = record.state;
     if (subsets === 'all' && turn in noSideEffects) state = noSideEffects[turn] ? 'undone' : 'partly-undone';
+    else if (!isSame && subsets === 'all' && record.git) state = 'partly-undone';
     else if (!isSame) state = turnStateOf(subsets, await workOf(tx.ws.objects, record.tip));
     if (isSame && state === record.state) continue;
     if (!isSame) earlier[turn] = record.undone;

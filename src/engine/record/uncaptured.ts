@@ -18,7 +18,7 @@ export async function uncapturedTargets({ ws, latest }: Transaction, call: Runni
   const targets: NonNullable<RunningCall['uncaptured']> = [];
   for (const path of [...call.paths, ...(call.targets ?? [])]) {
     const entry = await lookUp(ws.objects, latest, path);
-    if (entry?.kind !== 'gap' || entry.stamp || entry.reason === 'edits-only') continue;
+    if (entry?.kind !== 'gap' || entry.stamp || ['edits-only', 'worktree'].includes(entry.reason)) continue;
     if (call.kind === 'edit' || entry.reason !== 'generated')
       targets.push({ path, reason: entry.reason, stamp: stampOnDisk(ws.root, path) });
   }

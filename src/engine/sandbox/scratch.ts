@@ -163,7 +163,7 @@ export class Scratch {
 }
 
 function isNeeded(relative: string, reason: GapReason): boolean {
-  return reason === 'generated' ? holdsDependencies(relative) : reason !== 'special';
+  return reason === 'generated' ? holdsDependencies(relative) : reason !== 'special' && reason !== 'worktree';
 }
 
 function deadOwnerOf(base: string, ws: Workspace): string | undefined {

@@ -190,5 +190,6 @@ export const GAP_REASONS: Record<GapReason, string> = {
   forgotten: 'erased with `unturn forget`',
   thinned: 'this version from between two steps was dropped, to keep the store within its size',
   damaged: 'its copy in the store was damaged',
+  worktree: 'a linked worktree, which has a history of its own',
   imported: 'the tool that recorded this turn left it out',
 };

@@ -1,4 +1,4 @@
-import { nameOf } from '../base/paths';
+import { nameOf, TEMP_PREFIX } from '../base/paths';
 
 // Well-known names. They decide only where git ignores the path, or where there is no git to ask.
 const GENERATED_FOLDERS = new Set(
@@ -44,9 +44,6 @@ export function isTemplateName(path: string): boolean {
 export function isDatabase(path: string): boolean {
   return DATABASE.test(path);
 }
-
-/** Files that an operation keeps beside their targets while it is in flight. */
-export const TEMP_PREFIX = '.unturn-tmp-';
 
 /** Names that are no part of any snapshot. */
 export function isInvisible(name: string): boolean {

@@ -91,6 +91,11 @@ export class Scanner {
     return repository;
   }
 
+  /** Where scans have met a repository, or looked for one. */
+  get repositoryPaths(): string[] {
+    return [...this.repositories.keys()];
+  }
+
   coverage(settings: Settings, covered?: string[]): Coverage {
     return new Coverage(this.location, settings, (path) => this.repository(path), covered);
   }

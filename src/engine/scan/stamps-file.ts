@@ -28,7 +28,7 @@ type Facts = Omit<FolderStamps, 'names' | 'stamps' | 'folders'>;
 /** `names` are joined by `/`. */
 export type FolderText = [path: string, names: string, facts: Facts, subfolders: [position: number, row: number][]];
 
-const VERSION = 3;
+const VERSION = 4;
 // The checksum of all that follows it, the version, the number of rows, and a spare that aligns the stamps.
 const HEADER_BYTES = 16;
 

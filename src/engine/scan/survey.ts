@@ -1,6 +1,7 @@
 // The first half of a scan: find what changed, and how much there is, without reading any file.
 import type { Stats } from 'node:fs';
 import { childPath, isGone, isUnreadable, listNames, modeOf, onDisk, statOf } from '../base';
+import { sharedGitDirOf } from '../project/worktrees';
 import { childOf, gap, isBlob, OTHERS, readFolder, sameSnapshot, type Entry, type Objects, type Snapshot } from '../store';
 import { OverBudget, spend, spendLarge, type Budget } from './budget';
 import type { Coverage, Scope, Verdict } from './coverage';
@@ -257,6 +258,8 @@ async function surveyName(
   )
     return put(was);
 
+  const mayBeWorktree = look.isDirectory() && (!untouched || was.kind === 'gap');
+  if (mayBeWorktree && sharedGitDirOf(onDisk(context.root, path))) return put(gap('worktree'));
   const inner = known?.folders[knownAt as number];
   let verdict: Verdict;
   // Only the outermost repository's index is watched for changes.

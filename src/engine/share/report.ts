@@ -37,6 +37,7 @@ export async function conversationReport(ws: Workspace, request: ReportRequest =
       changes.length > 0 ? fileTable(changes) : '',
       turn.changes.length > changes.length ? `Left out: ${count(turn.changes.length - changes.length, 'private file')}.` : '',
       turn.changes.length === 0 ? 'No file changed.' : '',
+      turn.git ? `Git: ${literal(turn.git.map(({ text }) => text).join('; '))}.` : '',
       steps.map(({ step, tool, summary }) => `${step}. ${literal(tool)} ${summary ? code(summary) : ''}`.trimEnd()).join('\n'),
     );
   }

@@ -14,7 +14,11 @@ const IDLE_MS = 10_000;
 export class BatchReader {
   private session?: { child: ChildProcessWithoutNullStreams; waiting: Request[]; idle: NodeJS.Timeout; ended: Promise<void> };
 
-  constructor(private readonly git: GitTarget) {}
+  /** An object larger than `mostBytes` is passed over, as if git did not have it. */
+  constructor(
+    private readonly git: GitTarget,
+    private readonly mostBytes = Infinity,
+  ) {}
 
   /** For a project's repository, where git dies at an object that it may not fetch: `undefined` is unknown, not absent. */
   read(name: string): Promise<Buffer | undefined> {
@@ -49,7 +53,7 @@ export class BatchReader {
     child.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(-400)));
     child.stdout.on(
       'data',
-      answerParser((bytes) => waiting.shift()?.resolve(bytes)),
+      answerParser(this.mostBytes, (bytes) => waiting.shift()?.resolve(bytes)),
     );
     child.on('error', (error) => waiting.splice(0).forEach((request) => request.reject(spawnFailure(error))));
     const ended = new Promise<void>((resolve) =>
@@ -66,12 +70,18 @@ export class BatchReader {
 }
 
 /** Splits the stream into answers: `<oid> <type> <size>\n<bytes>\n`, or `<name> missing\n`. */
-function answerParser(onAnswer: (bytes: Buffer | undefined) => void): (chunk: Buffer) => void {
+function answerParser(mostBytes: number, onAnswer: (bytes: Buffer | undefined) => void): (chunk: Buffer) => void {
   let header = '';
   let body: Buffer | undefined;
-  let filled = 0;
+  let [filled, toSkip] = [0, 0];
   return (chunk) => {
     for (let at = 0; at < chunk.length;) {
+      if (toSkip) {
+        const skipped = Math.min(toSkip, chunk.length - at);
+        [at, toSkip] = [at + skipped, toSkip - skipped];
+        if (!toSkip) onAnswer(undefined);
+        continue;
+      }
       if (body) {
         const copied = chunk.copy(body, filled, at);
         at += copied;
@@ -86,6 +96,7 @@ function answerParser(onAnswer: (bytes: Buffer | undefined) => void): (chunk: Bu
       if (end < 0) return;
       const size = / (\d+)$/.exec(header)?.[1];
       if (size === undefined) onAnswer(undefined);
+      else if (Number(size) > mostBytes) toSkip = Number(size) + 1;
       else body = Buffer.allocUnsafe(Number(size) + 1);
       [header, filled, at] = ['', 0, end + 1];
     }

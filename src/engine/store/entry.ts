@@ -41,6 +41,7 @@ export type GapReason =
   | 'forgotten'
   | 'thinned'
   | 'damaged'
+  | 'worktree'
   | 'imported';
 
 /** A path that is not captured. It is never read as absent, written or deleted. */

@@ -46,7 +46,11 @@ export function sizeWarning(ws: Location & { settings: Settings }): string[] {
 }
 
 /** Where the workspace alone fills the store, nothing could be dropped that would make room. */
-export function isPastCap(ws: Location & { settings: Settings }, workspace: { bytes?: number; largeBytes?: number }): boolean {
+export function isPastCap(
+  ws: Location & { settings: Settings },
+  workspace: { bytes?: number; largeBytes?: number },
+  vaultBytes = 0,
+): boolean {
   const cap = Math.max(ws.settings.maxStoreMB * MB, 1.5 * ((workspace.bytes ?? 0) + (workspace.largeBytes ?? 0)));
-  return sizeOf(join(ws.storeDir, 'objects')) > cap;
+  return sizeOf(join(ws.storeDir, 'objects')) + vaultBytes > cap;
 }

@@ -15,6 +15,7 @@ import { closeDetected } from '../record/detect';
 import { extendOpenTurns } from '../record/extend-turns';
 import { closeTurn } from '../record/lifecycle';
 import { reconcile, setUndone } from '../record/reconcile';
+import { acceptGitState } from '../record/repositories';
 import { editSnapshot, isBlob, operationRef, writeCommit } from '../store';
 import type { Plan } from './plan';
 import { undoneAfterChange } from './subset-change';
@@ -108,6 +109,7 @@ export async function applyPlan(ws: Workspace, plan: Plan): Promise<Operation> {
     await checkNotCollected(ws, plan);
     const operation = await recordOperation(tx, plan, actions);
     await writeSteps(tx, plan.steps);
+    if (plan.steps.some(({ kind }) => kind === 'git' || kind === 'index')) await acceptGitState(tx);
     return operation;
   });
 }

@@ -2,11 +2,11 @@
 import { hasStore, nothingToDo, turnsInWords } from '../base';
 import { changesOf } from '../model/changes';
 import type { History } from '../model/history';
-import { currentRecord } from '../model/rows';
+import { currentRecord, didSomething } from '../model/rows';
 import { hooksAreRecording, type TurnRecord } from '../model/state';
 import type { Warning } from '../model/steps/description';
 import type { Workspace } from '../model/workspace';
-import type { Selection } from './plan';
+import type { UndoRequest } from './plan';
 import { catchUpToPlan } from './planning';
 import { Selector } from './selection';
 
@@ -14,15 +14,16 @@ import { Selector } from './selection';
 export async function* defaultsForUndo(
   ws: Workspace,
   history: History,
-  selection: Selection,
+  selection: UndoRequest,
   warnings: Warning[],
 ): AsyncGenerator<TurnRecord> {
   const selector = new Selector(ws, selection);
   for await (const page of history.ledger.pages()) {
     for (const stored of page) {
       const record = await currentRecord(ws, stored);
-      const didNothing = !record.files && !record.uncaptured;
-      if (record.aborted || didNothing || record.source === 'git' || (selector.isWhole && record.undone === 'all')) continue;
+      const hasGitLeft = selection.git === true && !!record.git && record.state === 'partly-undone';
+      const isUndone = selector.isWhole && record.undone === 'all' && !hasGitLeft;
+      if (record.aborted || !didSomething(record) || record.source === 'git' || isUndone) continue;
       if (!selector.isWhole && !(await selector.select(record.turn, await changesOf(ws, record), record.undone, true)).length)
         continue;
       if (record.source !== 'detected' || !hooksAreRecording(history.state)) yield record;

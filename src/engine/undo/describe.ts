@@ -33,8 +33,10 @@ const AUTHORS: Record<Exclude<Author, number>, string> = {
   unturn: "Unturn's own change",
 };
 /** The plan may not be what was meant, so someone has to see it first. */
-const DOUBTS: Warning['kind'][] = ['uncertain', 'other-branch', 'passed-over'];
+const DOUBTS: Warning['kind'][] = ['uncertain', 'other-branch', 'passed-over', 'pushed'];
 const COUNTED_AS: Partial<Record<PlanSection['kind'], string>> = {
+  git: 'to do in git',
+  'git-offered': 'to leave in git',
   conflicts: 'in conflict',
   restored: 'to restore',
   removed: 'to remove',
@@ -68,6 +70,7 @@ export function isUntouched(plan: Plan): boolean {
 export function needsReview(plan: Plan): boolean {
   return (
     plan.kind === 'restore' ||
+    plan.steps.some(({ kind }) => kind === 'git') ||
     plan.actions.length > 1 ||
     plan.actions.some((action) => action.close) ||
     plan.remaining.length + plan.skipped.length + plan.warnings.length > 0
@@ -85,6 +88,20 @@ export function buttonFor({ kind, actions }: Pick<Plan, 'kind' | 'actions'>): st
   return verb === 'Restore' ? `Restore ${files}` : `${verb} Changes to ${files}`;
 }
 
+/** What git brought in is one row, however much it is. */
+function keptRows({ kept }: Plan): PlanRow[] {
+  const gits = kept.filter(({ by }) => by === 'git');
+  const shown =
+    gits.length > 1 ? [...kept.filter(({ by }) => by !== 'git'), { path: count(gits.length, 'file'), by: 'git' as const }] : kept;
+  return shown.map(({ path, by }) => ({ path, note: typeof by === 'number' ? `changed by turn ${by}` : AUTHORS[by] }));
+}
+
+function remainingRows({ warnings }: Plan, offered: boolean): PlanRow[] {
+  return warnings.flatMap(({ remains, message, command, effect }) =>
+    remains && !!effect === offered ? [{ path: remains, note: message, command }] : [],
+  );
+}
+
 export function describePlan(plan: Plan, { hidePrivate = false }: { hidePrivate?: boolean } = {}): PlanDescription {
   const left = ({ path, reason, command }: LeftPath): PlanRow => ({ path, note: reason, command });
   const all: PlanSection[] = [
@@ -94,19 +111,18 @@ export function describePlan(plan: Plan, { hidePrivate = false }: { hidePrivate?
       rows: plan.conflicts.map((conflict) => ({ path: conflict.path, note: conflictInWords(conflict) })),
     },
     ...describeSteps(plan.steps, hidePrivate).sections,
+    { kind: 'git-offered', heading: 'Will stay in git, unless asked for', rows: remainingRows(plan, true) },
     {
       kind: 'kept',
       heading: "Will be kept, because it is someone else's",
-      rows: plan.kept.map(({ path, by }) => ({ path, note: typeof by === 'number' ? `changed by turn ${by}` : AUTHORS[by] })),
+      rows: keptRows(plan),
     },
     { kind: 'uncertain', heading: 'Will be kept, because it is uncertain', rows: plan.uncertain.map(left) },
     { kind: 'skipped', heading: 'Will be skipped', rows: plan.skipped.map(left) },
     {
       kind: 'remaining',
       heading: 'Will not be taken back',
-      rows: plan.warnings.flatMap(({ remains, message, command }) =>
-        remains ? [{ path: remains, note: message, command }] : [],
-      ),
+      rows: remainingRows(plan, false),
     },
   ];
   const sections = all.filter(({ rows }) => rows.length);

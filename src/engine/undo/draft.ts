@@ -61,7 +61,10 @@ export class PlanDraft {
   }
 
   skipGap(path: string, { reason }: GapEntry, unchanged?: true): void {
-    this.skipped.set(path, { reason: `not captured: ${GAP_REASONS[reason]}`, unchanged });
+    this.skipped.set(path, {
+      reason: `not captured: ${GAP_REASONS[reason]}`,
+      unchanged: unchanged || reason === 'worktree' || undefined,
+    });
   }
 
   /** Skips a path that must not be written, and says whether it did. */

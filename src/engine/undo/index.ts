@@ -8,3 +8,4 @@ export { planRestore } from './plan-restore';
 export { planRedo, planUndo } from './plan-undo';
 export { setKept } from './selection';
 export * from './ways-out';
+export { gitItemsOf, type GitRequest } from './plan-git';

@@ -53,7 +53,7 @@ export function commandFor(command: string, { root, unattended }: Terminal): str
   const [, program, rest] = /^(unturn|git) (.*)$/s.exec(command) ?? [];
   if (!program) return root ? `(cd ${shellWord(root)} && ${command})` : command;
   const yes = program === 'unturn' && unattended && !/ --(yes|dry-run)$/.test(command) ? ' --yes' : '';
-  return `${program}${root ? ` -C ${shellWord(root)}` : ''} ${rest}${yes}`;
+  return `${program}${root && !/^-C ['"]?([A-Za-z]:)?[\\/]/.test(rest ?? '') ? ` -C ${shellWord(root)}` : ''} ${rest}${yes}`;
 }
 
 /** A plan's commands are written for a person in the workspace's root. This makes them work in another terminal. */

@@ -11,13 +11,14 @@ import type { Workspace } from '../model/workspace';
 import { RECENT_TURNS } from '../record/reconcile';
 import { diffSnapshots, readCommitHeader, type Oid } from '../store';
 import { PlanDraft } from './draft';
+import { addGitEffectsOfOops, planGitOfOops } from './git-of-plans';
 import { mergeIntoDraft } from './merge-file';
 import type { Plan, Selection, UndoRequest } from './plan';
 import { aboutRunning, catchUpFor, finishPlan, type Retry } from './planning';
 import { renameFinder } from './renames';
 import { aboutRewind } from './rewind-warning';
 
-export interface OopsRequest extends Pick<UndoRequest, 'onConflict'>, Pick<Selection, 'except'> {
+export interface OopsRequest extends Pick<UndoRequest, 'onConflict' | 'git'>, Pick<Selection, 'except'> {
   /** Default: the latest undo, redo or restore that has not been reversed. */
   operation?: number;
 }
@@ -52,15 +53,17 @@ export async function planOops(ws: Workspace, request: OopsRequest = {}): Promis
     });
   }
   const undoing = Object.values(STEP_KINDS).map(async (kind) => kind.planOops?.(ws, history, after.meta, safety));
+  const git = await planGitOfOops(ws, history, after.meta, request.git);
   const retry: Retry = (_, flags) => ['unturn oops --operation', operation.id, ...flags].join(' ');
   const plan = await finishPlan(draft, history, retry, {
     kind: 'oops',
     title: `Reverse "${operation.title}"`,
     turns: operation.turns,
     kept: [],
-    steps: (await Promise.all(undoing)).filter((step) => !!step),
+    steps: [...(await Promise.all(undoing)).filter((step) => !!step), ...git.steps],
     warnings: [
       ...aboutRunning(history, []),
+      ...git.warnings,
       ...(await aboutLaterWork(history, operation)),
       ...(await aboutRewind(history, operation.id)).map((warning) => ({ kind: 'chat' as const, ...warning })),
     ],
@@ -85,6 +88,7 @@ export async function planOops(ws: Workspace, request: OopsRequest = {}): Promis
       .map(({ path }): [string, FileSubset] => [path, subsetOf(from, path)]);
     plan.effects.undone[record.turn] = { from, to: withFiles(to, changes, new Map(others)) };
   }
+  await addGitEffectsOfOops(plan, history, after.meta);
   return plan;
 }
 

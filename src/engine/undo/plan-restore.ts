@@ -19,11 +19,12 @@ import {
   type Snapshot,
 } from '../store';
 import { PlanDraft } from './draft';
+import { addGitEffectsOfRestore, planGitOfRestore } from './git-of-plans';
 import { findMoved, leaveMoved, startOf } from './moved';
 import { flagOthersChanges } from './others-changes';
 import { isGlob, pathMatcher } from './path-names';
 import type { Plan, RestoreRequest } from './plan';
-import { aboutBranch, aboutRunning, catchUpToPlan, finishPlan, type Retry } from './planning';
+import { aboutBranch, aboutRunning, catchUpToPlan, finishPlan } from './planning';
 import { undoneAfterRestore } from './restore-undone';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
 
@@ -40,14 +41,12 @@ async function withLaterKnowledge(ws: Workspace, snapshot: Snapshot, later: Turn
   return edits.size ? editSnapshot(ws.objects, snapshot, edits) : snapshot;
 }
 
-function retryOf({ to }: RestoreRequest): Retry {
-  const point =
-    'mark' in to
-      ? shellWord(to.mark)
-      : 'beforeStep' in to
-        ? `${to.turn} --before-step ${to.beforeStep}`
-        : `${to.turn}${to.at === 'after' ? ' --after' : ''}`;
-  return (file) => `unturn restore ${point} --file ${shellWord(file)}`;
+function pointInWords({ to }: RestoreRequest): string {
+  return 'mark' in to
+    ? shellWord(to.mark)
+    : 'beforeStep' in to
+      ? `${to.turn} --before-step ${to.beforeStep}`
+      : `${to.turn}${to.at === 'after' ? ' --after' : ''}`;
 }
 
 export async function planRestore(ws: Workspace, request: RestoreRequest): Promise<Plan> {
@@ -108,17 +107,26 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
   const undone = await undoneAfterRestore(draft, history, turns, { ...moment, at }, { ...request, except }, covers);
   const affected = turns.filter(({ turn }) => turn in undone);
   const isBefore = own && !('at' in request.to && request.to.at === 'after');
-  return finishPlan(draft, history, retryOf(request), {
+  const point = pointInWords(request);
+  const git = await planGitOfRestore(ws, history, moment, point, request);
+  const writesIndex = git.steps.some(({ repositories }) =>
+    repositories.some(({ edits }) => edits.some(({ key }) => key === 'index')),
+  );
+  const plan = await finishPlan(draft, history, (file) => `unturn restore ${point} --file ${shellWord(file)}`, {
     kind: 'restore',
     title: `Restore ${named ? (named.length === 1 ? named[0] || 'everything' : `${named.length} paths`) : 'the workspace'} to ${moment.name}`,
     turns: affected.map(({ turn }) => turn),
-    steps: request.staged ? [await planIndexStep(ws, history, moment.commit, moment.name)] : [],
+    steps: [
+      ...(request.staged && !writesIndex ? [await planIndexStep(ws, history, moment.commit, moment.name)] : []),
+      ...git.steps,
+    ],
     kept: [],
     prompt:
       isBefore && own.source === 'hook' ? (await readCommitHeader<ChainMeta>(ws.objects, own.before)).meta.prompt : undefined,
     warnings: [
       ...aboutRunning(history),
-      ...aboutBranch(history, own ? [own] : []),
+      ...aboutBranch(history, own && !git.movesHead ? [own] : []),
+      ...git.warnings,
       ...leaveMoved(draft, moved),
       ...sideEffects.filter(({ kind }) => kind !== 'staged' || !request.staged),
     ],
@@ -127,4 +135,6 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
       closes: affected.filter(({ state }) => state === 'open').map(({ turn }) => turn),
     },
   });
+  addGitEffectsOfRestore(plan, git, named ? [] : turns, moment);
+  return plan;
 }

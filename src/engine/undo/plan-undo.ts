@@ -4,6 +4,7 @@ import { workOf } from '../model/chain';
 import { pathsOf } from '../model/changes';
 import { readHistory, type History } from '../model/history';
 import { isCaptured } from '../model/measure';
+import { gitInWords } from '../model/rows';
 import type { TurnRecord } from '../model/state';
 import type { Warning } from '../model/steps/description';
 import { subsetOf, withFiles } from '../model/subsets';
@@ -15,6 +16,8 @@ import { turnsInTheWay } from './blockers';
 import { aboutPassedOver, defaultForRedo, defaultsForUndo } from './defaults';
 import { doubtInWords } from './doubts';
 import { PlanDraft } from './draft';
+import { draftGitsFiles } from './git-files';
+import { addGitEffects, planGitOfTurns } from './git-of-plans';
 import { leaveMoved } from './moved';
 import { draftPart, overlap, partsOf, subsetsAfter, type Direction, type Part } from './parts';
 import { pathMatcher } from './path-names';
@@ -48,6 +51,8 @@ async function planTurns(
   turns: number[],
   cascaded: number[] = [],
 ): Promise<Plan> {
+  // What git brought in may go back too, and no turn's changes name those files.
+  if (request.git) await catchUpToPlan(ws, 'whole');
   const guess = await partsOf(ws, await readHistory(ws), direction, request, turns, cascaded);
   // Also the files that seem to need nothing: they may have been taken back, or brought back, by hand.
   const named = guess.flatMap((part) => part.named);
@@ -62,10 +67,12 @@ async function planTurns(
       (record) => test(record) && !record.aborted && !planned.includes(record.turn),
     );
   const draft = new PlanDraft(ws, history.latest, request);
+  const git = await planGitOfTurns(ws, history, parts, direction, request);
   const withUncaptured = new Set<number>();
   for (const part of parts) {
     const known = new Set(draft.conflicts.keys());
     const isLater = ({ turn }: TurnRecord): boolean => turn > part.record.turn;
+    if (git.movesHead) await draftGitsFiles(draft, part, direction, request);
     await draftPart(draft, part, parts, direction, () => unplanned(isLater));
     if (direction === 'undo' && (await skipUncaptured(draft, history, part, request))) withUncaptured.add(part.record.turn);
     for (const conflict of draft.conflicts.values()) {
@@ -95,12 +102,14 @@ async function planTurns(
     title: titleOf(direction, parts, request),
     turns: records.map(({ turn }) => turn),
     kept: direction === 'undo' ? await othersChangesIn(ws, records, whole ? undefined : named) : [],
+    steps: git.steps,
     uncertain: Array.from(spared, ([path, { turn, change }]) => {
       return { path, turn, reason: `it may not be the turn's: ${doubtInWords(change)}`, command: retry(path, ['--uncertain']) };
     }),
     warnings: [
       ...aboutRunning(history, planned),
-      ...aboutBranch(history, records),
+      ...aboutBranch(history, git.movesHead ? [] : records),
+      ...git.warnings,
       ...leaveMoved(
         draft,
         parts.flatMap(({ moved }) => moved),
@@ -123,6 +132,8 @@ async function planTurns(
     if (files.size || isFinished)
       plan.effects.undone[record.turn] = { from: record.undone, to: withFiles(record.undone, changes, files) };
   }
+  addGitEffects(plan, git, parts, request);
+  if (git.movesHead) plan.kept = plan.kept.filter(({ by }) => by !== 'git');
   if (direction === 'undo' && plan.actions.length) Object.assign(plan.effects.undone, await staysUndone(history, plan));
   return plan;
 }
@@ -190,7 +201,8 @@ export async function planUndo(ws: Workspace, request: UndoRequest = {}): Promis
   for await (const record of defaultsForUndo(ws, history, request, warnings)) {
     const plan = await planTurns(ws, 'undo', request, [record.turn]);
     const needsThePerson = plan.conflicts.length || plan.warnings.some(({ kind }) => kind === 'moved');
-    if (plan.actions.length || needsThePerson) return withWarnings(plan, passedOver);
+    const usedGit = gitInWords(record).length > 0 && !plan.complete && record.state !== 'partly-undone';
+    if (plan.steps.length || needsThePerson || usedGit) return withWarnings(plan, passedOver);
     if (plan.complete || record.state === 'partly-undone') continue;
     passedOver.push(plan);
     if (!mayPassOver) break;

@@ -5,6 +5,7 @@ import type { PlanStep } from '../model/steps/kinds';
 import type { Author, Point } from '../model/turn';
 import type { Entry } from '../store';
 import type { HunkSubset } from '../text';
+import type { GitRequest } from './plan-git';
 import type { SubsetChange } from './subset-change';
 
 /** Part of a turn. With no `files` and no `hunks`, all of it. Paths are relative to the workspace, with `/`. */
@@ -31,11 +32,14 @@ export interface UndoRequest extends Selection {
   outside?: boolean | string[];
   /** Also write ignored databases that still exist: all of them, or these. */
   databases?: boolean | string[];
+  /** Without it, a plan only brings back what is gone from git. */
+  git?: GitRequest;
 }
 
 export interface RestoreRequest extends Pick<UndoRequest, 'files' | 'except' | 'outside' | 'databases'> {
   to: Exclude<Point, 'now'>;
   staged?: boolean;
+  git?: GitRequest;
 }
 
 export interface Conflict {

@@ -18,6 +18,7 @@ import {
   type Oid,
 } from '../store';
 import { rescueChunks } from './rescue-chunks';
+import { tidyVault } from './vault';
 
 const TEMP_LIFETIME_MS = 10 * 60_000;
 // A first snapshot's packs are not compressed; this many packs are worth compressing anew.
@@ -98,6 +99,7 @@ export async function collectGarbage(ws: Workspace, { isErasing = false } = {}):
     }
   });
   rmSync(trash, { recursive: true, force: true });
+  await tidyVault(ws);
 }
 
 /** Temporary names start with their process's id. */

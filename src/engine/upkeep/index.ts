@@ -1,4 +1,5 @@
 export { checkStore, type StoreCheck } from './check';
 export { forgetPath, forgetStore, forgetTurn } from './forget';
 export { maintain, prune } from './retention';
-export { goneWorkspaces } from './stores';
+export { goneWorkspaces, listWorkspaces, type StoredWorkspace } from './stores';
+export { fillVault, forgetVault } from './vault';

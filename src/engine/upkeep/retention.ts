@@ -5,6 +5,7 @@ import { readHistory, type History } from '../model/history';
 import type { TurnRecord } from '../model/state';
 import { transact, type Transaction } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
+import { vaultSize } from '../project/vault';
 import { DAY_MS, isLarge, isPastCap, maintenanceStamp, sizeOf, type Oid } from '../store';
 import { collectGarbage, withUpkeepLock } from './collect';
 import { cleanUpHome } from './stores';
@@ -80,7 +81,7 @@ async function applyRetention(ws: Workspace): Promise<void> {
 async function applySizeCap(ws: Workspace): Promise<void> {
   const { maxStoreMB } = ws.settings;
   let dropped = 0;
-  const isTooLarge = async (): Promise<boolean> => isPastCap(ws, (await readHistory(ws)).state);
+  const isTooLarge = async (): Promise<boolean> => isPastCap(ws, (await readHistory(ws)).state, vaultSize(ws));
   let thinned = 0;
   const thin = async (isSpare: (oid: Oid) => boolean): Promise<void> => {
     const turns = (await isTooLarge()) ? await transact(ws, (tx) => thinTurns(tx, isSpare)) : 0;

@@ -5,6 +5,7 @@ import {
   clearFailures,
   errnoOf,
   forwardingFile,
+  isUnreadable,
   lastRootOf,
   locationOf,
   namesIn,
@@ -12,6 +13,7 @@ import {
   statOf,
   storeGit,
   UnturnError,
+  unturnHome,
   type Location,
 } from '../base';
 import { findMovedFolder } from '../model/follow-move';
@@ -19,7 +21,8 @@ import { readHistory } from '../model/history';
 import { routesFolder } from '../model/routes';
 import type { State } from '../model/state';
 import type { Workspace } from '../model/workspace';
-import { DAY_MS, Objects } from '../store';
+import { removeVault, vaultSize } from '../project/vault';
+import { DAY_MS, Objects, sizeOf } from '../store';
 
 const ROUTE_LIFETIME_MS = 30 * DAY_MS;
 
@@ -28,23 +31,27 @@ const ageOf = (file: string): number => Date.now() - (statSync(file, { throwIfNo
 /** A store that was cut short while being made or removed. A workspace can have such a name too, but with its hash. */
 const isDebris = (name: string): boolean => /^\.(new|old)-/.test(name) && !/-[0-9a-f]{16}$/.test(name);
 
-/** Every store beside this workspace's that can be read. */
-async function* readableStores(ws: Workspace): AsyncGenerator<{ storeDir: string; state: State }> {
-  const stores = dirname(ws.storeDir);
+/** Every store that can be read. */
+async function* readableStores(ws: Pick<Workspace, 'home' | 'env'>): AsyncGenerator<{ storeDir: string; state: State }> {
+  const stores = join(ws.home, 'workspaces');
   for (const name of namesIn(stores).filter((name) => !isDebris(name))) {
     const storeDir = join(stores, name);
     const objects = new Objects(storeDir, storeGit(storeDir, ws.env));
-    const history = await readHistory({ ...ws, storeDir, objects }).catch(() => undefined);
+    const history = await readHistory({ ...ws, root: '', storeDir, objects }).catch(() => undefined);
     await objects.close();
     if (history) yield { storeDir, state: history.state };
   }
 }
 
-/** Neither at its path nor found nearby. A folder that cannot be looked at is not gone. */
-function isFolderGone(home: string, storeDir: string, state: State): boolean {
+function rootOf(home: string, storeDir: string, state: State): string {
   // The state names the old path of a store that has moved, until something is recorded.
   const roots = [state.workspace, lastRootOf(home, recordedIdentity(storeDir)) ?? state.workspace];
-  const root = roots.find((path) => locationOf(path, home).storeDir === storeDir) ?? state.workspace;
+  return roots.find((path) => locationOf(path, home).storeDir === storeDir) ?? state.workspace;
+}
+
+/** Neither at its path nor found nearby. A folder that cannot be looked at is not gone. */
+function isFolderGone(home: string, storeDir: string, state: State): boolean {
+  const root = rootOf(home, storeDir, state);
   return !statOf(root) && !findMovedFolder({ root, home, storeDir });
 }
 
@@ -56,8 +63,42 @@ export async function goneWorkspaces(ws: Workspace): Promise<string[]> {
   return gone.sort((a, b) => b.at - a.at).map(({ workspace }) => workspace);
 }
 
+export interface StoredWorkspace {
+  /** Null, like the next two, where the store cannot be read. */
+  workspace: string | null;
+  exists: boolean | null;
+  turns: number | null;
+  store: string;
+  /** With its vault. */
+  bytes: number;
+  lastRecordedAt?: number;
+}
+
+/** Every history on this machine, the one recorded last first. */
+export async function listWorkspaces(env: NodeJS.ProcessEnv = process.env): Promise<StoredWorkspace[]> {
+  const home = unturnHome(env);
+  const found: StoredWorkspace[] = [];
+  for (const name of namesIn(join(home, 'workspaces')).filter((name) => !isDebris(name))) {
+    const storeDir = join(home, 'workspaces', name);
+    const objects = new Objects(storeDir, storeGit(storeDir, env));
+    const size = { store: storeDir, bytes: sizeOf(storeDir) + vaultSize({ home, storeDir }) };
+    try {
+      const { state, ledger } = await readHistory({ home, root: '', storeDir, objects });
+      const [workspace, turns] = [rootOf(home, storeDir, state), (await ledger.newest(Infinity)).length];
+      found.push({ workspace, exists: !!statOf(workspace), turns, ...size, lastRecordedAt: state.at });
+    } catch (error) {
+      if (!(error instanceof UnturnError) && !isUnreadable(error)) throw error;
+      found.push({ workspace: null, exists: null, turns: null, ...size });
+    } finally {
+      await objects.close();
+    }
+  }
+  return found.sort((a, b) => (b.lastRecordedAt ?? 0) - (a.lastRecordedAt ?? 0));
+}
+
 /** Renamed first, so that a store is never half there. */
 export function removeStore(location: Location): void {
+  removeVault(location);
   const trash = join(dirname(location.storeDir), `.old-${process.pid}-${Date.now()}`);
   try {
     renameSync(location.storeDir, trash);

@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { SETTINGS } from '../../../src/engine';
 
 const PAGE = path.join(import.meta.dirname, '../../../docs/settings.md');
-const MARKER = '<!-- The rest is made from the code: npx vitest run test/engine/settings-doc -u -->\n';
+const MARKER = '<!-- The rest is made from the code: npx vitest run test/engine/base/settings-doc -u -->\n';
 
 it('docs/settings.md has every setting', async () => {
   const rows = Object.entries(SETTINGS).map(([key, spec]) => {

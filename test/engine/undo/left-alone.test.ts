@@ -16,17 +16,12 @@ describe('undo', () => {
     expect(plan.skipped.map(({ path }) => path)).toEqual(['live.db', 'live.db-wal']);
   });
 
-  it('says what it cannot reverse', async () => {
+  it('says what it leaves', async () => {
     const box = project().repo('echo 1 >package-lock.json', 'git branch spare');
     await box.turn('echo 2 >package-lock.json; git commit -qam lock; git branch -qD spare');
-    const { warnings } = await box.plan(1);
+    const { warnings } = await box.plan(1, { git: false });
     expect(warnings.map(({ kind }) => kind).sort()).toEqual(['branch-deleted', 'dependencies', 'head-moved']);
-    box.sh(
-      warnings
-        .filter(({ kind }) => kind !== 'dependencies')
-        .map(({ command }) => command)
-        .join('\n'),
-    );
+    await box.undo(1, { git: true });
     expect(box.sh('git log --format=%s; git branch --format="%(refname:short)"')).toBe('base\nmain\nspare\n');
   });
 });

@@ -30,14 +30,9 @@ describe('a plan', () => {
   it('says where a turn threw away the staged state, but not where it committed it', async () => {
     const box = project().repo('', 'echo staged >>b.txt; git add b.txt');
     await box.turn('git reset -q --hard');
-    const warning = {
-      kind: 'staged',
-      message: expect.stringContaining('unstaged b.txt'),
-      command: 'unturn restore 1 --staged',
-      remains: "git's index",
-    };
-    expect((await box.plan(1)).warnings).toEqual([warning]);
-    expect((await box.restore(1)).warnings).toEqual([warning]);
+    const warning = { kind: 'staged', remains: "git's index" };
+    expect((await box.plan(1)).warnings).toMatchObject([{ ...warning, command: 'unturn undo 1 --git' }]);
+    expect((await box.restore(1)).warnings).toMatchObject([{ ...warning, command: 'unturn restore 1 --git' }]);
     box.sh('git add b.txt');
     await box.turn('echo x >>a.txt; git commit -qam done');
     expect((await box.plan(2)).warnings).toMatchObject([{ kind: 'head-moved' }]);

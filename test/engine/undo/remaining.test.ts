@@ -63,8 +63,8 @@ describe('what remains', () => {
   it('is gone once the obstacle is', async () => {
     const box = project().repo('echo node_modules >.gitignore', 'mkdir node_modules; git branch spare');
     await box.turn('echo x >>a.txt; rmdir node_modules; git branch -qD spare');
-    const { remaining } = await box.undo(1);
-    box.sh(`mkdir node_modules; ${remaining.find(({ what }) => what === 'branch spare')?.command}`);
+    expect(whats(await box.undo(1, { git: false }))).toEqual(['node_modules', 'branch spare']);
+    box.sh('mkdir node_modules; git branch spare');
     expect([(await box.undo(1)).complete, await box.states()]).toEqual([true, ['undone']]);
   });
 
@@ -154,7 +154,7 @@ describe('what could not be found out', () => {
   it('is no deleted repository: an orphan branch is a move of HEAD', async () => {
     const box = project().repo();
     await box.turn('git checkout -q --orphan fresh; echo x >new');
-    expect((await box.plan(1)).remaining).toMatchObject([{ what: 'HEAD', command: 'git switch main' }]);
+    expect((await box.plan(1)).remaining).toMatchObject([{ what: 'HEAD', command: 'unturn undo 1 --git' }]);
   });
 
   it('is not looked for in a workspace that is switched off', async () => {

@@ -10,7 +10,19 @@ export interface PlanRow {
 }
 
 export interface PlanSection {
-  kind: 'restored' | 'removed' | 'merged' | 'overwritten' | 'outside' | 'conflicts' | 'kept' | 'uncertain' | 'skipped' | 'remaining';
+  kind:
+    | 'restored'
+    | 'removed'
+    | 'merged'
+    | 'overwritten'
+    | 'outside'
+    | 'conflicts'
+    | 'kept'
+    | 'uncertain'
+    | 'skipped'
+    | 'remaining'
+    | 'git'
+    | 'git-offered';
   heading: string;
   rows: PlanRow[];
 }
@@ -27,6 +39,9 @@ export interface Warning {
     | 'head-moved'
     | 'branch-deleted'
     | 'staged'
+    | 'git'
+    | 'pushed'
+    | 'worktree'
     | 'moved'
     | 'passed-over'
     | 'reaches-back'
@@ -41,6 +56,8 @@ export interface Warning {
   command?: string;
   /** Set where it keeps the result from being complete: the name of what stays. */
   remains?: string;
+  /** For an item of git's that can be asked for: what would then become of it. */
+  effect?: string;
 }
 
 export interface StepDescription {

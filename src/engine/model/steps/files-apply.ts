@@ -15,11 +15,11 @@ import {
   readBytes,
   refusalError,
   statOf,
+  TEMP_PREFIX,
   UnturnError,
   writeFailed,
 } from '../../base';
 import { openFile, withFile } from '../../scan/file-source';
-import { TEMP_PREFIX } from '../../scan/names';
 import { entryOnDisk, isReachable } from '../../scan/on-disk';
 import { isBlob, isLarge, piecesOf, readWholeSource, sameEntry, storeChunks, writeContent, type Oid } from '../../store';
 import type { Workspace } from '../workspace';

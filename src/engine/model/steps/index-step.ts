@@ -1,5 +1,6 @@
 // The plan step that puts git's index back.
 import { count, nothingToDo, UnturnError } from '../../base';
+import { placeOf } from '../../project/git-objects';
 import { isUncaptured, type GitState } from '../../project/git-state';
 import { rollBackIndex, swapsToStage, writeIndexEntries, type IndexSwap } from '../../project/index-entries';
 import { plumbing } from '../../project/plumbing';
@@ -67,5 +68,5 @@ export const indexStep: StepKind<IndexStep, IndexSwap[]> = {
     return swapsToStage(ws, state, state.staged, staying);
   },
   apply: (ws, swaps) => writeIndexEntries(plumbing(ws), swaps, 'result'),
-  reverse: rollBackIndex,
+  reverse: (ws, swaps) => rollBackIndex(placeOf(ws, ws.repository).git, swaps),
 };

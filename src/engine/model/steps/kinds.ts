@@ -6,9 +6,10 @@ import type { Transaction } from '../transaction';
 import type { Workspace } from '../workspace';
 import type { StepDescription } from './description';
 import { filesStep, type FilesStep } from './files-step';
+import { gitStep, type GitStep } from './git-step';
 import { indexStep, type IndexStep } from './index-step';
 
-export type PlanStep = FilesStep | IndexStep;
+export type PlanStep = FilesStep | IndexStep | GitStep;
 
 /** `Entry` is what the journal holds of one step: all that it takes to write it, and to go back after a crash. */
 export interface StepKind<Step, Entry> {
@@ -31,7 +32,11 @@ export interface StepKind<Step, Entry> {
 }
 
 /** In the order in which they are applied. */
-export const STEP_KINDS: Record<PlanStep['kind'], StepKind<PlanStep, unknown>> = { files: filesStep, index: indexStep };
+export const STEP_KINDS: Record<PlanStep['kind'], StepKind<PlanStep, unknown>> = {
+  files: filesStep,
+  index: indexStep,
+  git: gitStep,
+};
 
 export function describeSteps(steps: PlanStep[], hidePrivate = false): StepDescription {
   const all = steps.map((step) => STEP_KINDS[step.kind].describe(step, hidePrivate));

@@ -1,0 +1,186 @@
+// The vault's mirror of one `.git` folder: keeping it up to date, and making a repository from it again.
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import { childPath, errnoOf, ifThere, MB, moveIntoPlace, namesIn, textIfThere } from '../base';
+import { ensureVault, mirrorNameOf, vaultOf, type VaultOwner } from './vault';
+
+/** Loose objects, packs and LFS's files, of the repository or a submodule. They never change. */
+const OBJECT = /(^|\/)objects\/([0-9a-f]{2}\/[0-9a-f/]+|pack\/(pack|loose)-[0-9a-f]+\.\w+)$/;
+const PASSING = /\.lock$|^(tmp_|\.tmp-)|^(gc\.pid|fsmonitor--daemon.*)$/;
+const CANNOT_LINK = ['EXDEV', 'EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'EMLINK', 'ENOSYS', 'EINVAL'];
+/** A folder that changed this lately may change again and keep its time. */
+const SETTLED_MS = 25;
+/** How much a hook copies of the objects that are new since the last step, where it cannot link them. */
+const COPIED_AT_ONCE = 4 * MB;
+
+/** A `.git` that lacks one of these is being deleted, and its mirror must stay a repository. */
+const ESSENTIAL = /^(HEAD|config|objects|refs|packed-refs)$/;
+/** What was dropped this shortly before a `.git` went may have been part of its deletion. */
+const DELETION_MS = 60_000;
+
+interface MirrorStamps {
+  /** By folder: its stamp, and its subfolders. */
+  folders: Record<string, [stamp: string, subfolders: string[]]>;
+  /** The objects are on another device, and some have yet to be copied. */
+  incomplete?: boolean;
+}
+
+function readStamps(folder: string): MirrorStamps | undefined {
+  try {
+    return JSON.parse(textIfThere(join(folder, 'stamps.cache')) ?? '') as MirrorStamps;
+  } catch (error) {
+    // It is not flushed. Without it every folder is compared again.
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
+
+function linkOrCopy(from: string, to: string, mayCopy: (bytes: number) => boolean = () => true): boolean {
+  const stat = lstatSync(from);
+  if (stat.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
+  if (!stat.isFile()) return true;
+  try {
+    linkSync(from, to);
+  } catch (error) {
+    if (!CANNOT_LINK.includes(errnoOf(error) ?? '')) throw error;
+    if (!mayCopy(stat.size)) return false;
+    copyFileSync(from, `${to}.lock`);
+    renameSync(`${to}.lock`, to);
+  }
+  return true;
+}
+
+/** One pass that makes a mirror match its source. */
+class MirrorUpdate {
+  readonly stamps: MirrorStamps;
+  private readonly known: MirrorStamps['folders'];
+  private readonly dropped: string;
+
+  constructor(
+    private readonly source: string,
+    private readonly folder: string,
+    private budget: number,
+  ) {
+    this.known = readStamps(folder)?.folders ?? {};
+    this.stamps = { folders: {} };
+    this.dropped = join(folder, 'dropped', String(Date.now()));
+  }
+
+  visit(path: string): void {
+    const stat = ifThere(() => lstatSync(join(this.source, path)));
+    if (!stat) return;
+    const stamp = `${stat.ino}:${stat.mtimeMs}`;
+    const known = this.known[path];
+    const { subfolders, isWhole } = known?.[0] === stamp ? { subfolders: known[1], isWhole: true } : this.compare(path);
+    this.stamps.folders[path] = [isWhole && Date.now() - stat.mtimeMs > SETTLED_MS ? stamp : '', subfolders];
+    for (const name of subfolders) this.visit(childPath(path, name));
+  }
+
+  private compare(path: string): { subfolders: string[]; isWhole: boolean } {
+    const [from, to] = [join(this.source, path), join(this.folder, 'mirror', path)];
+    const entries = (ifThere(() => readdirSync(from, { withFileTypes: true })) ?? []).filter(({ name }) => !PASSING.test(name));
+    mkdirSync(to, { recursive: true });
+    const mirrored = new Map(readdirSync(to, { withFileTypes: true }).map((entry) => [entry.name, entry.isDirectory()]));
+    const wanted = new Map(entries.map((entry) => [entry.name, entry.isDirectory()]));
+    for (const [name, isFolder] of mirrored)
+      if (wanted.get(name) !== isFolder && !PASSING.test(name) && !ESSENTIAL.test(childPath(path, name)))
+        this.drop(childPath(path, name));
+    let isWhole = true;
+    for (const [name, isFolder] of wanted) {
+      const isObject = OBJECT.test(childPath(path, name));
+      if (isFolder || (isObject && mirrored.get(name) === false)) continue;
+      // git may remove a file at any moment.
+      const isDone = ifThere(() => this.mirrorFile(join(from, name), join(to, name), isObject));
+      if (isDone === false) this.stamps.incomplete = true;
+      isWhole &&= isDone === true;
+    }
+    return { subfolders: entries.filter((entry) => entry.isDirectory()).map(({ name }) => name), isWhole };
+  }
+
+  private mirrorFile(from: string, to: string, isObject: boolean): boolean {
+    const [source, copy] = [lstatSync(from), lstatSync(to, { throwIfNoEntry: false })];
+    const isLinked = copy?.ino === source.ino && copy.dev === source.dev;
+    if (isLinked || (copy && copy.dev !== source.dev && copy.size === source.size && copy.ctimeMs > source.ctimeMs + SETTLED_MS))
+      return true;
+    rmSync(to, { force: true });
+    return linkOrCopy(from, to, (bytes) => !isObject || (this.budget -= bytes) >= 0);
+  }
+
+  private drop(path: string): void {
+    const file = join(this.folder, 'mirror', path);
+    if (lstatSync(file).isDirectory()) for (const name of namesIn(file)) this.drop(childPath(path, name));
+    else if (OBJECT.test(path)) moveIntoPlace(file, join(this.dropped, path));
+    rmSync(file, { recursive: true, force: true });
+  }
+}
+
+/** Says whether the mirror is whole. Across devices, a mirror's first objects are left to `copyObjects`. */
+export function updateMirror(ws: VaultOwner, gitDir: string): boolean {
+  const folder = join(ensureVault(ws), mirrorNameOf(ws, gitDir));
+  const wasWhole = readStamps(folder)?.incomplete !== true && existsSync(folder);
+  const update = new MirrorUpdate(gitDir, folder, wasWhole ? COPIED_AT_ONCE : -1);
+  update.visit('');
+  rmSync(join(folder, 'gone'), { force: true });
+  writeFileSync(join(folder, 'stamps.cache'), JSON.stringify(update.stamps));
+  return !update.stamps.incomplete;
+}
+
+function filesBelow(folder: string): string[] {
+  const entries = ifThere(() => readdirSync(folder, { recursive: true, withFileTypes: true })) ?? [];
+  return entries.flatMap((entry) =>
+    entry.isDirectory() ? [] : relative(folder, join(entry.parentPath, entry.name)).replaceAll(sep, '/'),
+  );
+}
+
+function addObjects(from: string, to: string): void {
+  // git takes a pack to be there once its index is.
+  for (const path of filesBelow(from).sort((a, b) => Number(a.endsWith('.idx')) - Number(b.endsWith('.idx')))) {
+    if (!OBJECT.test(path) || existsSync(join(to, path))) continue;
+    mkdirSync(dirname(join(to, path)), { recursive: true });
+    ifThere(() => linkOrCopy(join(from, path), join(to, path)));
+  }
+}
+
+/** The long copy that a mirror on another device needs. It may run beside `updateMirror`. */
+export function copyObjects(ws: VaultOwner, gitDir: string): void {
+  addObjects(gitDir, join(ensureVault(ws), mirrorNameOf(ws, gitDir), 'mirror'));
+}
+
+export interface Mirror {
+  gitDir: string;
+  /** Some objects had not been copied. */
+  incomplete: boolean;
+}
+
+export function findMirror(ws: VaultOwner, name: string): Mirror | undefined {
+  const vault = vaultOf(ws);
+  if (!vault || !existsSync(join(vault, name, 'mirror', 'HEAD'))) return undefined;
+  return { gitDir: join(vault, name, 'mirror'), incomplete: readStamps(join(vault, name))?.incomplete ?? false };
+}
+
+/** Objects are linked. Other files are copied, since git writes some of them in place. */
+export function copyMirror({ gitDir, incomplete }: Mirror, to: string): void {
+  cpSync(gitDir, to, {
+    recursive: true,
+    verbatimSymlinks: true,
+    preserveTimestamps: true,
+    filter: (file) => !OBJECT.test(file.replaceAll(sep, '/')) && !PASSING.test(basename(file)),
+  });
+  addObjects(gitDir, to);
+  const dropped = join(gitDir, '..', 'dropped');
+  const since = incomplete ? 0 : Number(textIfThere(join(gitDir, '..', 'gone')) ?? Date.now()) - DELETION_MS;
+  for (const time of namesIn(dropped)) if (parseInt(time, 10) >= since) addObjects(join(dropped, time), to);
+}

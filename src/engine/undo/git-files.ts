@@ -1,0 +1,67 @@
+// The files that a checkout, merge or rebase brought in are no change of the turn's, but they go back when HEAD does.
+import { ownedBy, readChain, workOf } from '../model/chain';
+import type { TurnRecord } from '../model/state';
+import { withWrite, type StoredChange } from '../model/stored-change';
+import { subsetOf } from '../model/subsets';
+import type { Author } from '../model/turn';
+import type { Workspace } from '../model/workspace';
+import { diffSnapshots, sameEntry } from '../store';
+import { PlanDraft } from './draft';
+import { mergeIntoDraft } from './merge-file';
+import type { Direction, Part } from './parts';
+import { pathMatcher } from './path-names';
+import type { UndoRequest } from './plan';
+
+/** For each path that git wrote at the turn's bidding: its change and the turn's own together, without anyone else's. */
+async function changesWithGit(ws: Workspace, { turn, tip }: TurnRecord): Promise<StoredChange[]> {
+  const { beside } = await workOf(ws.objects, tip);
+  const brought = new Set(beside.filter(({ by }) => by === 'git').map(({ path }) => path));
+  const shared = new Set(beside.filter(({ by }) => by !== 'git').map(({ path }) => path));
+  const commits = brought.size ? await readChain(ws.objects, tip) : [];
+  const changes = new Map<string, StoredChange | undefined>();
+  for (const [index, { snapshot, meta }] of commits.entries()) {
+    const [isOwn, isGits] = [ownedBy(meta, turn), ownedBy(meta, 'git')];
+    const others = OTHER_AUTHORS.map((author) => ownedBy(meta, author));
+    for (const write of meta.by ? await diffSnapshots(ws.objects, commits[index - 1]?.snapshot ?? snapshot, snapshot) : []) {
+      const { path } = write;
+      if (!brought.has(path) || !(isOwn(path) || (isGits(path) && meta.movedGit))) continue;
+      const isMixed = shared.has(path) && others.some((isTheirs) => isTheirs(path));
+      changes.set(path, await withWrite(ws, changes.get(path), { ...write, doubt: isMixed ? 'mixed' : undefined }));
+    }
+  }
+  // A path that the two left as they found it must stay so, whatever the turn's own part was.
+  return Array.from(changes, ([path, change]) => change ?? { path });
+}
+
+const OTHER_AUTHORS: Author[] = ['person', 'outside', 'unturn'];
+
+/** Drafts those paths, in place of the turn's own changes to them. */
+export async function draftGitsFiles(
+  draft: PlanDraft,
+  part: Part,
+  direction: Direction,
+  { uncertain, except = [] }: UndoRequest,
+): Promise<void> {
+  const { record } = part;
+  const label = `${direction === 'undo' ? 'before' : 'after'} turn ${record.turn}`;
+  const selected = new Map(part.selected.map((item) => [item.change.path, item]));
+  const own = new Map(part.own.map((change) => [change.path, change]));
+  const isExcepted = pathMatcher(except, []);
+  for (const change of await changesWithGit(draft.ws, record)) {
+    const { path, before, after } = change;
+    const item = selected.get(path);
+    if (isExcepted(path) || item?.change.from) continue;
+    if (change.uncertain && uncertain !== true) {
+      draft.skipped.set(path, { reason: 'someone else changed it at the same time as git' });
+      continue;
+    }
+    // The turn's own part may have been undone already.
+    const left = subsetOf(record.undone, path) === true && sameEntry(own.get(path)?.after, after) ? own.get(path)?.before : after;
+    const [base, wanted] = direction === 'undo' ? [left, before] : [before, after];
+    const result =
+      before || after
+        ? await mergeIntoDraft(draft, { base: { path, entry: base }, wanted: { path, entry: wanted }, label })
+        : path;
+    if (item) part.drafted.set(item, result);
+  }
+}
