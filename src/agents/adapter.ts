@@ -1,4 +1,5 @@
 import type { AgentEvent } from '../engine/hook';
+import type { Chats } from './chats';
 import type { Payload } from './payload';
 
 /** One hook call, as an agent made it. */
@@ -69,8 +70,11 @@ export interface Adapter {
   recognises?(payload: Payload): boolean;
   /** Nothing for an event of no interest; several where the agent works in several folders at once. */
   translate(call: HookCall): AgentEvent[];
-  /** What to print: with no note, a reply that decides nothing. */
-  reply(call: HookCall, note?: string): object | undefined;
+  /** What to print: a reply that decides nothing, with any note for the model and any notice for the person. */
+  reply(call: HookCall, note?: string, notice?: string): object | undefined;
+
+  /** Absent where its chats cannot be forked from outside. */
+  chats?: Chats;
 
   /** Names on the PATH, and paths, that show the agent is on this machine. */
   programs: string[];
@@ -107,6 +111,7 @@ export function allHooksDisabled(files: string[], read: (file: string) => Payloa
 }
 
 /** The reply that Claude Code, Codex, Gemini CLI and VS Code all read as context for the model. */
-export function contextReply(call: HookCall, note?: string): object | undefined {
-  return note ? { hookSpecificOutput: { hookEventName: call.event, additionalContext: note } } : undefined;
+export function contextReply(call: HookCall, note?: string, systemMessage?: string): object | undefined {
+  const hookSpecificOutput = note ? { hookEventName: call.event, additionalContext: note } : undefined;
+  return note || systemMessage ? { hookSpecificOutput, systemMessage } : undefined;
 }

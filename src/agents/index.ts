@@ -7,6 +7,7 @@ export { checkAgent, detectAgents, probeRuntime, type AgentHealth, type Detected
 export { installAgent, uninstallAgent, type Connection } from './connect/install';
 export { installRuntime, isNewer } from './connect/runtime';
 export { hookRelay } from './relay';
+export * from './rewind/rewind';
 
 export const AGENTS: { id: string; name: string }[] = ADAPTERS.map(({ id, name }) => ({ id, name }));
 

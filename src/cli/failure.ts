@@ -8,7 +8,7 @@ export const EXIT = { done: 0, refused: 1, usage: 2, failed: 3 } as const;
 /** What git and other tools call a command. By spelling alone, `revert` would suggest `report`. */
 const OTHER_NAMES: Record<string, string[]> = {
   undo: ['revert', 'rollback', 'discard'],
-  restore: ['rewind', 'reset', 'checkout'],
+  restore: ['reset', 'checkout'],
   list: ['turns', 'history', 'ls'],
   install: ['init', 'setup', 'connect'],
   mark: ['checkpoint', 'snapshot', 'save'],
@@ -16,7 +16,7 @@ const OTHER_NAMES: Record<string, string[]> = {
 };
 
 /** Their results always say what remains. */
-const TAKING_BACK = ['undo', 'redo', 'restore', 'back', 'oops'];
+const TAKING_BACK = ['undo', 'redo', 'restore', 'back', 'oops', 'rewind'];
 
 function diskFull(): UnturnError {
   return writeFailed('The disk is full.', 'Free some space and try again.');

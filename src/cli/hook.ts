@@ -14,6 +14,7 @@ export async function runHook([id = '', event = '']: string[]): Promise<never> {
   let agent = findAdapter(id);
   const call: HookCall = { event, payload: {}, env: process.env };
   const notes: string[] = [];
+  const notices: string[] = [];
   const disabled = isDisabled(call.env);
   const delivery = call.env[DELIVERY_VARIABLE] || `${process.pid}-${Math.random().toString(36).slice(2, 8)}`;
   // What this process starts must not pass it on to another hook.
@@ -21,7 +22,7 @@ export async function runHook([id = '', event = '']: string[]): Promise<never> {
 
   const finish = (failure?: unknown): never => {
     try {
-      const reply = agent?.reply(call, notes.join('\n\n') || undefined);
+      const reply = agent?.reply(call, notes.join('\n\n') || undefined, notices.join(' ') || undefined);
       if (reply) fs.writeSync(1, `${JSON.stringify(reply)}\n`);
       if (failure && !disabled) report(agent?.name ?? id, call, failure);
     } catch {
@@ -37,8 +38,9 @@ export async function runHook([id = '', event = '']: string[]): Promise<never> {
     if (!agent) throw new Error('Unturn knows no such agent');
     agent = senderOf(agent, call.payload);
     for (const [index, translated] of (agent && !disabled ? agent.translate(call) : []).entries()) {
-      const { note } = await deliverEvent(translated, call.env, `${delivery}.${index}`);
+      const { note, notice } = await deliverEvent(translated, call.env, `${delivery}.${index}`);
       if (note) notes.push(note);
+      if (notice) notices.push(notice);
       trackOwnCall(translated, call.env);
     }
   } catch (error) {

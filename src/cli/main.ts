@@ -1,11 +1,13 @@
 import { Command, CommanderError, Help, type Option } from 'commander';
 import { version } from '../../package.json';
+import { addCatCommand } from './commands/cat';
 import { addCompletionCommand } from './commands/completion';
 import { addConnectCommands } from './commands/connect';
 import { addFindCommands } from './commands/find';
 import { addListCommand } from './commands/list';
 import { addMcpCommand } from './commands/mcp';
 import { addRecordCommands } from './commands/record';
+import { addRewindCommand } from './commands/rewind';
 import { addRunCommand } from './commands/run';
 import { addShareCommands } from './commands/share';
 import { addShowCommands } from './commands/show';
@@ -27,9 +29,11 @@ const FAMILIES = [
   addListCommand,
   addWorkspacesCommand,
   addShowCommands,
+  addCatCommand,
   addFindCommands,
   addUiCommand,
   addTakeBackCommands,
+  addRewindCommand,
   addUpkeepCommands,
   addShareCommands,
   addMcpCommand,

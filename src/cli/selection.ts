@@ -1,14 +1,38 @@
-import { noSuchPath, type Change, type TurnDetail } from '../engine';
+import type { Command } from 'commander';
+import { catchUp, selectTurns, type Change, type Part, type PathChoice } from '../engine';
+import { conversationOption, fileOption, stepOption } from './arguments';
+import type { WorkspaceContext } from './command';
+import { excludeOption, globFrom } from './takeback/paths';
 
 export function isUnder(change: Change, name: string): boolean {
   return name === '' || [change.path, change.from].some((path) => path === name || path?.startsWith(`${name}/`));
 }
 
-/** A turn's changes in the named files and folders; all of them where none is named. */
-export function changesUnder(turn: TurnDetail, names: string[] | undefined): Change[] {
-  if (!names) return turn.changes;
-  const unknown = names.find((name) => name !== '' && !turn.changes.some((change) => isUnder(change, name)));
-  if (unknown === undefined) return turn.changes.filter((change) => names.some((name) => isUnder(change, name)));
-  const hint = `See its files with \`unturn show ${turn.turn} --stat\`.`;
-  throw noSuchPath(`Turn ${turn.turn} did not change ${unknown}.`, hint);
+export interface PartOptions {
+  conversation?: string;
+  step?: number;
+  file?: string[];
+  exclude?: string[];
+}
+
+/** The flags that narrow down the turns which a command's arguments name. */
+export function withPartOptions(command: Command): Command {
+  return command.addOption(conversationOption()).addOption(stepOption()).addOption(fileOption()).addOption(excludeOption());
+}
+
+export function pathChoice(context: WorkspaceContext, { file, exclude }: PartOptions): PathChoice {
+  const named = (typed: string): string => globFrom(context, typed);
+  return { files: file?.map(named), except: exclude?.map(named) };
+}
+
+/** With no turn named, `fallback` gives them. */
+export async function chosenPart(
+  context: WorkspaceContext,
+  typed: string[],
+  options: PartOptions,
+  fallback: () => Promise<number>,
+): Promise<Part> {
+  await catchUp(context.ws, { extent: 'recent' });
+  const turns = (await selectTurns(context.ws, { turns: typed, conversation: options.conversation })) ?? [await fallback()];
+  return { turns, step: options.step, ...pathChoice(context, options) };
 }

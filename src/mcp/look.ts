@@ -1,21 +1,29 @@
 import { z } from 'zod';
+import type { Ticket } from '../agents/tickets';
 import {
   addMark,
+  badUsage,
   blameFile,
+  bytesAt,
   catchUp,
-  didSomething,
+  comparePoints,
+  getPart,
   getStatus,
   getSteps,
-  getTurn,
   inert,
+  inPaths,
+  isBinary,
   isPrivateChange,
   listMarks,
   listTurns,
+  parsePoint,
   privacy,
   refusalError,
   searchTurns,
-  type Change,
+  selectTurns,
+  type TurnDetail,
 } from '../engine';
+import { byteSize } from '../engine/base/words';
 import { belongsTo, findCaller } from './caller';
 import { paged, pageInput } from './paging';
 import { changeLines, turnLine } from './render';
@@ -23,6 +31,12 @@ import { pathIn, type Session } from './session';
 
 export const turnInput = z.number().int().min(1);
 const commandsInput = z.boolean().optional().describe('Include command lines. They can hold secrets, so ask only if needed.');
+const conversationInput = z
+  .string()
+  .min(1)
+  .optional()
+  .describe('Only the turns of this conversation: `this` for your own, or an id from `show`.');
+const pointInput = z.string().min(1).describe('`7` for the end of turn 7, `7:before` for its start, a mark, or `now`.');
 const annotations = { readOnlyHint: true };
 
 export function addLookTools(session: Session): void {
@@ -73,15 +87,28 @@ export function addLookTools(session: Session): void {
     {
       title: 'List turns',
       description: 'The turns that changed files, newest first. Those of your own conversation are marked.',
-      input: { agent: z.string().optional().describe("Only this agent's turns, such as claude or codex."), page: pageInput },
+      input: {
+        agent: z.string().optional().describe("Only this agent's turns, such as claude or codex."),
+        conversation: conversationInput,
+        branch: z.string().min(1).optional().describe('Only turns that ended on this branch.'),
+        since: z.iso.datetime({ offset: true }).optional().describe('Only turns since this time.'),
+        page: pageInput,
+      },
       annotations,
     },
-    async (ws, { agent, page }) => {
+    async (ws, { agent, branch, since, page, ...args }) => {
       await catchUp(ws, { extent: 'recent' });
-      const turns = (await listTurns(ws, { agent })).filter((turn) => didSomething(turn) || turn.state === 'open').reverse();
       const caller = await findCaller(ws, session.clientName, 'list');
+      const conversation = conversationMeant(args.conversation, caller);
+      const turns = (
+        await listTurns(ws, { agent, conversation, branch, since: since ? Date.parse(since) : 0, busyOnly: true })
+      ).reverse();
       const lines = turns.map((turn) => turnLine(turn, belongsTo(turn, caller)));
-      return lines.length > 0 ? paged(lines, page) : 'No turn has changed a file yet.';
+      return lines.length > 0
+        ? paged(lines, page)
+        : (agent ?? conversation ?? branch ?? since)
+          ? 'No turn matches.'
+          : 'No turn has changed a file yet.';
     },
   );
 
@@ -89,29 +116,77 @@ export function addLookTools(session: Session): void {
     'show',
     {
       title: 'Show a turn',
-      description: "A turn's prompt and its own changes, as a diff with hunk ids.",
+      description: "A turn's prompt, answer and own changes, as a diff with hunk ids. Several turns are shown as one change.",
       input: {
-        turn: turnInput,
-        file: z.string().optional().describe('Only this file or folder.'),
+        turn: turnInput.optional(),
+        through: turnInput.optional().describe('Also the later turns, up to and with this one.'),
+        conversation: conversationInput,
+        step: turnInput.optional().describe('Only this step of the turn, from `steps`.'),
+        file: z.string().optional().describe('Only this file, folder or glob.'),
+        exclude: z.array(z.string().min(1)).optional().describe('All but these files, folders or globs.'),
         stat: z.boolean().optional().describe('Only names and counts.'),
         page: pageInput,
       },
       annotations,
     },
-    async (ws, { turn, file, stat, page }) => {
+    async (ws, { turn, through, step, file, exclude, stat, page, ...args }) => {
       await catchUp(ws, { extent: 'recent' });
-      const [detail, isPrivate] = [await getTurn(ws, turn), await privacy(ws)];
+      const conversation =
+        args.conversation && conversationMeant(args.conversation, await findCaller(ws, session.clientName, 'show'));
+      const named = through ? [`${turn ?? ''}..${through}`] : turn ? [turn] : [];
+      const turns = await selectTurns(ws, { turns: named, conversation });
+      if (!turns) throw badUsage('Name a turn or a conversation.');
+      const [found, isPrivate] = [await getPart(ws, { turns, step }), await privacy(ws)];
       const only = file === undefined ? '' : pathIn(ws, file);
-      const names = (change: Change): string[] => (change.from ? [change.path, change.from] : [change.path]);
-      const changes = detail.changes.filter((change) => !only || names(change).some((name) => `${name}/`.startsWith(`${only}/`)));
+      const changes = inPaths(found.changes, { files: [only], except: exclude?.map((name) => pathIn(ws, name)) });
+      const whole = turns.length === 1 && !step ? found.turns[0] : undefined;
       const lines = [
-        [turnLine(detail)],
-        detail.prompt.trim() === detail.label ? [] : section('Prompt', detail.prompt.split('\n')),
+        found.turns.map((row) => turnLine(row)),
+        whole ? wordsOf(whole) : [`${found.title}${step ? '' : ' as one change, without what is undone'}:`],
       ];
-      for (const change of changes) lines.push(await changeLines(ws, detail, change, isPrivateChange(isPrivate, change), !stat));
-      if (changes.length === 0)
-        lines.push([only ? `It did not change ${inert(only)}.` : detail.git ? 'It changed no file.' : 'It changed nothing.']);
+      for (const change of changes) lines.push(await changeLines(ws, whole, change, isPrivateChange(isPrivate, change), !stat));
+      if (changes.length === 0) lines.push([only ? `It did not change ${inert(only)}.` : whole?.git ? 'It changed no file.' : 'It changed nothing.']);
       return paged(lines.flat(), page);
+    },
+  );
+
+  session.tool(
+    'cat',
+    {
+      title: 'A file as it was',
+      description: 'The text of a file at an earlier point.',
+      input: { point: pointInput, file: z.string().min(1), page: pageInput },
+      annotations,
+    },
+    async (ws, { point, file, page }) => {
+      const path = pathIn(ws, file);
+      if ((await privacy(ws))(path)) throw refusalError('private', `${path} is private, so its content is withheld.`);
+      const bytes = await bytesAt(ws, parsePoint(point), path);
+      return isBinary(bytes) ? `${inert(path)} is binary, ${byteSize(bytes.length)}.` : paged([bytes.toString()], page);
+    },
+  );
+
+  session.tool(
+    'compare',
+    {
+      title: 'Compare two points',
+      description: "Everyone's changes between two points, as a diff.",
+      input: {
+        from: pointInput,
+        to: pointInput.optional().describe('As `from`; by default now.'),
+        file: z.string().optional().describe('Only this file, folder or glob.'),
+        stat: z.boolean().optional().describe('Only names and counts.'),
+        page: pageInput,
+      },
+      annotations,
+    },
+    async (ws, { from, to = 'now', file = '.', stat, page }) => {
+      const changes = inPaths(await comparePoints(ws, parsePoint(from), parsePoint(to)), { files: [pathIn(ws, file)] });
+      const isPrivate = await privacy(ws);
+      const lines: string[][] = [];
+      for (const change of changes)
+        lines.push(await changeLines(ws, undefined, change, isPrivateChange(isPrivate, change), !stat));
+      return lines.length > 0 ? paged(lines.flat(), page) : 'No difference.';
     },
   );
 
@@ -136,7 +211,7 @@ export function addLookTools(session: Session): void {
     'search',
     {
       title: 'Search turns',
-      description: 'Turns whose prompt, paths or changed lines contain some text.',
+      description: 'Turns whose prompt, answer, paths or changed lines contain some text.',
       input: { text: z.string().min(1), commands: commandsInput, page: pageInput },
       annotations,
     },
@@ -187,4 +262,18 @@ export function addLookTools(session: Session): void {
 
 function section(heading: string, rows: string[]): string[] {
   return rows.length > 0 ? [`${heading}:`, ...rows.map((row) => `  ${row}`)] : [];
+}
+
+function wordsOf({ prompt, label, answer, conversation }: TurnDetail): string[] {
+  return [
+    ...(conversation ? [`Conversation: ${inert(conversation)}`] : []),
+    ...(prompt.trim() === label ? [] : section('Prompt', prompt.split('\n'))),
+    ...section('Answer', answer?.split('\n') ?? []),
+  ];
+}
+
+function conversationMeant(named: string | undefined, caller: Ticket | undefined): string | undefined {
+  if (named !== 'this') return named;
+  if (caller) return caller.conversation;
+  throw badUsage('Unturn cannot tell which conversation is yours.', 'Name turns by their numbers.');
 }

@@ -21,25 +21,25 @@ export function turnLine(turn: Turn, yours = false): string {
   return `Turn ${turn.turn} (${facts.join(', ')}): ${inert(turn.label)}`;
 }
 
-/** A change as a unified diff, with the ids that `undo` takes. A private file shows no more than its name. */
+/** A change as a unified diff, with the ids that `undo` takes where it is a whole turn's. A private file shows no more than its name. */
 export async function changeLines(
   ws: Workspace,
-  turn: TurnDetail,
+  turn: TurnDetail | undefined,
   change: Change,
   hide: boolean,
   diff: boolean,
 ): Promise<string[]> {
   const name = inert(change.from ? `${change.from} -> ${change.path}` : change.path);
-  const undone = { all: ', undone', some: ', partly undone', none: '' }[hunkState(turn.undone, change.path)];
+  const undone = { all: ', undone', some: ', partly undone', none: '' }[hunkState(turn?.undone ?? {}, change.path)];
   const size = hide ? 'private, content withheld' : change.binary ? 'binary' : `+${change.added} -${change.deleted}`;
   const heading = `${change.status} ${name} (${size}${undone}${change.uncertain ? ', perhaps not by this turn' : ''})`;
   if (hide || !diff) return [heading];
 
-  const hunks = await getHunks(ws, turn.turn, change);
+  const hunks = await getHunks(ws, turn?.turn ?? 0, change);
   return [
     heading,
     ...hunks.flatMap((hunk) => [
-      `@@ -${hunk.beforeStart},${hunk.beforeCount} +${hunk.afterStart},${hunk.afterCount} @@ hunk ${hunk.id}`,
+      `@@ -${hunk.beforeStart},${hunk.beforeCount} +${hunk.afterStart},${hunk.afterCount} @@${turn ? ` hunk ${hunk.id}` : ''}`,
       ...hunk.lines.map((line) => SIGNS[line.kind] + line.text),
     ]),
   ];

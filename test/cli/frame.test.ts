@@ -71,7 +71,7 @@ describe('a mistake', () => {
       'undo --file ../x',
       'undo --hunk 0000',
     ];
-    const more = ['restore', 'restore 1 --after --before-step 1', 'prune --keep lots', 'show 1 2', 'help udno', '-C .'];
+    const more = ['restore', 'restore 1 --after --before-step 1', 'prune --keep lots', 'steps 1 2', 'help udno', '-C .'];
     expect(transcript(box, ...mistakes, ...more)).toMatchInlineSnapshot(`
       "
       $ unturn udno
@@ -107,8 +107,8 @@ describe('a mistake', () => {
       $ unturn prune --keep lots
       2> error: --keep takes a whole number from 0 up, not "lots".
       [exit 2]
-      $ unturn show 1 2
-      2> error: Too many arguments for 'show'. Expected 1 argument but got 2. See \`unturn help show\`.
+      $ unturn steps 1 2
+      2> error: Too many arguments for 'steps'. Expected 1 argument but got 2. See \`unturn help steps\`.
       [exit 2]
       $ unturn help udno
       2> error: Unknown command 'udno'. Did you mean undo?

@@ -41,7 +41,7 @@ describe.each(Object.entries(DRIVERS))('%s', (_name, agent) => {
     unturn('install', agent.id, '--project');
     await ask('Write a draft', [agent.write(file('draft.txt'), 'draft\n')]);
     const before = box.state();
-    await ask(FIRST, [agent.shell('rm -r old')], false);
+    await ask(FIRST, [agent.shell('rm -r old')], []);
 
     const request = await ask('Take that back', [
       ...(agent.waitForMcp ?? []),

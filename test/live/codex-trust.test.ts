@@ -24,9 +24,8 @@ async function hooksSeenByCodex(cwd: string, env: NodeJS.ProcessEnv): Promise<{ 
 }
 
 test('codex records only once its hooks are trusted, doctor knows which it is, and installing again keeps the trust', async () => {
-  const withoutBypass = (prompt: string, resume: boolean) =>
-    codex.command(prompt, resume).filter((word) => !word.includes('bypass'));
-  const { box, ask, unturn, env } = await rig({ ...codex, command: withoutBypass });
+  const withoutBypass = (prompt: string, chat: string[]) => codex.args(prompt, chat).filter((word) => !word.includes('bypass'));
+  const { box, ask, unturn, env } = await rig({ ...codex, args: withoutBypass });
   unturn('install', 'codex');
   await ask('Untrusted', [codex.shell('echo 1 >one.txt')]);
   expect(box.unturn(['doctor'])).toMatchObject({ code: 1, stdout: expect.stringContaining('/hooks') });

@@ -8,7 +8,14 @@ export interface Driver {
   /** The person's own settings, by path below the home folder. They are there before `unturn install`. */
   settings(model: string, project: string): Record<string, string>;
   env(model: string): Record<string, string>;
-  command(prompt: string, resume: boolean): string[];
+  /** What starts it, and is put on the PATH under its id. */
+  program: string[];
+  /** The arguments that go on with the latest conversation. */
+  latest: string[];
+  /** The arguments for one prompt. `chat` are those that choose the conversation. */
+  args(prompt: string, chat: string[]): string[];
+  /** The arguments that compact the latest conversation. */
+  compact?: string[];
   write(file: string, content: string): Move;
   replace(file: string, from: string, to: string): Move;
   shell(command: string): Move;
@@ -38,11 +45,13 @@ export const claude: Driver = {
       'DISABLE_ERROR_REPORTING',
     ]),
   }),
-  command: (prompt, resume) => [
-    CLAUDE_PROGRAM,
+  program: [CLAUDE_PROGRAM],
+  compact: ['-p', '/compact', '--continue'],
+  latest: ['--continue'],
+  args: (prompt, chat) => [
     '-p',
     prompt,
-    ...(resume ? ['--continue'] : []),
+    ...chat,
     '--permission-mode',
     'default',
     '--allowedTools',
@@ -84,16 +93,18 @@ trust_level = "trusted"
 `,
   }),
   env: () => ({ SCRIPTED_KEY: KEY }),
+  program: CODEX_PROGRAM,
+  compact: ['exec', '-c', 'model_auto_compact_token_limit=1', 'resume', '--last', 'Go on'],
+  latest: ['resume', '--last'],
   // The two options stand for the person who trusts the hooks and approves the calls.
-  command: (prompt, resume) => [
-    ...CODEX_PROGRAM,
+  args: (prompt, chat) => [
     'exec',
     '-s',
     'workspace-write',
     '--dangerously-bypass-hook-trust',
     '-c',
     'mcp_servers.unturn.default_tools_approval_mode="approve"',
-    ...(resume ? ['resume', '--last'] : []),
+    ...chat,
     prompt,
   ],
   write: (file, content) =>
@@ -119,17 +130,10 @@ export const gemini: Driver = {
     }),
   }),
   env: (model) => ({ GOOGLE_GEMINI_BASE_URL: model, GEMINI_API_KEY: KEY, GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
-  command: (prompt, resume) => [
-    process.execPath,
-    installed('@google/gemini-cli/bundle/gemini.js'),
-    '-m',
-    'gemini-2.5-flash',
-    '--approval-mode',
-    'yolo',
-    ...(resume ? ['--resume', 'latest'] : []),
-    '-p',
-    prompt,
-  ],
+  program: [process.execPath, installed('@google/gemini-cli/bundle/gemini.js')],
+  latest: ['--resume', 'latest'],
+  compact: ['-m', 'gemini-2.5-flash', '--resume', 'latest', '-p', '/compress'],
+  args: (prompt, chat) => ['-m', 'gemini-2.5-flash', '--approval-mode', 'yolo', ...chat, '-p', prompt],
   write: (file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),
   replace: (file_path, old_string, new_string) => ({
     tool: 'replace',
@@ -149,13 +153,10 @@ export const copilot: Driver = {
     COPILOT_PROVIDER_API_KEY: KEY,
     COPILOT_MODEL: 'scripted',
   }),
-  command: (prompt, resume) => [
-    installed(`@github/copilot-${PLATFORM}`, 'copilot'),
-    '-p',
-    prompt,
-    ...(resume ? ['--continue'] : []),
-    '--allow-all-tools',
-  ],
+  program: [installed(`@github/copilot-${PLATFORM}`, 'copilot')],
+  compact: ['-p', '/compact', '--continue', '--allow-all-tools'],
+  latest: ['--continue'],
+  args: (prompt, chat) => ['-p', prompt, ...chat, '--allow-all-tools'],
   write: (file, file_text) => ({ tool: 'create', input: { path: file, file_text } }),
   replace: (file, old_str, new_str) => ({ tool: 'edit', input: { path: file, old_str, new_str } }),
   shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
@@ -180,12 +181,9 @@ export const opencode: Driver = {
     ),
     npm_config_offline: 'true',
   }),
-  command: (prompt, resume) => [
-    installed(`opencode-${PLATFORM}`, 'bin/opencode'),
-    'run',
-    ...(resume ? ['--continue'] : []),
-    prompt,
-  ],
+  program: [installed(`opencode-${PLATFORM}`, 'bin/opencode')],
+  latest: ['--continue'],
+  args: (prompt, chat) => ['run', ...chat, prompt],
   write: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),
   replace: (filePath, oldString, newString) => ({ tool: 'edit', input: { filePath, oldString, newString } }),
   shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
@@ -210,8 +208,9 @@ export const opencode2: Driver = {
       mcp: { servers: { other: { type: 'local', command: ['true'], disabled: true } } },
     }),
   }),
+  program: [OPENCODE_2_PROGRAM],
   // Its background service would outlive the test.
-  command: (prompt, resume) => [OPENCODE_2_PROGRAM, 'run', '--standalone', ...(resume ? ['--continue'] : []), prompt],
+  args: (prompt, chat) => ['run', '--standalone', ...chat, prompt],
   write: (path, content) => ({ tool: 'write', input: { path, content } }),
   replace: (path, oldString, newString) => ({ tool: 'edit', input: { path, oldString, newString } }),
   shell: (command) => ({ tool: 'shell', input: { command } }),

@@ -12,6 +12,7 @@ export class ScriptedModel {
   /** The requests that offered tools since the last `play`. Others, such as for a title, are no part of the script. */
   requests: string[] = [];
   private script: Step[] = [];
+  private lastWords = 'Done.';
   private answered = 0;
   private server = http.createServer((request, response) => void this.answer(request, response));
 
@@ -32,7 +33,9 @@ export class ScriptedModel {
     this.server.close().closeAllConnections();
   }
 
-  play(script: Step[]) {
+  /** `lastWords` answer whatever is asked beyond the script. */
+  play(script: Step[], lastWords = 'Done.') {
+    this.lastWords = lastWords;
     this.script = [...script];
     this.requests = [];
   }
@@ -47,7 +50,7 @@ export class ScriptedModel {
     const body = JSON.parse(raw);
     const scripted = body.tools?.length > 0;
     if (scripted) this.requests.push(raw);
-    const step = (scripted && this.script.shift()) || { say: 'Done.' };
+    const step = (scripted && this.script.shift()) || { say: this.lastWords };
     const move = typeof step === 'function' ? step(raw) : step;
     if ('again' in move && move.again) this.script.unshift(step);
     dialect.answer(response, move, `${++this.answered}`, body.stream === true || /stream/i.test(route));

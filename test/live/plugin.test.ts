@@ -54,6 +54,6 @@ test('the plugin without Unturn says what to install, and the agent works on', a
   const { box, ask, run } = await withPlugin();
   await ask('Clear out', [claude.shell('rm -r old')]);
   expect(box.exists('old')).toBe(false);
-  const events = await run([...claude.command('Hello', false), '--output-format', 'stream-json', '--verbose']);
+  const events = await run([...claude.program, ...claude.args('Hello', []), '--output-format', 'stream-json', '--verbose']);
   expect(events).toContain('Unturn is not recording');
 });

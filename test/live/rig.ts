@@ -1,7 +1,10 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
+import { put } from '../agents/support';
+import { quoted } from '../cli/support';
 import { scratch } from '../support/box';
 import type { Driver } from './drivers';
 import { ScriptedModel, type Step } from './model';
@@ -27,8 +30,11 @@ export async function rig(driver: Driver) {
   // A recorder would outlive the test.
   fs.writeFileSync(path.join(box.unturnHome, 'config.json'), '{ "recorder": false }');
 
-  const env = { ...box.env, ...driver.env(model.url), PWD: box.dir, TMPDIR: path.join(box.base, 'tmp') };
+  const env: Record<string, string> = { ...box.env, ...driver.env(model.url), PWD: box.dir, TMPDIR: path.join(box.base, 'tmp') };
   fs.mkdirSync(env.TMPDIR);
+  const bin = path.join(box.base, 'bin');
+  put(path.join(bin, driver.id), `#!/bin/sh\nexec ${quoted(driver.program)} "$@"\n`, 0o755);
+  env.PATH = box.env.PATH = `${bin}:${box.env.PATH}`;
   const run = ([program, ...args]: string[]) =>
     new Promise<string>((resolve, reject) => {
       const child = execFile(program, args, { cwd: box.dir, env, timeout: RUN_TIMEOUT_MS }, (error, stdout, stderr) =>
@@ -52,13 +58,33 @@ export async function rig(driver: Driver) {
     },
 
     /** Sends one prompt, by default in the same conversation. Gives the last request that the model saw. */
-    async ask(prompt: string, script: Step[], resume = prompts > 0) {
+    async ask(prompt: string, script: Step[], chat = prompts > 0 ? driver.latest : []) {
       prompts++;
       model.play(script);
-      const output = await run(driver.command(prompt, resume));
+      const output = await run([...driver.program, ...driver.args(prompt, chat)]);
       expect(model.unplayed, output).toBe(0);
       if (process.env.UNTURN_LIVE_VERBOSE) console.log(output);
       return model.requests.at(-1) ?? '';
+    },
+
+    /** Has the agent replace its latest conversation so far by a summary. */
+    async compact(summary: string) {
+      model.play([], summary);
+      await run([...driver.program, ...driver.compact!]);
+    },
+
+    /** Sends a prompt, and interrupts the agent and its commands as Ctrl-C would, once `ready` holds. */
+    async cutShort(prompt: string, script: Step[], ready: () => boolean) {
+      model.play(script);
+      const [program, ...args] = [...driver.program, ...driver.args(prompt, driver.latest)];
+      const child = spawn(program, args, { cwd: box.dir, env, stdio: 'ignore', detached: true });
+      const ended = once(child, 'exit');
+      try {
+        await expect.poll(ready, { timeout: RUN_TIMEOUT_MS }).toBe(true);
+      } finally {
+        process.kill(-child.pid!, 'SIGINT');
+        await ended;
+      }
     },
   };
 }

@@ -9,6 +9,8 @@ test('the tools are listed, and only apply and mark say that they write', async 
   expect(tools.map((tool) => tool.name).sort()).toEqual([
     'apply',
     'blame',
+    'cat',
+    'compare',
     'list',
     'mark',
     'restore',

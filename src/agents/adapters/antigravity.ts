@@ -1,14 +1,13 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentEvent } from '../../engine/hook';
 import { forEvents, HOOK_TIMEOUT_SECONDS, type Adapter, type HookCall, type Site } from '../adapter';
+import { logTail } from '../log-tail';
 import { list, object, required, text, type Payload } from '../payload';
 import { eachWorkspace } from '../roots';
 import { toolCall, type Toolset } from '../tools';
 
 // `PreToolUse` is a permission gate where even `{}` denies the call, so we never hear when a call starts.
 const EVENTS = ['PreInvocation', 'PostToolUse', 'Stop'];
-const TRANSCRIPT_TAIL_BYTES = 256 * 1024;
 
 const TOOLS: Toolset = {
   edits: ['write_to_file', 'replace_file_content', 'multi_replace_file_content'],
@@ -36,7 +35,8 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
   return places.map((place): AgentEvent => {
     const base = { ...place, agent: 'antigravity', reportsStarts: false };
     if (event === 'PreInvocation') return { ...base, type: 'prompt', ...promptOf(payload), takesNote: true };
-    if (event === 'Stop') return { ...base, type: 'stop', background: payload.fullyIdle === false ? 'shell' : undefined };
+    if (event === 'Stop')
+      return { ...base, type: 'stop', background: payload.fullyIdle === false ? 'shell' : undefined, answer: answerOf(payload) };
     const { name, args } = object(payload.toolCall);
     const id = typeof payload.stepIdx === 'number' ? `step-${payload.stepIdx}` : undefined;
     return { ...base, type: 'tool-end', call: toolCall(TOOLS, { id, tool: text(name) ?? 'tool', input: args, cwd: place.cwd }) };
@@ -45,7 +45,7 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
 
 /** Only some builds send the prompt. The transcript has it too, and shows when background work woke the agent instead. */
 function promptOf(payload: Payload): { prompt: string; synthetic: boolean } {
-  const steps = transcriptTail(text(payload.transcriptPath));
+  const steps = logTail(text(payload.transcriptPath));
   const sinceReply = steps.slice(steps.findLastIndex((step) => step.type === 'PLANNER_RESPONSE') + 1);
   const typed = sinceReply.findLast((step) => step.type === 'USER_INPUT');
   const input = text(payload.lastUserInput, typed?.content) ?? '';
@@ -55,23 +55,9 @@ function promptOf(payload: Payload): { prompt: string; synthetic: boolean } {
   };
 }
 
-function transcriptTail(file: string | undefined): Payload[] {
-  const stat = file === undefined ? undefined : fs.statSync(file, { throwIfNoEntry: false });
-  if (file === undefined || !stat?.isFile()) return [];
-  const tail = Buffer.alloc(Math.min(stat.size, TRANSCRIPT_TAIL_BYTES));
-  const descriptor = fs.openSync(file, 'r');
-  fs.readSync(descriptor, tail, 0, tail.length, stat.size - tail.length);
-  fs.closeSync(descriptor);
-  return tail
-    .toString()
-    .split('\n')
-    .flatMap((line) => {
-      try {
-        return [object(JSON.parse(line))];
-      } catch {
-        return []; // Cut off by the start of the tail, or still being written.
-      }
-    });
+function answerOf(payload: Payload): string | undefined {
+  const last = logTail(text(payload.transcriptPath)).findLast(({ type }) => type === 'USER_INPUT' || type === 'PLANNER_RESPONSE');
+  return last?.type === 'PLANNER_RESPONSE' ? text(last.content) : undefined;
 }
 
 function reply({ event }: HookCall, note?: string): object | undefined {

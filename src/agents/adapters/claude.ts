@@ -11,6 +11,7 @@ import {
 } from '../adapter';
 import { folder, list, object, required, text, type Payload } from '../payload';
 import { toolCall, type Toolset } from '../tools';
+import { claudeChats, claudeFolder } from './claude-chats';
 
 const EVENTS = [
   'SessionStart',
@@ -100,7 +101,7 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
     case 'UserPromptSubmit': {
       const prompt = text(payload.prompt) ?? '';
       const synthetic = prompt.startsWith('<task-notification>');
-      return base.subagent ? [] : [{ ...base, type: 'prompt', prompt, synthetic, takesNote: true }];
+      return base.subagent ? [] : [{ ...base, type: 'prompt', prompt, synthetic, takesNote: true, takesNotice: true }];
     }
     case 'PreToolUse':
     case 'PostToolUse':
@@ -115,7 +116,15 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
     case 'Stop':
     case 'StopFailure':
       if (base.subagent) return [];
-      return [{ ...base, type: 'stop', background: stillRunning(payload), resumed: payload.stop_hook_active === true }];
+      return [
+        {
+          ...base,
+          type: 'stop',
+          background: stillRunning(payload),
+          resumed: payload.stop_hook_active === true,
+          answer: text(payload.last_assistant_message),
+        },
+      ];
     case 'SessionEnd':
       return [{ ...base, type: 'session-end' }];
     default:
@@ -138,18 +147,14 @@ function stillRunning(payload: Payload): 'shell' | 'subagent' | undefined {
   return running.some((task) => task.type === 'shell' || task.type === 'monitor') ? 'shell' : 'subagent';
 }
 
-function userFolder(site: Site): string {
-  return site.env.CLAUDE_CONFIG_DIR || path.join(site.home, '.claude');
-}
-
 function settingsFile(site: Site): string {
-  return path.join(site.project ? path.join(site.project, '.claude') : userFolder(site), 'settings.json');
+  return path.join(site.project ? path.join(site.project, '.claude') : claudeFolder(site), 'settings.json');
 }
 
 /** Strongest first. */
 function settingsInForce(site: Site): string[] {
   const inProject = site.project ? [path.join(site.project, '.claude', 'settings.local.json'), settingsFile(site)] : [];
-  return [...inProject, path.join(userFolder(site), 'settings.json')];
+  return [...inProject, path.join(claudeFolder(site), 'settings.json')];
 }
 
 export const claude: Adapter = {
@@ -157,9 +162,10 @@ export const claude: Adapter = {
   name: 'Claude Code',
   translate,
   reply: contextReply,
+  chats: claudeChats,
 
   programs: ['claude'],
-  traces: (site) => [userFolder(site)],
+  traces: (site) => [claudeFolder(site)],
   shellVariable: 'CLAUDECODE',
   mcpClient: /^claude-code/i,
 

@@ -4,6 +4,7 @@ import type { AgentEvent } from '../../engine/hook';
 import { contextReply, forEvents, HOOK_TIMEOUT_SECONDS, type Adapter, type HookCall, type Site } from '../adapter';
 import { folder, list, object, required, text, type Payload } from '../payload';
 import { toolCall, type Toolset } from '../tools';
+import { codexChats } from './codex-chats';
 
 const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop', 'Interrupt', 'SessionEnd'];
 const HURRIED_EVENTS = ['Interrupt', 'SessionEnd'];
@@ -61,10 +62,12 @@ function translate({ event, payload }: HookCall): AgentEvent[] {
     case 'SessionStart':
       return [{ ...base, type: 'session-start' }];
     case 'UserPromptSubmit':
-      return [{ ...base, type: 'prompt', prompt: text(payload.prompt) ?? '', takesNote: true }];
+      return [{ ...base, type: 'prompt', prompt: text(payload.prompt) ?? '', takesNote: true, takesNotice: true }];
     case 'Stop':
     case 'Interrupt':
-      return [{ ...base, type: 'stop', resumed: payload.stop_hook_active === true }];
+      return [
+        { ...base, type: 'stop', resumed: payload.stop_hook_active === true, answer: text(payload.last_assistant_message) },
+      ];
     case 'SessionEnd':
       return [{ ...base, type: 'session-end' }];
     default:
@@ -98,6 +101,7 @@ export const codex: Adapter = {
   name: 'Codex',
   translate,
   reply: contextReply,
+  chats: codexChats,
 
   programs: ['codex'],
   traces: (site) => [userFolder(site)],

@@ -9,9 +9,11 @@ import {
   type HookCall,
   type Site,
 } from '../adapter';
+import { logTail } from '../log-tail';
 import { folder, object, required, text, type Payload } from '../payload';
 import { ticketsFor, trackCall } from '../tickets';
 import { toolCall, type Toolset } from '../tools';
+import { copilotChats, copilotFolder } from './copilot-chats';
 
 // One file serves Copilot CLI and VS Code's own agent. Three dialects come back: the CLI's camelCase, its imitation
 // of Claude Code when it runs a project's Claude settings, and VS Code's, which resembles that imitation.
@@ -155,7 +157,7 @@ function translate({ event, payload, env, cwd: startedIn }: HookCall): AgentEven
       return text(payload.transformedPrompt) ? [{ ...base, type: 'note' }] : [];
     case 'agentStop':
     case 'Stop':
-      return [{ ...base, type: 'stop', resumed: payload.stop_hook_active === true }];
+      return [{ ...base, type: 'stop', resumed: payload.stop_hook_active === true, answer: answerOf(payload) }];
     case 'sessionEnd':
     case 'SessionEnd':
       return [{ ...base, type: 'session-end' }];
@@ -164,17 +166,22 @@ function translate({ event, payload, env, cwd: startedIn }: HookCall): AgentEven
   }
 }
 
+/** Only its log has the answer: the last words since the prompt that are not a subagent's. */
+function answerOf(payload: Payload): string | undefined {
+  const own = logTail(text(payload.transcriptPath, payload.transcript_path)).filter(({ agentId }) => !agentId);
+  const last = own.findLast(
+    ({ type, data }) => type === 'user.message' || (type === 'assistant.message' && text(object(data).content)),
+  );
+  return last?.type === 'assistant.message' ? text(object(last.data).content) : undefined;
+}
+
 function reply(call: HookCall, note?: string): object | undefined {
   if (call.event !== 'userPromptTransformed') return contextReply(call, note);
   return note ? { modifiedTransformedPrompt: `${text(call.payload.transformedPrompt)}\n\n${note}` } : undefined;
 }
 
-function userFolder(site: Site): string {
-  return site.env.COPILOT_HOME || path.join(site.home, '.copilot');
-}
-
 function hooksFile(site: Site): string {
-  return path.join(site.project ? path.join(site.project, '.github') : userFolder(site), 'hooks', 'unturn.json');
+  return path.join(site.project ? path.join(site.project, '.github') : copilotFolder(site), 'hooks', 'unturn.json');
 }
 
 function obstacles(site: Site, read: (file: string) => Payload): string[] {
@@ -189,9 +196,10 @@ export const copilot: Adapter = {
   recognises,
   translate,
   reply,
+  chats: copilotChats,
 
   programs: ['copilot'],
-  traces: (site) => [userFolder(site)],
+  traces: (site) => [copilotFolder(site)],
   shellVariable: 'COPILOT_CLI',
   mcpClient: /copilot|^Visual Studio Code/i,
 
@@ -210,7 +218,7 @@ export const copilot: Adapter = {
     },
     {
       kind: 'server',
-      file: site.project ? path.join(site.project, '.github', 'mcp.json') : path.join(userFolder(site), 'mcp-config.json'),
+      file: site.project ? path.join(site.project, '.github', 'mcp.json') : path.join(copilotFolder(site), 'mcp-config.json'),
       at: 'mcpServers',
       entry: { type: 'local', ...site.mcp, tools: ['*'] },
     },

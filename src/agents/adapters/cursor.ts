@@ -6,7 +6,15 @@ import { eachWorkspace } from '../roots';
 import { toolCall, type Toolset } from '../tools';
 
 // `preToolUse` is a permission gate with no reply that is known to be neutral, so we never hear when a call starts.
-const EVENTS = ['sessionStart', 'beforeSubmitPrompt', 'postToolUse', 'postToolUseFailure', 'stop', 'sessionEnd'];
+const EVENTS = [
+  'sessionStart',
+  'beforeSubmitPrompt',
+  'postToolUse',
+  'postToolUseFailure',
+  'afterAgentResponse',
+  'stop',
+  'sessionEnd',
+];
 
 const TOOLS: Toolset = {
   edits: ['Write', 'StrReplace', 'Edit', 'Delete', 'EditNotebook', 'ApplyPatch'],
@@ -39,6 +47,8 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
         return { ...base, type: 'session-start' };
       case 'beforeSubmitPrompt':
         return { ...base, type: 'prompt', prompt: text(payload.prompt) ?? '', takesNote: true };
+      case 'afterAgentResponse':
+        return { ...base, type: 'answer', answer: text(payload.text) };
       case 'stop':
         return { ...base, type: 'stop', resumed: Number(payload.loop_count) > 0 };
       case 'sessionEnd':

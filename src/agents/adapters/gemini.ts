@@ -3,6 +3,7 @@ import type { AgentEvent } from '../../engine/hook';
 import { contextReply, forEvents, HOOK_TIMEOUT_SECONDS, nativeShell, type Adapter, type HookCall, type Site } from '../adapter';
 import { folder, object, required, text } from '../payload';
 import { toolCall, type Toolset } from '../tools';
+import { geminiChats } from './gemini-chats';
 
 const EVENTS = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent', 'SessionEnd'];
 const TIMEOUT_MS = HOOK_TIMEOUT_SECONDS * 1000;
@@ -43,15 +44,17 @@ function translate({ event, payload }: HookCall): AgentEvent[] {
     case 'BeforeAgent': {
       // What other hooks said at the session's start stands before the person's words.
       const prompt = (text(payload.prompt) ?? '').replace(/^<hook_context>.*?<\/hook_context>\s*/s, '');
-      return [{ ...base, type: 'prompt', prompt, takesNote: true }];
+      return [{ ...base, type: 'prompt', prompt, takesNote: true, takesNotice: true }];
     }
     case 'BeforeTool':
     case 'AfterTool': {
       const call = toolCall(TOOLS, { tool: required('tool_name', payload.tool_name), input: payload.tool_input, cwd });
       return [{ ...base, type: event === 'BeforeTool' ? 'tool-start' : 'tool-end', call }];
     }
-    case 'AfterAgent':
-      return [{ ...base, type: 'stop', resumed: payload.stop_hook_active === true }];
+    case 'AfterAgent': {
+      const answer = payload.prompt_response === '[no response text]' ? undefined : text(payload.prompt_response);
+      return [{ ...base, type: 'stop', resumed: payload.stop_hook_active === true, answer }];
+    }
     case 'SessionEnd':
       return [{ ...base, type: 'session-end' }];
     default:
@@ -68,6 +71,7 @@ export const gemini: Adapter = {
   name: 'Gemini CLI',
   translate,
   reply: contextReply,
+  chats: geminiChats,
 
   programs: ['gemini'],
   // Not the folder, which Antigravity uses too.

@@ -26,19 +26,23 @@ function forwarder(directory) {
   const rootOf = (session) => (parents.get(session) ? rootOf(parents.get(session)) : session);
   const busy = new Set();
   let queue = Promise.resolve();
-  const send = (hook, session, fields) =>
-    (queue = queue.then(() => run(hook, { directory, session, root: rootOf(session), ...fields })));
+  const answers = new Map();
+  const send = (hook, session, fields) => {
+    const answer = hook.startsWith('tool.') ? undefined : answers.get(session);
+    if (answer) answers.delete(session);
+    return (queue = queue.then(() => run(hook, { directory, session, root: rootOf(session), answer, ...fields })));
+  };
   // Nothing waits for events, so their work is finished here.
   const dispose = async () => {
     for (const session of busy) send('dispose', session);
     await queue;
   };
-  return { parents, busy, send, dispose };
+  return { parents, busy, answers, send, dispose };
 }
 
 // OpenCode 1
 async function server({ directory }) {
-  const { parents, busy, send, dispose } = forwarder(directory);
+  const { parents, busy, answers, send, dispose } = forwarder(directory);
   return {
     'chat.message': async ({ sessionID }, { message, parts }) => {
       busy.add(sessionID);
@@ -54,6 +58,7 @@ async function server({ directory }) {
     'tool.execute.after': async ({ sessionID, tool, callID, args }) => {
       await send('tool.execute.after', sessionID, { tool, callID, args });
     },
+    'experimental.text.complete': async ({ sessionID }, { text }) => void answers.set(sessionID, text),
     event: async ({ event: { type, properties } }) => {
       if (type === 'session.created' && properties.info.parentID) parents.set(properties.info.id, properties.info.parentID);
       else if (type === 'session.created') await send(type, properties.info.id);
@@ -66,7 +71,7 @@ async function server({ directory }) {
 // OpenCode 2
 async function setup({ location, session: sessions, tool: tools, event: events }) {
   if (!sessions?.hook || !tools?.hook) return;
-  const { parents, busy, send, dispose } = forwarder(location.directory);
+  const { parents, busy, answers, send, dispose } = forwarder(location.directory);
   const [prompts, notes, scripts] = [new Map(), new Map(), new Set()];
   const hook = (domain, name, handle) => domain.hook(name, (event) => handle(event).catch(() => {}));
   const learnParents = async (sessionID) => {
@@ -103,6 +108,7 @@ async function setup({ location, session: sessions, tool: tools, event: events }
   const listening = new AbortController();
   (async () => {
     for await (const { type, data } of events.subscribe({ signal: listening.signal })) {
+      if (type === 'session.text.ended') answers.set(data.sessionID, data.text);
       const ended = /^session\\.execution\\.(succeeded|failed|interrupted)$/.test(type);
       if (ended && busy.delete(data.sessionID)) send('session.idle', data.sessionID);
     }

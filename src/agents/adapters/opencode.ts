@@ -4,6 +4,7 @@ import type { AgentEvent } from '../../engine/hook';
 import type { Adapter, HookCall, Site } from '../adapter';
 import { folder, list, object, required, text } from '../payload';
 import { toolCall, type Toolset } from '../tools';
+import { opencodeChats } from './opencode-chats';
 import { pluginSource } from './opencode-plugin';
 
 const TOOLS: Toolset = {
@@ -58,11 +59,12 @@ function translate({ event, payload }: HookCall): AgentEvent[] {
         {
           ...base,
           type: 'stop',
+          answer: text(payload.answer),
           background: (['shell', 'subagent'] as const).find((kind) => list(payload.running).includes(kind)),
         },
       ];
     case 'dispose':
-      return [{ ...base, type: 'session-end' }];
+      return [{ ...base, type: 'session-end', answer: text(payload.answer) }];
     default:
       return [];
   }
@@ -90,7 +92,8 @@ export const opencode: Adapter = {
   translate,
   reply: (_call, note) => (note ? { note } : undefined),
 
-  programs: ['opencode'],
+  chats: opencodeChats,
+  programs: ['opencode', 'opencode2'],
   traces: (site) => [userFolder(site)],
   shellVariable: 'OPENCODE',
   mcpClient: /^opencode/i,

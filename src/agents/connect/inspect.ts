@@ -27,7 +27,7 @@ const PROBE_TIMEOUT_MS = 20_000;
 export function detectAgents(env: NodeJS.ProcessEnv = process.env): DetectedAgent[] {
   return ADAPTERS.map((adapter) => {
     const site = siteFor(adapter.id, { env });
-    const present = [...adapter.traces(site), ...programPaths(adapter, site)].some((file) => fs.existsSync(file));
+    const present = adapter.traces(site).some((file) => fs.existsSync(file)) || findPrograms(adapter, site).length > 0;
     return { id: adapter.id, name: adapter.name, present, connected: isConnected(adapter, site) };
   });
 }
@@ -83,8 +83,11 @@ function readIfValid(file: string): Record<string, unknown> {
   }
 }
 
-function programPaths(adapter: Adapter, site: Site): string[] {
-  const names = adapter.programs.flatMap((name) => (site.windows ? [`${name}.exe`, `${name}.cmd`] : [name]));
-  const folders = (site.env.PATH ?? site.env.Path ?? '').split(path.delimiter).filter(Boolean);
-  return folders.flatMap((folder) => names.map((name) => path.join(folder, name)));
+/** The agent's programs that are on the PATH. A relative folder there could lead into the project, so it does not count. */
+export function findPrograms({ programs }: Adapter, { env, windows }: Site): { name: string; file: string }[] {
+  const folders = (env.PATH ?? env.Path ?? '').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+  const endings = windows ? ['.exe', '.cmd'] : [''];
+  return programs
+    .flatMap((name) => folders.flatMap((folder) => endings.map((ending) => ({ name, file: path.join(folder, name + ending) }))))
+    .filter(({ file }) => fs.existsSync(file));
 }

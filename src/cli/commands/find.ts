@@ -7,11 +7,13 @@ import {
   fileLog,
   getHunks,
   inert,
+  inPaths,
   isPrivateChange,
   listTurns,
   parsePoint,
   privacy,
   searchTurns,
+  selectTurns,
   type BlameLine,
   type Change,
   type Hunk,
@@ -19,10 +21,12 @@ import {
   type Turn,
 } from '../../engine';
 import { count, shorten } from '../../engine/base/words';
-import { turnNumber } from '../arguments';
+import { conversationOption, fileOption } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { diffLines, sourceLine, statLines } from '../render/diff';
 import { turnRows } from '../render/turns';
+import { pathChoice, type PartOptions } from '../selection';
+import { excludeOption } from '../takeback/paths';
 import { style } from '../terminal/style';
 import { addBisectCommand } from './bisect';
 
@@ -40,7 +44,7 @@ export function addFindCommands(program: Command): void {
   defineCommand(program, {
     usage: 'search <text>',
     group: 'Look',
-    summary: 'Find turns by prompt, path or changed text',
+    summary: 'Find turns by prompt, answer, path or changed text',
     details: 'The text is taken literally, in any letter case.',
     examples: [['search retries', 'Turns that mention, add or remove "retries"']],
   })
@@ -56,8 +60,11 @@ export function addFindCommands(program: Command): void {
     examples: [
       ['compare 3 7', 'From the end of turn 3 to the end of turn 7'],
       ['compare 3:before', 'Everything since turn 3 began'],
+      ['compare 3 7 --file src/app.ts', 'One file across those turns'],
     ],
   })
+    .addOption(fileOption())
+    .addOption(excludeOption())
     .option('--stat', 'only the files and their counts')
     .option('--private', 'also show the lines of private files, such as .env')
     .action(inWorkspace(compare));
@@ -69,10 +76,10 @@ export function addFindCommands(program: Command): void {
     details: 'Without turns, the latest conversation. Private files are left out.',
     examples: [
       ['report > summary.md', 'The latest conversation'],
-      ['report 4 5 6', 'These turns'],
+      ['report 4..6 9', 'These turns'],
     ],
   })
-    .option('--conversation <id>', 'this conversation')
+    .addOption(conversationOption())
     .option('--commands', "include the steps' commands, which can hold secrets")
     .action(inWorkspace(report));
 
@@ -130,20 +137,22 @@ async function compare(
   context: WorkspaceContext,
   a: string,
   b: string | undefined,
-  options: { stat?: boolean; private?: boolean },
+  options: PartOptions & { stat?: boolean; private?: boolean },
 ): Promise<void> {
-  const changes = await comparePoints(context.ws, parsePoint(a), parsePoint(b ?? 'now'));
+  const paths = pathChoice(context, options);
+  const changes = inPaths(await comparePoints(context.ws, parsePoint(a), parsePoint(b ?? 'now')), paths);
   const isPrivate = await privacy(context.ws);
   const files: { change: Change; hunks: Hunk[]; hidden?: true }[] = [];
   for (const change of changes) {
     const hunks = options.stat ? [] : await getHunks(context.ws, 0, change);
-    const hidden = hunks.length > 0 && !options.private && isPrivateChange(isPrivate, change);
+    const hidden =
+      hunks.length > 0 && !options.private && !paths.files?.includes(change.path) && isPrivateChange(isPrivate, change);
     files.push(hidden ? { change, hidden, hunks: hunks.map((hunk) => ({ ...hunk, lines: [] })) } : { change, hunks });
   }
   context.report(
     { changes: files.map(({ change, ...diff }) => (options.stat ? change : { ...change, ...diff })) },
     () => {
-      if (files.length === 0) return 'No difference.';
+      if (files.length === 0) return paths.files ? 'No difference in those paths.' : 'No difference.';
       if (options.stat) return [...statLines(files.map(({ change }) => change)), `${count(files.length, 'file')} changed`];
       return files.flatMap(({ change, hunks, hidden }, index) => [
         ...(index > 0 ? [''] : []),
@@ -162,8 +171,8 @@ async function report(
 ): Promise<void> {
   await catchUp(context.ws, { extent: 'recent' });
   const markdown = await conversationReport(context.ws, {
-    ...options,
-    turns: typed.length > 0 ? typed.map(turnNumber) : undefined,
+    commands: options.commands,
+    turns: await selectTurns(context.ws, { turns: typed, conversation: options.conversation }),
   });
   context.report({ markdown }, () => markdown.trimEnd());
 }

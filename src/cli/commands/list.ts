@@ -1,25 +1,18 @@
 import { Option, type Command } from 'commander';
-import {
-  catchUp,
-  didSomething,
-  importable,
-  inert,
-  listMarks,
-  listTurns,
-  type Mark,
-  type Turn,
-  type Workspace,
-} from '../../engine';
+import { catchUp, importable, inert, isBusy, listMarks, listTurns, type Mark, type Turn, type Workspace } from '../../engine';
 import { count } from '../../engine/base/words';
-import { wholeNumber } from '../arguments';
+import { conversationOption, wholeNumber } from '../arguments';
 import { defineCommand, deletedProjectHint, inWorkspace, type WorkspaceContext } from '../command';
 import { turnRows } from '../render/turns';
 import { ago } from '../render/words';
+import { timeSince } from '../since';
 import { style } from '../terminal/style';
 
 interface ListOptions {
   agent?: string;
   conversation?: string;
+  branch?: string;
+  since?: number;
   limit?: number;
   all?: true;
   marks?: true;
@@ -37,17 +30,23 @@ export function addListCommand(program: Command): void {
     details:
       `It shows the newest ${ROWS_ON_A_TERMINAL} on a terminal and the newest ${MOST_TURNS} elsewhere, ` +
       'with those that changed nothing folded away; --all and --json have every turn. ' +
+      'Where an agent has several conversations, a short tag after its name tells them apart. ' +
       'REWRITE flags a turn in which a file lost most of its lines.',
     examples: [
       ['list --agent claude', "Only Claude Code's turns"],
+      ['list --since 2h --branch main', 'The last two hours, on one branch'],
       ['list --all', 'Every turn, empty ones too'],
     ],
   })
     .option('--agent <agent>', "only this agent's turns")
-    .option('--conversation <id>', "only this conversation's turns (`show` gives a turn's conversation)")
+    .addOption(conversationOption())
+    .option('--since <time>', 'only turns since an age (90m, 2h, 3d, 1w), today, yesterday or a date', (typed) =>
+      timeSince(typed),
+    )
+    .option('--branch <name>', 'only turns that ended on this branch')
     .option('-n, --limit <count>', 'only the newest turns', wholeNumber('--limit', 1))
     .option('--all', 'leave nothing out')
-    .addOption(new Option('--marks', 'list the marks instead').conflicts(['agent', 'conversation', 'limit']))
+    .addOption(new Option('--marks', 'list the marks instead').conflicts(['agent', 'conversation', 'since', 'branch', 'limit']))
     .action(
       inWorkspace((context, options: ListOptions) => (options.marks ? reportMarks(context) : reportTurns(context, options))),
     );
@@ -59,14 +58,22 @@ async function reportMarks({ ws, report }: WorkspaceContext): Promise<void> {
 }
 
 async function reportTurns({ ws, json, report }: WorkspaceContext, options: ListOptions): Promise<void> {
-  const { agent, conversation, limit } = options;
+  const { agent, conversation, branch, since, limit } = options;
   await catchUp(ws, { extent: 'recent' });
   const capped = !json && !options.all && !limit;
-  const found = await listTurns(ws, { agent, conversation, limit: capped ? MOST_TURNS + 1 : limit });
+  const found = await listTurns(ws, {
+    agent,
+    conversation,
+    branch,
+    since,
+    busyOnly: !!limit && !json && !options.all,
+    limit: capped ? MOST_TURNS + 1 : limit,
+  });
   const turns = capped ? found.slice(-MOST_TURNS) : found;
-  const filtered = agent !== undefined || conversation !== undefined;
+  const filtered = [agent, conversation, branch, since].some((filter) => filter !== undefined);
   const marks = json || filtered || limit ? [] : await listMarks(ws);
-  const whyNone = json || turns.length ? '' : await noTurns(ws, filtered);
+  const whyNone =
+    json || turns.length ? '' : await noTurns(ws, filtered || (!!limit && (await listTurns(ws, { limit })).length > 0));
   const lines = (): string[] =>
     turns.length ? timeline(turns, marks, options, found.length > turns.length) : [...marks.map(markRow), whyNone];
   report(turns, lines, { paged: true });
@@ -82,7 +89,7 @@ async function noTurns(ws: Workspace, filtered: boolean): Promise<string> {
 }
 
 function timeline(turns: Turn[], marks: Mark[], { all, limit }: ListOptions, hasOlder: boolean): string[] {
-  const unfolded = all ? turns : turns.filter((turn) => didSomething(turn) || turn.state === 'open');
+  const unfolded = all ? turns : turns.filter(isBusy);
   const shown = process.stdout.isTTY && !all && !limit ? unfolded.slice(-ROWS_ON_A_TERMINAL) : unfolded;
   const earlier = hasOlder || shown.length < unfolded.length;
   const since = earlier ? (shown[0]?.startedAt ?? 0) : 0;

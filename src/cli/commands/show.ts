@@ -3,8 +3,8 @@ import {
   catchUp,
   didSomething,
   getHunks,
+  getPart,
   getSteps,
-  getTurn,
   inert,
   isPrivateChange,
   listTurns,
@@ -14,46 +14,48 @@ import {
   shellWord,
   type Change,
   type Hunk,
+  type PartDetail,
   type Step,
   type TurnDetail,
   type Workspace,
 } from '../../engine';
 import { count, shorten, someOf } from '../../engine/base/words';
-import { fileOption, turnNumber } from '../arguments';
+import { turnNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { diffLines, sourceLine, statLines } from '../render/diff';
-import { turnSize } from '../render/turns';
+import { lineCounts, turnRows, turnSize } from '../render/turns';
 import { ago, paragraphs } from '../render/words';
-import { changesUnder } from '../selection';
+import { chosenPart, withPartOptions, type PartOptions } from '../selection';
 import { style } from '../terminal/style';
 
-interface ShowOptions {
+interface ShowOptions extends PartOptions {
   stat?: true;
-  file?: string[];
 }
 
 type ShownChange = Change & { hunks: Hunk[]; hidden?: true; target?: string };
 
-const MOST_PROMPT_LINES = 12;
+const MOST_QUOTED_LINES = 12;
 
 export function addShowCommands(program: Command): void {
-  defineCommand(program, {
-    usage: 'show [turn]',
+  const showing = defineCommand(program, {
+    usage: 'show [turns...]',
     group: 'Look',
     summary: "Show a turn's own changes",
     details:
       'Default: the latest turn that changed something. Each hunk has an id for `undo --hunk`. ' +
+      'Several turns are shown as one change, without what is undone of them. ' +
       'The lines of a private file, such as .env, are shown only when --file names it.',
     examples: [
       ['show 9', 'The prompt and the diff of turn 9'],
       ['show 9 --stat', 'Only its files'],
       ['diff 9 --file src', 'Only what it did below src'],
+      ['show 9 --step 2', 'Only its second tool call'],
+      ['show 7..9', 'What three turns add up to'],
     ],
   })
     .alias('diff')
-    .option('--stat', 'one row a file, with no diff')
-    .addOption(fileOption())
-    .action(inWorkspace(show));
+    .option('--stat', 'one row a file, with no diff');
+  withPartOptions(showing).action(inWorkspace(show));
 
   defineCommand(program, {
     usage: 'steps [turn]',
@@ -66,7 +68,8 @@ export function addShowCommands(program: Command): void {
     ],
   }).action(
     inWorkspace(async ({ ws, report }, typed: string | undefined) => {
-      const turn = await chosenTurn(ws, typed);
+      await catchUp(ws, { extent: 'recent' });
+      const turn = typed === undefined ? await latestTurn(ws) : turnNumber(typed);
       const steps = await getSteps(ws, turn);
       const none = `Turn ${turn} has no steps, which come from an agent's hooks. \`unturn show ${turn}\` shows what it changed.`;
       report(steps, () => (steps.length ? stepRows(turn, steps) : none), { paged: true });
@@ -74,74 +77,100 @@ export function addShowCommands(program: Command): void {
   );
 }
 
-async function chosenTurn(ws: Workspace, typed: string | undefined): Promise<number> {
-  const named = typed === undefined ? undefined : turnNumber(typed);
-  await catchUp(ws, { extent: 'recent' });
-  const turn = named ?? (await listTurns(ws)).findLast(didSomething)?.turn;
+async function latestTurn(ws: Workspace): Promise<number> {
+  const turn = (await listTurns(ws)).findLast(didSomething)?.turn;
   if (turn !== undefined) return turn;
   throw noSuchTurn('No turn has changed anything here yet.');
 }
 
-async function show(context: WorkspaceContext, typed: string | undefined, options: ShowOptions): Promise<void> {
+async function show(context: WorkspaceContext, typed: string[], options: ShowOptions): Promise<void> {
   const { ws } = context;
-  const turn = await getTurn(ws, await chosenTurn(ws, typed));
-  const named = options.file?.map(context.path);
+  const part = await chosenPart(context, typed, options, () => latestTurn(ws));
+  const found = await getPart(ws, part);
+  const [only] = found.turns.length === 1 ? found.turns : [];
+  // Only a whole turn's hunks have ids that `undo` knows.
+  const whole = part.step ? undefined : only;
   const isPrivate = await privacy(ws);
   const changes: ShownChange[] = [];
-  for (const change of changesUnder(turn, named)) {
-    const hunks = options.stat && !context.json ? [] : await getHunks(ws, turn.turn, change);
+  for (const change of found.changes) {
+    const hunks = options.stat && !context.json ? [] : await getHunks(ws, whole?.turn ?? 0, change);
     const target = change.after?.kind === 'link' ? (await readEntry(ws, change.after)).toString() : undefined;
     const hasContent = hunks.length > 0 || target !== undefined;
-    const hidden = hasContent && !named?.includes(change.path) && isPrivateChange(isPrivate, change);
+    const hidden = hasContent && !part.files?.includes(change.path) && isPrivateChange(isPrivate, change);
     changes.push(
       hidden ? { ...change, hidden, hunks: hunks.map((hunk) => ({ ...hunk, lines: [] })) } : { ...change, hunks, target },
     );
   }
+  const asked = [...part.turns, ...(part.step ? ['--step', part.step] : [])].join(' ');
+  const rows = found.turns.map((turn) => ({ ...turn, changes: undefined }));
   context.report(
-    { ...turn, changes },
+    only ? { ...only, step: part.step, changes } : { turns: rows, changes },
     () => {
-      const body = options.stat ? [statLines(changes, turn.undone)] : changes.map((change) => fileBlock(context, turn, change));
-      return paragraphs([heading(turn), promptBlock(turn), ...body, footnotes(turn)]);
+      const body = options.stat
+        ? [statLines(changes, whole?.undone)]
+        : changes.map((change) => fileBlock(context, asked, change, whole));
+      const top = whole
+        ? [heading(whole), quoted(whole.prompt || whole.label), answerBlock(whole)]
+        : [partHeading(found, changes)];
+      return paragraphs([...top, ...body, part.step ? [] : footnotes(found)]);
     },
     { paged: true },
   );
 }
 
+function partHeading({ title, turns }: PartDetail, changes: Change[]): string[] {
+  const sum = (side: 'added' | 'deleted'): number => changes.reduce((total, change) => total + change[side], 0);
+  const size = `${count(changes.length, 'file')}, ${lineCounts({ added: sum('added'), deleted: sum('deleted') })}`;
+  const leavesOut = turns.length > 1 && turns.some(({ state }) => state.endsWith('undone'));
+  return [
+    `${style.bold(style.yellow(title))}  ${size}`,
+    ...turnRows(turns),
+    ...(leavesOut ? [style.dim('What is undone of them is left out.')] : []),
+  ];
+}
+
 function heading(turn: TurnDetail): string[] {
   const state = turn.state === 'done' ? [] : [style.magenta(`[${turn.state.replace('-', ' ')}]`)];
   const about = [turn.agent, ago(turn.startedAt), turn.branch && `on ${turn.branch}`, turn.steps && count(turn.steps, 'step')];
+  const others = turn.tries?.filter((other) => other !== turn.turn) ?? [];
   const conversation = turn.conversation && `conversation ${turn.conversation}`;
   return [
     [style.bold(style.yellow(`Turn ${turn.turn}`)), turnSize(turn), ...state].join('  '),
     style.dim(inert([...about, conversation].filter(Boolean).join(', '))),
+    ...(turn.forkedFrom ? [style.dim(`Its conversation was forked just before turn ${turn.forkedFrom.turn}.`)] : []),
+    ...others.map((other) =>
+      style.dim(`Turn ${other} is another try: \`unturn compare ${other} ${turn.turn}\` shows how they differ.`),
+    ),
   ];
 }
 
-function promptBlock({ prompt, label }: TurnDetail): string[] {
-  const text = (prompt || label).trim();
+function answerBlock({ answer }: TurnDetail): string[] {
+  return answer?.trim() ? [style.dim('The agent answered:'), ...quoted(answer)] : [];
+}
+
+function quoted(words: string): string[] {
+  const text = words.trim();
   const lines = text ? text.split(/\r?\n/) : [];
-  const rest = lines.length - MOST_PROMPT_LINES;
-  const shown = lines.slice(0, MOST_PROMPT_LINES).map((line) => `    ${sourceLine(line)}`.trimEnd());
-  return rest > 0 ? [...shown, style.dim(`    … and ${count(rest, 'more line')} (--json has the whole prompt)`)] : shown;
+  const rest = lines.length - MOST_QUOTED_LINES;
+  const shown = lines.slice(0, MOST_QUOTED_LINES).map((line) => `    ${sourceLine(line)}`.trimEnd());
+  return rest > 0 ? [...shown, style.dim(`    … and ${count(rest, 'more line')} (--json has all of it)`)] : shown;
 }
 
-function fileBlock(context: WorkspaceContext, turn: TurnDetail, change: ShownChange): string[] {
-  if (change.target !== undefined) return [...diffLines(change, [], turn.undone), `points to ${inert(change.target)}`];
-  if (!change.hidden) return diffLines(change, change.hunks, turn.undone);
-  const command = `unturn show ${turn.turn} --file ${inert(shellWord(context.typed(change.path)))}`;
-  return [...diffLines(change, [], turn.undone), style.dim(`A private file. \`${command}\` shows its lines.`)];
+function fileBlock(context: WorkspaceContext, asked: string, change: ShownChange, turn?: TurnDetail): string[] {
+  if (change.target !== undefined) return [...diffLines(change, [], turn?.undone), `points to ${inert(change.target)}`];
+  if (!change.hidden) return diffLines(change, change.hunks, turn?.undone);
+  const command = `unturn show ${asked} --file ${inert(shellWord(context.typed(change.path)))}`;
+  return [...diffLines(change, [], turn?.undone), style.dim(`A private file. \`${command}\` shows its lines.`)];
 }
 
-function footnotes(turn: TurnDetail): string[] {
-  const { uncovered, outside, worktrees = [] } = turn;
-  const [brought, beside] = [true, false].map((byGit) => turn.beside.filter(({ by }) => (by === 'git') === byGit)) as [
-    TurnDetail['beside'],
-    TurnDetail['beside'],
-  ];
+function footnotes({ turns, uncovered }: PartDetail): string[] {
+  const others = turns.flatMap((turn) => turn.beside).filter(({ by }) => !turns.some(({ turn }) => turn === by));
+  const [brought, beside] = [others.filter(({ by }) => by === 'git'), others.filter(({ by }) => by !== 'git')];
+  const [outside, worktrees] = [turns.flatMap((turn) => turn.outside), turns.flatMap((turn) => turn.worktrees ?? [])];
   const note = (title: string, paths: string[]): string[] =>
     paths.length ? [`${style.yellow(title)} ${someOf([...new Set(paths)].map(inert), 10)}`] : [];
   return [
-    ...(turn.git ?? []).map(({ text, loses }) => `${(loses ? style.red : style.yellow)('Git:')} ${inert(text)}`),
+    ...turns.flatMap(({ git }) => git ?? []).map(({ text, loses }) => `${(loses ? style.red : style.yellow)('Git:')} ${inert(text)}`),
     ...(brought.length ? [`${style.yellow('Git:')} brought in ${count(brought.length, 'file')}`] : []),
     ...worktrees.map(
       ({ root, turn, origin }) =>

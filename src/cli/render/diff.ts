@@ -1,3 +1,4 @@
+import { print } from '../terminal/output';
 import { hunkState, inert, type Change, type Entry, type Hunk, type TurnSubset } from '../../engine';
 import { shorten } from '../../engine/base/words';
 import { style } from '../terminal/style';
@@ -83,4 +84,17 @@ export function diffLines(change: Change, hunks: Hunk[], undone?: TurnSubset): s
     return style.dim(`hunk ${hunk.id}`) + (state && ` ${style.magenta(`[${state}]`)}`);
   };
   return [changeHeading(change, undone), ...hunks.flatMap((hunk) => hunkLines(hunk, note(hunk)))];
+}
+
+/** A file or a pipe gets the exact bytes; a terminal must not obey what a file holds. */
+export function printBytes(bytes: Buffer): void {
+  if (!process.stdout.isTTY) process.stdout.write(bytes);
+  else
+    print(
+      bytes
+        .toString()
+        .trimEnd()
+        .split(/\r?\n/)
+        .map((line) => sourceLine(line)),
+    );
 }

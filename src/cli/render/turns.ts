@@ -1,4 +1,4 @@
-import { gitInWords, inert, type Turn } from '../../engine';
+import { conversationTag, gitInWords, inert, type Turn } from '../../engine';
 import { count, shorten, someOf } from '../../engine/base/words';
 import { style } from '../terminal/style';
 import { ago } from './words';
@@ -32,11 +32,15 @@ export function turnName(turn: Turn): string {
 /** One row a turn, in the order given, with columns lined up. */
 export function turnRows(turns: Turn[]): string[] {
   const now = Date.now();
+  const chats = new Map<string, Set<string | undefined>>();
+  for (const { agent, conversation } of turns) chats.set(agent, (chats.get(agent) ?? new Set()).add(conversation));
+  const tagOf = ({ agent, conversation }: Turn): string =>
+    conversation && chats.get(agent)?.size !== 1 ? ` ${conversationTag(conversation)}` : '';
   const cells = turns.map((turn) => ({
     turn,
     number: String(turn.turn),
     age: ago(turn.startedAt, now),
-    agent: inert(turn.agent),
+    agent: inert(turn.agent) + tagOf(turn),
     files: count(turn.files, 'file'),
     added: `+${turn.added}`,
     deleted: `-${turn.deleted}`,
@@ -55,6 +59,7 @@ export function turnRows(turns: Turn[]): string[] {
       STATES[turn.state],
       git && (turn.git?.[0]?.loses ? style.red : style.cyan)(`[${git}]`),
       uncaptured,
+      turn.forkedFrom && style.cyan(`[forked before ${turn.forkedFrom.turn}]`),
       turn.markers?.length && style.yellow('[conflict markers]'),
       turn.formatting && style.dim('[formatting only]'),
       turn.rewrites.length && rewriteFlag(turn.rewrites, columns),

@@ -57,3 +57,10 @@ export function page(lines: string | string[]): void {
   const notInstalled = status === 126 || status === 127;
   if (notInstalled) print(lines);
 }
+
+/** Asks the terminal to put text on the clipboard, which also works over SSH. It gives no answer, and some terminals ignore it. */
+export function askToCopy(text: string): boolean {
+  if (!isTerminal(process.stdout)) return false;
+  process.stdout.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
+  return true;
+}

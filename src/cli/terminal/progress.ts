@@ -1,4 +1,5 @@
-import { byteSize, count, shorten } from '../../engine/base/words';
+import type { Progress } from '../../engine';
+import { byteSize, count, inert, shorten } from '../../engine/base/words';
 import { isTerminal } from './style';
 
 const QUIET_MS = 400;
@@ -25,7 +26,13 @@ export function clearProgress(): void {
   visible = false;
 }
 
-export function showCaptureProgress({ files, bytes, total }: { files: number; bytes: number; total?: number }): void {
+export function showCaptureProgress({ files, bytes, total, large }: Progress): void {
+  if (large)
+    return showProgress(
+      `Copying ${inert(large.path)}: ${byteSize(large.bytes)} of ${byteSize(large.total)}`,
+      large.bytes,
+      large.total,
+    );
   const sofar = total ? `${count(files)} of ${count(total, 'file')}` : count(files, 'file');
   showProgress(`Taking a snapshot: ${sofar}, ${byteSize(bytes)}`, files, total);
 }

@@ -23,6 +23,7 @@ export type ErrorCode =
   | 'write-failed'
   | 'too-large'
   | 'private'
+  | 'no-fork'
   | 'bad-input';
 
 /** A failure that a person can act on: `message` says what happened, `hint` the way forward. */

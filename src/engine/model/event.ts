@@ -55,7 +55,7 @@ export type AgentEvent = EventBase &
   (
     | { type: 'session-start' }
     /** `synthetic`: the agent woke itself, for instance with a background task's report, and its turn goes on. */
-    | { type: 'prompt'; prompt: string; synthetic?: boolean; takesNote: boolean }
+    | { type: 'prompt'; prompt: string; synthetic?: boolean; takesNote: boolean; takesNotice?: true }
     /** For agents that take a note in another event than the prompt's. */
     | { type: 'note' }
     /** For agents that give their answer in another event than the stop. */
@@ -70,6 +70,8 @@ export type AgentEvent = EventBase &
 export interface EventReply {
   /** What the agent should be told about undos since its last prompt. */
   note?: string;
+  /** One sentence for the person, never for the model. Only in reply to a prompt that `takesNotice`. */
+  notice?: string;
 }
 
 /** One attempt to record an event. */

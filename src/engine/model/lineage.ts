@@ -5,12 +5,17 @@ import type { Fork, Turn } from './turn';
 /** An agent and its id for a conversation. Turns and events both name one. */
 export type Chat = Pick<Turn, 'agent' | 'conversation'>;
 
+// No digit, which would read as a turn, and no vowel, which could spell a word.
+const TAG_LETTERS = 'bcdfghjkmnprstvz';
 const TAG_LENGTH = 4;
 
 export const conversationKey = ({ agent, conversation }: Chat): string => `${agent} ${conversation}`;
 
 /** A short name for a conversation. Not the start of its id, which some agents fill with the time. */
-export const conversationTag = (conversation: string): string => shortHash(conversation).slice(-TAG_LENGTH);
+export const conversationTag = (conversation: string): string =>
+  shortHash(conversation)
+    .slice(-TAG_LENGTH)
+    .replace(/./g, (digit) => TAG_LETTERS.charAt(parseInt(digit, 16)));
 
 export function forkThatMade(forks: readonly Fork[], { agent, conversation }: Chat): Fork | undefined {
   return conversation === undefined

@@ -1,4 +1,4 @@
-import { isWithin } from '../base';
+import { isWithin, onDisk, statOf } from '../base';
 import { snapshotOf } from '../model/chain';
 import { changesOf } from '../model/changes';
 import { readHistory } from '../model/history';
@@ -8,7 +8,6 @@ import type { TurnRecord } from '../model/state';
 import type { Change, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { catchUp } from '../record/catch-up';
-import { entryOnDisk } from '../scan/on-disk';
 import { diffSnapshots, lookUp, type Oid, type Snapshot } from '../store';
 import { listTurns } from './turns';
 
@@ -81,6 +80,7 @@ async function renamedBetweenTurns(
 
 async function latestWith(ws: Workspace, path: string): Promise<Snapshot> {
   const { latest } = await readHistory(ws);
-  const isUnseen = !(await lookUp(ws.objects, latest, path)) && entryOnDisk(ws.root, path)?.kind === 'file';
+  const stat = statOf(onDisk(ws.root, path));
+  const isUnseen = !(await lookUp(ws.objects, latest, path)) && typeof stat === 'object' && stat.isFile();
   return isUnseen ? (await catchUp(ws, { extent: 'whole' })).latest : latest;
 }

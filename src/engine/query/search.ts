@@ -2,7 +2,7 @@ import { badUsage } from '../base';
 import { readChain, type ChainMeta } from '../model/chain';
 import { changesOf } from '../model/changes';
 import { textsOf } from '../model/entries';
-import { readHistory } from '../model/history';
+import { readHistory, type History } from '../model/history';
 import { getHunks } from '../model/hunks';
 import { isPrivateChange, privacy } from '../model/privacy';
 import { currentRecord, gitInWords, rowOf } from '../model/rows';
@@ -10,9 +10,10 @@ import type { TurnRecord } from '../model/state';
 import type { Change, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { readCommitHeader } from '../store';
+import { answerOf } from './turns';
 
 export interface SearchMatch {
-  where: 'prompt' | 'path' | 'text' | 'command' | 'git';
+  where: 'prompt' | 'answer' | 'path' | 'text' | 'command' | 'git';
   path?: string;
   /** The line that matched, cut to the part around the match. Changed text starts with `+` or `-`. */
   text: string;
@@ -36,14 +37,15 @@ type Finder = (line: string) => string | undefined;
 const MATCHES_PER_TURN = 20;
 const EXCERPT_MARGIN = 100;
 
-/** Turns whose prompt, paths or changed lines hold `text`, in any letter case. Newest first. */
+/** Turns whose prompt, answer, paths or changed lines hold `text`, in any letter case. Newest first. */
 export async function searchTurns(ws: Workspace, text: string, options: SearchOptions = {}): Promise<SearchHit[]> {
   if (!text.trim() || /[\r\n]/.test(text)) throw badUsage('Search needs some text, all on one line.');
   const find = finderOf(text);
   const isHidden = options.private ? (): boolean => false : await privacy(ws);
   const found: SearchHit[] = [];
-  for (const record of await (await readHistory(ws)).ledger.newest(Infinity)) {
-    let matches = await inWords(ws, record, find, options);
+  const history = await readHistory(ws);
+  for (const record of await history.ledger.newest(Infinity)) {
+    let matches = await inWords(ws, history, record, find, options);
     for (const change of await changesOf(ws, record)) {
       if (matches.length >= MATCHES_PER_TURN) break;
       const lines = await inLines(ws, record.turn, change, find);
@@ -65,7 +67,13 @@ function finderOf(text: string): Finder {
   };
 }
 
-async function inWords(ws: Workspace, record: TurnRecord, find: Finder, { commands }: SearchOptions): Promise<SearchMatch[]> {
+async function inWords(
+  ws: Workspace,
+  history: History,
+  record: TurnRecord,
+  find: Finder,
+  { commands }: SearchOptions,
+): Promise<SearchMatch[]> {
   const { prompt } = (await readCommitHeader<ChainMeta>(ws.objects, record.before)).meta;
   const commits = commands && record.steps > 0 ? await readChain(ws.objects, record.tip) : [];
   const summaries = new Set(commits.map(({ meta }) => (meta.starts ?? meta.ends)?.summary ?? ''));
@@ -74,6 +82,7 @@ async function inWords(ws: Workspace, record: TurnRecord, find: Finder, { comman
   return [
     ...among('prompt', (prompt || record.label).split(/\r?\n/)),
     ...among('git', gitInWords(await currentRecord(ws, record))),
+    ...among('answer', (await answerOf(ws, history, record))?.split(/\r?\n/) ?? []),
     ...among('command', [...summaries]),
   ];
 }

@@ -2,48 +2,81 @@
 import { byPath } from '../base';
 import { measuredWorkOf, type ChainMeta } from '../model/chain';
 import { gitStateOf } from '../model/git-attachment';
-import { readHistory } from '../model/history';
+import { readHistory, type History } from '../model/history';
+import { forkThatMade, triesOf } from '../model/lineage';
 import { isCaptured, measure, visibleChanges } from '../model/measure';
 import { stepsOf } from '../model/net-changes';
 import type { Operation } from '../model/operation';
 import { momentAt } from '../model/points';
-import { currentRecord, rowOf } from '../model/rows';
+import { currentRecord, didSomething, rowOf } from '../model/rows';
 import { hooksAreRecording, type TurnRecord } from '../model/state';
-import type { Change, Mark, Point, Step, Turn, TurnDetail } from '../model/turn';
+import type { Change, Fork, Mark, Point, Step, Turn, TurnDetail } from '../model/turn';
 import { besideOf } from '../model/work';
 import type { Workspace } from '../model/workspace';
 import type { GitState } from '../project/git-state';
 import { catchUp } from '../record/catch-up';
 import { GAP_REASONS } from '../scan/coverage';
 import { diffSnapshots, lookUp, readCommitHeader, type Entry, type GapEntry, type Snapshot } from '../store';
+import { inConversation } from './select';
 
 export interface TurnFilter {
   agent?: string;
+  /** As for `selectTurns`. */
   conversation?: string;
+  branch?: string;
+  /** Only turns that started at this time or later, in milliseconds since the epoch. */
+  since?: number;
   /** Only the newest so many; older pages are not read. */
   limit?: number;
   /** Only turns with a lower number. */
   before?: number;
+  /** Leaves out the closed turns that did nothing, before `limit` counts. */
+  busyOnly?: boolean;
+}
+
+/** Whether a list shows the turn unasked. */
+export const isBusy = (turn: Turn): boolean => didSomething(turn) || turn.state === 'open';
+
+function rowWithLineage(record: TurnRecord, forks: readonly Fork[]): Turn {
+  const fork = forkThatMade(forks, record);
+  return fork ? { ...rowOf(record), forkedFrom: { conversation: fork.parent, turn: fork.turn } } : rowOf(record);
 }
 
 /** Oldest first, with open and empty turns. */
 export async function listTurns(ws: Workspace, filter: TurnFilter = {}): Promise<Turn[]> {
-  const { ledger } = await readHistory(ws);
-  const { agent, conversation, limit, before = Infinity } = filter;
+  const history = await readHistory(ws);
+  const { ledger } = history;
+  const { agent, conversation, branch, since = 0, limit, before = Infinity, busyOnly } = filter;
+  const isHeld = conversation ? await inConversation(history, conversation) : (): boolean => true;
+  if (!isHeld) return [];
   const wanted = (record: TurnRecord): boolean =>
     !record.aborted &&
     record.turn < before &&
+    record.startedAt >= since &&
     (!agent || record.agent === agent.toLowerCase() || record.agent === agent) &&
-    (!conversation || record.conversation === conversation);
+    (!branch || record.branch === branch) &&
+    (!busyOnly || isBusy(record)) &&
+    isHeld(record);
   const records =
     limit === undefined ? (await ledger.allTurns()).filter(wanted) : (await ledger.newest(limit, wanted, before)).reverse();
+  const forks = await ledger.list('forks');
   const turns: Turn[] = [];
-  for (const record of records) turns.push(rowOf(record.state === 'open' ? await currentRecord(ws, record) : record));
+  for (const record of records)
+    turns.push(rowWithLineage(record.state === 'open' ? await currentRecord(ws, record) : record, forks));
   return turns;
 }
 
+/** The agent's last words in a turn. */
+export async function answerOf(ws: Workspace, { state }: History, { turn, tip }: TurnRecord): Promise<string | undefined> {
+  const open = state.open.find(({ record }) => record.turn === turn);
+  return open ? open.answer : (await readCommitHeader<ChainMeta>(ws.objects, tip)).meta.answer;
+}
+
 export async function getTurn(ws: Workspace, turn: number): Promise<TurnDetail> {
-  const record = await currentRecord(ws, await (await readHistory(ws)).ledger.turn(turn));
+  const history = await readHistory(ws);
+  const record = await currentRecord(ws, await history.ledger.turn(turn));
+  const forks = await history.ledger.list('forks');
+  const tries = forks.length ? triesOf(forks, await history.ledger.allTurns(), turn) : [];
   const [work, { meta }] = await Promise.all([
     measuredWorkOf(ws, record.tip),
     readCommitHeader<ChainMeta>(ws.objects, record.before),
@@ -51,8 +84,10 @@ export async function getTurn(ws: Workspace, turn: number): Promise<TurnDetail> 
   const gapOf = ({ before, after }: Pick<Change, 'before' | 'after'>): GapEntry =>
     (before?.kind === 'gap' ? before : after) as GapEntry;
   return {
-    ...rowOf(record),
+    ...rowWithLineage(record, forks),
     prompt: meta.prompt || record.label,
+    answer: await answerOf(ws, history, record),
+    tries: tries.length > 1 ? tries : undefined,
     changes: visibleChanges(work.changes),
     beside: besideOf(work),
     uncovered: work.changes

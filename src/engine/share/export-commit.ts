@@ -1,7 +1,9 @@
 import { badUsage, inert, nameOf, refusalError, someOf } from '../base';
+import type { Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { commitChanges } from '../project/commit';
 import { requireRepository } from '../project/plumbing';
+import type { Part } from '../query/part';
 import { nothingToShare, shareable } from './shareable';
 
 /**
@@ -10,28 +12,35 @@ import { nothingToShare, shareable } from './shareable';
  */
 export async function exportCommit(
   ws: Workspace,
-  turn: number,
+  asked: number | Part,
   options: { message?: string } = {},
 ): Promise<{ commit: string; withheld: string[] }> {
   requireRepository(ws);
-  const shared = await shareable(ws, turn);
-  checkReady(turn, shared.turn.state, options.message);
+  const shared = await shareable(ws, asked);
+  const { title, turns } = shared;
+  checkReady(turns, options.message);
   const { commit, conflicts, nested } = await commitChanges(ws, shared.changes, {
     message: (paths) => options.message ?? defaultMessage(paths),
-    reflog: `unturn: export turn ${turn}`,
+    reflog: `unturn: export ${title.toLowerCase()}`,
   });
   const withheld = [...shared.withheld, ...nested];
   if (commit) return { commit, withheld };
   if (!conflicts.length)
-    throw await nothingToShare(ws, turn, withheld, shared.changes.length > nested.length ? 'is in HEAD already' : undefined);
-  const message = `Turn ${turn} cannot be committed alone: its change to ${conflicts.join(', ')} does not fit what HEAD has.`;
+    throw await nothingToShare(
+      ws,
+      { title, withheld },
+      shared.changes.length > nested.length ? `${turns.length > 1 ? 'are' : 'is'} in HEAD already` : undefined,
+    );
+  const message = `${title} cannot be committed alone: ${turns.length > 1 ? 'their' : 'its'} change to ${conflicts.join(', ')} does not fit what HEAD has.`;
   throw refusalError('conflict', message, 'Commit the work it builds on first. Nothing was committed.');
 }
 
-function checkReady(turn: number, state: string, message: string | undefined): void {
+function checkReady(turns: Turn[], message: string | undefined): void {
   if (message?.trim() === '') throw badUsage('The commit message is empty.');
-  if (state === 'open') throw refusalError('turn-open', `Turn ${turn} is still open.`, 'Commit it once it has ended.');
-  if (state !== 'done') {
+  for (const { turn, state } of turns) {
+    if (state === 'open') throw refusalError('turn-open', `Turn ${turn} is still open.`, 'Commit it once it has ended.');
+    // Of several turns, only what stands is taken.
+    if (state === 'done' || turns.length > 1) continue;
     const hint = `Bring it back with \`unturn redo ${turn}\`, or commit what is left with git.`;
     const reason = `Turn ${turn} is ${state.replace('-', ' ')}, so the commit would not match your files.`;
     throw refusalError('conflict', reason, hint);
@@ -40,9 +49,9 @@ function checkReady(turn: number, state: string, message: string | undefined): v
 
 /** A message to offer for the turn's commit. Like the default, it names files and holds nothing of the prompt. */
 export async function suggestedMessage(ws: Workspace, turn: number): Promise<string> {
-  const { changes, withheld } = await shareable(ws, turn);
-  if (changes.length === 0) throw await nothingToShare(ws, turn, withheld);
-  return defaultMessage(changes.map(({ path }) => path));
+  const shared = await shareable(ws, turn);
+  if (shared.changes.length === 0) throw await nothingToShare(ws, shared);
+  return defaultMessage(shared.changes.map(({ path }) => path));
 }
 
 /** One line of plain text, so that no name can add a trailer or speak to a terminal. */

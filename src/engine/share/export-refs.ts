@@ -1,6 +1,8 @@
+import type { Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { writeHiddenRefs } from '../project/hidden-refs';
 import { filteredPaths, plumbing } from '../project/plumbing';
+import type { Part } from '../query/part';
 import { snapshotAt } from '../query/turns';
 import { diffSnapshots, EMPTY_SNAPSHOT, isBlob, type BlobEntry } from '../store';
 import { shareable } from './shareable';
@@ -11,14 +13,18 @@ type Files = Map<string, BlobEntry>;
  * Writes the workspace as the turn found it, and that with the turn's own changes, to hidden refs of the project.
  * The commits hold no prompt and no private file.
  */
-export async function exportRefs(ws: Workspace, number: number): Promise<{ refs: string[]; withheld: string[] }> {
+export async function exportRefs(
+  ws: Workspace,
+  asked: number | Pick<Part, 'turns'>,
+): Promise<{ refs: string[]; withheld: string[] }> {
   const git = plumbing(ws);
-  const { turn, changes, withheld, isPrivate } = await shareable(ws, number);
+  const { title, turns, changes, withheld, isPrivate } = await shareable(ws, asked);
+  const [first, last] = [turns[0], turns.at(-1)] as [Turn, Turn];
   const before: Files = new Map();
   for (const { path, after } of await diffSnapshots(
     ws.objects,
     EMPTY_SNAPSHOT,
-    await snapshotAt(ws, { turn: number, at: 'before' }),
+    await snapshotAt(ws, { turn: first.turn, at: 'before' }),
   )) {
     if (isBlob(after) && !after.ignored && !isPrivate(path)) before.set(path, after);
   }
@@ -33,10 +39,11 @@ export async function exportRefs(ws: Workspace, number: number): Promise<{ refs:
   for (const { path, from } of changes) if (filtered.has(from ?? path)) filtered.add(path);
   for (const path of filtered) for (const files of [before, after]) files.delete(path);
 
-  const refs = ['before', 'after'].map((end) => `refs/unturn/${String(number).padStart(4, '0')}-${end}`);
+  const name = [...new Set([first, last])].map(({ turn }) => String(turn).padStart(4, '0')).join('-');
+  const refs = ['before', 'after'].map((end) => `refs/unturn/${name}-${end}`);
   await writeHiddenRefs(ws, [
-    { ref: refs[0]!, files: before, message: `Before turn ${number}`, at: turn.startedAt },
-    { ref: refs[1]!, files: after, message: `After turn ${number}`, at: turn.endedAt ?? Date.now() },
+    { ref: refs[0]!, files: before, message: `Before ${title.toLowerCase()}`, at: first.startedAt },
+    { ref: refs[1]!, files: after, message: `After ${title.toLowerCase()}`, at: last.endedAt ?? Date.now() },
   ]);
   return { refs, withheld: [...withheld, ...changes.map(({ path }) => path).filter((path) => filtered.has(path))] };
 }

@@ -2,6 +2,7 @@ import { count, inert, noSuchTurn } from '../base';
 import { isPrivateChange, privacy } from '../model/privacy';
 import type { Change, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
+import { selectTurns } from '../query/select';
 import { getSteps, getTurn, listTurns } from '../query/turns';
 
 export interface ReportRequest {
@@ -45,12 +46,12 @@ export async function conversationReport(ws: Workspace, request: ReportRequest =
 }
 
 async function turnsOf(ws: Workspace, wanted: string | undefined): Promise<number[]> {
+  if (wanted !== undefined) return (await selectTurns(ws, { conversation: wanted })) ?? [];
   const turns = (await listTurns(ws)).filter(({ source }) => source !== 'git');
-  const conversation = wanted ?? (turns.findLast(({ files }) => files > 0) ?? turns.at(-1))?.conversation;
-  const numbers = turns.filter((turn) => turn.conversation === conversation).map(({ turn }) => turn);
-  if (numbers.length > 0) return numbers;
-  const message = wanted === undefined ? 'No turn has been recorded here.' : `There is no conversation "${wanted}".`;
-  throw noSuchTurn(message, 'See the turns and their conversations with `unturn list --json`.');
+  const latest = turns.findLast(({ files }) => files > 0) ?? turns.at(-1);
+  if (!latest) throw noSuchTurn('No turn has been recorded here.');
+  if (latest.conversation !== undefined) return turnsOf(ws, latest.conversation);
+  return turns.filter(({ conversation }) => conversation === undefined).map(({ turn }) => turn);
 }
 
 function totals(turns: Change[][]): string {

@@ -268,7 +268,7 @@ describe("a turn's end", () => {
     await box.stop();
     await box.undo(1);
     expect((await box.prompt('Other', 'two')).note).toBeUndefined();
-    expect((await box.prompt('Next')).note).toContain('Undo turn 1: "b.txt"');
+    expect((await box.prompt('Next')).note).toContain('Turn 1, taken back: "b.txt"');
     expect((await box.prompt('And next')).note).toBeUndefined();
   });
 });
