@@ -18,6 +18,7 @@ import { defineCommand, inFolder, usingWorkspace, type Context } from '../comman
 import { EXIT, reportFailure } from '../failure';
 import { printJson, printToStderr } from '../terminal/output';
 import { stderrStyle } from '../terminal/style';
+import { tellOfUncovered } from './cover';
 import { maintainIfDue, recordedLines, warnOfIgnoreFiles } from './record';
 
 export function addRunCommand(program: Command): void {
@@ -56,8 +57,9 @@ function labelFor(command: string[]): string {
 async function runHere({ folder, json }: Context, command: string[], label: string): Promise<number> {
   // The workspace is closed meanwhile: Ctrl-C reaches every process of the terminal, the store's git included.
   const { root, turn: number } = await usingWorkspace(folder, async (ws) => {
-    const { turn } = await beginTurn(ws, { label, source: 'run' });
+    const { turn } = await beginTurn(ws, { label, source: 'run', command: { words: command, cwd: folder } });
     await warnOfIgnoreFiles(ws);
+    await tellOfUncovered(ws);
     return { turn, root: ws.root };
   });
   const outcome = await runChild(command, { cwd: folder, stdoutToStderr: json });

@@ -1,6 +1,17 @@
 import type { Command } from 'commander';
-import { catchUp, clearFailures, getStatus, getTurn, inert, type Status, type Turn, type Workspace } from '../../engine';
-import { count } from '../../engine/base/words';
+import {
+  catchUp,
+  clearFailures,
+  getStatus,
+  getTurn,
+  inert,
+  sizesOfUncovered,
+  type Size,
+  type Status,
+  type Turn,
+  type Workspace,
+} from '../../engine';
+import { byteSize, count, someOf } from '../../engine/base/words';
 import { defineCommand, inWorkspace } from '../command';
 import { EXIT } from '../failure';
 import { statLines } from '../render/diff';
@@ -27,8 +38,15 @@ export function addStatusCommand(program: Command): void {
         const status = await getStatus(ws);
         const most = options.all ? Infinity : MOST_ROWS;
         const open = json ? [] : await openTurnBlocks(ws, status, most);
-        report(status, () =>
-          paragraphs([overview(status), ...open, uncovered(status, most), failures(status, most), warnings(status)]),
+        // Counting dependencies would take longer than all the rest.
+        const measured = status.uncovered.filter(({ code, command }) => command && code !== 'generated').slice(0, most);
+        const sizes = await sizesOfUncovered(
+          ws,
+          measured.map(({ path }) => path),
+        );
+        const rows = status.uncovered.map((row) => ({ ...row, ...sizes.get(row.path) }));
+        report({ ...status, uncovered: rows }, () =>
+          paragraphs([overview(status), ...open, uncovered(rows, most), failures(status, most), warnings(status)]),
         );
         return options.failIfOpen && status.open.length ? EXIT.refused : EXIT.done;
       }),
@@ -42,6 +60,7 @@ function overview(status: Status): string[] {
     field('Workspace', inert(status.workspace) + (status.branch ? style.dim(` on ${inert(status.branch)}`) : '')),
     field('Store', inert(status.store)),
     field('Recording', recording(status)),
+    ...(status.covered.length ? [field('Covered', `${inert(someOf(status.covered))}, whatever the size`)] : []),
     ...(last ? [field('Last turn', `${turnName(last)}: ${turnSize(last)} ${whoAndWhen(last)}`)] : []),
   ];
 }
@@ -73,12 +92,15 @@ async function openTurnBlocks(ws: Workspace, status: Status, most: number): Prom
   return blocks;
 }
 
-function uncovered({ uncovered: gaps }: Status, most: number): string[] {
+function uncovered(gaps: (Status['uncovered'][number] & Partial<Size>)[], most: number): string[] {
   if (!gaps.length) return [];
   // Everyone expects dependencies and build output to be left out, so the rest comes first.
   const sorted = gaps.toSorted((a, b) => Number(a.code === 'generated') - Number(b.code === 'generated'));
   const width = sorted.slice(0, most).reduce((widest, gap) => Math.max(widest, Math.min(gap.path.length, 40)), 0);
-  const rows = sorted.map((gap) => `  ${inert(gap.path || '.').padEnd(width)}  ${style.dim(inert(gap.reason))}`);
+  const rows = sorted.map(({ path, reason, bytes, atLeast, command = '' }) => {
+    const wayOut = bytes === undefined ? '' : `  ${atLeast ? 'over ' : ''}${byteSize(bytes)}  ${style.cyan(inert(command))}`;
+    return `  ${inert(path || '.').padEnd(width)}  ${style.dim(inert(reason))}${wayOut}`;
+  });
   return [style.bold('Not covered, so undo cannot bring these back:'), ...firstOf(rows, most)];
 }
 

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import {
   badUsage,
@@ -11,6 +12,7 @@ import {
   listTurns,
   prune,
   refusalError,
+  relativePath,
   vaultOf,
   vaultSize,
 } from '../../engine';
@@ -21,8 +23,11 @@ import { EXIT } from '../failure';
 import { turnName } from '../render/turns';
 import { canAsk, confirm } from '../terminal/ask';
 import { print } from '../terminal/output';
+import { addCoverCommand } from './cover';
 
 export function addUpkeepCommands(program: Command): void {
+  addCoverCommand(program);
+
   defineCommand(program, {
     usage: 'prune',
     group: 'Keep and share',
@@ -87,7 +92,8 @@ function someTurns(turns: number[]): string {
 }
 
 async function forgetOnePath(context: WorkspaceContext, typed: string, yes?: true): Promise<number> {
-  const path = context.path(typed);
+  const absolute = resolve(context.folder, typed);
+  const path = relativePath(context.ws, absolute) ?? absolute;
   if (path === '')
     throw badUsage(`"${typed}" is the whole workspace.`, 'Run `unturn forget` with no path to erase all of its history.');
   if (!(await agreed(context, `every recorded version of ${path}`, yes))) return declined();

@@ -13,9 +13,10 @@ import {
 import { repositoryAttachments } from './git-moves';
 import { measure } from './measure';
 import type { TurnRecord } from './state';
+import { readWork, storeWork } from './stored-work';
 import type { Transaction } from './transaction';
 import type { Author } from './turn';
-import { NO_WORK, WORK, workItems, type Work } from './work';
+import { NO_WORK, type Work } from './work';
 import type { Workspace } from './workspace';
 import type { Write } from './write';
 
@@ -75,6 +76,8 @@ const works = new LRUCache<Oid, Work>({
   maxSize: 200_000,
   sizeCalculation: (work) => work.changes.length + work.beside.length + 20,
 });
+/** By commit: the pages of its work, which the next link need not write again. */
+const storedPages = new LRUCache<Oid, Set<Oid>>({ max: 16 });
 const measuredWorks = new WeakMap<Work, Work>();
 
 export async function attachmentOf(objects: Objects, commit: Oid, name: string): Promise<Oid | undefined> {
@@ -86,9 +89,11 @@ export async function attachmentOf(objects: Objects, commit: Oid, name: string):
 export async function workOf(objects: Objects, tip: Oid): Promise<Work> {
   let work = works.get(tip);
   if (!work) {
-    const oid = await attachmentOf(objects, tip, WORK);
-    work = oid ? await objects.readJson<Work>(oid) : NO_WORK;
+    const { attached } = await readCommitHeader(objects, tip);
+    const stored = await readWork(objects, await readAttachments(objects, attached));
+    work = stored?.work ?? NO_WORK;
     works.set(tip, work);
+    if (stored?.pages.size) storedPages.set(tip, stored.pages);
   }
   return work;
 }
@@ -112,13 +117,15 @@ export function extendChain(
   work: Work,
   attachments: TreeItem[] = [],
 ): void {
+  const stored = work === NO_WORK ? undefined : storeWork(tx.ws.objects, work, storedPages.get(record.tip));
   record.tip = writeCommit<ChainMeta>(tx.ws.objects, {
     snapshot: tx.latest,
     parent: record.tip,
     meta: { at: Date.now(), ...meta },
-    attachments: [...attachments, ...repositoryAttachments(tx), ...(work === NO_WORK ? [] : workItems(tx.ws, work))],
+    attachments: [...attachments, ...repositoryAttachments(tx), ...(stored?.items ?? [])],
   });
   works.set(record.tip, work);
+  if (stored?.pages.size) storedPages.set(record.tip, stored.pages);
   tx.refs.set(turnRef(record.turn, 'after'), record.tip);
 }
 

@@ -1,6 +1,6 @@
 import type { SeenGit } from '../project/arrivals';
 import type { GitStamps } from '../project/git-items';
-import type { GapReason, Oid } from '../store';
+import type { GapEntry, GapReason, Oid } from '../store';
 import type { ToolCall, Transcript } from './event';
 import type { Turn, TurnSubset } from './turn';
 
@@ -28,6 +28,8 @@ export interface RunningCall extends Pick<ToolCall, 'id' | 'kind'> {
   targets?: string[];
   /** Those of its paths that are not captured, each with its size and time unless it is absent. */
   uncaptured?: { path: string; reason: GapReason; stamp?: string }[];
+  /** What it does that no file holds. */
+  effects?: string[];
   subagent?: string;
   step: number;
   startedAt?: number;
@@ -50,6 +52,8 @@ export interface OpenTurn {
   backgroundShell?: true;
   /** The paths that its background commands' own words say they write. */
   backgroundTargets?: string[];
+  /** What its calls have been about to write. Its snapshots hold these even inside a gap. */
+  named?: string[];
   /** Its stop has come, and it stays open for work in the background. */
   stopped?: true;
   transcript?: Transcript;
@@ -83,6 +87,12 @@ export interface State {
   editsOnly?: { reason: string; canEnable: boolean; under: string };
   /** What the person has asked to cover, whatever its size. */
   covered?: string[];
+  /** The gaps in which the latest snapshot holds named paths, and which of those a plan named. */
+  overlay?: { gaps: [path: string, gap: GapEntry][]; planned?: string[] };
+  /** The gaps in which turns have changed named paths, so that a plan looks there. */
+  namedGaps?: string[];
+  /** The paths of which the person has been told that they are not covered. */
+  toldUncovered?: string[];
   /** Large files that changed lately while no call ran, or that the latest snapshot holds as they were earlier. */
   restless?: { path: string; changes: number; at: number; passedOver?: true }[];
   /** How much has been read into the store since its size was last checked. */
@@ -94,6 +104,8 @@ export interface State {
   untold: Record<string, string[]>;
   /** The ids of the latest hook deliveries, since a hook repeats what a slow recorder may yet record. */
   deliveries: string[];
+  /** Files that hold an operation's conflict markers. `wasUndone`: only they keep the turn from counting as undone. */
+  markers?: { turn: number; path: string; wasUndone?: true }[];
   lastHookAt?: number;
   lastOperationAt?: number;
   /** An editor records here, so the loss of an ignored file gets a turn whichever process sees it. */

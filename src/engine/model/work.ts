@@ -1,7 +1,8 @@
 // A turn's work: its own change to each path, and what others changed while it was open.
 import { byPath } from '../base';
-import { blobItem, isBlob, type Entry, type TreeItem } from '../store';
+import { isBlob, type Entry, type Oid } from '../store';
 import type { GitMove } from './git-moves';
+import type { OutsideLook } from './outside';
 import type { CallEnd } from './state';
 import { withWrite, type OwnWrite, type StoredChange } from './stored-change';
 import type { Author } from './turn';
@@ -28,8 +29,14 @@ interface Unsettled {
 export interface Work {
   changes: StoredChange[];
   beside: Beside[];
-  /** Absolute paths that edit tools named outside the workspace. */
+  /** The absolute paths that it changed outside the workspace. */
   outside: string[];
+  /** Those of them that were looked at before the call, with their folders. */
+  outsideChanges?: StoredChange[];
+  /** Only while the turn is open: what its running calls are about to write outside the workspace. */
+  outsideLooks?: OutsideLook[];
+  /** What its commands did that no file holds. */
+  effects?: string[];
   /** It ran a command in a workspace where only edits are recorded. */
   unrecordedCommands?: true;
   /** What it did to repositories, oldest first. */
@@ -42,8 +49,6 @@ export interface Work {
   betweenCalls?: [path: string, steps: number[]][];
 }
 
-export const WORK = 'work';
-export const isOfWork = (attachment: string): boolean => attachment === WORK || attachment.startsWith('blob-');
 export const NO_WORK: Work = { changes: [], beside: [], outside: [] };
 
 /** A path that changed in this many of the pauses between a turn's calls is written by something else. */
@@ -51,23 +56,28 @@ const RESTLESS_PAUSES = 2;
 /** A file that keeps changing through a long call must not make each snapshot dearer than the last. */
 const MOST_LOGGED_WRITES = 16;
 
-export function workItems(ws: Pick<Workspace, 'objects'>, work: Work): TreeItem[] {
-  // Blobs that no snapshot of the chain may hold: merged ones, and those between two writes of one path.
+type KeptFile = { path: string; oid: Oid };
+
+/** The files that no snapshot of the chain may hold: merged ones, those between two writes of one path, and outside ones. */
+export function filesOfWork(work: Work): { inside: KeptFile[]; outside: KeptFile[] } {
+  const filesAt = (path: string, entries: (Entry | null | undefined)[]): KeptFile[] =>
+    entries.flatMap((entry) => (entry && isBlob(entry) ? { path, oid: entry.oid } : []));
   const shared = new Set(work.beside.map(({ path }) => path));
   const logged = (work.unsettled ?? []).flatMap(({ path, start, writes }) => [
     ...(start ? [start] : []),
     ...(shared.has(path) ? writes : []),
   ]);
-  const entries = [...work.changes, ...logged].flatMap(
-    ({ path, before, after, spared, merged }: StoredChange): (Entry | undefined)[] => [
+  const inside = [...work.changes, ...logged].flatMap(({ path, before, after, spared, merged }: StoredChange) =>
+    filesAt(path, [
       ...(merged || shared.has(path) ? [before, after] : []),
-      ...(spared && ![before, after].some((entry) => isBlob(entry) && isBlob(spared) && entry.oid === spared.oid)
-        ? [spared]
-        : []),
-    ],
+      spared && [before, after].some((entry) => isBlob(entry) && isBlob(spared) && entry.oid === spared.oid) ? undefined : spared,
+    ]),
   );
-  const blobs = new Set(entries.filter(isBlob).map(({ oid }) => oid));
-  return [blobItem(WORK, ws.objects.writeJson(work)), ...Array.from(blobs, (oid) => blobItem(`blob-${oid}`, oid))];
+  const outside = [
+    ...(work.outsideChanges ?? []).flatMap(({ path, before, after, spared }) => filesAt(path, [before, after, spared])),
+    ...(work.outsideLooks ?? []).flatMap(({ path, entry }) => filesAt(path, [entry])),
+  ];
+  return { inside, outside };
 }
 
 /** A write as things stand: with no end known, a running call owns surely only what it names. */

@@ -17,6 +17,8 @@ import { ignoreProblems } from '../model/ignore-problems';
 import { currentRecord, rowOf } from '../model/rows';
 import type { Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
+import { coverCommand } from '../record/cover';
+import { standingSnapshot } from '../record/named-paths';
 import { GAP_REASONS } from '../scan/coverage';
 import { listGaps, refFile, sizeWarning, STATE_REF, type GapReason } from '../store';
 
@@ -31,7 +33,9 @@ export interface Status {
   open: Turn[];
   /** The latest closed turn that changed something, or else the latest. */
   last?: Turn;
-  uncovered: { path: string; reason: string; code: GapReason }[];
+  uncovered: { path: string; reason: string; code: GapReason; command?: string }[];
+  /** What the person has asked to cover, whatever its size. */
+  covered: string[];
   failures: Failure[];
   warnings: string[];
   recorder: boolean;
@@ -51,7 +55,7 @@ export async function getStatus(ws: Workspace): Promise<Status> {
   const last = closed.find(({ files }) => files) ?? closed[0];
   const gaps = [
     ...(state.editsOnly ? [{ path: '.', gap: { reason: 'edits-only' as const } }] : []),
-    ...(await listGaps(ws.objects, latest)),
+    ...(await listGaps(ws.objects, await standingSnapshot(ws.objects, history))),
   ];
   return {
     workspace: ws.root,
@@ -62,7 +66,13 @@ export async function getStatus(ws: Workspace): Promise<Status> {
     canEnable: state.editsOnly?.canEnable ?? false,
     open: (await Promise.all(state.open.map(({ record }) => currentRecord(ws, record)))).map(rowOf),
     last: last && rowOf(last),
-    uncovered: gaps.map(({ path, gap }) => ({ path, reason: GAP_REASONS[gap.reason], code: gap.reason })),
+    uncovered: gaps.map(({ path, gap }) => ({
+      path,
+      reason: GAP_REASONS[gap.reason],
+      code: gap.reason,
+      command: coverCommand(path, gap.reason),
+    })),
+    covered: state.covered ?? [],
     failures: readFailures(ws),
     warnings: [...aboutHome, ...readSettings(ws.home).problems, ...(await ignoreProblems(ws, history)), ...sizeWarning(ws)],
     recorder: await isRecorderRunning(ws),

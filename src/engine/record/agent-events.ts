@@ -1,5 +1,5 @@
 // Turns and steps from agents' events, which can be missing, repeated or late.
-import { hasStore, realPath, relativePath, shorten, shortHash } from '../base';
+import { hasStore, realPath, relativePath, shorten, shortHash, withinAny } from '../base';
 import { extendChain, workOf, type StepMeta } from '../model/chain';
 import type { AgentEvent, Delivery, EventReply, ToolCall } from '../model/event';
 import { readHistory } from '../model/history';
@@ -9,8 +9,9 @@ import { stateOf } from '../model/subsets';
 import { transact, type Transaction } from '../model/transaction';
 import { takeUntold } from '../model/untold';
 import type { Workspace } from '../model/workspace';
+import { intentOfCall, lookAfterCall, lookBeforeCall, nameInside, noteEffects, type Intent } from './before-call';
 import { catchUpIn, type CatchUpRequest } from './catch-up';
-import { pathsWrittenBy } from './command-paths';
+import { takeNoticeIn } from './cover';
 import { closeDetected } from './detect';
 import { deadlineFrom } from './large-files';
 import { takeLatePrompt } from './late-prompt';
@@ -96,19 +97,17 @@ function describeCall(ws: Workspace, call: ToolCall): { paths: string[]; outside
 }
 
 function runningCall(
-  ws: Workspace,
   { call, subagent }: Event<'tool-start' | 'tool-end'>,
   paths: string[],
+  { written, effects }: Intent,
   step: number,
 ): RunningCall {
-  const written = call.kind === 'shell' && call.summary ? pathsWrittenBy(call.summary, call.cwd ?? ws.root) : [];
-  // A command that names the whole workspace names no path in it.
-  const writes = written.flatMap((path) => relativePath(ws, path) || []);
   return {
     id: call.id,
     kind: call.kind,
     paths,
-    targets: writes.length ? writes : undefined,
+    targets: written.length ? written : undefined,
+    effects: effects.length ? effects : undefined,
     subagent,
     step,
     startedAt: Date.now(),
@@ -152,14 +151,19 @@ async function onToolStart(tx: Transaction, event: Event<'tool-start'>): Promise
   const turn = await turnFor(tx, event, paths);
   if (turn.calls.some(({ id }) => id === event.call.id)) return;
   const step = ++turn.record.steps;
+  const intent = await intentOfCall(tx, event.call, turn.record.startedAt);
+  await nameInside(tx, turn, intent);
+  const words = [meta.summary, ...intent.inside].join(' ');
   await catchUpAtEvent(tx, turn, {
     extent: 'hinted',
     named: paths,
-    words: meta.summary,
+    words,
+    aboutToWrite: intent.inside.filter(withinAny(turn.named ?? [])),
     step: { turn, starts: { step, ...meta } },
   });
   presumeEnded(turn, event);
-  const call = runningCall(tx.ws, event, paths, step);
+  await lookBeforeCall(tx, turn, event.call.id, intent);
+  const call = runningCall(event, paths, intent, step);
   turn.calls.push({ ...call, uncaptured: await uncapturedTargets(tx, call) });
   turn.transcript ??= event.transcript;
   turn.ended = turn.ended.filter((id) => id !== event.call.id);
@@ -172,7 +176,9 @@ async function onToolEnd(tx: Transaction, event: Event<'tool-end'>, heardAt: num
   if (turn.ended.includes(id)) return;
   let call = [...turn.calls, ...turn.presumedEnded.toReversed()].find((other) => other.id === id);
   if (!call) {
-    call = runningCall(tx.ws, event, paths, ++turn.record.steps);
+    const intent = await intentOfCall(tx, event.call, turn.record.startedAt);
+    if (kind === 'shell' && tx.ws.settings.outsideFiles) outside.push(...intent.outside);
+    call = runningCall(event, paths, intent, ++turn.record.steps);
     // With no start to compare with, an edit tool is taken at its word.
     const targets = kind === 'edit' ? await uncapturedTargets(tx, call) : undefined;
     call.uncaptured = targets?.map((target) => ({ ...target, stamp: 'unknown' }));
@@ -182,16 +188,14 @@ async function onToolEnd(tx: Transaction, event: Event<'tool-end'>, heardAt: num
   turn.presumedEnded = turn.presumedEnded.filter((other) => other.id !== id);
 
   const work = await workOf(tx.ws.objects, turn.record.tip);
-  const unrecordedCommands = work.unrecordedCommands ?? ((kind === 'shell' && !!tx.state.editsOnly) || undefined);
-  if (unrecordedCommands !== work.unrecordedCommands || outside.some((path) => !work.outside.includes(path)))
-    extendChain(
-      tx,
-      turn.record,
-      { kind: 'link' },
-      { ...work, unrecordedCommands, outside: [...new Set([...work.outside, ...outside])] },
-    );
+  if (kind === 'shell' && tx.state.editsOnly && !work.unrecordedCommands)
+    extendChain(tx, turn.record, { kind: 'link' }, { ...work, unrecordedCommands: true });
+  // What goes on in the background is looked at when the turn ends.
+  if (background) await noteEffects(tx, turn, call.effects ?? []);
+  else await lookAfterCall(tx, turn, id, call.effects ?? [], outside);
+  const words = [meta.summary, ...(call.targets ?? [])].join(' ');
 
-  await catchUpAtEvent(tx, turn, { extent: 'hinted', words: meta.summary, step: { turn, ends: { step: call.step, ...meta } } });
+  await catchUpAtEvent(tx, turn, { extent: 'hinted', words, step: { turn, ends: { step: call.step, ...meta } } });
   turn.ended = [...turn.ended, id].slice(-REMEMBERED);
   if (paths.length) turn.late = { paths, until: Date.now() + LATE_WRITE_MS };
   if (!background) return;
@@ -265,6 +269,7 @@ export async function recordInWorkspace(ws: Workspace, event: AgentEvent, delive
     if (delivery) state.deliveries = [...state.deliveries, delivery.id].slice(-REMEMBERED);
     if (event.type === 'prompt') state.lastHookAt = Date.now();
     const wantsNote = event.type === 'note' || (event.type === 'prompt' && event.takesNote);
-    return wantsNote ? { note: await takeUntold(tx, event) } : {};
+    const notice = event.type === 'prompt' && event.takesNotice ? await takeNoticeIn(tx) : undefined;
+    return { ...(wantsNote && { note: await takeUntold(tx, event) }), ...(notice && { notice: notice.message }) };
   });
 }

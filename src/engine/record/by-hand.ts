@@ -9,6 +9,7 @@ import { transact, type Transaction } from '../model/transaction';
 import type { Mark, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { markRef, writeCommit, type Snapshot, type TreeItem } from '../store';
+import { intentOfCommand, lookBeforeCall, nameInside, noteEffects, type Intent } from './before-call';
 import { catchUpIn } from './catch-up';
 import { closeDetected } from './detect';
 import { closeTurn, openTurn } from './lifecycle';
@@ -30,11 +31,19 @@ async function orRefuse<T>(result: Promise<T | UnturnError>): Promise<T> {
   return value;
 }
 
+/** The whole turn is one call, which ends with it. */
+async function lookBeforeRun(tx: Transaction, open: OpenTurn, intent: Intent): Promise<void> {
+  await nameInside(tx, open, intent);
+  if (open.named) await catchUpIn(tx, { extent: [], aboutToWrite: intent.inside });
+  await lookBeforeCall(tx, open, 'run', intent);
+  await noteEffects(tx, open, intent.effects);
+}
+
 export function beginTurn(
   ws: Workspace,
-  options: { label?: string; source?: 'manual' | 'run'; agent?: string } = {},
+  options: { label?: string; source?: 'manual' | 'run'; agent?: string; command?: { words: string[]; cwd: string } } = {},
 ): Promise<Turn> {
-  const { label = '', source = 'manual', agent = source } = options;
+  const { label = '', source = 'manual', agent = source, command } = options;
   return orRefuse(
     transact(ws, async (tx) => {
       const other = source === 'manual' && tx.state.open.find(({ record }) => record.source === 'manual');
@@ -49,6 +58,7 @@ export function beginTurn(
       await closeDetected(tx);
       const open = await openTurn(tx, { agent, source, prompt: label });
       if (source === 'run') open.process = processId();
+      if (command) await lookBeforeRun(tx, open, await intentOfCommand(tx, command.words, command.cwd, open.record.startedAt));
       return rowOf(open.record);
     }),
   );

@@ -1,5 +1,5 @@
 // The one way in which a history catches up with the disk.
-import { ancestorsOf, disabled, hasStore } from '../base';
+import { ancestorsOf, disabled, hasStore, isWithin } from '../base';
 import { readHistory, type History } from '../model/history';
 import type { OpenTurn } from '../model/state';
 import { cannotWriteNow, transact, type Transaction } from '../model/transaction';
@@ -7,13 +7,14 @@ import type { Workspace } from '../model/workspace';
 import { isUnowned, type Write } from '../model/write';
 import type { Arrivals } from '../project/arrivals';
 import type { Scan } from '../scan/scanner';
-import { diffSnapshots, type Entry, type PathChange } from '../store';
+import { diffSnapshots, type Entry, type PathChange, type Snapshot } from '../store';
 import { attribute } from './authorship';
 import type { Claim } from './claims';
 import { closeStaleDetected, detect, detectedTurn, giveToGitTurn, QUIET_MS } from './detect';
 import { extendOpenTurns, type StepAt } from './extend-turns';
 import { copyWaitingFiles, deadlineFrom, followLargeFiles, isOnlyCopied, writesOfCopies } from './large-files';
 import { closeAbandoned, closeTurn, dropEndedCalls } from './lifecycle';
+import { layNamedPaths, standingSnapshot } from './named-paths';
 import { rememberPrivate } from './private-paths';
 import { reconcile, setUndone } from './reconcile';
 import { recordGitMoves } from './repositories';
@@ -31,6 +32,10 @@ export interface CatchUpRequest extends SnapshotRequest {
   unwatched?: boolean;
   /** A turn that gets what nobody owns, as uncertain. */
   suspect?: number;
+  /** What a call that starts here is about to write. */
+  aboutToWrite?: string[];
+  /** A path that is captured, or no longer is, only since the person has said so. */
+  rejudged?: string;
   /** A step of one turn starts or ends at this snapshot. */
   step?: StepAt;
 }
@@ -52,7 +57,7 @@ export async function catchUp(ws: Workspace, request: CatchUpRequest | { extent:
     let history = await run(request);
     const record = async (path: string, copied: CatchUpRequest['copied']): Promise<History> =>
       (history = await run({ ...request, extent: [path], copied }));
-    if (request.unwatched) await copyWaitingFiles(ws, history, request.signal, record);
+    if (request.unwatched && request.extent === 'whole') await copyWaitingFiles(ws, history, request.signal, record);
     return history;
   }
   try {
@@ -73,7 +78,11 @@ export async function catchUpIn(tx: Transaction, request: CatchUpRequest): Promi
   if (ws.options.detect) state.hasEditor = true;
   if (!isWatched) await closeStaleDetected(tx);
 
-  const { scan, arrivals, differences, sawAll } = await findDifferences(tx, request, isWatched);
+  const standing = await standingSnapshot(ws.objects, tx);
+  const { arrivals, sawAll, ...found } = await findDifferences(tx, standing, request, isWatched);
+  const { snapshot, differences, overlay } = await layNamedPaths(tx, request, [standing, found.scan.snapshot], found.differences);
+  const scan = { ...found.scan, snapshot };
+  state.overlay = overlay;
   await rememberPrivate(tx, scan, differences);
   state.captured = true;
   const copies = differences.filter((difference) => isOnlyCopied(ws.root, difference));
@@ -93,7 +102,7 @@ export async function catchUpIn(tx: Transaction, request: CatchUpRequest): Promi
   if (keeper) await closeTurn(tx, keeper);
   // A check of a few paths has not seen all that an interrupted call did.
   if (sawAll) {
-    dropEndedCalls(tx);
+    await dropEndedCalls(tx);
     await closeAbandoned(tx);
   }
   return { hinted: !!scan.hinted };
@@ -106,18 +115,22 @@ interface Found {
   sawAll: boolean;
 }
 
-async function findDifferences(tx: Transaction, request: CatchUpRequest, isWatched: boolean): Promise<Found> {
+async function findDifferences(tx: Transaction, standing: Snapshot, request: CatchUpRequest, isWatched: boolean): Promise<Found> {
   const { ws, state } = tx;
   // A turn's end is checked against every file.
   const endsDetected =
     isWatched && request.extent === 'hinted' && Date.now() - (detectedTurn(tx)?.lastEventAt ?? Infinity) >= QUIET_MS;
   const { scan, arrivals } = await scanWithHead(tx, endsDetected ? { ...request, extent: 'whole' } : request);
-  const differences = state.captured ? withoutWorktrees(await diffSnapshots(ws.objects, tx.latest, scan.snapshot)) : [];
+  const isRejudged = ({ path, before, after }: PathChange): boolean =>
+    !!request.rejudged && isWithin(path, request.rejudged) && (before?.kind === 'gap' || after?.kind === 'gap');
+  const differences = state.captured
+    ? withoutWorktrees(await diffSnapshots(ws.objects, standing, scan.snapshot)).filter((one) => !isRejudged(one))
+    : [];
   const sawAll = !Array.isArray(request.extent);
   // A file that is gone may have been renamed to anywhere, and both ends must be seen together. The editor names both.
   const mayBeRenamed = differences.some(({ before, after }) => before?.kind === 'file' && !after);
   if (mayBeRenamed && !sawAll && !request.claims && !state.editsOnly && !arrivals)
-    return findDifferences(tx, { ...request, extent: 'whole' }, isWatched);
+    return findDifferences(tx, standing, { ...request, extent: 'whole' }, isWatched);
   return { scan, arrivals, differences, sawAll };
 }
 

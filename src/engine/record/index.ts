@@ -3,3 +3,5 @@ export * from './by-hand';
 export { catchUp } from './catch-up';
 export type { PersonWrite } from './claims';
 export * from './in-editor';
+export { coverPath, sizesOfUncovered, takeCoverageNotice, type CoverageNotice, type Size } from './cover';
+export { getOutsideChanges } from '../model/outside';

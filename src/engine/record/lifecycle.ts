@@ -11,6 +11,7 @@ import type { Transaction } from '../model/transaction';
 import { closedWork, type Work } from '../model/work';
 import { INTERRUPT_GRACE_MS } from '../model/write';
 import { readCommitHeader, turnRef, writeCommit } from '../store';
+import { dropLooks, lookAfterTurn, noteEffects } from './before-call';
 import { QUIET_MS } from './detect';
 import { silentSince } from './turn-rules';
 
@@ -78,6 +79,7 @@ export async function openTurn(tx: Transaction, { prompt, reportsStarts = false,
 
 export async function closeTurn(tx: Transaction, open: OpenTurn): Promise<TurnRecord> {
   const { ws } = tx;
+  await lookAfterTurn(tx, open);
   const work = closedWork(await measuredWorkOf(ws, open.record.tip));
   const record: TurnRecord = {
     ...(await currentRecord(ws, open.record)),
@@ -95,10 +97,14 @@ export async function closeTurn(tx: Transaction, open: OpenTurn): Promise<TurnRe
   return record;
 }
 
-export function dropEndedCalls({ state }: Transaction): void {
+export async function dropEndedCalls(tx: Transaction): Promise<void> {
   const goesOn = ({ end }: RunningCall): boolean =>
     !end || (end.how === 'interrupted' && Date.now() <= end.at + INTERRUPT_GRACE_MS);
-  for (const open of state.open) {
+  for (const open of tx.state.open) {
+    for (const { id, end, effects = [] } of [...open.calls, ...open.presumedEnded]) {
+      if (end?.how === 'refused') await dropLooks(tx, open, id);
+      if (end?.how === 'interrupted') await noteEffects(tx, open, effects);
+    }
     open.calls = open.calls.filter(goesOn);
     open.presumedEnded = open.presumedEnded.filter(({ end }) => !end);
   }

@@ -52,7 +52,8 @@ export async function rememberPrivateIn(tx: Transaction, differences: PathChange
 }
 
 async function followChanges(tx: Transaction, files: PrivateFiles, differences: PathChange[]): Promise<void> {
-  for (const { path, after } of differences) if (isBlob(after) && after.ignored) files.add(path);
+  for (const { path, before, after } of differences)
+    if ([before, after].some((entry) => isBlob(entry) && entry.ignored)) files.add(path);
   await followRenames(tx, files, differences);
   await followCopies(tx, files, differences);
 }

@@ -8,6 +8,7 @@ import { OverBudget } from '../scan/budget';
 import type { Scan, ScanRequest } from '../scan/scanner';
 import { gap, partialSnapshot } from '../store';
 import { largeFileRules, type LargeFileRequest } from './large-files';
+import { standingSnapshot } from './named-paths';
 
 export interface SnapshotRequest extends Pick<ScanRequest, 'extent' | 'signal'>, LargeFileRequest {
   /** Paths that an edit tool is about to write, for an edits-only workspace. */
@@ -32,7 +33,7 @@ export async function takeSnapshot(tx: Transaction, asked: SnapshotRequest): Pro
   const limit = { files: limits?.files ?? settings.maxFiles, bytes: (limits?.megabytes ?? settings.maxWorkspaceMB) * MB };
   const large = largeFileRules(tx, asked);
   const request = {
-    previous: tx.latest,
+    previous: await standingSnapshot(ws.objects, tx),
     settings,
     signal,
     limit,

@@ -29,7 +29,7 @@ import {
 import type { IgnoreSettings, Repository } from '../project/repository';
 import type { Entry, GapReason } from '../store';
 import type { Budget } from './budget';
-import { isGeneratedName } from './names';
+import { isGeneratedName, isReinstalled } from './names';
 
 /** What decides coverage inside one folder. */
 export interface Scope {
@@ -80,6 +80,8 @@ export class Coverage {
     private readonly repositoryAt: (path: string) => Repository,
     /** What the person has asked to cover, whatever its size. */
     private readonly covered: string[] = [],
+    /** For a look outside the workspace: its root, which is left out. */
+    private readonly workspaceRoot?: string,
   ) {
     this.isCovered = withinAny(covered);
     this.homePath = relativePath(location, realPath(location.home));
@@ -143,6 +145,21 @@ export class Coverage {
     return isFolder || this.fits(path, stat, ignored) ? { ignored, onlyTracked: matched && !ignored } : { gap: 'too-large' };
   }
 
+  /** For a path that a call has named: neither a budget nor being build output keeps it out. */
+  async judgeNamed(scope: Scope, path: string, stat: Stats, isOutside: boolean): Promise<Verdict> {
+    const isFolder = stat.isDirectory();
+    const isWorkspace = isFolder && !!this.workspaceRoot && join(this.location.root, path) === this.workspaceRoot;
+    // With rules that cannot be read, it is not known what the person has excluded.
+    const isUnknown = scope.ownRulesUnknown || (this.excludeUnknown ??= readSettings(this.location.home).excludeUnknown);
+    if (path === this.homePath || isWorkspace || isUnknown || matches(scope.ownRules, path, isFolder)) return { gap: 'excluded' };
+    if (!isFolder && !stat.isFile() && !stat.isSymbolicLink()) return { gap: 'special' };
+    const settings = isOutside ? undefined : await scope.repository?.repository.ignoreSettings();
+    const ignored =
+      !isOutside && matchesGitRules(scope, path, isFolder, settings) && (isFolder || !(await this.isTracked(scope, path)));
+    if (isFolder && isReinstalled(nameOf(path)) && (ignored || isOutside || !scope.repository)) return { gap: 'generated' };
+    return isFolder || this.fits(path, stat, ignored) ? { ignored } : { gap: 'too-large' };
+  }
+
   fits(path: string, stat: Stats, ignored: boolean | undefined): boolean {
     const { maxFileMB, maxIgnoredFileMB } = this.settings;
     return stat.size <= (ignored ? Math.min(maxIgnoredFileMB, maxFileMB) : maxFileMB) * MB || this.isCovered(path);
@@ -183,6 +200,9 @@ export const GAP_REASONS: Record<GapReason, string> = {
   'no-room': "the store's disk has too little room for it",
   waiting: 'a large file that has not been copied yet',
   unsteady: 'a database that was written to whenever it was read',
+  late: 'there was no time or room to copy it at the call',
+  foreign: 'it belongs to another user',
+  repository: "git's own data",
   excluded: 'excluded by .unturnignore or the exclude setting',
   unreadable: 'it cannot be read',
   special: 'a socket, pipe or device',

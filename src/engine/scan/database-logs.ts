@@ -1,8 +1,8 @@
 // A SQLite database is one thing with its `-wal`, `-shm` and `-journal`: a snapshot holds its image, and none of those.
-// A log whose database is gone is a file like any other.
+// A log whose database is gone is a file like any other, but for the `-shm`: SQLite makes that anew, and no stamp shows its changes.
 import type { Stats } from 'node:fs';
 import { childPath, onDisk, statOf } from '../base';
-import { isSqliteFile, LOG_SUFFIXES } from './file-source';
+import { isLogIndex, isSqliteFile, LOG_SUFFIXES } from './file-source';
 import type { Focus } from './focus';
 import { stampMatches, type FolderStamps } from './stamps';
 
@@ -35,7 +35,8 @@ export function findLogs(
   const logs: FolderLogs = { stats: new Map(), touched: new Set() };
   for (const name of new Set(candidates)) {
     const database = databaseOfLog(name) as string;
-    if (!isSqliteFile(onDisk(root, childPath(folder, database)))) continue;
+    const isIndex = name.endsWith('-shm') && isLogIndex(onDisk(root, childPath(folder, name)));
+    if (!isIndex && !isSqliteFile(onDisk(root, childPath(folder, database)))) continue;
     const stat = statOf(onDisk(root, childPath(folder, name)));
     if (typeof stat === 'object' && !stat.isFile()) continue;
     const at = known?.names.indexOf(name) ?? -1;

@@ -44,13 +44,13 @@ function startOf(source: ByteSource | undefined, length: number): Buffer {
   return source ? readWholeSource({ ...source, size: length }) : Buffer.alloc(0);
 }
 
-/** By its header, whatever its name. One that cannot be read is not known to be a database. */
-export function isSqliteFile(file: DiskPath): boolean {
+/** One that cannot be read is not known to start so. */
+function startsWith(file: DiskPath, start: Buffer): boolean {
   const stat = statOf(file);
   if (typeof stat !== 'object' || !stat.isFile()) return false;
   let source: FileSource | undefined;
   try {
-    return hasSqliteHeader(startOf((source = openPlain(file)), MAGIC.length));
+    return start.equals(startOf((source = openPlain(file)), start.length));
   } catch (error) {
     if (isUnreadable(error)) return false;
     throw error;
@@ -58,6 +58,12 @@ export function isSqliteFile(file: DiskPath): boolean {
     source?.close();
   }
 }
+
+/** By its header, whatever its name. */
+export const isSqliteFile = (file: DiskPath): boolean => startsWith(file, MAGIC);
+
+/** A `-shm` file starts with its version, in this machine's byte order. */
+export const isLogIndex = (file: DiskPath): boolean => startsWith(file, Buffer.from(Uint32Array.of(3007000).buffer));
 
 function stampOfFile(file: DiskPath): string {
   const stat = statOf(file);

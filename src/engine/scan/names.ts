@@ -8,6 +8,7 @@ const GENERATED_FOLDERS = new Set(
    .next .nuxt .output .svelte-kit .astro .angular .docusaurus .expo .turbo .nx .vite .parcel-cache .sass-cache .vscode-test
    .terraform .serverless .direnv .cache .ccache coverage htmlcov .nyc_output logs`.split(/\s+/),
 );
+const BUILD_FOLDERS = new Set('dist build _build .build out target obj .output zig-out coverage logs'.split(' '));
 const GENERATED_FOLDER = /^(cmake-build-|bazel-)|\.egg-info$/;
 const GENERATED_FILE =
   /\.(log|o|obj|ko|a|so|dylib|pyc|pyo|class|tsbuildinfo|sw[op]|pid)$|\.log\.\d+$|^\..+\.cmd$|^(\.DS_Store|Thumbs\.db|\.eslintcache)$/;
@@ -20,10 +21,29 @@ const SECRET_TEMPLATE = /(\.|^\.env[-_])(example|sample|template|dist)$/i;
 const COPY_ENDING = /([-._ ](bak|backup|old|orig|save|saved|copy|prev|tmp|sw[op]|\d+)| \(\d+\)|~|#)$/i;
 const COPY_INFIX = /([-._ ](bak|backup|old|orig|copy)( ?\d+)?| \(\d+\))(?=\.\w+$)/i;
 
+const DATA_FILE =
+  /\.(sql|dump|bak|csv|tsv|jsonl?|ndjson|parquet|arrow|feather|h5|hdf5|np[yz]|pkl|pt|pth|ckpt|safetensors|onnx|psd|blend|mp4|mov|wav)(\.(gz|zst|xz|bz2))?$/i;
+const DATA_FOLDER =
+  /(^|[/._-])(data|datasets?|db|databases?|pgdata|uploads?|media|storage|backups?|dumps?|checkpoints?|models?|results?|runs|photos|images|videos|recordings|documents)($|[/._-])/i;
 const DATABASE = /\.(db|db3|sqlite3?|duckdb|mdb|realm)(-wal|-shm|-journal|\.wal)?$/i;
 
 export function isGeneratedName(name: string, isFolder: boolean): boolean {
   return isFolder ? GENERATED_FOLDERS.has(name) || GENERATED_FOLDER.test(name) : GENERATED_FILE.test(name);
+}
+
+/** Of the generated folders, those that may hold something which is not made again as it was. */
+export function isBuildFolder(name: string): boolean {
+  return BUILD_FOLDERS.has(name) || name.startsWith('cmake-build-');
+}
+
+/** Dependencies and caches, which an install or the next run brings back. */
+export function isReinstalled(folder: string): boolean {
+  return isGeneratedName(folder, true) && !isBuildFolder(folder);
+}
+
+/** By its name, it is data that someone would miss. */
+export function looksValuable(path: string): boolean {
+  return isDatabase(path) || DATA_FILE.test(path) || DATA_FOLDER.test(path);
 }
 
 export function hasSecretName(path: string): boolean {

@@ -139,8 +139,8 @@ export class Scanner {
     const indexNow = focus ? undefined : this.repository().indexStamp();
     // Asking git costs too much for every step, so its settings are read at a turn's ends.
     const settingsNow = extent === 'whole' ? await this.readGitSettings() : undefined;
-    if (!focus || namesLargeFile(root, named)) this.cache ??= loadStamps(this.location.storeDir);
-    const cache = editsOnly ? undefined : this.cache;
+    if (!focus || editsOnly || namesLargeFile(root, named)) this.cache ??= loadStamps(this.location.storeDir);
+    const { cache } = this;
     const [indexThen, settingsThen] = cache?.index.split('|') ?? [];
     const gitSettings = settingsNow ?? settingsThen ?? '';
     const index = `${indexNow ?? indexThen ?? ''}|${gitSettings}`;
@@ -197,14 +197,14 @@ export class Scanner {
       hasWaiting,
       bytesRead: progress.bytes,
     };
-    if (editsOnly || (focus && !cache)) return scan;
+    if (focus && !cache && !editsOnly) return scan;
     this.unsaved = {
       files: this.unsaved.files + progress.files + (recheckGaps ? Infinity : 0),
       bytes: this.unsaved.bytes + progress.bytes,
     };
     this.cache = { root: stamps, index };
-    if (pending && (!focus || (named && progress.bytes > LARGE_BYTES))) this.saveIfWorthIt();
-    return { ...scan, size: { files: stamps.files, bytes: stamps.bytes } };
+    if (pending && (!focus || (editsOnly && progress.files) || (named && progress.bytes > LARGE_BYTES))) this.saveIfWorthIt();
+    return editsOnly ? scan : { ...scan, size: { files: stamps.files, bytes: stamps.bytes } };
   }
 
   /** A digest of the settings that decide what git ignores. */

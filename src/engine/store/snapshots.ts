@@ -20,6 +20,20 @@ export async function lookUp(objects: Objects, snapshot: Snapshot, path: string)
   return entry;
 }
 
+const isLeftOutFolder = (entry: Entry | null | undefined): boolean =>
+  entry?.kind === 'gap' && (entry.reason === 'generated' || entry.reason === 'over-budget');
+
+/** In a folder that is left out, a snapshot holds only what calls have named. That one names more than another is no difference. */
+async function isOnlyUnnamed(
+  objects: Objects,
+  folder: ReadonlyMap<string, Entry | null>,
+  name: string,
+  other: Entry | undefined,
+): Promise<boolean> {
+  if (!isLeftOutFolder(childOf(folder, name))) return false;
+  return !folder.has(name) || (other?.kind === 'folder' && isLeftOutFolder((await readFolder(objects, other)).get(OTHERS)));
+}
+
 /** Parents come before their content. Nothing is reported below a gap, since nothing is known there. */
 export async function diffSnapshots(objects: Objects, from: Snapshot, to: Snapshot): Promise<PathChange[]> {
   const differences: PathChange[] = [];
@@ -31,6 +45,9 @@ export async function diffSnapshots(objects: Objects, from: Snapshot, to: Snapsh
     for (const name of names) {
       const [before, after] = [childOf(left, name), childOf(right, name)];
       if (before === after || name === OTHERS) continue;
+      const hasGap = before?.kind === 'gap' || after?.kind === 'gap';
+      if (hasGap && ((await isOnlyUnnamed(objects, left, name, after)) || (await isOnlyUnnamed(objects, right, name, before))))
+        continue;
       const path = childPath(folder, name);
       if (!sameEntry(before, after)) differences.push({ path, before: bare(before), after: bare(after) });
       const known = before?.kind !== 'gap' && after?.kind !== 'gap';
@@ -59,7 +76,8 @@ export async function editSnapshot(
     } else if (entry?.kind === 'folder') {
       const existing = folder.get(path);
       folder.set(path, existing?.kind === 'folder' ? { ...existing, mode: entry.mode } : entry);
-    } else if (entry || folder.has(OTHERS)) folder.set(path, entry ?? null);
+    } else if (entry?.kind === 'gap' && JSON.stringify(entry) === JSON.stringify(folder.get(OTHERS))) folder.delete(path);
+    else if (entry || folder.has(OTHERS)) folder.set(path, entry ?? null);
     else folder.delete(path);
   }
   for (const [name, inner] of below) {

@@ -1,16 +1,19 @@
 // Erasing: the commits that hold the thing are written anew without it, and then the old objects are deleted.
 import { rmSync } from 'node:fs';
-import { badUsage, clearFailures, hasStore, isWithin, noSuchPath, onDisk, statOf } from '../base';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { badUsage, clearFailures, hasStore, isInside, isWithin, noSuchPath, onDisk, realPath, statOf } from '../base';
 import type { ChainMeta } from '../model/chain';
 import { GIT_STATE } from '../model/git-attachment';
 import { labelOf } from '../model/rows';
 import type { TurnRecord } from '../model/state';
+import { isOfWork, readWork, storeWork } from '../model/stored-work';
 import { transact, withLock, type Transaction } from '../model/transaction';
-import { WORK, type Work } from '../model/work';
+import type { Work } from '../model/work';
 import type { Workspace } from '../model/workspace';
 import type { GitState } from '../project/git-state';
 import { claimsFolder } from '../record/claims';
 import { latePromptsFolder } from '../record/late-prompt';
+import { namedStampsFile } from '../scan/named-look';
 import { stampsFile } from '../scan/stamps-file';
 import { editSnapshot, gap, lookUp, readCommitHeader, type Entry, type Snapshot, type TreeItem } from '../store';
 import { collectGarbage, withUpkeepLock } from './collect';
@@ -23,7 +26,7 @@ async function erase(ws: Workspace, work: (tx: Transaction) => Promise<void>): P
   await withUpkeepLock(ws, async () => {
     await transact(ws, async (tx) => {
       await work(tx);
-      for (const cache of [claimsFolder, latePromptsFolder, stampsFile])
+      for (const cache of [claimsFolder, latePromptsFolder, stampsFile, namedStampsFile])
         rmSync(cache(ws.storeDir), { recursive: true, force: true });
     });
     // What a repair set aside may hold the same thing, and cannot be edited.
@@ -34,18 +37,23 @@ async function erase(ws: Workspace, work: (tx: Transaction) => Promise<void>): P
 
 const UNMEASURED = { from: undefined, added: undefined, deleted: undefined, binary: undefined, rewrite: undefined };
 
-/** In its place every snapshot gets a gap, never an absence, so no restore will delete the file. */
-export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOnDisk: boolean }> {
+/** In its place every snapshot gets a gap, never an absence, so no restore will delete the file. An outside path is absolute. */
+export async function forgetPath(ws: Workspace, named: string): Promise<{ stillOnDisk: boolean }> {
+  const path = isAbsolute(named) ? join(realPath(dirname(named)), basename(named)) : named;
   if (!path) throw badUsage('That is the whole workspace.', 'Erase its whole history with `unturn forget`.');
   const { objects } = ws;
   let found = false;
   const without = async (snapshot: Snapshot): Promise<Snapshot> => {
-    const entry = await lookUp(objects, snapshot, path);
+    const entry = isAbsolute(path) ? undefined : await lookUp(objects, snapshot, path);
     found ||= !!entry;
     return !entry || entry.kind === 'gap' ? snapshot : editSnapshot(objects, snapshot, [[path, gap('forgotten')]]);
   };
   const blanked = (entry: Entry | undefined): Entry | undefined => entry && gap('forgotten');
-  const blankedIfWithin = (entry: Entry, at: string): Entry | undefined => (isWithin(at, path) ? blanked(entry) : entry);
+  const blankedIfWithin = (entry: Entry, at: string): Entry | undefined => {
+    const isForgotten = isAbsolute(path) ? isInside(path, at) : isWithin(at, path);
+    found ||= isForgotten;
+    return isForgotten ? blanked(entry) : entry;
+  };
   const cleanWork = (work: Work): Work => ({
     ...work,
     changes: work.changes.map((change) => {
@@ -62,16 +70,19 @@ export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOn
     };
   };
   const cleanAttachments = async (items: TreeItem[]): Promise<TreeItem[]> => {
-    const cleaned = new Map<string, Work | GitState>();
+    const stored = await readWork(objects, items);
+    const work = stored && mapEntries(cleanWork(stored.work), blankedIfWithin);
+    const cleaned = new Map<string, GitState>();
     for (const { name, oid } of items) {
-      if (name === WORK) cleaned.set(name, mapEntries(cleanWork(await objects.readJson(oid)), blankedIfWithin));
       if (name === GIT_STATE) cleaned.set(name, cleanGitState(await objects.readJson(oid)));
     }
     // These two kinds only keep a blob that the work or the git state names. Any other kind stays as it is.
-    const named = new Set(JSON.stringify([...cleaned.values()]).match(/(?<=")[0-9a-f]{40}(?=["-])/g));
-    return items
-      .filter(({ name, oid }) => !/^(blob|staged)-/.test(name) || named.has(oid))
+    const named = new Set(JSON.stringify([work, ...cleaned.values()]).match(/(?<=")[0-9a-f]{40}(?=["-])/g));
+    const others = items
+      .filter(({ name, oid }) => (/^(blob|staged)-/.test(name) ? named.has(oid) : !isOfWork(name)))
       .map((item) => (cleaned.has(item.name) ? { ...item, oid: objects.writeJson(cleaned.get(item.name)) } : item));
+    const own = work ? storeWork(objects, work, stored?.pages).items : [];
+    return [...new Map([...others, ...own].map((item) => [item.name, item])).values()];
   };
   const edit: Edit = async (commit) => ({
     ...commit,
@@ -83,7 +94,7 @@ export async function forgetPath(ws: Workspace, path: string): Promise<{ stillOn
     await rewriteHistory(ws, tx, edit);
     if (!found) throw noSuchPath(`${path} is in no snapshot.`, 'See which files turns changed with `unturn log`.');
   });
-  return { stillOnDisk: !!statOf(onDisk(ws.root, path)) };
+  return { stillOnDisk: !isAbsolute(path) && !!statOf(onDisk(ws.root, path)) };
 }
 
 const FORGOTTEN = '(forgotten)';

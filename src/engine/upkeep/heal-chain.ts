@@ -2,7 +2,8 @@
 import { ownedBy, type ChainMeta } from '../model/chain';
 import { GIT_STATE } from '../model/git-attachment';
 import type { TurnRecord } from '../model/state';
-import { extendWork, NO_WORK, WORK, type Work } from '../model/work';
+import { isOfWork, isWorkReadable, readWork, storeWork } from '../model/stored-work';
+import { extendWork, NO_WORK, type Work } from '../model/work';
 import type { Workspace } from '../model/workspace';
 import type { GitState } from '../project/git-state';
 import {
@@ -92,12 +93,13 @@ export class ChainHealer {
       snapshot: await this.snapshots.snapshot(snapshot),
       meta,
       attachments: [],
-      isWorkLost: isListLost,
+      isWorkLost: isListLost || !(await isWorkReadable(objects, items, (oid) => this.inventory.has(oid))),
     };
+    const stored = mended.isWorkLost ? undefined : await readWork(objects, items);
+    mended.work = stored && (await this.checkedWork(stored.work));
     for (const item of items) {
-      if (!(await this.inventory.isWhole(item.oid))) mended.isWorkLost ||= item.name === WORK;
-      else if (item.name === WORK) mended.work = await this.checkedWork(await objects.readJson<Work>(item.oid));
-      else mended.attachments.push(item.name === GIT_STATE ? await this.checkedGitState(item) : item);
+      if ((isOfWork(item.name) && !item.name.startsWith('blob-')) || !(await this.inventory.isWhole(item.oid))) continue;
+      mended.attachments.push(item.name === GIT_STATE ? await this.checkedGitState(item) : item);
     }
     return mended;
   }
@@ -142,7 +144,7 @@ export class ChainHealer {
     for (const { snapshot, meta, attachments, work } of healed) {
       // The folder that held a file of the work may be a gap now, so each is attached.
       const blobs = entriesOf(work ?? NO_WORK).map(({ oid }) => blobItem(`blob-${oid}`, oid));
-      const own = work ? [blobItem(WORK, objects.writeJson(work)), ...blobs] : [];
+      const own = work ? [...storeWork(objects, work).items, ...blobs] : [];
       const byName = new Map([...attachments, ...own].map((item) => [item.name, item]));
       written.push(writeCommit(objects, { snapshot, meta, parent: written.at(-1), attachments: [...byName.values()] }));
     }

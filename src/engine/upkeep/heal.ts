@@ -30,7 +30,7 @@ export async function isHistoryWhole(ws: Workspace, history: History, inventory:
 /** From nothing, a snapshot writes every file and folder again. The history does not move to it. */
 async function storeDiskAgain(ws: Workspace, history: History): Promise<Snapshot> {
   rmSync(stampsFile(ws.storeDir), { force: true });
-  const state = { ...history.state, captured: false, editsOnly: undefined };
+  const state = { ...history.state, captured: false, editsOnly: undefined, overlay: undefined };
   const tx = { ...history, state, latest: EMPTY_SNAPSHOT, ws, refs: new Map(), afterCommit: [], onFailure: [] };
   return (await takeSnapshot(tx, { extent: 'whole' })).snapshot;
 }

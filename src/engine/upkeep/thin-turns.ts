@@ -1,8 +1,8 @@
 // Makes room within turns: the versions that files had only between a turn's steps become gaps. Its ends and its work stay.
 import { readChain, workOf } from '../model/chain';
 import type { TurnRecord } from '../model/state';
+import { isOfWork } from '../model/stored-work';
 import type { Transaction } from '../model/transaction';
-import { isOfWork } from '../model/work';
 import { diffSnapshots, editSnapshot, gap, lookUp, sameEntry, type Entry, type Oid, type Snapshot } from '../store';
 import { entriesOf, rewriteChain } from './rewrite';
 

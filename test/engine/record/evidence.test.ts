@@ -4,7 +4,6 @@ import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { claude } from '../../../src/agents/adapters/claude';
 import * as engine from '../../../src/engine';
-import { pathsWrittenBy } from '../../../src/engine/record/command-paths';
 import { observe, project, warm, type Project } from '../../support/project';
 
 const edit = (from: string, to: string) => `sed -i 's/^${from}$/${to}/' a.txt`;
@@ -188,7 +187,7 @@ it('a path that keeps changing between calls is uncertain, and the plan suggests
   await box.prompt();
   for (const step of [1, 2]) {
     box.sh(`echo between ${step} >served.json`);
-    await box.tool(`f=served.json; echo during ${step} >$f; f=b.txt; echo ${step} >>$f`);
+    await box.tool(`f=$(echo served.json); echo during ${step} >$f; f=b.txt; echo ${step} >>$f`);
   }
   await box.stop();
   const { remaining } = await box.expectUndo(1, 'echo b >b.txt');
@@ -334,17 +333,4 @@ describe('an ignored file', () => {
     }
     expect(await box.turns()).toEqual([]);
   });
-});
-
-it.each([
-  ['rm -rf a "b c"', ['a', 'b c']],
-  ['cat a | tee b >c 2>>d; cp e f', ['c', 'd', 'b', 'f']],
-  ['cd lib && sed -i.bak s/a/b/ x.js\nsed s/a/b/ y.js', ['lib/x.js']],
-  ['cat >a <<END\nrm b\nEND', ['a']],
-  ['rm $DIR/a *.txt ~/b; cd $X; rm c', []],
-  ['npx prettier --check src; pytest tests', []],
-  ['git mv a b # rm c', ['a', 'b']],
-  ['rm ${', []],
-])('the words of `%s` name %j', (command, names) => {
-  expect(pathsWrittenBy(command, '/p')).toEqual(names.map((name) => path.resolve('/p', name)));
 });

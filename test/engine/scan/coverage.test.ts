@@ -141,7 +141,7 @@ describe('a large folder without git', () => {
     await box.tool('mkdir -p e/f; echo n >e/f/new', 'e/f/new');
     await box.prompt('Second');
     await box.tool('rm d/2', 'd/2');
-    await box.tool('echo shell >d/3');
+    await box.tool('echo shell >$(echo d/3)');
     await box.stop();
     expect([await box.paths(1), await box.paths(2)]).toEqual([['d/1', 'e/f/new'], ['d/2']]);
     expect(box.everythingStored()).not.toContain('content 4');

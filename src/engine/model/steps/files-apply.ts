@@ -1,5 +1,5 @@
 // Puts a plan's results on the disk. Every write is a rename, so none passes through a symlink or a hard link.
-import { chmodSync, mkdirSync, renameSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, renameSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import {
   ancestorsOf,
@@ -170,7 +170,7 @@ export async function applySwaps(ws: Workspace, swaps: Swap[]): Promise<void> {
       throw error instanceof UnturnError ? error : cannotWrite(swap.path, error);
     }
   };
-  mkdirSync(root, { recursive: true });
+  if (!existsSync(root)) mkdirSync(root, { recursive: true });
   const isOfLarge = ({ result }: Swap): boolean => isBlob(result) && isLarge(result.oid);
   await inGroups(
     swaps.filter((swap) => !isOfLarge(swap)),

@@ -20,6 +20,10 @@ export interface Action {
   renamedFrom?: string;
   /** The resulting lines of a close merge. */
   close?: { line: number; text: string }[];
+  /** It was merged through a change of formatting. */
+  reformatted?: true;
+  /** The file that the turn edited, where those lines have been moved here since. */
+  movedFrom?: string;
   /** A restore takes away changes that no turn made, such as the person's own. */
   notByTurns?: true;
   uncertain?: true;

@@ -8,8 +8,9 @@ import type { StepDescription } from './description';
 import { filesStep, type FilesStep } from './files-step';
 import { gitStep, type GitStep } from './git-step';
 import { indexStep, type IndexStep } from './index-step';
+import { outsideStep, type OutsideStep } from './outside-step';
 
-export type PlanStep = FilesStep | IndexStep | GitStep;
+export type PlanStep = FilesStep | IndexStep | GitStep | OutsideStep;
 
 /** `Entry` is what the journal holds of one step: all that it takes to write it, and to go back after a crash. */
 export interface StepKind<Step, Entry> {
@@ -36,6 +37,7 @@ export const STEP_KINDS: Record<PlanStep['kind'], StepKind<PlanStep, unknown>> =
   files: filesStep,
   index: indexStep,
   git: gitStep,
+  outside: outsideStep,
 };
 
 export function describeSteps(steps: PlanStep[], hidePrivate = false): StepDescription {
