@@ -74,6 +74,10 @@ export class Rig extends Project {
     this.sh(
       `git init -q; echo '${this.shadow}/objects' >.git/objects/info/alternates; cp -p '${this.shadow}/index' .git; git commit -qm base; sync`,
     );
+    this.install();
+  }
+
+  install() {
     this.cli('install', 'claude');
     this.hookCommand = JSON.parse(
       fs.readFileSync(path.join(this.home, '.claude/settings.json'), 'utf8'),
@@ -89,10 +93,11 @@ export class Rig extends Project {
   }
 
   /** Times the hook that records a shell call's one changed file. */
-  step = (prefix = '') => {
+  step = (prefix = '', script = '') => {
     const call = { tool_name: 'Bash', tool_input: { command: 'edit' }, tool_use_id: `call-${this.serial}` };
     this.hook('PreToolUse', call);
     this.edit();
+    if (script) this.sh(script);
     return this.hook('PostToolUse', call, prefix);
   };
 

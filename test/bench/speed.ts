@@ -1,4 +1,4 @@
-// npm run bench [-- --tree SOURCE --runs N]: whole processes, side by side. See docs/benchmarks.md.
+// npm run bench [-- --tree SOURCE --only steps|git]: whole processes, side by side. See docs/benchmarks.md.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -6,31 +6,12 @@ import { setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import * as engine from '../../src/engine';
 import { sizeOf } from '../../src/engine/store/usage';
+import { measureGit } from './speed-git';
 import { Rig } from './speed-rig';
+import { sideBySide, target, targets } from './speed-targets';
 
-const { values } = parseArgs({ options: { tree: { type: 'string' }, runs: { type: 'string', default: '21' } } });
-const RUNS = Number(values.runs);
+const { values } = parseArgs({ options: { tree: { type: 'string' }, only: { type: 'string' } } });
 const rigs: Rig[] = [];
-
-const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length >> 1];
-
-/** Medians of runs that take turns, so that a change in the machine's load falls on all alike. */
-function sideBySide<Name extends string>(contenders: Record<Name, () => number>, runs = RUNS) {
-  const entries = Object.entries<() => number>(contenders);
-  const rounds = Array.from({ length: runs + 1 }, () => entries.map(([, run]) => run())).slice(1);
-  return Object.fromEntries(entries.map(([name], index) => [name, median(rounds.map((round) => round[index]))])) as Record<
-    Name,
-    number
-  >;
-}
-
-const targets: Record<string, string>[] = [];
-function target(what: string, value: number, bound: { atMost?: number; atLeast?: number }, unit = '×') {
-  const holds = value <= (bound.atMost ?? Infinity) && value >= (bound.atLeast ?? 0);
-  const limit = bound.atLeast ? `at least ${bound.atLeast}` : `at most ${bound.atMost}`;
-  targets.push({ what, measured: value.toFixed(2) + unit, target: limit + unit, verdict: holds ? 'holds' : 'MISSED' });
-  console.error(Object.values(targets.at(-1) ?? {}).join(' | '));
-}
 
 async function prepare(count: number) {
   const rig = new Rig(count, values.tree);
@@ -43,10 +24,7 @@ async function prepare(count: number) {
   rig.sh('sync');
   for (let turn = 1; turn < 5; turn++) rig.threeFileTurn();
   rig.hook('UserPromptSubmit', { prompt: 'Turn 5' });
-  const alone = sideBySide(
-    { 'no recorder': rig.step, 'kept index': rig.keptIndex, 'copied index': rig.copiedIndex },
-    Math.min(RUNS, 11),
-  );
+  const alone = sideBySide({ 'no recorder': rig.step, 'kept index': rig.keptIndex, 'copied index': rig.copiedIndex }, 11);
   const times: Record<string, number> = {
     'first add': firstAdd,
     'first snapshot': firstSnapshot,
@@ -98,7 +76,7 @@ function measureJujutsu(rig: Rig) {
   return sideBySide({ jj: () => (rig.edit(), rig.time(['jj', 'util', 'snapshot'])) }, 5).jj;
 }
 
-async function main() {
+async function measureSteps() {
   const [small, medium, large] = [await prepare(1000), await prepare(10_000), await prepare(80_000)];
   const steps = sideBySide({ small: small.rig.step, medium: medium.rig.step, large: large.rig.step, node: large.rig.emptyNode });
   for (const [size, { rig, times }] of Object.entries({ small, medium, large })) {
@@ -147,12 +125,13 @@ async function main() {
   console.table(
     Object.fromEntries([small, medium, large].map(({ rig, times }) => [`${rig.files.length} files`, rounded(times)])),
   );
-  console.table(targets);
-  if (targets.some(({ verdict }) => verdict !== 'holds')) process.exitCode = 1;
 }
 
 try {
-  await main();
+  const parts = { steps: measureSteps, git: measureGit };
+  for (const [name, measure] of Object.entries(parts)) if ((values.only ?? name) === name) await measure();
+  console.table(targets);
+  if (targets.some(({ verdict }) => verdict !== 'holds')) process.exitCode = 1;
 } finally {
   for (const rig of rigs) await rig.dispose();
 }

@@ -33,6 +33,22 @@ describe('on a terminal', () => {
     expect(box.read('b.txt')).toBe('b\nagent\nmine\n');
   });
 
+  test("undo asks about each item of git's, and then shows the plan", async () => {
+    const box = scratch().repo('', 'git branch spare');
+    turn(box, 'git branch -D spare; echo x >>b.txt; git commit -qam agent');
+    const terminal = onTerminal(box, unturn('undo'));
+    for (const [question, keys] of [
+      ['branch spare comes back', 'n\n'],
+      ['HEAD goes back to main', 'y\n'],
+      ['Go ahead?', 'y\n'],
+    ]) {
+      await terminal.sees(question);
+      terminal.type(keys);
+    }
+    expect((await terminal.ended).code).toBe(0);
+    expect(box.sh('git log --format=%s; git branch; git status --porcelain')).toBe('base\n* main\n');
+  });
+
   test('--pick asks about hunks and nothing else', async () => {
     const box = scratch().repo();
     turn(box, 'echo agent >>a.txt; echo agent >>b.txt');

@@ -162,3 +162,19 @@ describe('the mcpUndo setting', () => {
     expect(await call('restore', { turn: 2, mark: 'here' })).toMatch(/^ERROR Give either/);
   });
 });
+
+test('it changes git only where the setting allows', async () => {
+  const box = project();
+  const me = conversation(box, 'me');
+  box.sh('git branch spare');
+  const before = box.gitState();
+  me.turn('Mine', 'git branch -D spare; echo x >>b.txt; git commit -qam agent');
+  me.prompt('Take it back');
+  const { call, apply } = await connect(box);
+  expect(await call('list')).toContain('committed 1, deleted branch spare');
+  expect(await call('undo', { turns: [1], git: true })).toMatch(/^ERROR .*mcpGit/);
+  expect(await call('undo', { turns: [1] })).toMatch(/not complete: branch spare and HEAD remain/);
+  setting(box, { mcpGit: true });
+  expect(await apply(await call('undo', { turns: [1], git: true }))).toMatch(/^Done/);
+  expect(box.gitState()).toEqual(before);
+});

@@ -91,7 +91,7 @@ export class Box {
 
   /** What a person can see of a repository: HEAD, refs, stashes, the index, settings, worktrees and a merge under way. */
   gitState(root = this.dir) {
-    const script = `git symbolic-ref -q HEAD || git rev-parse HEAD; git for-each-ref; git stash list --format='%H %gs'; git ls-files -s
+    const script = `git symbolic-ref -q HEAD || git rev-parse HEAD; git for-each-ref | grep -v refs/stash || true; git stash list --format='%H %gs'; git ls-files -s
       git config --local --list | sort; git worktree list --porcelain; git --no-optional-locks status`;
     return fs.existsSync(path.join(root, '.git')) ? this.sh(script, root) : 'no repository';
   }

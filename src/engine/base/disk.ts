@@ -70,12 +70,12 @@ export function textIfFile(file: string | Buffer): string {
   }
 }
 
-/** Changes whenever one of git's files does. Not by change time, which the vault's hard links move. */
+/** Changes whenever one of the files does. */
 export function stampOf(...files: string[]): string {
   const stamps = files.map((file) => {
     try {
       const stat = statSync(file, { throwIfNoEntry: false });
-      return stat ? `${stat.ino}:${stat.size}:${stat.mtimeMs}` : '-';
+      return stat ? `${stat.ino}:${stat.size}:${stat.ctimeMs}` : '-';
     } catch (error) {
       return errnoOf(error);
     }

@@ -69,5 +69,12 @@ export async function currentRecord(ws: Transaction['ws'], record: TurnRecord): 
   const uncaptured = work.changes.filter((change) => change.before && !isCaptured(change)).length + work.outside.length;
   const git = await summarizeGit(ws, work);
   const label = record.source === 'detected' ? detectedLabel(changes, git) : record.label;
-  return { ...record, ...totalsOf(changes), uncaptured: uncaptured || undefined, git: git.length ? git : undefined, label };
+  return {
+    ...record,
+    ...totalsOf(changes),
+    uncaptured: uncaptured || undefined,
+    git: git.length ? git : undefined,
+    movedGit: !!work.git?.length || undefined,
+    label,
+  };
 }

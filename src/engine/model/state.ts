@@ -12,6 +12,8 @@ export interface TurnRecord extends Turn {
   kept: TurnSubset;
   undoneAt?: number;
   aborted?: true;
+  /** Its work has moves of git's state, even if they cancel out. */
+  movedGit?: true;
   /** The paths of a small turn, so that looking for a path need not open it. */
   paths?: string[];
   /** Where an imported turn came from. */

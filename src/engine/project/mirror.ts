@@ -1,5 +1,6 @@
 // The vault's mirror of one `.git` folder: keeping it up to date, and making a repository from it again.
 import {
+  constants,
   copyFileSync,
   cpSync,
   existsSync,
@@ -19,7 +20,9 @@ import { ensureVault, mirrorNameOf, vaultOf, type VaultOwner } from './vault';
 
 /** Loose objects, packs and LFS's files, of the repository or a submodule. They never change. */
 const OBJECT = /(^|\/)objects\/([0-9a-f]{2}\/[0-9a-f/]+|pack\/(pack|loose)-[0-9a-f]+\.\w+)$/;
-const PASSING = /\.lock$|^(tmp_|\.tmp-)|^(gc\.pid|fsmonitor--daemon.*)$/;
+/** Folders whose own times say whether anything in them changed. */
+const CHANGES_BY_RENAME = /(^|\/)(objects|refs|rr-cache)(\/|$)/;
+const PASSING = /\.lock$|^(tmp_(obj|pack|idx|rev)_|\.(unturn-)?tmp-)|^(gc\.pid|fsmonitor--daemon.*)$/;
 const CANNOT_LINK = ['EXDEV', 'EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'EMLINK', 'ENOSYS', 'EINVAL'];
 /** A folder that changed this lately may change again and keep its time. */
 const SETTLED_MS = 25;
@@ -48,17 +51,30 @@ function readStamps(folder: string): MirrorStamps | undefined {
   }
 }
 
+function copyWhole(from: string, to: string): void {
+  copyFileSync(from, `${to}.lock`, constants.COPYFILE_FICLONE);
+  renameSync(`${to}.lock`, to);
+}
+
 function linkOrCopy(from: string, to: string, mayCopy: (bytes: number) => boolean = () => true): boolean {
-  const stat = lstatSync(from);
-  if (stat.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
-  if (!stat.isFile()) return true;
   try {
     linkSync(from, to);
   } catch (error) {
     if (!CANNOT_LINK.includes(errnoOf(error) ?? '')) throw error;
-    if (!mayCopy(stat.size)) return false;
-    copyFileSync(from, `${to}.lock`);
-    renameSync(`${to}.lock`, to);
+    if (!mayCopy(lstatSync(from).size)) return false;
+    copyWhole(from, to);
+  }
+  return true;
+}
+
+/** Only objects are linked. git writes other files in place, and Claude Code makes no worktree where one of them has a second name. */
+function refreshCopy(from: string, to: string): true {
+  const [source, copy] = [lstatSync(from), lstatSync(to, { throwIfNoEntry: false })];
+  if (copy?.size === source.size && copy.ctimeMs > source.ctimeMs + SETTLED_MS) return true;
+  if (source.isFile()) copyWhole(from, to);
+  else if (source.isSymbolicLink()) {
+    rmSync(to, { force: true });
+    symlinkSync(readlinkSync(from), to);
   }
   return true;
 }
@@ -80,12 +96,16 @@ class MirrorUpdate {
   }
 
   visit(path: string): void {
-    const stat = ifThere(() => lstatSync(join(this.source, path)));
-    if (!stat) return;
-    const stamp = `${stat.ino}:${stat.mtimeMs}`;
+    // A ref's log grows in place, but only when the ref itself is set.
+    const stats = [...new Set([path, path.replace(/(^|\/)logs(?=\/|$)/, '')])].map((folder) =>
+      ifThere(() => lstatSync(join(this.source, folder), { throwIfNoEntry: false })),
+    );
+    if (!stats[0]) return;
+    const stamp = stats.map((stat) => `${stat?.ino}:${stat?.mtimeMs}`).join();
     const known = this.known[path];
     const { subfolders, isWhole } = known?.[0] === stamp ? { subfolders: known[1], isWhole: true } : this.compare(path);
-    this.stamps.folders[path] = [isWhole && Date.now() - stat.mtimeMs > SETTLED_MS ? stamp : '', subfolders];
+    const isSettled = stats.every((stat) => Date.now() - (stat?.mtimeMs ?? 0) > SETTLED_MS);
+    this.stamps.folders[path] = [isWhole && isSettled && CHANGES_BY_RENAME.test(path) ? stamp : '', subfolders];
     for (const name of subfolders) this.visit(childPath(path, name));
   }
 
@@ -103,20 +123,15 @@ class MirrorUpdate {
       const isObject = OBJECT.test(childPath(path, name));
       if (isFolder || (isObject && mirrored.get(name) === false)) continue;
       // git may remove a file at any moment.
-      const isDone = ifThere(() => this.mirrorFile(join(from, name), join(to, name), isObject));
+      const isDone = ifThere(() =>
+        isObject
+          ? linkOrCopy(join(from, name), join(to, name), (bytes) => (this.budget -= bytes) >= 0)
+          : refreshCopy(join(from, name), join(to, name)),
+      );
       if (isDone === false) this.stamps.incomplete = true;
       isWhole &&= isDone === true;
     }
     return { subfolders: entries.filter((entry) => entry.isDirectory()).map(({ name }) => name), isWhole };
-  }
-
-  private mirrorFile(from: string, to: string, isObject: boolean): boolean {
-    const [source, copy] = [lstatSync(from), lstatSync(to, { throwIfNoEntry: false })];
-    const isLinked = copy?.ino === source.ino && copy.dev === source.dev;
-    if (isLinked || (copy && copy.dev !== source.dev && copy.size === source.size && copy.ctimeMs > source.ctimeMs + SETTLED_MS))
-      return true;
-    rmSync(to, { force: true });
-    return linkOrCopy(from, to, (bytes) => !isObject || (this.budget -= bytes) >= 0);
   }
 
   private drop(path: string): void {
@@ -171,7 +186,6 @@ export function findMirror(ws: VaultOwner, name: string): Mirror | undefined {
   return { gitDir: join(vault, name, 'mirror'), incomplete: readStamps(join(vault, name))?.incomplete ?? false };
 }
 
-/** Objects are linked. Other files are copied, since git writes some of them in place. */
 export function copyMirror({ gitDir, incomplete }: Mirror, to: string): void {
   cpSync(gitDir, to, {
     recursive: true,

@@ -1,5 +1,5 @@
-// The vault keeps what git may drop. For each `.git` folder it holds a mirror made of hard links, which cost no space
-// until git lets go of a file. Objects that git has dropped then move to a folder named after that moment.
+// The vault keeps what git may drop. For each `.git` folder it holds a mirror whose objects are hard links, which cost no
+// space until git lets go of them. Objects that git has dropped then move to a folder named after that moment.
 import { randomBytes } from 'node:crypto';
 import { cpSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';

@@ -18,7 +18,7 @@ async function changesWithGit(ws: Workspace, { turn, tip }: TurnRecord): Promise
   const brought = new Set(beside.filter(({ by }) => by === 'git').map(({ path }) => path));
   const shared = new Set(beside.filter(({ by }) => by !== 'git').map(({ path }) => path));
   const commits = brought.size ? await readChain(ws.objects, tip) : [];
-  const changes = new Map<string, StoredChange | undefined>();
+  const changes = new Map<string, StoredChange>();
   for (const [index, { snapshot, meta }] of commits.entries()) {
     const [isOwn, isGits] = [ownedBy(meta, turn), ownedBy(meta, 'git')];
     const others = OTHER_AUTHORS.map((author) => ownedBy(meta, author));
@@ -26,11 +26,12 @@ async function changesWithGit(ws: Workspace, { turn, tip }: TurnRecord): Promise
       const { path } = write;
       if (!brought.has(path) || !(isOwn(path) || (isGits(path) && meta.movedGit))) continue;
       const isMixed = shared.has(path) && others.some((isTheirs) => isTheirs(path));
-      changes.set(path, await withWrite(ws, changes.get(path), { ...write, doubt: isMixed ? 'mixed' : undefined }));
+      const change = await withWrite(ws, changes.get(path), { ...write, doubt: isMixed ? 'mixed' : undefined });
+      // A path that the two left as they found it must stay so, whatever the turn's own part was.
+      changes.set(path, change ?? { path, before: write.after, after: write.after });
     }
   }
-  // A path that the two left as they found it must stay so, whatever the turn's own part was.
-  return Array.from(changes, ([path, change]) => change ?? { path });
+  return [...changes.values()];
 }
 
 const OTHER_AUTHORS: Author[] = ['person', 'outside', 'unturn'];
@@ -58,10 +59,9 @@ export async function draftGitsFiles(
     // The turn's own part may have been undone already.
     const left = subsetOf(record.undone, path) === true && sameEntry(own.get(path)?.after, after) ? own.get(path)?.before : after;
     const [base, wanted] = direction === 'undo' ? [left, before] : [before, after];
-    const result =
-      before || after
-        ? await mergeIntoDraft(draft, { base: { path, entry: base }, wanted: { path, entry: wanted }, label })
-        : path;
+    const result = !sameEntry(base, wanted)
+      ? await mergeIntoDraft(draft, { base: { path, entry: base }, wanted: { path, entry: wanted }, label })
+      : path;
     if (item) part.drafted.set(item, result);
   }
 }

@@ -26,7 +26,7 @@ import type { Direction } from './parts';
 
 async function movesOf(ws: Workspace, records: TurnRecord[]): Promise<GitMove[]> {
   const works = await Promise.all(
-    records.filter(({ git, state }) => git || state === 'open').map(({ tip }) => workOf(ws.objects, tip)),
+    records.filter(({ movedGit, state }) => movedGit || state === 'open').map(({ tip }) => workOf(ws.objects, tip)),
   );
   return works.flatMap(({ git = [] }) => git);
 }
