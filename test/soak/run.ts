@@ -22,6 +22,7 @@ async function main() {
   if (options.authors) {
     const { failures, ...counts } = await runAuthorSequences(options.seed, options.authors);
     console.log('Authors:', { ...counts, failures: failures.length });
+    console.log(...new Set(failures.map((failure) => `${failure.split('\n').at(-1)}\n`)));
     if (failures.length) throw new Error(failures.slice(0, 3).join('\n\n'));
   }
   if (options.git) console.log('Git:', await runGitSequences(options.seed, options.git));

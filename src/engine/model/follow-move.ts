@@ -1,6 +1,7 @@
 // A history belongs to a folder, not to its path: when the folder is moved or renamed, its store goes along.
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { tempPath } from '../base/durable';
 import { errnoOf, noSuchPath } from '../base/errors';
 import { failureLog, logFailure } from '../base/failures';
 import { identityOf, lastRootFile, recordedIdentity, rememberIdentity } from '../base/identity';
@@ -56,8 +57,7 @@ async function moveStore(from: Location, to: Location): Promise<void> {
       ifThere(() => renameSync(failureLog(from), failureLog(to)));
     } finally {
       // Their owners would release them under the old name.
-      for (const name of ['upkeep', 'lock'])
-        ifThere(() => renameSync(join(to.storeDir, name), join(to.storeDir, 'tmp', `${name}-${Date.now()}`)));
+      for (const name of ['upkeep', 'lock']) ifThere(() => renameSync(join(to.storeDir, name), tempPath(to.storeDir)));
     }
   } finally {
     release?.();
