@@ -87,14 +87,15 @@ async function aboutBranch(subject: Subject, key: string, span: Span, examine: b
     return [
       {
         kind: 'branch-deleted',
-        text: `deleted branch ${name}${lost ? `, with ${commits(lost)}` : ''}`,
+        text: `deleted branch ${name}${lost ? ` (${commits(lost)})` : ''}`,
         loses: lost !== 0 || undefined,
       },
     ];
   }
   const made = examine ? await countCommits(git, [span.after ?? ''], tipsOf(found)) : 0;
   const committed = made ? [{ kind: 'committed', text: `committed ${made}` }] : [];
-  return key === targetOf(found.HEAD) ? committed : [{ kind: 'branch-made', text: `made branch ${name}` }, ...committed];
+  const text = `${key === targetOf(left.HEAD) ? 'switched to new' : 'made'} branch ${name}`;
+  return key === targetOf(found.HEAD) ? committed : [...committed, { kind: 'branch-made', text }];
 }
 
 async function aboutStashes({ git, paths }: Subject, spans: Span[]): Promise<GitAction[]> {
@@ -172,7 +173,8 @@ async function aboutItem(subject: Subject, key: string, spans: Span[], examine: 
     ];
   if (key.startsWith('refs/heads/')) return aboutBranch(subject, key, span, examine);
   if (key === 'HEAD') {
-    if (subject.spans.has('progress')) return [];
+    const branch = subject.spans.get(targetOf(after) ?? '');
+    if (subject.spans.has('progress') || (branch && !endsOf(branch).before)) return [];
     return [
       targetOf(before) || targetOf(after)
         ? { kind: 'switched', text: `switched to ${headInWords(after)}` }

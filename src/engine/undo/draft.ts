@@ -53,7 +53,7 @@ export class PlanDraft {
     const action = !result ? 'remove' : worst === 'remove' ? 'restore' : worst;
     const close = earlier?.close || details.close ? [...(earlier?.close ?? []), ...(details.close ?? [])] : undefined;
     const given = Object.fromEntries(Object.entries({ ...details, close }).filter(([, value]) => value !== undefined));
-    this.actions.set(path, { ...earlier, ...given, path, action, expected: await this.onDisk(path), result });
+    this.actions.set(path, { ...earlier, ...given, byGit: undefined, path, action, expected: await this.onDisk(path), result });
   }
 
   isBlocked(path: string): boolean {

@@ -50,7 +50,7 @@ export async function draftGitsFiles(
   const isExcepted = pathMatcher(except, []);
   for (const change of await changesWithGit(draft.ws, record)) {
     const { path, before, after } = change;
-    const item = selected.get(path);
+    const [item, wasDrafted] = [selected.get(path), draft.actions.has(path) && !draft.actions.get(path)?.byGit];
     if (isExcepted(path) || item?.change.from) continue;
     if (change.uncertain && uncertain !== true) {
       draft.skipped.set(path, { reason: 'someone else changed it at the same time as git' });
@@ -63,5 +63,7 @@ export async function draftGitsFiles(
       ? await mergeIntoDraft(draft, { base: { path, entry: base }, wanted: { path, entry: wanted }, label })
       : path;
     if (item) part.drafted.set(item, result);
+    const action = draft.actions.get(path);
+    if (action && !own.has(path) && !action.changedSince && !wasDrafted) action.byGit = true;
   }
 }

@@ -1,5 +1,5 @@
 // Fits the git part into each kind of plan.
-import { badUsage, nothingToDo } from '../base';
+import { badUsage, count, nothingToDo } from '../base';
 import type { History } from '../model/history';
 import type { OperationMeta } from '../model/operation';
 import type { Moment } from '../model/points';
@@ -35,6 +35,14 @@ export async function planGitOfTurns(
 }
 
 const isWholeTurn = ({ files, hunks, step }: UndoRequest): boolean => !files?.length && !hunks && !step;
+
+/** What git brought in goes back with HEAD, and is counted in its row. */
+export function countGitsFiles(plan: Plan, { movesHead, steps }: GitPart): void {
+  if (movesHead) plan.kept = plan.kept.filter(({ by }) => by !== 'git');
+  const files = plan.actions.filter(({ byGit }) => byGit).length;
+  const row = steps[0]?.rows.find(({ path }) => path === 'HEAD');
+  if (row && files) row.note += `; so ${files === 1 ? 'does' : 'do'} ${count(files, 'file')} that git brought in`;
+}
 
 /** A turn counts as undone only once its git changes are, and a turn that changed no file has only those to go by. */
 export function addGitEffects({ effects, kind }: Plan, git: GitPart, parts: Part[], request: UndoRequest): void {

@@ -1,5 +1,5 @@
 // The one wording of how far a plan goes: what remains, and whether that is "Done".
-import { count, shellWord } from '../base';
+import { count, shellWord, someOf } from '../base';
 import type { Action } from '../model/steps/files-step';
 import type { Plan } from './plan';
 
@@ -26,11 +26,13 @@ const DID: Record<Action['action'], string> = {
 };
 
 /** Such as `Restored 2 files and removed 1.` */
-export function happenedInWords({ actions }: Pick<Plan, 'actions'>): string {
+export function happenedInWords({ actions, steps }: Pick<Plan, 'actions' | 'steps'>): string {
   const deeds = Object.entries(DID)
     .map(([kind, verb]) => ({ verb, files: actions.filter(({ action }) => action === kind).length }))
     .filter(({ files }) => files)
     .map(({ verb, files }, index) => `${verb} ${count(files, index ? undefined : 'file')}`);
+  const items = steps.flatMap((step) => (step.kind === 'git' ? step.rows.map(({ path }) => path) : []));
+  if (items.length) deeds.push(`set ${someOf(items)} in git`);
   const sentence = [deeds.slice(0, -1).join(', '), deeds.at(-1)].filter(Boolean).join(' and ');
   return sentence && `${sentence[0]!.toUpperCase()}${sentence.slice(1)}.`;
 }

@@ -17,7 +17,7 @@ import { aboutPassedOver, defaultForRedo, defaultsForUndo } from './defaults';
 import { doubtInWords } from './doubts';
 import { PlanDraft } from './draft';
 import { draftGitsFiles } from './git-files';
-import { addGitEffects, planGitOfTurns } from './git-of-plans';
+import { addGitEffects, countGitsFiles, planGitOfTurns } from './git-of-plans';
 import { leaveMoved } from './moved';
 import { draftPart, overlap, partsOf, subsetsAfter, type Direction, type Part } from './parts';
 import { pathMatcher } from './path-names';
@@ -133,7 +133,7 @@ async function planTurns(
       plan.effects.undone[record.turn] = { from: record.undone, to: withFiles(record.undone, changes, files) };
   }
   addGitEffects(plan, git, parts, request);
-  if (git.movesHead) plan.kept = plan.kept.filter(({ by }) => by !== 'git');
+  countGitsFiles(plan, git);
   if (direction === 'undo' && plan.actions.length) Object.assign(plan.effects.undone, await staysUndone(history, plan));
   return plan;
 }

@@ -35,11 +35,12 @@ describe('a turn says what it did to git', () => {
     ['echo 1 >>a.txt; git commit -qam 1; echo 2 >>a.txt; git commit -qam 2', ['committed 2'], false],
     ['git commit -q --amend -m other', ['amended'], false],
     ['git reset -q --hard HEAD~', ['reset main, dropping 1 commit'], true],
-    ['git tag -d v1; git branch -D spike', ['deleted branch spike, with 1 commit', 'deleted tag v1'], true],
+    ['git tag -d v1; git branch -D spike', ['deleted branch spike (1 commit)', 'deleted tag v1'], true],
     ['git branch -D spike', ['deleted branch spike'], false],
     ['git stash drop', ['dropped a stash'], true],
     ['git stash pop', ['popped a stash'], false],
     ['git switch -q spike', ['switched to spike'], false],
+    ['git switch -qc topic; git commit -q --allow-empty -m one', ['committed 1', 'switched to new branch topic'], false],
     ['git rebase -q spike', ['rebased main'], false],
     ['git merge -q --no-edit spike', ['merged 2 commits into main'], false],
     ['echo x >>a.txt; git add a.txt', ['staged 1 file'], false],
@@ -83,7 +84,9 @@ describe('a turn says what it did to git', () => {
     expect(box.unturn(['show', 1]).stdout).toContain('brought in 30 files');
     const { stdout } = box.unturn(['undo', 1, '--dry-run']);
     expect(stdout).toMatch(/30 files +brought in by git/);
-    expect(stdout).not.toContain('f17');
+    const withGit = box.unturn(['undo', 1, '--git', '--yes']).stdout;
+    expect(withGit).toContain('30 files that git brought in');
+    expect(stdout + withGit).not.toContain('f17');
   });
 });
 

@@ -64,7 +64,7 @@ function actionRow(action: Action, hidePrivate: boolean): PlanRow {
 
 export function describeFiles({ actions }: FilesStep, hidePrivate: boolean): StepDescription {
   const rows = (...kinds: Action['action'][]): PlanRow[] =>
-    actions.filter(({ action }) => kinds.includes(action)).map((action) => actionRow(action, hidePrivate));
+    actions.filter(({ action, byGit }) => kinds.includes(action) && !byGit).map((action) => actionRow(action, hidePrivate));
   return {
     sections: [
       { kind: 'restored', heading: 'Will be restored', rows: rows('restore') },

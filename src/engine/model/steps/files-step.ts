@@ -26,6 +26,8 @@ export interface Action {
   movedFrom?: string;
   /** A restore takes away changes that no turn made, such as the person's own. */
   notByTurns?: true;
+  /** git alone brought it in, and it goes back with HEAD. A plan counts these, and does not list them. */
+  byGit?: true;
   uncertain?: true;
   private?: true;
 }
