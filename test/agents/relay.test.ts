@@ -34,6 +34,8 @@ async function connected() {
   };
   const recorder = await watch(box);
   await claude('UserPromptSubmit', { prompt: 'Go' });
+  // The recorder answers a prompt before it has recorded it, and a command waits for that.
+  box.unturn(['list']);
   fs.writeFileSync(starts, '');
   return { box, recorder, send, claude, step, nodeStarts: () => fs.readFileSync(starts, 'utf8').split('\n').filter(Boolean) };
 }

@@ -104,8 +104,27 @@ export class Rig extends Project {
   /** A launcher that has a delivery's id passes over the relay, as it does on macOS or without Perl. */
   stepThroughNode = () => this.step(`export ${DELIVERY_VARIABLE}=bench-${this.serial}; `);
 
-  async startRecorder() {
-    const child = spawn(process.execPath, [CLI, 'watch'], { cwd: this.dir, env: this.env, stdio: ['ignore', 'pipe', 'inherit'] });
+  /** All that an agent waits for in a turn of five calls. Its model thinks after the prompt, and the person after the stop. */
+  wholeTurn = () => {
+    let waited = this.hook('UserPromptSubmit', { prompt: `Prompt ${this.serial}` });
+    this.sh('sleep 1.5');
+    for (let calls = 0; calls < 5; calls++) {
+      const call = { tool_name: 'Bash', tool_input: { command: 'edit' }, tool_use_id: `call-${this.serial}` };
+      waited += this.hook('PreToolUse', call);
+      this.edit();
+      waited += this.hook('PostToolUse', call);
+    }
+    waited += this.hook('Stop');
+    this.sh('sleep 1.5');
+    return waited;
+  };
+
+  async startRecorder(env = {}) {
+    const child = spawn(process.execPath, [CLI, 'watch'], {
+      cwd: this.dir,
+      env: { ...this.env, ...env },
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
     const exit = once(child, 'exit');
     const stop = () => child.kill() && exit;
     this.cleanups.push(stop);

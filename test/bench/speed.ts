@@ -88,7 +88,7 @@ async function measureSteps() {
   target('The kept shadow index, against a step', againstKept.kept / againstKept.step, { atLeast: 6 });
   target('A step, largest tree against smallest', steps.large / steps.small, { atMost: 1.2 });
   target('A step with no recorder, against the kept shadow index', large.times['no recorder'] / large.times['kept index'], {
-    atMost: 1.3,
+    atMost: 1.2,
   });
   target('A first `git add -A`, against the first snapshot', large.times['first add'] / large.times['first snapshot'], {
     atLeast: 2,
@@ -96,12 +96,24 @@ async function measureSteps() {
   if (process.platform === 'linux') await measureRecorder(large.recorder.pid);
 
   large.rig.hook('Stop');
-  await large.rig.addTurns(4994);
+  const whole = sideBySide({ turn: large.rig.wholeTurn, kept: large.rig.keptIndex }, 5);
+  target('All that the agent waits for in a turn of five calls, against the kept shadow index', whole.turn / whole.kept, {
+    atMost: 1,
+  });
+  await large.rig.addTurns(4988);
   large.rig.hook('UserPromptSubmit', { prompt: 'Turn 5,000' });
   const late = sideBySide({ small: small.rig.step, large: large.rig.step });
   target('A step at turn 5,000, against turn 5', late.large / late.small / (steps.large / steps.small), { atMost: 1.2 });
   for (const { rig, recorder } of [small, medium, large]) await (rig.hook('Stop'), recorder.stop());
   const { rig } = large;
+  const blind = await rig.startRecorder({ UNTURN_NO_BARRIER: '1' });
+  rig.hook('UserPromptSubmit', { prompt: 'With no barrier' });
+  const noBarrier = sideBySide({ step: rig.stepThroughNode, kept: rig.keptIndex }, 11);
+  target('A step with a recorder but no barrier, against the kept shadow index', noBarrier.step / noBarrier.kept, {
+    atMost: 0.8,
+  });
+  large.times['recorder, no barrier'] = noBarrier.step;
+  await (rig.hook('Stop'), blind.stop());
   const commands = sideBySide(
     {
       undo: () => (rig.threeFileTurn(), rig.cli('undo')),

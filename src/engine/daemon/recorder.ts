@@ -7,6 +7,7 @@ import { followMove } from '../model/follow-move';
 import { withLock } from '../model/transaction';
 import type { Workspace } from '../model/workspace';
 import { catchUp } from '../record/catch-up';
+import { leaveLatePrompt } from '../record/late-prompt';
 import { recordEvent } from '../record/worktree-calls';
 import { acquireLock, maintenanceDue, type HeldLock } from '../store';
 import { send } from './client';
@@ -109,11 +110,25 @@ class ResidentRecorder implements Recorder {
     this.maintainIfDue();
   }
 
-  private async record(event: AgentEvent, delivery: Delivery): Promise<EventReply> {
+  private record(event: AgentEvent, delivery: Delivery): Promise<EventReply> {
     this.idle?.refresh();
-    const reply = await recordEvent(this.ws, event, delivery);
-    if (event.type === 'stop') this.maintainIfDue();
-    return reply;
+    return new Promise((resolve, reject) => {
+      let fail: (error: unknown) => void = reject;
+      const answerEarly = (reply: EventReply): void => {
+        // Should the rest fail, the hook is no longer there to try it itself, and the first call opens the turn.
+        fail = (error) => {
+          leaveLatePrompt(this.ws, event);
+          this.report(error);
+        };
+        resolve(reply);
+      };
+      recordEvent(this.ws, event, { ...delivery, answerEarly })
+        .then((reply) => {
+          resolve(reply);
+          if (event.type === 'stop') this.maintainIfDue();
+        })
+        .catch((error: unknown) => fail(error));
+    });
   }
 
   /** The folder can be moved under us, and the store moved or forgotten with our lock and socket in it. */

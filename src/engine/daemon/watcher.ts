@@ -172,7 +172,7 @@ class TreeWatcher implements Watcher {
   ) {}
 
   watch(): void {
-    this.watcher ??= watch(this.root, { recursive: true, persistent: false }, (_, path) => {
+    this.watcher ??= watch(this.root, { recursive: process.platform !== 'linux', persistent: false }, (_, path) => {
       if (!path?.split(/[\\/]/).some((name) => isInvisible(name) || name === 'node_modules')) this.onActivity();
     }).on('error', () => this.close());
   }
@@ -187,6 +187,9 @@ class TreeWatcher implements Watcher {
   }
 }
 
-export function startWatcher(location: Location, onActivity: () => void): Watcher {
-  return process.platform === 'linux' ? new FolderWatcher(location, onActivity) : new TreeWatcher(location.root, onActivity);
+/** `UNTURN_NO_BARRIER` takes the other systems' way on Linux, for tests and the benchmark. */
+export function startWatcher(location: Location & { env: NodeJS.ProcessEnv }, onActivity: () => void): Watcher {
+  return process.platform === 'linux' && !location.env.UNTURN_NO_BARRIER
+    ? new FolderWatcher(location, onActivity)
+    : new TreeWatcher(location.root, onActivity);
 }

@@ -79,4 +79,6 @@ export interface Delivery {
   id: string;
   /** When the hook started. Once it has stopped waiting, recording the event would misplace it. */
   startedAt: number;
+  /** Set by a recorder, which lives on after the hook: lets the agent go on before the event is wholly recorded. */
+  answerEarly?: (reply: EventReply) => void;
 }

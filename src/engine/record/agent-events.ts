@@ -203,13 +203,15 @@ async function onToolEnd(tx: Transaction, event: Event<'tool-end'>, heardAt: num
   turn.backgroundTargets = [...(turn.backgroundTargets ?? []), ...(call.targets ?? [])].slice(-REMEMBERED);
 }
 
-async function onStop(tx: Transaction, event: Event<'stop'>): Promise<void> {
+async function onStop(tx: Transaction, event: Event<'stop'>, heardAt: number): Promise<void> {
   const record = await recordFor(tx, event);
   const turn = openOf(tx, record) ?? (record && event.resumed && !event.reportsStarts ? await turnFor(tx, event) : undefined);
   if (!turn) return;
+  if (turn.late) turn.late.until = Math.min(turn.late.until, heardAt);
   // Some writes raise no file event, such as those through a memory map. What only the whole scan finds is likely the turn's.
   const hinted = await catchUpAtEvent(tx, turn, { extent: 'hinted', readAll: true });
-  if (hinted) await catchUpIn(tx, { extent: 'whole', suspect: turn.record.steps ? turn.record.turn : undefined });
+  const suspect = turn.record.steps ? { turn: turn.record.turn, until: heardAt } : undefined;
+  if (hinted) await catchUpIn(tx, { extent: 'whole', suspect });
   if (event.background) {
     presumeEnded(turn, event);
     turn.backgroundShell = event.background === 'shell' || undefined;
@@ -234,7 +236,7 @@ function handle(tx: Transaction, event: AgentEvent, heardAt: number): Promise<un
     case 'tool-end':
       return onToolEnd(tx, event, heardAt);
     case 'stop':
-      return onStop(tx, event);
+      return onStop(tx, event, heardAt);
     case 'session-end':
       return onSessionEnd(tx, event);
     case 'note':
@@ -253,6 +255,22 @@ async function canSkip(ws: Workspace, event: AgentEvent): Promise<boolean> {
   );
 }
 
+async function replyTo(tx: Transaction, event: AgentEvent): Promise<EventReply> {
+  const wantsNote = event.type === 'note' || (event.type === 'prompt' && event.takesNote);
+  const notice = event.type === 'prompt' && event.takesNotice ? await takeNoticeIn(tx) : undefined;
+  return { ...(wantsNote && { note: await takeUntold(tx, event) }), ...(notice && { notice: notice.message }) };
+}
+
+/**
+ * An agent that announces its calls writes nothing between them, so the disk can be checked while its model thinks, or
+ * after its stop. The lock is held meanwhile, which makes its next call, and any command, wait for what is left.
+ */
+function needsNoWait({ state }: Transaction, event: AgentEvent): boolean {
+  const isBusy = ({ record, calls, backgroundShell }: OpenTurn): boolean =>
+    belongsTo(event)(record) && (calls.length > 0 || !!backgroundShell);
+  return event.reportsStarts && (event.type === 'prompt' || event.type === 'stop') && !state.open.some(isBusy);
+}
+
 /** `recordEvent` also follows the event into other worktrees. */
 export async function recordInWorkspace(ws: Workspace, event: AgentEvent, delivery?: Delivery): Promise<EventReply> {
   const heardAt = Math.min(Date.now(), delivery?.startedAt ?? Infinity);
@@ -265,11 +283,11 @@ export async function recordInWorkspace(ws: Workspace, event: AgentEvent, delive
       throw new Error('The hook had stopped waiting.');
     for (const open of state.open)
       if (event.answer && belongsTo(event)(open.record)) open.answer = shorten(event.answer, MAX_ANSWER);
+    const early = delivery?.answerEarly && needsNoWait(tx, event) ? await replyTo(tx, event) : undefined;
+    if (early) delivery?.answerEarly?.(early);
     if (!delivery || !state.deliveries.includes(delivery.id)) await handle(tx, event, heardAt);
     if (delivery) state.deliveries = [...state.deliveries, delivery.id].slice(-REMEMBERED);
     if (event.type === 'prompt') state.lastHookAt = Date.now();
-    const wantsNote = event.type === 'note' || (event.type === 'prompt' && event.takesNote);
-    const notice = event.type === 'prompt' && event.takesNotice ? await takeNoticeIn(tx) : undefined;
-    return { ...(wantsNote && { note: await takeUntold(tx, event) }), ...(notice && { notice: notice.message }) };
+    return early ?? replyTo(tx, event);
   });
 }

@@ -21,7 +21,7 @@ import { recordGitMoves } from './repositories';
 import { scanWithHead, type SnapshotRequest } from './snapshot';
 import { watchStoreSize } from './store-size';
 import { readInterrupts } from './transcript';
-import { isFolderChange } from './turn-rules';
+import { isFolderChange, timesOf } from './turn-rules';
 import { changedTargets } from './uncaptured';
 
 export interface CatchUpRequest extends SnapshotRequest {
@@ -30,8 +30,8 @@ export interface CatchUpRequest extends SnapshotRequest {
   claims?: Claim[];
   /** Catching up on time when nobody was watching, so no detected turn opens. */
   unwatched?: boolean;
-  /** A turn that gets what nobody owns, as uncertain. */
-  suspect?: number;
+  /** A turn that gets what nobody owns and what changed up to that time, as uncertain. */
+  suspect?: { turn: number; until: number };
   /** What a call that starts here is about to write. */
   aboutToWrite?: string[];
   /** A path that is captured, or no longer is, only since the person has said so. */
@@ -151,9 +151,10 @@ async function findAuthors(
   // After the scan, so that whatever it saw under a call with no sign of an interrupt came before that interrupt.
   await readInterrupts(tx, request.step?.turn);
   const writes = await attribute(tx, differences, arrivals, request.claims);
-  if (request.suspect)
-    for (const write of writes.filter(isUnowned))
-      Object.assign(write, { by: [request.suspect], doubt: 'unseen', suspects: undefined });
+  const { suspect } = request;
+  for (const write of suspect ? writes.filter(isUnowned) : [])
+    if (suspect && timesOf(tx.ws.root, write.path).changedAt <= suspect.until)
+      Object.assign(write, { by: [suspect.turn], doubt: 'unseen', suspects: undefined });
   return [...writes, ...changedTargets(tx, writes)];
 }
 

@@ -113,6 +113,7 @@ describe("the recorder's snapshot equals a full scan", () => {
     const { ws } = await record(box);
     await hookedTurn(box, 'echo x >>../other-name');
     await hook(box, 'Stop');
+    await ws.queue;
     expect((await readHistory(ws)).latest).toEqual(await box.fullScan());
     expect((await box.detail(1)).changes).toMatchObject([{ path: 'b.txt', uncertain: true }]);
   });
@@ -217,5 +218,54 @@ describe('one recorder for a workspace', () => {
     await watch(box);
     const { recorder } = await record(box);
     await expect.poll(() => recorder.owner, PATIENT).toBe(true);
+  });
+});
+
+describe.each([
+  ['with file events', {}],
+  ['with no barrier, as on macOS', { UNTURN_NO_BARRIER: '1' }],
+])('a recorder %s', (_, env) => {
+  async function recorded() {
+    const box = project().repo();
+    Object.assign(box.env, env);
+    const { ws } = await record(box);
+    const scan = ws.scanner.scan.bind(ws.scanner);
+    /** Runs `meanwhile` while the next scan is held up, which a hook that waited for it would never let happen. */
+    const whileScanWaits = async (meanwhile: () => Promise<unknown>) => {
+      let release = () => {};
+      const released = new Promise<void>((resolve) => (release = resolve));
+      ws.scanner.scan = (request) => released.then(() => scan(request));
+      await meanwhile().finally(release);
+    };
+    return { box, ws, whileScanWaits };
+  }
+
+  it("answers a prompt and a stop before it checks the disk, and the person's edits at both stay theirs", async () => {
+    const { box, ws, whileScanWaits } = await recorded();
+    const edit = { tool_name: 'Edit', tool_input: { file_path: `${box.dir}/a.txt` }, tool_use_id: 'edit' };
+    await whileScanWaits(async () => {
+      await hook(box, 'UserPromptSubmit', { prompt: 'Go' });
+      box.sh('echo early >early.txt');
+    });
+    await hook(box, 'PreToolUse', edit);
+    box.sh("sed -i '5s/.*/agent/' a.txt");
+    await hook(box, 'PostToolUse', edit);
+    await whileScanWaits(async () => {
+      await hook(box, 'Stop');
+      box.sh("sleep 0.02; sed -i '50s/.*/mine/' a.txt; echo late >late.txt");
+    });
+    await ws.queue;
+    expect(await engine.listTurns(ws)).toMatchObject([{ label: 'Go', state: 'done', files: 1, added: 1 }]);
+    expect((await engine.getStatus(ws)).failures).toEqual([]);
+    expect((await box.expectUndo(1, "sed -i '5s/.*/line 5/' a.txt")).complete).toBe(true);
+  });
+
+  it('records random changes as a full scan would', async () => {
+    const { box, ws } = await recorded();
+    const random = randomFrom(3);
+    for (let round = 0; round < 5; round++) {
+      await hookedTurn(box, randomChanges(random, 6));
+      expect((await readHistory(ws)).latest).toEqual(await box.fullScan());
+    }
   });
 });
