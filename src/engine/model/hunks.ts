@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { MB } from '../base';
 import type { Entry, FileEntry } from '../store';
 import { diffHunks, locateHunks, merge, withUndone, type Hunk, type HunkPlace } from '../text';
+import { editRanges, type EditRange } from '../text/hunks';
 import { readEntry, textsOf } from './entries';
 import { sparedOf } from './stored-change';
 import { SURE_PART, type FileSubset } from './subsets';
@@ -30,7 +31,13 @@ export async function getHunks(ws: Workspace, turn: number, change: Change): Pro
 /** Where the change's hunks are in `now`, and whether they still stand. */
 export async function placeHunks(ws: Workspace, turn: number, change: Change, now: Buffer): Promise<HunkPlace[]> {
   const texts = await textsOf(ws, change.before, change.after);
-  return texts && now.length <= ws.settings.maxDiffMB * MB ? locateHunks(...texts, saltOf(turn, change), now) : [];
+  return texts && now.length <= ws.settings.maxDiffMB * MB ? locateHunks(...texts, saltOf(turn, change), now, change.path) : [];
+}
+
+/** Where the change's edits are in the version that lacks `subset`. None where it has no hunks. */
+export async function placeEdits(ws: Workspace, turn: number, change: Change, subset: FileSubset): Promise<EditRange[]> {
+  const texts = await textsOf(ws, change.before, change.after);
+  return texts ? editRanges(...texts, saltOf(turn, change), subset ?? {}) : [];
 }
 
 export interface Version {

@@ -4,7 +4,7 @@ import { mergeEntries } from './entries';
 import type { Change, Doubt } from './turn';
 import type { Workspace } from './workspace';
 
-type Measures = Pick<Change, 'from' | 'added' | 'deleted' | 'binary' | 'rewrite'>;
+type Measures = Pick<Change, 'from' | 'added' | 'deleted' | 'binary' | 'rewrite' | 'formatting'>;
 
 export interface StoredChange extends PathChange, Partial<Measures>, Pick<Change, 'uncertain' | 'doubt' | 'spared'> {
   /** One of its entries is in no snapshot: it was made by a merge. */

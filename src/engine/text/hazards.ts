@@ -15,8 +15,6 @@ export interface Piece {
 interface Facts {
   /** The lines that each side added anywhere, trimmed. */
   added: Record<Side, Set<string>>;
-  /** Names that one side starts to use, while the other takes them out of the file with their definition. */
-  dangling: Set<string>;
 }
 
 export type Survey = () => Facts;
@@ -29,18 +27,6 @@ const ANNOTATES = /^[ \t]*(?:@|#\[|\/\/\/|\/\*\*|\*\/)/;
 const OPENS = /(?:[:=\\]|&&|\|\||=>)[ \t\r]*\n$|^[ \t]*(?:if|for|while)\b.*\)[ \t\r]*\n$/;
 /** In Markdown, reStructuredText, INI or TOML. A single `#` is more often a comment. */
 const HEADING = /^(?:#{2,6} |\[+[\w. "-]+\]+\r?$|\w.*\r?\n(?:={3,}|-{3,}|~{3,})\r?$)/m;
-const IMPORTS = /^[ \t]*(?:import|use|from \S+ import) /;
-/** A name after a declaring keyword, one that is assigned to, or one before a C-like function's parameters. */
-const DEFINES = new RegExp(
-  [
-    /(?<=\b(?:def|class|function|func|fn|let|mut|const|var|val|static|struct|enum|trait|type|interface|mod|define) )[\w$]+/,
-    /(?<![\w$])[\w$]+(?= ?:?=(?![=>]))/,
-    /(?<![\w$])[\w$]+(?=\([^()]*\) ?\{)/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'g',
-);
 
 /** Worked out on first use: most merges have no disputed region. */
 export function surveyOf(versions: Versions, regions: Region[]): Survey {
@@ -49,8 +35,7 @@ export function surveyOf(versions: Versions, regions: Region[]): Survey {
     const whole = { start: 0, end: versions.base.length, edits: regions.flatMap(({ edits }) => edits) };
     const [ours, theirs] = [changes(versions, whole, 'ours'), changes(versions, whole, 'theirs')];
     const trimmed = ({ added }: Changes): Set<string> => new Set(added.map((line) => line.trim()));
-    const dangling = [...lostNamesUsed(ours, theirs, versions.theirs), ...lostNamesUsed(theirs, ours, versions.ours)];
-    return { added: { ours: trimmed(ours), theirs: trimmed(theirs) }, dangling: new Set(dangling) };
+    return { added: { ours: trimmed(ours), theirs: trimmed(theirs) } };
   };
   return () => (facts ??= survey());
 }
@@ -95,12 +80,11 @@ export function unsound(versions: Versions, region: Region, merged: string[], su
   const [ours, theirs] = [sideOf(versions, region, 'ours'), sideOf(versions, region, 'theirs')];
   if (bracketBalance(ours) === bracketBalance(theirs) && bracketBalance(merged) !== bracketBalance(ours)) return true;
   if (repeatsALine(merged, [versions.base.slice(region.start, region.end), ours, theirs])) return true;
-  const { added, dangling } = survey();
+  const { added } = survey();
   return SIDES.some((side) => {
     const other = side === 'ours' ? 'theirs' : 'ours';
     const [own, others] = [changes(versions, region, side), changes(versions, region, other)];
-    const isInvolved = [...namesIn(own.added), ...namesDefinedIn(own.removed)].some((name) => dangling.has(name));
-    return isInvolved || movesLostLine(own, others, added[side], added[other]);
+    return movesLostLine(own, others, added[side], added[other]);
   });
 }
 
@@ -115,17 +99,6 @@ function changes(versions: Versions, region: Region, side: Side): Changes {
     removed: edits.flatMap((edit) => versions.base.slice(edit.aStart, edit.aEnd)),
     added: edits.flatMap((edit) => versions[side].slice(edit.bStart, edit.bEnd)),
   };
-}
-
-function lostNamesUsed(own: Changes, others: Changes, otherFile: string[]): string[] {
-  const remaining = new Set(namesIn(otherFile));
-  const lost = new Set(namesDefinedIn(others.removed).filter((name) => !remaining.has(name)));
-  const known = new Set([...namesIn(own.removed), ...namesDefinedIn(own.added)]);
-  return namesIn(own.added).filter((name) => lost.has(name) && !known.has(name));
-}
-
-function namesDefinedIn(lines: string[]): string[] {
-  return lines.flatMap((line) => (IMPORTS.test(line) ? namesIn([line]) : (line.match(DEFINES) ?? [])));
 }
 
 /** One side moved a line that the other deletes: it would live on in its new place. */
@@ -152,8 +125,4 @@ function bracketBalance(lines: string[]): string {
   const text = lines.join('');
   const count = (bracket: string): number => text.split(bracket).length;
   return [count('(') - count(')'), count('[') - count(']'), count('{') - count('}')].join();
-}
-
-function namesIn(lines: string[]): string[] {
-  return lines.join('').match(/(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*/g) ?? [];
 }

@@ -3,7 +3,7 @@ import { diffItems, type Edit } from './edits';
 import { append, displayText, joinLines, splitLines, usualEol } from './lines';
 import type { Span } from './match';
 import { splitEdit } from './pairing';
-import type { Hunk, HunkLine, HunkSubset } from './types';
+import type { Hunk, HunkLine, HunkSubset, LineRange } from './types';
 
 export const CONTEXT = 3;
 
@@ -69,6 +69,29 @@ export function withUndone(before: Buffer, after: Buffer, salt: string, subsets:
   // A last line without an ending needs one once something follows it.
   const eol = usualEol(result) ?? '\n';
   return joinLines(result.map((line, index) => (index === result.length - 1 || line.endsWith('\n') ? line : line + eol)));
+}
+
+/** One run of a hunk's changed lines, and where it is in some version of the file. */
+export interface EditRange {
+  id: string;
+  /** Indexes into the hunk's `lines`. */
+  lines: number[];
+  range: LineRange;
+}
+
+/** Where each edit is in `after` once `subsets` are reversed; `true` reverses all. */
+export function editRanges(before: Buffer, after: Buffer, salt: string, subsets: HunkSubset | true): EditRange[] {
+  let growth = 0;
+  return hunkSpans(splitLines(before), splitLines(after), salt).flatMap(({ id, edits }) => {
+    const subset = subsets === true || subsets[id];
+    const undone = new Set(subset === true ? [] : subset);
+    return edits.map(({ aStart, aEnd, bStart, bEnd, firstIndex }) => {
+      const lines = Array.from({ length: aEnd - aStart + bEnd - bStart }, (_, index) => firstIndex + index);
+      const start = bStart + growth;
+      for (const index of lines) if (subset === true || undone.has(index)) growth += index < firstIndex + aEnd - aStart ? 1 : -1;
+      return { id, lines, range: [start, bEnd + growth] satisfies LineRange };
+    });
+  });
 }
 
 /**

@@ -1,4 +1,5 @@
 export { diffItems } from './edits';
+export { alignLines } from './form/align';
 export { countLines, diffHunks, withUndone } from './hunks';
 export { displayText, isBinary, joinLines, splitLines } from './lines';
 export { locateHunks } from './locate';

@@ -37,6 +37,13 @@ export function displayText(line: string): string {
   return Buffer.from(withoutEol(line), 'latin1').toString('utf8');
 }
 
+const MAX_SHOWN_BYTES = 1000;
+
+/** For a plan, which must stay small even where a file is one line. */
+export function excerptOf(line: string): string {
+  return line.length > MAX_SHOWN_BYTES ? `${displayText(line.slice(0, MAX_SHOWN_BYTES))}…` : displayText(line);
+}
+
 export function sameLines(a: string[], b: string[]): boolean {
   return a.length === b.length && a.every((line, index) => line === b[index]);
 }

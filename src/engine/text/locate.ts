@@ -1,4 +1,5 @@
 import { diffItems, placesAfter } from './edits';
+import { inNewForm, inOldForm } from './form/old-form';
 import { changedLines, CONTEXT, hunkSpans, type HunkEdit, type HunkSpan } from './hunks';
 import { BOM, convertEol, isFiller, lacksFinalEol, sameLines, splitLines, usualEol, withFinalEol, withoutBom } from './lines';
 import { matchItems } from './match';
@@ -39,10 +40,22 @@ interface Verdict {
 
 const MAX_LINES_WEIGHED = 50;
 
-/** Where a turn's hunks are in today's text, and whether they still stand. */
-export function locateHunks(before: Buffer, after: Buffer, salt: string, now: Buffer): HunkPlace[] {
-  const exact = { before: splitLines(before), after: splitLines(after), now: splitLines(now) };
-  const hunks = hunkSpans(exact.before, exact.after, salt);
+/** Where a turn's hunks are in today's text, and whether they still stand. With a `path`, it sees through a formatter. */
+export function locateHunks(before: Buffer, after: Buffer, salt: string, now: Buffer, path?: string): HunkPlace[] {
+  const texts = { before: splitLines(before), after: splitLines(after), now: splitLines(now) };
+  const hunks = hunkSpans(texts.before, texts.after, salt);
+  const places = locateLines(texts, hunks);
+  // Lines that look deleted may only have been joined to their neighbours, but old lines that are back leave no doubt.
+  const isSure = ({ whole, status }: HunkPlace, index: number): boolean =>
+    whole || (status === 'undone' && hunks[index]!.edits.some(({ aStart, aEnd }) => aStart < aEnd));
+  const old = path === undefined || places.every(isSure) ? undefined : inOldForm(path, texts.now, [texts.after, texts.before]);
+  if (!old) return places;
+  return locateLines({ ...texts, now: old.lines }, hunks).map((place, index) =>
+    isSure(places[index]!, index) ? places[index]! : inNewForm(place, old),
+  );
+}
+
+function locateLines(exact: Texts, hunks: HunkSpan[]): HunkPlace[] {
   const edits = hunks.flatMap((hunk) => hunk.edits);
   const trace = traceLines(comparable(exact), edits);
   const verdicts = new Map<HunkEdit, Verdict>();

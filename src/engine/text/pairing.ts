@@ -8,6 +8,8 @@ export interface Part extends Span {
 const ALIKE = 0.5;
 /** Pairing weighs every line against every other, so a larger edit is only paired line for line. */
 const MAX_COMPARISONS = 2500;
+/** A generated line is known well enough by its start. */
+const MAX_BYTES_COMPARED = 2000;
 
 /** Splits an edit into parts, pairing the lines that were edited rather than replaced. */
 export function splitEdit(a: string[], b: string[], edit: Span): Part[] {
@@ -33,7 +35,7 @@ export function likeness(a: string, b: string): number {
 }
 
 function termsOf(line: string): string[] {
-  return (line.match(/[\w\x80-\xff]+|[^\w\x80-\xff \t\r\n]/g) ?? []).sort();
+  return (line.slice(0, MAX_BYTES_COMPARED).match(/[\w\x80-\xff]+|[^\w\x80-\xff \t\r\n]/g) ?? []).sort();
 }
 
 function overlap(a: string[], b: string[]): number {

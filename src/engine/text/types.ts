@@ -41,6 +41,19 @@ export interface HunkPlace {
   edits: PlacedEdit[];
 }
 
+/** Lines `start` up to `end`, from 0. */
+export type LineRange = [start: number, end: number];
+
+/** A place where the two sides could not be merged. */
+export interface ConflictRegion {
+  /** Where `ours` starts in its text, from 0. */
+  line: number;
+  ours: string[];
+  theirs: string[];
+  /** The lines of the base that `theirs` changes. */
+  base: LineRange;
+}
+
 export interface MergeResult {
   /** `close`: git would see a conflict, but the sides touch different lines or words. */
   kind: 'clean' | 'close' | 'conflict';
@@ -48,4 +61,8 @@ export interface MergeResult {
   bytes: Buffer;
   /** The resulting lines of each close merge, numbered from 1. */
   closeLines: { line: number; text: string }[];
+  /** None for a binary file. */
+  regions: ConflictRegion[];
+  /** It was merged through a change of formatting. */
+  reformatted?: true;
 }

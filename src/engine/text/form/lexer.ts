@@ -1,0 +1,158 @@
+// Cuts code into tokens. No token spans lines: a long string or comment gives one for each of its lines.
+import { BOM } from '../lines';
+import { BEFORE_A_VALUE, type Language } from './languages';
+
+export interface Token {
+  /** `level` is the start of one of Python's statements, and has no width. */
+  kind: 'word' | 'sign' | 'string' | 'comment' | 'level';
+  /** The same for every way in which a formatter could write it. */
+  key: string;
+  line: number;
+  /** Columns in its line. */
+  start: number;
+  end: number;
+  /** It is a later line of a long string or comment. */
+  continues?: true;
+  /** A formatter may add or drop it. */
+  optional?: true;
+}
+
+export interface Lexed {
+  tokens: Token[];
+  /** Lines whose leading blanks are content, as inside a long string. */
+  literalLines: Set<number>;
+}
+
+const BLANKS = /(?:[ \t\r\n\f]|\\\r?\n)+/y;
+const WORD = /[A-Za-z_$\x80-\xff][\w$\x80-\xff]*/y;
+const CSS_WORD = /[\w#.%@$\x80-\xff-]+/y;
+const NUMBER = /0[xX][\w]+|(?:\d[\d_]*(?:\.(?![.A-Za-df-z_])\d*)?|\.\d+)(?:[eE][+-]?\d+)?\w*/y;
+const SIGN = /\.\.\.|\?\.(?!\d)|=>|->|:=|\+\+|--|[=!]==?|(?:>>>|>>|<<|\*\*|&&|\|\||\?\?|\/\/|[-+*/%&|^<>])=?|[^]/y;
+/** `>>` also closes two lists of type arguments, and formatters write it either way. */
+const SYSTEMS_SIGN = /=>|->|::|:=|\+\+|--|(?:<<|&&|\|\||[-+*/%&|^<>=!])=?|[^]/y;
+const QUOTED = /"(?:[^"\\\n]|\\\r?[^])*"|'(?:[^'\\\n]|\\\r?[^])*'/y;
+const PYTHON_STRING = /[rRbBuUfFtT]{0,2}(?:("""|''')(?:[^\\]|\\[^])*?\1|"(?:[^"\\\n]|\\\r?[^])*"|'(?:[^'\\\n]|\\\r?[^])*')/y;
+const STRINGS: Partial<Record<Language, RegExp>> = {
+  python: PYTHON_STRING,
+  go: new RegExp(`\`[^\`]*\`|${QUOTED.source}`, 'y'),
+  rust: /b?r(#*)"[^]*?"\1|"(?:[^"\\]|\\[^])*"|'(?:[^'\\\n]|[\x80-\xff]{2,4}|\\[^\n][^'\n]{0,8})'/y,
+  c: new RegExp(`R"(\\w*)\\([^]*?\\)\\1"|"""[^]*?"""|${QUOTED.source}`, 'y'),
+};
+const COMMENTS: Partial<Record<Language, RegExp>> = { python: /#[^\n]*/y, css: /\/\*[^]*?(?:\*\/|$)|(?<![:(\w/])\/\/[^\n]*/y };
+const COMMENT = /\/\/[^\n]*|\/\*[^]*?(?:\*\/|$)/y;
+/** Bounded, since a slash that opens none would otherwise read to the end of a generated line. */
+const REGULAR_EXPRESSION = /\/(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,300}\]){1,1000}\/\w*/y;
+/** From a backtick, or from the brace that ends a placeholder, to the next of either. */
+const TEMPLATE_PART = /[`}](?:[^`\\$]|\\[^]|\$(?!\{))*(?:`|\$\{|\\?$)/y;
+
+export function lex(lines: string[], language: Language): Lexed {
+  const text = lines.join('');
+  const lexed: Lexed = { tokens: [], literalLines: new Set() };
+  const isScript = language === 'script' || language === 'json';
+  /** For each open brace, whether it is a template's placeholder. */
+  const braces: boolean[] = [];
+  let [at, line, lineStart] = [text.startsWith(BOM) ? BOM.length : 0, 0, 0];
+  let previous: Token | undefined;
+  const read = (pattern: RegExp): string | undefined => {
+    pattern.lastIndex = at;
+    return pattern.exec(text)?.[0];
+  };
+  const advance = (length: number): void => {
+    at += length;
+    while (line < lines.length - 1 && at >= lineStart + lines[line]!.length) lineStart += lines[line++]!.length;
+  };
+  const add = (kind: Token['kind'], key: string, length: number, continues = false): void => {
+    const token: Token = { kind, key, line, start: at - lineStart, end: at - lineStart + length };
+    if (continues) token.continues = true;
+    lexed.tokens.push(token);
+    if (kind !== 'comment') previous = token;
+    advance(length);
+  };
+  const addLines = (
+    kind: Token['kind'],
+    source: string,
+    keys: (string | undefined)[],
+    isLiteral: (part: string) => boolean,
+  ): void =>
+    source.split('\n').forEach((part, index) => {
+      if (index > 0) advance(1);
+      if (index > 0 && isLiteral(part)) lexed.literalLines.add(line);
+      if (keys[index] === undefined) advance(part.length);
+      else add(kind, keys[index], part.length, index > 0);
+    });
+  while (at < text.length) {
+    let found: string | undefined;
+    if ((found = read(BLANKS))) {
+      advance(found.length);
+    } else if ((found = read(COMMENTS[language] ?? COMMENT))) {
+      addLines('comment', found, found.split('\n').map(commentKey), (part) => !/^[ \t]*\*/.test(part));
+    } else if (isScript && (text[at] === '`' || (text[at] === '}' && braces.at(-1)))) {
+      if (text[at] === '}') braces.pop();
+      found = read(TEMPLATE_PART) ?? text[at]!;
+      if (found.endsWith('${')) braces.push(true);
+      addLines('string', found, found.split(/\r?\n/), () => true);
+    } else if ((found = read(STRINGS[language] ?? QUOTED))) {
+      const isDocstring =
+        language === 'python' && (!previous || (previous.key === ':' && previous.line < line)) && /^\w*("""|''')/.test(found);
+      if (isDocstring) addLines('string', found, docstringKeys(found), () => false);
+      else addLines('string', found, stringKey(found, language).split(/\r?\n/), () => true);
+    } else if (isScript && text[at] === '/' && startsValue(previous) && (found = read(REGULAR_EXPRESSION))) {
+      add('string', found, found.length);
+    } else if (language === 'css' && (found = read(CSS_WORD))) {
+      add('word', found.replace(/^#[\da-f]+$/i, (colour) => colour.toLowerCase()).replace(/^(-?)0\./, '$1.'), found.length);
+    } else if ((found = read(WORD))) {
+      add('word', found, found.length);
+    } else if ((found = read(NUMBER))) {
+      add('word', numberKey(found, isScript), found.length);
+    } else {
+      found = read(isScript || language === 'python' ? SIGN : SYSTEMS_SIGN)!;
+      if (found === '{') braces.push(false);
+      if (found === '}') braces.pop();
+      add('sign', found, found.length);
+    }
+  }
+  return lexed;
+}
+
+function startsValue(previous: Token | undefined): boolean {
+  if (!previous || previous.key.endsWith('${')) return true;
+  return previous.kind === 'sign' ? !/^(?:[)\]}<]|\+\+|--)$/.test(previous.key) : BEFORE_A_VALUE.has(previous.key);
+}
+
+function commentKey(line: string): string | undefined {
+  const words = line.replace(/[ \t\r]+/g, '');
+  return words ? `#${words}` : undefined;
+}
+
+/** The kind of quote is formatting where both kinds mean the same. */
+function stringKey(source: string, language: Language): string {
+  if (!['script', 'json', 'python', 'css'].includes(language)) return source;
+  const [opening, prefix, quote] = /^(\w*)("""|'''|"|')/.exec(source)!;
+  const content = source.slice(opening.length, -quote!.length);
+  const unescaped = /r/i.test(prefix!)
+    ? content
+    : content.replace(/\\([^])/g, (pair, next: string) => (/["']/.test(next) ? next : pair));
+  return `${prefix!.toLowerCase().replace('u', '')}"${unescaped}"`;
+}
+
+/** Formatters indent a docstring, trim its lines, and may move its closing quotes. */
+function docstringKeys(source: string): (string | undefined)[] {
+  const lines = source
+    .replace(/^\w*("""|''')/, '')
+    .slice(0, -3)
+    .split('\n');
+  return lines.map((line, index) => {
+    const words = line.replace(/[ \t\r]+/g, ' ').replace(/^ | $/g, '');
+    return words || index === 0 ? `"${words}` : undefined;
+  });
+}
+
+function numberKey(source: string, isScript: boolean): string {
+  const lower = source.toLowerCase();
+  if (lower.startsWith('0x')) return lower;
+  const padded = lower
+    .replace(/^\./, '0.')
+    .replace('e+', 'e')
+    .replace(/\.(?!\d)/, '.0');
+  return isScript ? padded.replace(/(\.\d{0,30}?)0+(?!\d)/, '$1').replace(/\.(?!\d)/, '') : padded;
+}

@@ -1,0 +1,148 @@
+// Marks the tokens that a formatter may add or drop: final semicolons, trailing commas and brackets that group nothing.
+import { BEFORE_A_VALUE, PYTHON_KEYWORDS, wordSet, type Language } from './languages';
+import type { Token } from './lexer';
+
+interface Bracket {
+  /** Its place among the tokens. */
+  at: number;
+  /** The lowest precedence of the operators directly inside it. */
+  loosest: number;
+  commas: number;
+  /** The first token of the statement being read. */
+  statement?: string;
+}
+
+const [COMMA, ASSIGNMENT, CONDITION, UNARY, MEMBER, ATOM] = [1, 2, 3, 16, 17, 18];
+
+/** From the loosest up, starting at `ASSIGNMENT`. */
+const ranked = (...ranks: string[]): Map<string, number> =>
+  new Map(ranks.flatMap((rank, index) => rank.split(' ').map((operator): [string, number] => [operator, index + ASSIGNMENT])));
+const ASSIGNMENTS = '= += -= *= /= //= %= **= <<= >>= >>>= &= |= ^= &&= ||= ??= := => -> yield';
+const ARITHMETIC = ['<< >> >>>', '+ -', '* / // % @', '**'];
+const C_OPERATORS = ranked(
+  `${ASSIGNMENTS} ...`,
+  '? :',
+  '|| ??',
+  '&&',
+  '|',
+  '^',
+  '&',
+  '== != === !==',
+  '< > <= >= in instanceof as satisfies',
+  ...ARITHMETIC,
+);
+const PYTHON_OPERATORS = ranked(
+  `${ASSIGNMENTS} lambda as`,
+  'if else :',
+  'or',
+  'and',
+  'not',
+  '== != < > <= >= in is',
+  '|',
+  '^',
+  '&',
+  ...ARITHMETIC,
+);
+const PREFIXES = wordSet('! ~ ++ -- typeof void delete await new');
+const CLOSERS = wordSet(') ] }');
+const OPENERS = wordSet('( [ {');
+/** Without a semicolon before it, such a token would carry on the statement above. */
+const CARRIES_ON = /^(?:[([`/.,?:*+<=-]|&&|\|\||\?\.)$|^[`/]/;
+
+/** `code` is the tokens without comments. */
+export function markOptional(code: Token[], language: Language): void {
+  const open: Bracket[] = [{ at: -1, loosest: ATOM, commas: 0 }];
+  code.forEach((token, at) => {
+    const [bracket, next] = [open.at(-1)!, code[at + 1]];
+    const sign = token.kind === 'sign' ? token.key : '';
+    bracket.statement ??= token.key;
+    if (OPENERS.has(sign)) {
+      open.push({ at, loosest: ATOM, commas: 0 });
+    } else if (CLOSERS.has(sign)) {
+      if (open.length > 1) open.pop();
+      if (sign === '}') open.at(-1)!.statement = undefined;
+      const opener = code[bracket.at];
+      if (sign === ')' && opener?.key === '(' && groupsNothing(code, bracket, at, open.length === 1, language))
+        opener.optional = token.optional = true;
+    } else if (sign === ';') {
+      if (code[bracket.at]?.key !== '(' && isFinalSemicolon(bracket, next, language)) token.optional = true;
+      [bracket.statement, bracket.loosest] = [undefined, 0];
+    } else if (sign === ',') {
+      if (isTrailingComma(code, at, bracket, language)) token.optional = true;
+      [bracket.commas, bracket.loosest] = [bracket.commas + 1, Math.min(bracket.loosest, COMMA)];
+    } else if (token.kind === 'string') {
+      const isKey = next?.key === ':' && ['{', ','].includes(code[at - 1]?.key ?? '');
+      if (language === 'script' && isKey && /^"[\w$]+"$/.test(token.key)) token.key = token.key.slice(1, -1);
+    } else if (code[at - 1]?.key !== '.') {
+      bracket.loosest = Math.min(bracket.loosest, token.key === 'for' ? 0 : (precedenceOf(token.key, language) ?? ATOM));
+    }
+  });
+}
+
+function precedenceOf(key: string, language: Language): number | undefined {
+  return (
+    (language === 'python' ? PYTHON_OPERATORS : C_OPERATORS).get(key) ??
+    (PREFIXES.has(key) && (language !== 'python' || /~|await/.test(key)) ? UNARY : undefined)
+  );
+}
+
+function isFinalSemicolon({ statement = '' }: Bracket, next: Token | undefined, language: Language): boolean {
+  if (language === 'script') return !next || !CARRIES_ON.test(next.key);
+  if (language === 'rust') return next?.key === '}' && ['return', 'break', 'continue'].includes(statement);
+  if (language === 'css') return next?.key === '}';
+  return language === 'python' || language === 'go';
+}
+
+function isTrailingComma(code: Token[], at: number, bracket: Bracket, language: Language): boolean {
+  const [opener, next] = [code[bracket.at]?.key, code[at + 1]?.key ?? ''];
+  if (language === 'json' || code[at - 1]?.key === ',') return false;
+  if (next === '>' || (language === 'rust' && next === '{' && opener !== '(' && opener !== '[')) return true;
+  if (!CLOSERS.has(next)) return false;
+  if (bracket.commas > 0 || (language !== 'python' && language !== 'rust')) return true;
+  // The comma is what makes `(a,)` and `x[a,]` tuples.
+  const isApplied = endsValue(code[bracket.at - 1], language) || code[bracket.at - 1]?.key === 'import';
+  return opener === '{' || (opener === '(') === isApplied;
+}
+
+function endsValue(token: Token | undefined, language: Language): boolean {
+  if (token?.kind === 'word') return !(language === 'python' ? PYTHON_KEYWORDS : BEFORE_A_VALUE).has(token.key);
+  if (token?.kind === 'string') return !token.key.endsWith('${');
+  return (
+    token?.kind === 'sign' && (CLOSERS.has(token.key) || token.key === '?.' || (language === 'rust' && /^[!>]$/.test(token.key)))
+  );
+}
+
+/** Whether what is inside binds more tightly than both neighbours, so that it reads the same without the brackets. */
+function groupsNothing(
+  code: Token[],
+  { at: start, loosest }: Bracket,
+  end: number,
+  isOutermost: boolean,
+  language: Language,
+): boolean {
+  if (language !== 'script' && language !== 'python') return false;
+  const [before, after] = [code[start - 1], code[end + 1]];
+  const isMember = after?.kind === 'sign' && ['.', '?.', '(', '['].includes(after.key);
+  if (end === start + 1) return language === 'python' ? code[start - 2]?.key === 'class' : !isMember && followsNew(code, start);
+  if (endsValue(before, language) || code[start - 2]?.key === '.') return false;
+  if (language === 'python' && before?.key === 'for') return true;
+  // An assignment and the branches of a condition take any expression but a list.
+  const binding = (token: Token | undefined): number => {
+    const precedence =
+      !token || token.kind === 'string' ? 0 : token.key === ',' ? COMMA : (precedenceOf(token.key, language) ?? 0);
+    return precedence === ASSIGNMENT || token?.key === ':' ? COMMA / 2 : precedence;
+  };
+  const opensStatement = code[start - 2]?.kind === 'level' && before?.kind === 'word';
+  const left =
+    opensStatement && before.key !== 'not' && before.key !== 'await' ? 0 : before?.key === '?' ? COMMA : binding(before);
+  const right = isMember ? MEMBER : binding(after);
+  if (loosest <= COMMA) return language === 'python' && loosest === COMMA && isOutermost && Math.max(left, right) < COMMA;
+  const leansRight = loosest <= CONDITION || after?.key === '**';
+  return loosest > left && (leansRight ? loosest > right : loosest >= right);
+}
+
+function followsNew(code: Token[], start: number): boolean {
+  let at = start - 1;
+  while (code[at - 1]?.key === '.') at -= 2;
+  return code[at - 1]?.key === 'new';
+}

@@ -1,0 +1,102 @@
+// Where a text defines and uses names. It goes by keywords and indentation, and knows no grammar.
+import { indentOf, isBlank } from './lines';
+
+interface Scope {
+  indent: number;
+  isClass: boolean;
+  names: Set<string>;
+  parent?: Scope;
+}
+
+export interface Use {
+  name: string;
+  /** From 0. */
+  line: number;
+  /** It follows a dot. */
+  isMember: boolean;
+  /** The text defines it somewhere that this line can see. */
+  isBound: boolean;
+}
+
+export interface Names {
+  /** What other files could use: defined at the top or as a member, and not by an import. */
+  offered: Set<string>;
+  uses: Use[];
+}
+
+const NAME = /(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*/g;
+const STRINGS_AND_COMMENTS = /\bf(?:"[^"]*"|'[^']*')|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:\/\/|# |\/\*|^[ \t]*\* ).*)/g;
+export const IMPORTS = /^[ \t]*(?:import|use|from \S+ import|#include)\b|\brequire\(/;
+const DECLARED =
+  /\b(?:def|class|function\*?|func(?: \([^()]*\))?|fn|let|mut|const|var|val|static|struct|enum|trait|type|interface|mod|define|as|for) +([\w$]+)/g;
+/** Such as `a, b = `, `const { a, b } = ` and `for a, b in`. */
+const UNPACKED = /^[ \t]*(?:(?:const|let|var|for)\b)?([\w$, ()[\]{}:]*[,}\]][\w$, ()[\]{}]*?)(?::?=(?![=>])| in | of )/;
+const ASSIGNED = /^[ \t]*(?:, *)?([\w$.]*\.)?([\w$]+)(?:: [^=]+)? ?:?=(?![=>])/;
+/** A function or method in the manner of C. */
+const SIGNATURE = /(?<![\w$.])(?!(?:if|for|while|switch|catch|with|function)\b)([\w$]+) ?\([^()]*\)[^(){}=;]{0,80}\{/;
+const OPENS_FUNCTION = /\b(?:def|function|func|fn|lambda)\b|=>/;
+const OPENS_CLASS = /\b(?:class|impl|trait|interface|struct|enum|namespace) /;
+/** Longer lines are generated. */
+const MAX_LINE_LENGTH = 1000;
+
+const namesOn = (text: string): string[] => text.match(NAME) ?? [];
+
+export function namesOf(lines: string[]): Names {
+  const top: Scope = { indent: -1, isClass: false, names: new Set() };
+  const [offered, members] = [new Set<string>(), new Set<string>()];
+  const found: (Omit<Use, 'isBound'> & { scope: Scope })[] = [];
+  let scope = top;
+  let list: 'imports' | 'parameters' | undefined;
+  lines.forEach((source, line) => {
+    if (source.length > MAX_LINE_LENGTH) return;
+    const text = source.replace(STRINGS_AND_COMMENTS, (all, skipped?: string) => (skipped ? '""' : all));
+    if (isBlank(text.replaceAll('""', ''))) return;
+    const isCloser = /^[ \t]*[)\]{}]/.test(text);
+    while (indentOf(text) < scope.indent + Number(!isCloser)) scope = scope.parent!;
+    if (isCloser) list = undefined;
+    const isImport = list === 'imports' || IMPORTS.test(text);
+    const [, owner, assigned] = ASSIGNED.exec(text) ?? [];
+    const signature = SIGNATURE.exec(text)?.[1];
+    const defined =
+      list || (isImport && !text.includes('require('))
+        ? namesOn(text)
+        : [
+            ...Array.from(text.matchAll(DECLARED), ([, name]) => name!),
+            ...namesOn(UNPACKED.exec(text)?.[1] ?? ''),
+            ...[owner || text.trimEnd().endsWith(',') ? undefined : assigned, signature].filter((name) => name !== undefined),
+          ];
+    for (const name of defined) (scope.isClass ? members : scope.names).add(name);
+    if (owner) members.add(assigned!);
+    if (!isImport)
+      for (const name of [...(scope === top || scope.isClass ? defined : []), ...(owner ? [assigned!] : [])]) offered.add(name);
+    const opensFunction = !list && (!!signature || OPENS_FUNCTION.test(text));
+    if (opensFunction || OPENS_CLASS.test(text)) {
+      const parameters = opensFunction
+        ? /(?:\(|lambda |[\w$]+ =>).*/.exec(text)?.[0].replace(/\)[^()]*(?:\{|=>).*|=>.*/, '')
+        : '';
+      scope = { indent: indentOf(text), isClass: !opensFunction, names: new Set(namesOn(parameters ?? '')), parent: scope };
+    }
+    if (/[({][ \t\r]*\n$/.test(text) && isImport) list = 'imports';
+    else if (/\b(?:def|function|func|fn) [\w$]+\([ \t\r]*\n$/.test(text)) list = 'parameters';
+    else if (/[)}]/.test(text) && list === 'imports') list = undefined;
+    for (const { 0: name, index } of text.matchAll(NAME)) found.push({ name, line, isMember: text[index - 1] === '.', scope });
+  });
+  const sees = (from: Scope | undefined, name: string): boolean => !!from && (from.names.has(name) || sees(from.parent, name));
+  const uses = found.map(({ scope, ...use }) => ({
+    ...use,
+    isBound: members.has(use.name) || (!use.isMember && sees(scope, use.name)),
+  }));
+  return { offered, uses };
+}
+
+/**
+ * The uses in `merged` that have lost their definition: `user` defined and used the name, and `remover` has no need of it.
+ * A name that `remover` uses without defining it must come from somewhere that this cannot see.
+ */
+export function danglingUses(merged: string[], user: string[], remover: string[]): Use[] {
+  const keyOf = (lines: string[], { name, line }: Use): string => `${name} ${lines[line]!.trim()}`;
+  const wereBound = new Set(namesOf(user).uses.flatMap((use) => (use.isBound ? keyOf(user, use) : [])));
+  const dangling = namesOf(merged).uses.filter((use) => !use.isBound && wereBound.has(keyOf(merged, use)));
+  const foreign = new Set(dangling.length ? namesOf(remover).uses.flatMap(({ name, isBound }) => (isBound ? [] : name)) : []);
+  return dangling.filter(({ name }) => !foreign.has(name));
+}
