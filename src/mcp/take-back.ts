@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import type { Ticket } from '../agents/tickets';
 import { turnsAskedFor } from '../agents/tools';
 import {
   applyPlan,
@@ -11,6 +10,7 @@ import {
   planRestore,
   planToText,
   planUndo,
+  planWaysOut,
   refusalError,
   remainingInWords,
   requestFor,
@@ -19,12 +19,14 @@ import {
   waysOut,
   writesNothing,
   type Plan,
+  type PlannedWay,
   type RestoreRequest,
+  type UndoRequest,
   type WayOut,
   type Workspace,
 } from '../engine';
 import { count } from '../engine/base/words';
-import { belongsTo, findCaller } from './caller';
+import { belongsTo, findCaller, type Caller } from './caller';
 import { turnInput } from './look';
 import { paged, pageInput } from './paging';
 import { pathIn, withWorkspace, type Session } from './session';
@@ -32,7 +34,7 @@ import { pathIn, withWorkspace, type Session } from './session';
 interface Offer {
   root: string;
   plan: Plan;
-  caller?: Ticket;
+  caller?: Caller;
 }
 
 /** Plans wait in memory, so a token works only in the session that was shown its plan. */
@@ -40,7 +42,12 @@ const MAX_OFFERS = 20;
 const filesInput = z.array(z.string().min(1)).min(1).optional().describe('Only these files, folders or globs.');
 const excludeInput = z.array(z.string().min(1)).min(1).optional().describe('All but these files, folders or globs.');
 /** An agent may not overwrite a conflict. */
-const WAYS_OUT: Partial<Record<WayOut, string>> = { skip: 'skipConflicts', cascade: 'cascade' };
+const WAYS_OUT: Partial<Record<WayOut, string>> = {
+  dependents: 'dependents',
+  'skip-hunks': 'skipConflictingHunks',
+  cascade: 'cascade',
+  skip: 'skipConflicts',
+};
 const gitInput = z
   .boolean()
   .optional()
@@ -49,12 +56,18 @@ const planning = { readOnlyHint: true };
 
 export function addTakeBackTools(session: Session): void {
   const offers = new Map<string, Offer>();
-  const offer = async (ws: Workspace, plan: Plan, page?: number, caller?: Ticket): Promise<string> => {
+  const offer = async (
+    ws: Workspace,
+    plan: Plan,
+    page?: number,
+    caller?: Caller,
+    planned: PlannedWay[] = [],
+  ): Promise<string> => {
     const shown = paged([planToText(plan, { hidePrivate: true })], page);
     if (plan.conflicts.length > 0) {
-      const ways = waysOut(plan).flatMap((way) => WAYS_OUT[way] ?? []);
-      const again = ways.length ? `Plan again with ${ways.join(' or ')}, or ask` : 'Ask';
-      return `${shown}\n\nThis plan has conflicts and cannot be applied. ${again} the user.`;
+      const ways = planned.map(({ way, effect }) => `\n  ${WAYS_OUT[way]}: ${effect}`).join('');
+      const again = ways ? `Plan again with one of:${ways}\nOr edit` : 'Edit';
+      return `${shown}\n\nThis plan has conflicts and cannot be applied. ${again} the regions yourself ("-" is today's text, "+" what the turn found), or ask the user.`;
     }
     if (writesNothing(plan) && !plan.complete) return `${shown}\n\n${outcomeInWords(plan)} There is nothing to apply.`;
     if (isEmptyPlan(plan)) return `${shown}\n\nThere is nothing to apply.`;
@@ -84,6 +97,8 @@ export function addTakeBackTools(session: Session): void {
         files: filesInput,
         exclude: excludeInput,
         hunks: z.array(z.string().min(1)).min(1).optional().describe('Only these hunks, by their ids from `show`.'),
+        dependents: z.boolean().optional().describe('Also undo the later hunks that conflict, and no more of their turns.'),
+        skipConflictingHunks: z.boolean().optional().describe('Leave hunks that conflict with later edits, and undo the others.'),
         skipConflicts: z.boolean().optional().describe('Leave files that conflict with later edits as they are.'),
         cascade: z.boolean().optional().describe('Also undo the later turns that conflict.'),
         uncertain: z.boolean().optional().describe("Also take what may not be the turn's. Only where the user allows any turn."),
@@ -97,20 +112,27 @@ export function addTakeBackTools(session: Session): void {
       const turns = await selectTurns(ws, args);
       if (!turns) throw badUsage('Give turns or a conversation.');
       await checkAllowed(ws, { kind: 'undo', turns }, caller);
-      const plan = await planUndo(ws, {
+      const request: UndoRequest = {
         turns,
         step: args.step,
         git: gitAllowed(ws, args.git),
         except: args.exclude?.map((file) => pathIn(ws, file)),
         files: args.files?.map((file) => pathIn(ws, file)),
         hunks: args.hunks && Object.fromEntries(args.hunks.map((id) => [id, true])),
-        ...requestFor({ skip: args.skipConflicts, cascade: args.cascade }),
+        ...requestFor({
+          skip: args.skipConflicts,
+          cascade: args.cascade,
+          dependents: args.dependents,
+          'skip-hunks': args.skipConflictingHunks,
+        }),
         // A change that may be someone else's needs a person's yes, so an agent that is held to its own turns leaves it.
         uncertain: ws.settings.mcpUndo === 'own' ? false : args.uncertain,
-      });
+      };
+      const plan = await planUndo(ws, request);
       // A cascade may have drawn in others' turns.
       await checkAllowed(ws, plan, caller);
-      return offer(ws, plan, args.page, caller);
+      const ways = waysOut(plan).filter((way) => WAYS_OUT[way]);
+      return offer(ws, plan, args.page, caller, await planWaysOut(plan, (more) => planUndo(ws, { ...request, ...more }), ways));
     },
   );
 
@@ -187,7 +209,7 @@ function gitAllowed({ settings }: Workspace, asked: boolean | undefined): boolea
 }
 
 /** An agent approves its own plans, so what it may touch is the person's choice. */
-async function checkAllowed(ws: Workspace, { kind, turns }: Pick<Plan, 'kind' | 'turns'>, caller?: Ticket): Promise<void> {
+async function checkAllowed(ws: Workspace, { kind, turns }: Pick<Plan, 'kind' | 'turns'>, caller?: Caller): Promise<void> {
   const refusal = (message: string, command: string, setting: string): UnturnError =>
     refusalError('declined', message, `Ask the user to run \`unturn ${command}\` or set mcpUndo to "${setting}".`);
   if (kind === 'restore' && ws.settings.mcpUndo !== 'restore')

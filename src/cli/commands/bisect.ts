@@ -3,11 +3,11 @@ import { bisect, inert, type BisectResult } from '../../engine';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { EXIT } from '../failure';
 import { sourceLine } from '../render/diff';
+import { untilStopped } from '../takeback/check';
 import { printToStderr } from '../terminal/output';
 import { showProgress } from '../terminal/progress';
 import { style } from '../terminal/style';
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const OUTPUT_LINES = 12;
 
 export function addBisectCommand(program: Command): void {
@@ -27,22 +27,17 @@ export function addBisectCommand(program: Command): void {
 }
 
 async function run(context: WorkspaceContext, command: string[], options: { verbose?: boolean }): Promise<number> {
-  const stop = new AbortController();
-  const cancel = (): void => stop.abort();
-  for (const signal of STOP_SIGNALS) process.on(signal, cancel);
-  try {
-    const result = await bisect(context.ws, {
+  const result = await untilStopped((signal) =>
+    bisect(context.ws, {
       command,
       cwd: context.folder,
-      signal: stop.signal,
+      signal,
       onProgress: ({ message, done, total }) => (options.verbose ? printToStderr(message) : showProgress(message, done, total)),
       onOutput: options.verbose ? (text) => process.stderr.write(text) : undefined,
-    });
-    context.report(result, () => describe(result));
-    return EXIT.done;
-  } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, cancel);
-  }
+    }),
+  );
+  context.report(result, () => describe(result));
+  return EXIT.done;
 }
 
 function describe({ turn, message, output }: BisectResult): string[] {

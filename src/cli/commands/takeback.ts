@@ -6,7 +6,6 @@ import {
   planRestore,
   planUndo,
   refusalError,
-  requestFor,
   selectTurns,
   type RestoreRequest,
   type UndoRequest,
@@ -14,10 +13,11 @@ import {
 import { conversationOption, fileOption, repeated, stepOption, turnNumber, wholeNumber } from '../arguments';
 import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { planWithGit, withGitFlags } from '../takeback/ask-git';
-import { carryOut, type PlanFlags } from '../takeback/carry-out';
+import { carryOut, chosenWays, type PlanFlags } from '../takeback/carry-out';
 import { listReversible } from '../takeback/operations';
 import { excludeOption, globFrom } from '../takeback/paths';
 import { pick, wholeHunks } from '../takeback/pick';
+import { pickRegions } from '../takeback/pick-regions';
 
 interface TakeBackOptions extends PlanFlags {
   file?: string[];
@@ -45,12 +45,15 @@ export function addTakeBackCommands(program: Command): void {
       ['undo 9 --file tsconfig.json', 'Only what it did to one file'],
       ["undo 9 --exclude '*.test.ts'", 'All but its tests'],
       ['undo 9 --pick', 'Choose hunk by hunk'],
+      ['undo 9 --dependents', 'With the later hunks in its way'],
+      ["undo 9 --check 'npm test'", 'Only if the tests pass without it'],
       ['undo 4..7', 'Turns 4 to 7'],
       ['undo 9 --step 2', 'Only its second tool call'],
       ['undo 4 7 --dry-run', 'See the plan for two turns'],
     ],
   });
   withConflictFlags(withGitFlags(withPlanFlags(withPartFlags(undo))))
+    .option('--dependents', 'on a conflict, undo the later hunks in the way too, and no more of their turns')
     .option('--cascade', 'on a conflict, undo the later turns in the way too')
     .option('--uncertain', "also revert and remove what may not be the turn's")
     .action(inWorkspace((context, turns: string[], options: TakeBackOptions) => replay(context, 'undo', turns, options)));
@@ -104,9 +107,15 @@ export function addTakeBackCommands(program: Command): void {
   withConflictFlags(withGitFlags(withPlanFlags(oops))).action(
     inWorkspace(async (context, flags: PlanFlags & { operation?: number; list?: true }) => {
       if (flags.list) return listReversible(context);
-      return carryOut(context, await planWithGit(context, flags, (git) => planOops(context.ws, { operation: flags.operation, git, ...chosenWays(flags) })), flags);
+      const request = { operation: flags.operation, ...chosenWays(flags) };
+      const plan = await planWithGit(context, flags, (git) => planOops(context.ws, { ...request, git }));
+      return carryOut(context, plan, flags, 1, undefined, (more) => planOops(context.ws, { ...request, ...more }));
     }),
   );
+}
+
+function checkOption(): Option {
+  return new Option('--check <command>', 'first run this shell command on a copy with the plan applied; refuse if it fails');
 }
 
 function outsideOption(): Option {
@@ -121,7 +130,9 @@ function withPartFlags(command: Command): Command {
     .addOption(excludeOption())
     .addOption(outsideOption())
     .option('--hunk <id>', 'only this hunk, by its id in `show` (repeats)', repeated)
-    .option('--pick', 'ask y/n/q for each hunk; reads piped answers too');
+    .option('--pick', 'ask y/n/q for each hunk, then about each conflict; reads piped answers too')
+    .option('--brief', 'write nothing; print it as a task for an agent, with the conflicts')
+    .addOption(checkOption());
 }
 
 export function withPlanFlags(command: Command): Command {
@@ -132,6 +143,12 @@ export function withPlanFlags(command: Command): Command {
 
 export function withConflictFlags(command: Command): Command {
   return command
+    .addOption(
+      new Option('--skip-conflicting-hunks', 'on a conflict, leave that hunk and do the rest').conflicts([
+        'overwrite',
+        'skipConflicts',
+      ]),
+    )
     .option('--force', 'go ahead without asking, leaving conflict markers where needed')
     .addOption(new Option('--overwrite', 'on a conflict, the recorded bytes win').conflicts('skipConflicts'))
     .option('--skip-conflicts', 'on a conflict, leave that file and do the rest');
@@ -140,20 +157,14 @@ export function withConflictFlags(command: Command): Command {
 function withRestoreFlags(command: Command): Command {
   command
     .option('--staged', "put back git's staged state too")
+    .addOption(checkOption())
     .addOption(fileOption())
     .addOption(excludeOption())
     .addOption(outsideOption());
   return withGitFlags(withPlanFlags(command)).option('--force', 'the same as --yes, since a restore has no conflicts');
 }
 
-export function chosenWays({
-  cascade,
-  overwrite,
-  skipConflicts: skip,
-  force: markers,
-}: PlanFlags): ReturnType<typeof requestFor> {
-  return requestFor({ cascade, overwrite, skip, markers });
-}
+export { chosenWays };
 
 function pathsIn(
   context: WorkspaceContext,
@@ -173,7 +184,13 @@ async function replay(
   const turns = await selectTurns(context.ws, { turns: typed, conversation: options.conversation });
   const part = { ...pathsIn(context, options), hunks: wholeHunks(options.hunk) };
   const ways = { ...chosenWays(options), uncertain: options.uncertain, step: options.step };
-  if (!options.pick) return carryOut(context, await planWithGit(context, options, (git) => planFor(context.ws, { turns, git, ...part, ...ways })), options, turns?.length);
+  if (!options.pick) {
+    const request = { turns, ...part, ...ways };
+    const plan = await planWithGit(context, options, (git) => planFor(context.ws, { ...request, git }));
+    return carryOut(context, plan, options, turns?.length, undefined, (more) =>
+      planFor(context.ws, { ...request, turns: turns ?? plan.turns.slice(0, 1), ...more }),
+    );
+  }
 
   if (options.step) throw badUsage('--pick goes through a whole turn, not a step.', 'Leave out one of the two.');
   if (turns && turns.length > 1) throw badUsage('--pick takes one turn at a time.', `Run \`unturn ${kind} N --pick\` for each.`);
@@ -182,7 +199,9 @@ async function replay(
   const [turn] = whole.turns;
   const chosen = turn === undefined ? undefined : await pick(context, kind, turn, part);
   if (!chosen) throw refusalError('nothing-to-do', 'No hunk was chosen, so nothing was written.');
-  return carryOut(context, await planFor(context.ws, { turns: whole.turns, ...chosen, ...ways }), options);
+  const request = { turns: whole.turns, ...chosen, ...ways };
+  const plan = await pickRegions(context, (regions) => planFor(context.ws, { ...request, regions }));
+  return carryOut(context, plan, options, 1, undefined, (more) => planFor(context.ws, { ...request, ...more }));
 }
 
 async function restoreTo(context: WorkspaceContext, target: string, options: TakeBackOptions): Promise<number> {

@@ -56,15 +56,27 @@ export function planJson(plan: Plan): object {
     kind,
     title,
     turns,
-    actions: actions.map(({ path, action, changedSince, renamedFrom, uncertain, close, private: isPrivate }) => ({
+    actions: actions.map(
+      ({ path, action, changedSince, renamedFrom, movedFrom, reformatted, uncertain, close, private: isPrivate }) => ({
+        path,
+        action,
+        changedSince,
+        renamedFrom,
+        movedFrom,
+        reformatted,
+        uncertain,
+        close: isPrivate ? undefined : close,
+      }),
+    ),
+    conflicts: conflicts.map(({ path, turns: inTheWay, reason, regions, private: isPrivate }) => ({
       path,
-      action,
-      changedSince,
-      renamedFrom,
-      uncertain,
-      close: isPrivate ? undefined : close,
+      turns: inTheWay,
+      reason,
+      regions: regions.map(({ line, turns, person, movedTo, wholeFile, current, wanted }) => {
+        return { line, turns, person, movedTo, wholeFile, ...(isPrivate ? {} : { current, wanted }) };
+      }),
     })),
-    conflicts: conflicts.map(({ path, turns: inTheWay, reason }) => ({ path, turns: inTheWay, reason })),
+    drawnIn: plan.drawnIn,
     git: gitItemsOf(plan),
     skipped,
     uncertain,

@@ -1,5 +1,6 @@
 import {
   applyPlan,
+  briefFor,
   commandFor,
   happenedInWords,
   inert,
@@ -7,12 +8,14 @@ import {
   listTurns,
   outcomeInWords,
   planFor,
+  requestFor,
   shellWord,
   writesNothing,
   type Plan,
   type Remaining,
   type Terminal,
   type Turn,
+  type WayRequest,
   type Workspace,
 } from '../../engine';
 import type { WorkspaceContext } from '../command';
@@ -22,7 +25,8 @@ import { planJson, planLines } from '../render/plan';
 import { canAsk, confirm } from '../terminal/ask';
 import { print } from '../terminal/output';
 import { style } from '../terminal/style';
-import { conflictRefusal, refuseIfPointless, unattendedRefusal, type Refusal } from './refusal';
+import { runCheck } from './check';
+import { conflictRefusal, refuseIfPointless, unattendedRefusal, type Refusal, type Replan } from './refusal';
 
 export interface PlanFlags {
   dryRun?: true;
@@ -31,7 +35,11 @@ export interface PlanFlags {
   force?: true;
   overwrite?: true;
   skipConflicts?: true;
+  skipConflictingHunks?: true;
   cascade?: true;
+  dependents?: true;
+  check?: string;
+  brief?: true;
   uncertain?: true;
   git?: boolean;
 }
@@ -53,26 +61,46 @@ export async function carryOut(
   flags: PlanFlags,
   asked = 1,
   companion?: Companion,
+  replan?: Replan,
 ): Promise<number> {
   if (!companion) await refuseIfPointless(context.ws, made);
+  if (flags.brief) return printBrief(context, made);
   const plan = planFor(made, terminalOf(context));
   const agreed = flags.yes ?? flags.force ?? false;
-  const used = [...(flags.cascade ? ['--cascade'] : []), ...(flags.force ? ['--force'] : [])];
   const inVain = !companion && writesNothing(plan) && !plan.complete;
   const empty = !companion && (isEmptyPlan(plan) || inVain);
   const refusal =
-    conflictRefusal(plan, used) ?? (agreed || empty || canAsk(context) ? undefined : unattendedRefusal(plan, asked, !!companion));
-  const json = { ...planJson(plan), ...companion?.json, dryRun: flags.dryRun ?? false, applied: false };
+    (await conflictRefusal(plan, chosenWays(flags), replan)) ??
+    (agreed || empty || canAsk(context) ? undefined : unattendedRefusal(plan, asked, !!companion));
+  const checked = flags.check !== undefined && !refusal && !empty ? await runCheck(context, made, flags.check) : undefined;
+  const json = { ...planJson(plan), ...companion?.json, ...checked?.json, dryRun: flags.dryRun ?? false, applied: false };
   const turns = context.json ? [] : await rowsOf(context.ws, plan);
-  const lines = (): string[] => [...planLines(plan, { whole: flags.dryRun ?? false, turns }), ...(companion?.lines ?? [])];
+  const lines = (): string[] => [
+    ...planLines(plan, { whole: flags.dryRun ?? false, turns }),
+    ...(companion?.lines ?? []),
+    ...(checked?.lines ?? []),
+  ];
 
   if (refusal) {
     const hint = `Run it again with ${refusal.waysForward.map(([flag]) => flag).join(' or ')}.`;
     const error = { kind: 'refused', code: refusal.code, message: refusal.message, hint, paths: refusal.paths };
     const remaining = refusal.code === 'conflict' ? plan.remaining : [unconfirmed(plan, refusal), ...plan.remaining];
-    context.report({ ...json, complete: false, remaining, error }, () => [...lines(), '', ...refusalLines(refusal, flags)], {
-      paged: flags.dryRun,
-    });
+    context.report(
+      { ...json, complete: false, remaining, error, waysOut: refusal.waysForward.map(([flag, effect]) => ({ flag, effect })) },
+      () => [...lines(), '', ...refusalLines(refusal, flags)],
+      {
+        paged: flags.dryRun,
+      },
+    );
+    return EXIT.refused;
+  }
+  if (checked?.failure) {
+    const error = { kind: 'refused', code: 'check-failed', message: checked.failure };
+    const remaining = [{ what: plan.title, reason: checked.failure }, ...plan.remaining];
+    context.report({ ...json, complete: false, remaining, error }, () => [
+      ...lines(),
+      `${style.yellow('refusing:')} ${error.message} Nothing was written.`,
+    ]);
     return EXIT.refused;
   }
   if (inVain) {
@@ -98,6 +126,17 @@ export async function carryOut(
     ...(operation === undefined ? [] : doneLines(plan, operation)),
     ...done.lines,
   ]);
+  return EXIT.done;
+}
+
+export function chosenWays(flags: PlanFlags): WayRequest {
+  const { dependents, cascade, overwrite, skipConflicts: skip, force: markers } = flags;
+  return requestFor({ dependents, cascade, overwrite, skip, markers, 'skip-hunks': flags.skipConflictingHunks });
+}
+
+async function printBrief(context: WorkspaceContext, plan: Plan): Promise<number> {
+  const brief = await briefFor(context.ws, plan);
+  context.report({ ...planJson(plan), applied: false, brief }, () => brief.split('\n').map((line) => sourceLine(line, Infinity)));
   return EXIT.done;
 }
 

@@ -1,16 +1,18 @@
 import {
+  effectOf,
   getTurn,
   isEmptyPlan,
   isUntouched,
   nothingToDo,
-  turnsInTheWayOf,
+  planWaysOut,
   waysOut,
   type ErrorCode,
   type Plan,
   type WayOut,
+  type WayRequest,
   type Workspace,
 } from '../../engine';
-import { count, someOf } from '../../engine/base/words';
+import { count } from '../../engine/base/words';
 
 export interface Refusal {
   code: ErrorCode | 'needs-yes';
@@ -36,24 +38,34 @@ export async function refuseIfPointless(ws: Workspace, plan: Plan): Promise<void
   throw nothingToDo(`${what} is already undone.`, `\`unturn redo ${first}\` brings it back.`);
 }
 
-export function conflictRefusal(plan: Plan, used: string[]): Refusal | undefined {
+const FLAGS: Record<WayOut, string> = {
+  dependents: '--dependents',
+  'skip-hunks': '--skip-conflicting-hunks',
+  cascade: '--cascade',
+  skip: '--skip-conflicts',
+  markers: '--force',
+  overwrite: '--overwrite',
+};
+
+/** The size of these is known only once they are planned, and so is whether they get through. */
+const TRIED_FIRST: WayOut[] = ['dependents', 'skip-hunks', 'cascade'];
+
+export type Replan = (more: WayRequest) => Promise<Plan>;
+
+export async function conflictRefusal(plan: Plan, used: WayRequest, replan?: Replan): Promise<Refusal | undefined> {
   if (!plan.conflicts.length) return undefined;
-  const turns = turnsInTheWayOf(plan);
-  const flags: Record<WayOut, Refusal['waysForward'][number]> = {
-    cascade: ['--cascade', `undo ${turns.length === 1 ? 'turn' : 'turns'} ${someOf(turns.map(String), 8)} too`],
-    skip: [
-      '--skip-conflicts',
-      `leave ${plan.conflicts.length === 1 ? 'that file as it is' : 'those files as they are'}, and do the rest`,
-    ],
-    markers: ['--force', 'write conflict markers, to settle by hand'],
-    overwrite: ['--overwrite', 'let the recorded bytes win over the later edits'],
-  };
-  const ways = waysOut(plan).map((way) => flags[way]);
+  const isUsed = (way: WayOut): boolean => (way === 'dependents' || way === 'cascade' ? !!used[way] : used.onConflict === way);
+  const unused = waysOut(plan).filter((way) => !isUsed(way) && (replan ?? way !== 'dependents'));
+  const toTry = replan ? unused.filter((way) => TRIED_FIRST.includes(way)) : [];
+  const ways = [
+    ...(replan ? await planWaysOut(plan, replan, toTry) : []),
+    ...unused.filter((way) => !toTry.includes(way)).map((way) => ({ way, effect: effectOf(way, plan) })),
+  ];
   return {
     code: 'conflict',
     message: `${count(plan.conflicts.length, 'file')} cannot be merged with what came later.`,
     paths: [],
-    waysForward: ways.filter(([flag]) => !used.includes(flag)),
+    waysForward: ways.map(({ way, effect }) => [FLAGS[way], effect]),
   };
 }
 

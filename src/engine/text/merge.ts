@@ -159,6 +159,15 @@ function changedRanges({ ours, theirs }: Versions, merged: string[]): LineRange[
   return diffItems(sameLines(ours, merged) ? theirs : ours, merged).map(({ bStart, bEnd }) => [bStart, bEnd]);
 }
 
+/** The lines of `after` that differ from `before`, as a plan shows them. */
+export function linesChanged(before: Buffer, after: Buffer): MergeResult['closeLines'] {
+  const lines = splitLines(after);
+  return linesIn(
+    lines,
+    diffItems(splitLines(before), lines).map(({ bStart, bEnd }) => [bStart, bEnd]),
+  );
+}
+
 /** Where nothing is left of a range, the lines on either side of it. */
 function linesIn(lines: string[], ranges: LineRange[]): MergeResult['closeLines'] {
   const places = new Set<number>();

@@ -1,5 +1,5 @@
 // Follows an edit to where its lines have been moved, in the same file or another.
-import { diffItems, placesAfter, type Edit } from './edits';
+import { diffItems, type Edit } from './edits';
 import { alignLines } from './form/align';
 import { convertEol, isBlank, isFiller, usualEol, withFinalEol } from './lines';
 import { IMPORTS } from './names';
@@ -59,14 +59,14 @@ function isEnough(lines: string[], { aStart, aEnd, bStart, bEnd }: Edit): boolea
   return telling.length >= (isReplacement ? 1 : 2) && telling.join('').length >= LEAST_CHARACTERS;
 }
 
-/** `then` is the text before anything could have been moved to it. */
-export function hostOf(path: string, then: string[], lines: string[]): Host {
+/** A line has arrived if none of the `earlier` versions has it in its place. */
+export function hostOf(path: string, lines: string[], earlier: string[][]): Host {
   const arrivals = new Map<string, number[]>();
-  const earlier = placesAfter(diffItems(lines, then), lines.length);
-  const reformatted = new Uint8Array(lines.length);
-  for (const change of alignLines(path, then, lines)) if (change.reformatted) reformatted.fill(1, change.bStart, change.bEnd);
+  const newTo = new Uint8Array(lines.length);
+  for (const { bStart, bEnd, reformatted } of earlier.flatMap((then) => alignLines(path, then, lines)))
+    for (let at = bStart; at < bEnd && !reformatted; at++) newTo[at]!++;
   lines.forEach((line, at) => {
-    if (earlier[at]! >= 0 || reformatted[at] || !isTelling(line)) return;
+    if (newTo[at]! < earlier.length || !isTelling(line)) return;
     const places = arrivals.get(keyOf(line)) ?? [];
     if (places.push(at) === 1) arrivals.set(keyOf(line), places);
   });

@@ -21,6 +21,7 @@ export interface Use {
 export interface Names {
   /** What other files could use: defined at the top or as a member, and not by an import. */
   offered: Set<string>;
+  imported: Set<string>;
   uses: Use[];
 }
 
@@ -43,7 +44,7 @@ const namesOn = (text: string): string[] => text.match(NAME) ?? [];
 
 export function namesOf(lines: string[]): Names {
   const top: Scope = { indent: -1, isClass: false, names: new Set() };
-  const [offered, members] = [new Set<string>(), new Set<string>()];
+  const [offered, imported, members] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const found: (Omit<Use, 'isBound'> & { scope: Scope })[] = [];
   let scope = top;
   let list: 'imports' | 'parameters' | undefined;
@@ -66,6 +67,7 @@ export function namesOf(lines: string[]): Names {
             ...[owner || text.trimEnd().endsWith(',') ? undefined : assigned, signature].filter((name) => name !== undefined),
           ];
     for (const name of defined) (scope.isClass ? members : scope.names).add(name);
+    for (const name of isImport ? defined : []) imported.add(name);
     if (owner) members.add(assigned!);
     if (!isImport)
       for (const name of [...(scope === top || scope.isClass ? defined : []), ...(owner ? [assigned!] : [])]) offered.add(name);
@@ -86,7 +88,7 @@ export function namesOf(lines: string[]): Names {
     ...use,
     isBound: members.has(use.name) || (!use.isMember && sees(scope, use.name)),
   }));
-  return { offered, uses };
+  return { offered, imported, uses };
 }
 
 /**

@@ -14,6 +14,7 @@ import { catchUpIn } from '../record/catch-up';
 import { closeDetected } from '../record/detect';
 import { extendOpenTurns } from '../record/extend-turns';
 import { closeTurn } from '../record/lifecycle';
+import { noteMarkers } from '../record/markers';
 import { reconcile, setUndone } from '../record/reconcile';
 import { acceptGitState } from '../record/repositories';
 import { editSnapshot, isBlob, operationRef, writeCommit } from '../store';
@@ -77,6 +78,12 @@ async function recordOperation(tx: Transaction, plan: Plan, actions: Action[]): 
     if (record) subsets.set(record.turn, await undoneAfterChange(tx.ws, record, change));
   }
   const undoneBefore = await setUndone(tx, subsets, plan.effects.noSideEffects);
+  const mayHoldMarkers = plan.actions.filter(({ action }) => action === 'markers' || plan.kind === 'oops');
+  await noteMarkers(
+    tx,
+    mayHoldMarkers.map(({ path }) => path),
+    plan.turns,
+  );
   const operation: Operation = { id, kind: plan.kind, title: plan.title, turns: plan.turns, at, files: plan.actions.length };
   const meta: OperationMeta = {
     kind: 'operation',

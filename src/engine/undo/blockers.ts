@@ -1,17 +1,16 @@
-// Which later turns are in the way of a conflict.
-import { changeAt } from '../model/changes';
+// Who is in the way of a conflict.
 import { textsOf } from '../model/entries';
 import { versionOf } from '../model/hunks';
-import type { TurnRecord } from '../model/state';
-import { subsetOf } from '../model/subsets';
 import type { Workspace } from '../model/workspace';
 import { sameEntry, type Entry } from '../store';
-import { merge } from '../text';
-import type { Conflict } from './plan';
+import { countLines } from '../text/hunks';
+import { merge } from '../text/merge';
+import { touchFinder, type LaterChange, type Touches } from './later-changes';
+import type { Conflict, Region } from './plan';
 
+/** What is left of a later turn's change: from `found` to `left`. */
 interface Later {
   turn: number;
-  /** What is left of its change: from `found` to `left`. */
   found?: Entry;
   left?: Entry;
 }
@@ -37,41 +36,50 @@ async function tryMerge(
   return merged && merged.kind !== 'conflict' ? { text: merged.bytes } : 'conflict';
 }
 
-/** Newest first, following the file back through renames. */
-async function laterChanges(ws: Workspace, conflict: Conflict, turns: TurnRecord[]): Promise<Later[]> {
-  const found: Later[] = [];
-  let path = conflict.path;
-  for (const record of turns.toReversed()) {
-    if (record.undone === 'all') continue;
-    const change = await changeAt(ws, record, path);
-    const subset = change && subsetOf(record.undone, change.path);
-    if (!change || subset === true) continue;
-    const left = change.path === path ? (await versionOf(ws, record.turn, change, subset)).entry : undefined;
-    found.push({ turn: record.turn, found: change.before, left });
-    path = change.from ?? path;
-  }
-  return found;
-}
-
-/** The fewest of `turns` whose undo clears the conflict. Where none would, those that wrote over the same lines. */
-export async function turnsInTheWay(ws: Workspace, conflict: Conflict, turns: TurnRecord[]): Promise<number[]> {
-  const later = await laterChanges(ws, conflict, turns);
-  const conflictsOn = async (entry: Entry | undefined): Promise<boolean> =>
-    (await tryMerge(ws, conflict.path, { entry }, conflict.base, conflict.wanted)) === 'conflict';
+/** The fewest turns whose undo clears the conflict. Nothing where none would, or where there are too many to try. */
+async function fewestThatClear(ws: Workspace, conflict: Conflict, changes: LaterChange[]): Promise<number[] | undefined> {
+  if (!changes.length || changes.length > MOST_EXAMINED) return undefined;
+  const later: Later[] = [];
+  for (const {
+    record: { turn },
+    change,
+    undone,
+    endsHere,
+  } of changes)
+    later.push({ turn, found: change.before, left: endsHere ? (await versionOf(ws, turn, change, undone)).entry : undefined });
   const clears = async (undone: Later[]): Promise<boolean> => {
     let trial: Trial = { entry: conflict.current };
     for (const { found, left } of undone) trial = await tryMerge(ws, conflict.path, trial, left, found);
     return (await tryMerge(ws, conflict.path, trial, conflict.base, conflict.wanted)) !== 'conflict';
   };
-  let needed: Later[] = [];
-  if (later.length <= MOST_EXAMINED && (await clears(later))) {
-    needed = later;
-    for (const candidate of later) {
-      const without = needed.filter((other) => other !== candidate);
-      if (without.length && (await clears(without))) needed = without;
-    }
-  } else
-    for (const candidate of later)
-      if ((await conflictsOn(candidate.left)) && !(await conflictsOn(candidate.found))) needed.push(candidate);
-  return needed.map(({ turn }) => turn).sort((a, b) => a - b);
+  if (!(await clears(later))) return undefined;
+  let needed = later;
+  for (const candidate of later) {
+    const without = needed.filter((other) => other !== candidate);
+    if (without.length && (await clears(without))) needed = without;
+  }
+  return needed.map(({ turn }) => turn);
+}
+
+const inOrder = (turns: number[]): number[] => [...new Set(turns)].sort((a, b) => a - b);
+
+/** Fills in everyone in the way, for the conflict and for each of `regions`. */
+export async function findBlockers(ws: Workspace, conflict: Conflict, regions: Region[], later: LaterChange[]): Promise<void> {
+  const needed = await fewestThatClear(ws, conflict, later);
+  const touchesOf = await touchFinder(ws, conflict, later);
+  const turnsOf = ({ hunks }: Touches): number[] => Array.from(hunks.keys(), ({ record }) => record.turn);
+  for (const region of regions) {
+    const [on, beside] = [0, 1].map((reach) => touchesOf(region.base ?? [0, Infinity], reach)) as [Touches, Touches];
+    const isOn = on.outside || on.hunks.size > 0;
+    const touching = isOn ? [...turnsOf(on), ...turnsOf(beside).filter((turn) => needed?.includes(turn))] : turnsOf(beside);
+    const all = later.map(({ record }) => record.turn);
+    region.turns = inOrder(region.wholeFile ? (needed ?? all) : touching.length ? touching : (needed ?? []));
+    // An earlier undo also changes lines between two turns, so only what no turn's undo clears is someone else's.
+    const isOutside = region.wholeFile ? all.length <= MOST_EXAMINED : (isOn ? on : beside).outside;
+    if (!needed && (isOutside || !region.turns.length)) region.person = true;
+  }
+  const texts = await textsOf(ws, conflict.base, conflict.current);
+  const counts = texts && countLines(...texts);
+  conflict.laterLines = counts && counts.added + counts.deleted;
+  conflict.turns = inOrder(needed ?? regions.flatMap(({ turns }) => turns));
 }

@@ -1,10 +1,11 @@
 // The one wording of a plan. The editor, the CLI and MCP only lay it out.
-import { count, inert, turnsInWords } from '../base';
+import { count, inert } from '../base';
 import type { PlanRow, PlanSection, Warning } from '../model/steps/description';
 import { describeSteps } from '../model/steps/kinds';
 import type { Author } from '../model/turn';
 import { happenedInWords } from './outcome';
 import type { Conflict, LeftPath, Plan } from './plan';
+import { byWhom, regionDiff, regionInWords } from './regions';
 
 export interface PlanDescription {
   title: string;
@@ -48,9 +49,27 @@ const COUNTED_AS: Partial<Record<PlanSection['kind'], string>> = {
   remaining: 'to remain',
 };
 const MOST_ROWS = 200;
+const MOST_REGIONS_SHOWN = 10;
+const MOST_LINES_OF_A_SIDE = 8;
 
-export function conflictInWords({ reason, turns }: Conflict): string {
-  return CONFLICTS[reason].replace(/(, and .*)?$/, `${turns.length ? ` by ${turnsInWords(turns)}` : ' outside any turn'}$1`);
+export function conflictInWords({ reason, regions }: Conflict): string {
+  const who = {
+    turns: [...new Set(regions.flatMap(({ turns }) => turns))],
+    person: regions.find(({ person }) => person)?.person,
+  };
+  return CONFLICTS[reason].replace(/(, and .*)?$/, ` ${byWhom(who)}$1`);
+}
+
+function regionLines(conflict: Conflict, hidePrivate: boolean): string[] | undefined {
+  const regions = conflict.regions.filter(({ wholeFile }) => !wholeFile);
+  const lines = regions
+    .slice(0, MOST_REGIONS_SHOWN)
+    .flatMap((region) => [
+      regionInWords(region),
+      ...(hidePrivate && conflict.private ? [] : regionDiff(region, MOST_LINES_OF_A_SIDE)),
+    ]);
+  if (regions.length > MOST_REGIONS_SHOWN) lines.push(`… and ${count(regions.length - MOST_REGIONS_SHOWN, 'more region')}`);
+  return lines.length ? lines : undefined;
 }
 
 /** Nothing would change, neither a file nor the history. */
@@ -72,7 +91,7 @@ export function needsReview(plan: Plan): boolean {
     plan.kind === 'restore' ||
     plan.steps.some(({ kind }) => kind === 'git') ||
     plan.actions.length > 1 ||
-    plan.actions.some((action) => action.close) ||
+    plan.actions.some((action) => action.close || action.action === 'overwrite') ||
     plan.remaining.length + plan.skipped.length + plan.warnings.length > 0
   );
 }
@@ -108,7 +127,11 @@ export function describePlan(plan: Plan, { hidePrivate = false }: { hidePrivate?
     {
       kind: 'conflicts',
       heading: 'Conflicts',
-      rows: plan.conflicts.map((conflict) => ({ path: conflict.path, note: conflictInWords(conflict) })),
+      rows: plan.conflicts.map((conflict) => ({
+        path: conflict.path,
+        note: conflictInWords(conflict),
+        lines: regionLines(conflict, hidePrivate),
+      })),
     },
     ...describeSteps(plan.steps, hidePrivate).sections,
     { kind: 'git-offered', heading: 'Will stay in git, unless asked for', rows: remainingRows(plan, true) },

@@ -1,12 +1,15 @@
 // A plan in the making: the workspace as it would be after the changes decided so far.
 import { ancestorsOf, byPath, childPath, listNames, onDisk, statOf } from '../base';
+import type { History } from '../model/history';
 import { incidentalFolders } from '../model/measure';
 import type { Action, FilesStep } from '../model/steps/files-step';
 import type { Workspace } from '../model/workspace';
+import { catchUp } from '../record/catch-up';
 import { GAP_REASONS } from '../scan/coverage';
-import { isDatabase } from '../scan/names';
+import { hasSecretName, isDatabase } from '../scan/names';
 import { bare, bareFolder, isBlob, lookUp, sameEntry, type Entry, type GapEntry, type Snapshot } from '../store';
-import type { Conflict, UndoRequest } from './plan';
+import type { Conflict, Region, UndoRequest } from './plan';
+import { wholeFileId, wholeFileRegion } from './regions';
 
 const DATABASE_LOG = /(-wal|-shm|-journal|\.wal)$/i;
 const SEVERITY: Action['action'][] = ['restore', 'remove', 'merge', 'overwrite', 'markers'];
@@ -18,6 +21,7 @@ export interface Skip {
   reason: string;
   /** The file to name, and the flags to add, in the command that takes it after all. */
   retry?: { file: string; flags: string[] };
+  region?: string;
   /** Another command that deals with it. */
   command?: string;
   /** It is listed only to say that it is not covered. Nothing is known to have changed there. */
@@ -29,17 +33,34 @@ export class PlanDraft {
   readonly conflicts = new Map<string, Conflict>();
   readonly skipped = new Map<string, Skip>();
   readonly startedAt = Date.now();
-  /** The two ends of each rename, which are written together or not at all. */
+  /** The two ends of each rename, and of each move of some lines. They are written together or not at all. */
   readonly renames: [string, string][] = [];
+  /** The regions that keep today's lines. `file` is the name that the turn has for `path`. */
+  readonly keptRegions: { path: string; file: string; region: Region }[] = [];
+  /** A path stays as it was first found, so that a merge and the check before its write go by the same bytes. */
+  private readonly seen = new Map<string, Entry | undefined>();
+  private whole?: Promise<History>;
 
   constructor(
     readonly ws: Workspace,
-    readonly latest: Snapshot,
-    readonly request: Pick<UndoRequest, 'onConflict' | 'files' | 'databases'>,
+    public latest: Snapshot,
+    readonly request: Pick<UndoRequest, 'onConflict' | 'regions' | 'dependents' | 'files' | 'databases'>,
   ) {}
 
   async onDisk(path: string): Promise<Entry | undefined> {
-    return bare(await lookUp(this.ws.objects, this.latest, path));
+    if (!this.seen.has(path)) this.seen.set(path, bare(await lookUp(this.ws.objects, this.latest, path)));
+    return this.seen.get(path);
+  }
+
+  /** A plan checks only its own files against the disk, until it has to look for something in the others. */
+  async seeWholeDisk(): Promise<History> {
+    const history = await (this.whole ??= catchUp(this.ws, { extent: 'whole', ifDisabled: 'go-on' }));
+    this.latest = history.latest;
+    return history;
+  }
+
+  keepRegions(path: string, file: string, regions: Region[]): void {
+    for (const region of regions) this.keptRegions.push({ path, file, region });
   }
 
   async current(path: string): Promise<Entry | undefined> {
@@ -80,18 +101,30 @@ export class PlanDraft {
     return !!(gap || inUse);
   }
 
-  /** A conflict in an ignored file never blocks the rest, and neither does one that was to be settled but cannot be. */
+  /**
+   * A conflict that was to be settled but cannot be does not block the rest. Nor does one in an ignored file, which a build
+   * may have written, unless it is a secret that someone has made anew.
+   */
   block(conflict: Conflict, file = conflict.path): void {
-    const { onConflict } = this.request;
-    const ignored = [conflict.current, conflict.base, conflict.wanted].some((entry) => isBlob(entry) && entry.ignored);
+    const whole = conflict.regions.find(({ wholeFile }) => wholeFile);
+    const onConflict = whole && this.request.regions?.[whole.id] ? 'skip' : this.request.onConflict;
+    const isRemade = conflict.reason === 'exists' && hasSecretName(conflict.path);
+    const ignored =
+      !isRemade && [conflict.current, conflict.base, conflict.wanted].some((entry) => isBlob(entry) && entry.ignored);
     const reasons = {
+      'skip-hunks': 'it conflicts with later changes',
       markers: 'it conflicts, and cannot hold markers',
       overwrite: "a folder or file that is not the turn's is in its way",
       skip: 'it conflicts with later changes',
     };
     const reason = onConflict ? reasons[onConflict] : ignored && 'an ignored file that changed since';
     const retry = onConflict === 'overwrite' || !canOverwrite(conflict) ? undefined : { file, flags: ['--overwrite'] };
-    if (reason) this.skipped.set(conflict.path, { reason, retry });
+    if (reason)
+      this.skipped.set(conflict.path, {
+        reason,
+        retry,
+        region: retry && wholeFileId(conflict.path, conflict.current, conflict.wanted),
+      });
     else this.conflicts.set(conflict.path, conflict);
   }
 
@@ -102,7 +135,7 @@ export class PlanDraft {
     this.dropBlocked();
     do {
       for (const action of deepestFirst())
-        if (action.expected?.kind === 'folder' && action.result?.kind !== 'folder') this.keepIfFilled(action);
+        if (action.expected?.kind === 'folder' && action.result?.kind !== 'folder') await this.keepIfFilled(action);
       for (const action of deepestFirst().reverse()) if (action.result) await this.provideParents(action);
     } while (this.dropBlocked());
     const all = deepestFirst().reverse();
@@ -123,7 +156,7 @@ export class PlanDraft {
       for (const [from, to] of this.renames) {
         if (this.isBlocked(from) === this.isBlocked(to)) continue;
         const [blocked, other] = this.isBlocked(from) ? [from, to] : [to, from];
-        this.skipped.set(other, { reason: `it is renamed to or from ${blocked}, which stays as it is` });
+        this.skipped.set(other, { reason: `it was renamed or moved to or from ${blocked}, which stays as it is` });
         spreading = true;
       }
     }
@@ -136,12 +169,17 @@ export class PlanDraft {
   }
 
   /** A folder goes only with all that is in it. The disk is asked, since it knows of `.git` and of gaps too. */
-  private keepIfFilled({ path, expected, result }: Action): void {
+  private async keepIfFilled({ path, expected, result }: Action): Promise<void> {
     const folder = onDisk(this.ws.root, path);
     const goes = (name: string): boolean => this.actions.get(childPath(path, name))?.action === 'remove';
     if (!statOf(folder) || listNames(folder).every(goes)) return;
     this.actions.delete(path);
-    if (result) this.block({ path, turns: [], reason: 'kind', current: expected, wanted: result });
+    if (result) await this.blockByKind(path, expected, result);
+  }
+
+  private async blockByKind(path: string, current: Entry | undefined, wanted: Entry | undefined): Promise<void> {
+    const region = await wholeFileRegion(this.ws, path, current, wanted);
+    this.block({ path, turns: [], reason: 'kind', regions: [{ ...region, choices: ['keep'] }], current, wanted });
   }
 
   private async provideParents({ path, result }: Action): Promise<void> {
@@ -150,7 +188,7 @@ export class PlanDraft {
       if (entry?.kind === 'folder') continue;
       if (entry) {
         this.actions.delete(path);
-        return this.block({ path, turns: [], reason: 'kind', wanted: result });
+        return this.blockByKind(path, undefined, result);
       }
       if ((await this.onDisk(folder))?.kind === 'folder') this.actions.delete(folder);
       else await this.put(folder, bareFolder());

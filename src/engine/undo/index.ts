@@ -1,4 +1,5 @@
 export { applyPlan } from './apply';
+export { briefFor } from './brief';
 export * from './describe';
 export * from './outcome';
 export { isGlob, pathMatcher } from './path-names';
@@ -6,6 +7,7 @@ export type * from './plan';
 export { planOops, type OopsRequest } from './plan-oops';
 export { planRestore } from './plan-restore';
 export { planRedo, planUndo } from './plan-undo';
+export { regionDiff, regionInWords } from './regions';
 export { setKept } from './selection';
 export * from './ways-out';
 export { gitItemsOf, type GitRequest } from './plan-git';

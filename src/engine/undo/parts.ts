@@ -12,19 +12,24 @@ import { subsetOf, SURE_PART, type FileSubset } from '../model/subsets';
 import type { Change } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { undoneAfterWrite } from '../record/reconcile';
+import { isBlob } from '../store';
+import { Dependents } from './dependents';
 import { spareUncertain } from './doubts';
 import type { PlanDraft } from './draft';
 import { mergeCost, mergeIntoDraft, type FileMerge } from './merge-file';
 import { findMoved, startOf, type Moved } from './moved';
+import { hostFinder } from './moved-code';
 import type { UndoRequest } from './plan';
 import { renameFinder } from './renames';
 import { Selector, type Selected } from './selection';
+import { withWayAround } from './way-around';
 
 export type Direction = 'undo' | 'redo';
 
 /** One turn's part in a plan. */
 export interface Part {
   record: TurnRecord;
+  direction: Direction;
   /** Set where `named` and `selected` are one step's changes. */
   step?: number;
   own: StoredChange[];
@@ -91,7 +96,7 @@ async function partOf(
   const folders = allChanges(own)
     .filter(incidentalFolders(own))
     .filter(({ path }) => above.has(path));
-  return { record, step, own, changes, named, selected, spared, moved, folders, drafted: new Map() };
+  return { record, direction, step, own, changes, named, selected, spared, moved, folders, drafted: new Map() };
 }
 
 export async function partsOf(
@@ -147,19 +152,19 @@ async function fileMergeOf(
 }
 
 /** Where turns ran side by side, their numbers do not say who wrote a file last. Those that suit it better than `own` go first. */
-async function draftRivals(draft: PlanDraft, own: FileMerge, rivals: [Part, Selected][], direction: Direction): Promise<void> {
+async function draftRivals(draft: PlanDraft, own: FileMerge, rivals: [Part, Selected][], dependents: Dependents): Promise<void> {
   for (;;) {
     const waiting = rivals.filter(([part, item]) => !part.drafted.has(item));
     if (!waiting.length) return;
     let best: { cost: number; next?: [Part, Selected, FileMerge] } = { cost: await mergeCost(draft, own) };
     for (const [part, item] of waiting) {
-      const rival = await fileMergeOf(draft.ws, part, item, direction);
+      const rival = await fileMergeOf(draft.ws, part, item, part.direction);
       const candidate = await mergeCost(draft, rival);
       if (candidate < best.cost) best = { cost: candidate, next: [part, item, rival] };
     }
     if (!best.next) return;
     const [part, item, rival] = best.next;
-    part.drafted.set(item, await mergeIntoDraft(draft, rival));
+    part.drafted.set(item, await mergeIntoDraft(draft, withWayAround(draft, dependents, part, item, rival)));
   }
 }
 
@@ -169,17 +174,22 @@ export async function draftPart(
   parts: Part[],
   direction: Direction,
   laterTurns: () => Promise<TurnRecord[]>,
+  dependents: Dependents,
 ): Promise<void> {
   const label = labelOf(part, direction);
-  const findRenamed = renameFinder(draft, direction === 'undo' ? part.record.tip : part.record.before, laterTurns);
+  const { tip, before } = part.record;
+  const findRenamed = renameFinder(draft, direction === 'undo' ? tip : before, laterTurns);
+  const findHosts = hostFinder(draft, direction === 'undo' ? [tip, before] : [before, tip]);
   const rivals = new Map<string, [Part, Selected][]>();
   for (const other of parts.filter((other) => other !== part && overlap(other.record, part.record))) {
     for (const item of other.selected) rivals.set(item.change.path, [...(rivals.get(item.change.path) ?? []), [other, item]]);
   }
   for (const item of part.selected.filter((item) => !part.drafted.has(item))) {
     const own = await fileMergeOf(draft.ws, part, item, direction);
-    await draftRivals(draft, own, rivals.get(item.change.path) ?? [], direction);
-    part.drafted.set(item, await mergeIntoDraft(draft, { ...own, findRenamed: () => findRenamed(own.base.path) }));
+    await draftRivals(draft, own, rivals.get(item.change.path) ?? [], dependents);
+    const isIgnored = [own.base.entry, own.wanted.entry].some((entry) => isBlob(entry) && entry.ignored);
+    const following = { ...own, findRenamed: () => findRenamed(own.base.path), findHosts: isIgnored ? undefined : findHosts };
+    part.drafted.set(item, await mergeIntoDraft(draft, withWayAround(draft, dependents, part, item, following)));
   }
   for (const { path, before, after } of part.folders) {
     const [base, wanted] = direction === 'undo' ? [after, before] : [before, after];

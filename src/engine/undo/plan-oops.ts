@@ -18,7 +18,7 @@ import { aboutRunning, catchUpFor, finishPlan, type Retry } from './planning';
 import { renameFinder } from './renames';
 import { aboutRewind } from './rewind-warning';
 
-export interface OopsRequest extends Pick<UndoRequest, 'onConflict' | 'git'>, Pick<Selection, 'except'> {
+export interface OopsRequest extends Pick<UndoRequest, 'onConflict' | 'regions' | 'git'>, Pick<Selection, 'except'> {
   /** Default: the latest undo, redo or restore that has not been reversed. */
   operation?: number;
 }
@@ -41,7 +41,11 @@ export async function planOops(ws: Workspace, request: OopsRequest = {}): Promis
     files.map(({ path }) => path),
   );
 
-  const draft = new PlanDraft(ws, history.latest, { onConflict: request.onConflict, files: differences.map(({ path }) => path) });
+  const draft = new PlanDraft(ws, history.latest, {
+    onConflict: request.onConflict,
+    regions: request.regions,
+    files: differences.map(({ path }) => path),
+  });
   const findRenamed = renameFinder(draft, operation.commit, async () => []);
   const excepted = new Set(request.except);
   for (const { path, before: wanted, after: base } of differences.filter(({ path }) => !excepted.has(path))) {
@@ -50,6 +54,7 @@ export async function planOops(ws: Workspace, request: OopsRequest = {}): Promis
       wanted: { path, entry: wanted },
       label: `before the ${operation.kind}`,
       findRenamed: () => findRenamed(path),
+      takesMarkersBack: true,
     });
   }
   const undoing = Object.values(STEP_KINDS).map(async (kind) => kind.planOops?.(ws, history, after.meta, safety));

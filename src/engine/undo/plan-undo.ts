@@ -12,12 +12,13 @@ import type { Change } from '../model/turn';
 import { besideOf } from '../model/work';
 import type { Workspace } from '../model/workspace';
 import { RECENT_TURNS } from '../record/reconcile';
-import { turnsInTheWay } from './blockers';
 import { aboutPassedOver, defaultForRedo, defaultsForUndo } from './defaults';
+import { Dependents, drawnInOf } from './dependents';
 import { doubtInWords } from './doubts';
 import { PlanDraft } from './draft';
 import { draftGitsFiles } from './git-files';
 import { addGitEffects, countGitsFiles, planGitOfTurns } from './git-of-plans';
+import { aboutLostNames } from './lost-names';
 import { leaveMoved } from './moved';
 import { draftPart, overlap, partsOf, subsetsAfter, type Direction, type Part } from './parts';
 import { pathMatcher } from './path-names';
@@ -68,21 +69,15 @@ async function planTurns(
     );
   const draft = new PlanDraft(ws, history.latest, request);
   const git = await planGitOfTurns(ws, history, parts, direction, request);
+  const turnsAfter = (own: TurnRecord): Promise<TurnRecord[]> =>
+    unplanned((record) => record.turn > own.turn || overlap(record, own));
+  const dependents = new Dependents(draft, turnsAfter, request.uncertain === true);
   const withUncaptured = new Set<number>();
   for (const part of parts) {
-    const known = new Set(draft.conflicts.keys());
     const isLater = ({ turn }: TurnRecord): boolean => turn > part.record.turn;
     if (git.movesHead) await draftGitsFiles(draft, part, direction, request);
-    await draftPart(draft, part, parts, direction, () => unplanned(isLater));
+    await draftPart(draft, part, parts, direction, () => unplanned(isLater), dependents);
     if (direction === 'undo' && (await skipUncaptured(draft, history, part, request))) withUncaptured.add(part.record.turn);
-    for (const conflict of draft.conflicts.values()) {
-      if (known.has(conflict.path)) continue;
-      conflict.turns = await turnsInTheWay(
-        ws,
-        conflict,
-        await unplanned((record) => isLater(record) || overlap(record, part.record)),
-      );
-    }
   }
   const inTheWay = [...draft.conflicts.values()].flatMap((conflict) => conflict.turns);
   if (request.cascade && direction === 'undo' && inTheWay.length)
@@ -108,6 +103,8 @@ async function planTurns(
     }),
     warnings: [
       ...aboutRunning(history, planned),
+      ...(await aboutLostNames(draft, history, direction === 'undo' ? records[0]!.tip : records[0]!.before)),
+      ...aboutOldMarkers(records),
       ...aboutBranch(history, git.movesHead ? [] : records),
       ...git.warnings,
       ...leaveMoved(
@@ -134,8 +131,40 @@ async function planTurns(
   }
   addGitEffects(plan, git, parts, request);
   countGitsFiles(plan, git);
+  await addDrawnIn(
+    ws,
+    plan,
+    dependents,
+    parts.filter(({ record }) => !turns.includes(record.turn)),
+  );
   if (direction === 'undo' && plan.actions.length) Object.assign(plan.effects.undone, await staysUndone(history, plan));
   return plan;
+}
+
+function aboutOldMarkers(records: TurnRecord[]): Warning[] {
+  return records.flatMap(({ markers = [] }) =>
+    markers.map((path): Warning => ({
+      kind: 'markers',
+      remains: path,
+      message: `${path} still holds conflict markers, to be settled by hand.`,
+    })),
+  );
+}
+
+/** Accounts for the later work that goes with the plan: the dependents, and the parts that a cascade added. */
+async function addDrawnIn(ws: Workspace, plan: Plan, dependents: Dependents, cascaded: Part[]): Promise<void> {
+  const { records, undone, drawnIn } = await dependents.outcome();
+  plan.drawnIn =
+    drawnIn ??
+    (await drawnInOf(
+      ws,
+      cascaded.flatMap(({ record, selected }) => selected.map((item) => ({ record, ...item }))),
+    ));
+  if (!drawnIn) return;
+  plan.title += `, with what depends on it in ${turnsInWords(drawnIn.turns)}`;
+  plan.turns = [...plan.turns, ...drawnIn.turns].sort((a, b) => a - b);
+  plan.effects.closes.push(...records.filter(({ state }) => state === 'open').map(({ turn }) => turn));
+  Object.assign(plan.effects.undone, undone);
 }
 
 function titleOf(direction: Direction, parts: Part[], { files, hunks, except, step }: UndoRequest): string {

@@ -5,6 +5,7 @@ import type { PlanStep } from '../model/steps/kinds';
 import type { Author, Point } from '../model/turn';
 import type { Entry } from '../store';
 import type { HunkSubset } from '../text';
+import type { LineRange } from '../text/types';
 import type { GitRequest } from './plan-git';
 import type { SubsetChange } from './subset-change';
 
@@ -23,7 +24,11 @@ export interface UndoRequest extends Selection {
   /** Only what this step of the one turn did. */
   step?: number;
   /** Without one, a conflict blocks the plan. */
-  onConflict?: 'markers' | 'overwrite' | 'skip';
+  onConflict?: 'markers' | 'overwrite' | 'skip' | 'skip-hunks';
+  /** Answers for single regions, by their ids. They outrank the ways out that are asked for. */
+  regions?: Record<string, RegionChoice>;
+  /** Undo the later hunks in the way too. */
+  dependents?: boolean;
   /** Undo the later turns in the way too. */
   cascade?: boolean;
   /** Also take what may not be the turn's: all of it, or these files. Hunks that are named count as asked for, unless it is false. */
@@ -42,11 +47,55 @@ export interface RestoreRequest extends Pick<UndoRequest, 'files' | 'except' | '
   git?: GitRequest;
 }
 
+/** Today's lines stay; the recorded lines win; both are written, with markers; the later hunks are undone too. */
+export type RegionChoice = 'keep' | 'take' | 'markers' | 'dependents';
+
+export interface Place {
+  path: string;
+  /** From 1. */
+  line: number;
+}
+
+/** One place in a file that cannot be merged. */
+export interface Region {
+  id: string;
+  /** In today's file, from 1. */
+  line: number;
+  /** Today's lines, and those that the plan wants there. Very long ones are cut short. */
+  current: string[];
+  wanted: string[];
+  /** The later turns that changed these lines. */
+  turns: number[];
+  /** They were also changed outside any turn, as by the person. */
+  person?: true;
+  /** Where the lines have gone, if they were changed there or fit more than one place. */
+  movedTo?: Place[];
+  /** The file was deleted or replaced, or is not text. */
+  wholeFile?: true;
+  /** Its lines in the conflict's base, unless it is the whole file. */
+  base?: LineRange;
+  /** The answers that it can take. */
+  choices: RegionChoice[];
+}
+
+/** The later work that `dependents` or `cascade` takes with a plan. `lines` counts added and removed ones. */
+export interface DrawnIn {
+  turns: number[];
+  files: number;
+  hunks: number;
+  lines: number;
+}
+
 export interface Conflict {
   path: string;
   /** The later turns in the way; empty where the edits are nobody's turn. */
   turns: number[];
   reason: 'overlap' | 'binary' | 'deleted' | 'edited' | 'exists' | 'kind';
+  /** At least one. */
+  regions: Region[];
+  /** How many lines were added and removed since the base. */
+  laterLines?: number;
+  private?: true;
   /** For a merge view: what the turn left, what is there now, and what undo wants. */
   base?: Entry;
   current?: Entry;
@@ -57,6 +106,8 @@ export interface Conflict {
 export interface LeftPath {
   path: string;
   reason: string;
+  /** For a skipped conflict: the id of a region whose answer `take` writes the file after all. */
+  region?: string;
   /** A shell command that takes it after all. */
   command?: string;
 }
@@ -81,6 +132,7 @@ export interface Plan {
   actions: Action[];
   /** While there is any, the plan cannot be applied. */
   conflicts: Conflict[];
+  drawnIn?: DrawnIn;
   skipped: LeftPath[];
   /** Changes, or parts of them, that may not be the turn's, and stay unless they are asked for. */
   uncertain: (LeftPath & { turn: number })[];

@@ -12,6 +12,7 @@ import { lookUp } from '../store';
 import { conflictInWords } from './describe';
 import type { PlanDraft } from './draft';
 import type { Plan, Remaining } from './plan';
+import { regionInWords } from './regions';
 
 /** A plan is checked against the disk even where recording is off. */
 export function catchUpToPlan(ws: Workspace, extent: string[] | 'whole'): Promise<History> {
@@ -40,13 +41,14 @@ export async function finishPlan(draft: PlanDraft, history: History, retry: Retr
   const isPrivate = await privacy(draft.ws, history);
   for (const action of files.actions)
     if (isPrivate(action.path) || (action.renamedFrom && isPrivate(action.renamedFrom))) action.private = true;
+  for (const conflict of conflicts) if (isPrivate(conflict.path)) conflict.private = true;
   // Merged files wait in the store, so that the plan can be applied by another process.
   await draft.ws.objects.flush();
-  const skipped = Array.from(draft.skipped, ([path, { reason, retry: again, command }]) => {
-    return { path, reason, command: again ? retry(again.file, again.flags) : command };
+  const skipped = Array.from(draft.skipped, ([path, { reason, retry: again, command, region }]) => {
+    return { path, reason, region, command: again ? retry(again.file, again.flags) : command };
   }).sort(byPath);
   const uncertain = rest.uncertain ?? [];
-  const warnings = [...rest.warnings, ...describeSteps(steps).warnings];
+  const warnings = [...rest.warnings, ...aboutKeptRegions(draft, retry), ...describeSteps(steps).warnings];
   const remaining: Remaining[] = [
     ...conflicts.map((conflict) => ({ what: conflict.path, reason: conflictInWords(conflict) })),
     ...[...uncertain, ...skipped.filter(({ path }) => !draft.skipped.get(path)?.unchanged)].map(({ path, reason, command }) => ({
@@ -68,6 +70,17 @@ export async function finishPlan(draft: PlanDraft, history: History, retry: Retr
     complete: !remaining.length,
     madeAt: draft.startedAt,
   };
+}
+
+function aboutKeptRegions(draft: PlanDraft, retry: Retry): Warning[] {
+  return draft.keptRegions
+    .filter(({ path }) => !draft.isBlocked(path))
+    .map(({ path, file, region }) => ({
+      kind: 'region-kept',
+      remains: `${path}:${region.line}`,
+      message: regionInWords(region),
+      command: region.choices.includes('dependents') ? retry(file, ['--dependents']) : undefined,
+    }));
 }
 
 /** `turns`: the open turns that count; by default all of them. */

@@ -3,7 +3,7 @@
 export interface PlanRow {
   path: string;
   note?: string;
-  /** The resulting lines of a close merge. */
+  /** The resulting lines of a close merge, or a conflict's regions. */
   lines?: string[];
   /** For what stays: a shell command that takes it after all. */
   command?: string;
@@ -46,6 +46,7 @@ export interface Warning {
     | 'passed-over'
     | 'reaches-back'
     | 'lost-name'
+    | 'region-kept'
     | 'chat'
     | 'database'
     | 'effect'

@@ -1,4 +1,4 @@
-import { nameOf } from '../../base';
+import { count, nameOf } from '../../base';
 import type { PlanRow, StepDescription, Warning } from './description';
 import type { Action, FilesStep } from './files-step';
 
@@ -23,6 +23,8 @@ const INSTALL_COMMANDS = new Map(
     'go.sum': 'go mod download',
   }),
 );
+
+const MOST_LINES = 40;
 
 function aboutActions(actions: Action[]): Warning[] {
   const warnings: Warning[] = actions.flatMap(({ path, result }) => {
@@ -53,12 +55,16 @@ function actionRow(action: Action, hidePrivate: boolean): PlanRow {
     modeOnly && `mode ${result.mode.toString(8)}`,
     action.action === 'markers' && 'with conflict markers',
     action.action === 'overwrite' && 'later changes will be overwritten',
-    action.close && 'close merge',
+    action.close && (action.reformatted ? 'through a change of formatting' : !action.movedFrom && 'close merge'),
+    action.movedFrom &&
+      (action.movedFrom === path ? 'its lines were moved' : `its lines were moved here from ${action.movedFrom}`),
     action.renamedFrom && `renamed from ${action.renamedFrom}`,
     action.notByTurns && 'has changes that no turn made',
     action.uncertain && (expected ? "may be someone else's" : 'someone else may have deleted it'),
   ].filter(Boolean);
   const lines = hidePrivate && action.private ? undefined : action.close?.map(({ line, text }) => `${line}: ${text}`);
+  if (lines && lines.length > MOST_LINES)
+    lines.splice(MOST_LINES, Infinity, `… and ${count(lines.length - MOST_LINES, 'more line')}`);
   return { path, note: notes.join('; ') || undefined, lines };
 }
 

@@ -26,9 +26,10 @@ export function blocksOf(a: Reading, b: Reading): Block[] {
   };
   let reached = { i: 0, j: 0, aEnd: 0, bEnd: 0 };
   const addBlank = (i: number, j: number): void => {
+    if (reached.i !== i || reached.j !== j) return;
     const gap = { aStart: reached.aEnd, aEnd: lineOf(a, i), bStart: reached.bEnd, bEnd: lineOf(b, j) };
-    if (reached.i === i && reached.j === j && (gap.aStart < gap.aEnd || gap.bStart < gap.bEnd))
-      blocks.push({ ...gap, blank: true });
+    const lines = [...a.lines.slice(gap.aStart, gap.aEnd), ...b.lines.slice(gap.bStart, gap.bEnd)];
+    if (lines.length && lines.every(isBlank)) blocks.push({ ...gap, blank: true });
   };
   for (let i = 0; i < matches.length;) {
     const j = matches[i]!;

@@ -49,11 +49,10 @@ export function reform(path: string, versions: Versions): Reformed | undefined {
   const ours = base && readingOf(path, versions.ours);
   if (!base || !ours) return undefined;
   const blocks = blocksOf(base, ours);
-  const changed = blocks.filter(
+  const isReformatted = blocks.some(
     ({ aStart, aEnd, bStart, bEnd }) => !sameLines(base.lines.slice(aStart, aEnd), ours.lines.slice(bStart, bEnd)),
   );
-  // A single blank line is more likely someone's edit.
-  const theirs = (changed.length > 1 || (changed[0] && !changed[0].blank)) && readingOf(path, versions.theirs);
+  const theirs = isReformatted && readingOf(path, versions.theirs);
   if (!theirs) return undefined;
   const texts = { base, ours, theirs, blocks, units: unitsOf(blocks, base.lines.length) };
   const edits = diffItems(base.lines, theirs.lines);
