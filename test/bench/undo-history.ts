@@ -56,12 +56,8 @@ export function sampleHistory(clone: Clone, samples: number, seed: string) {
       .update(seed + commits[at])
       .digest('hex'),
   }));
-  const chosen = ranked
-    .sort((a, b) => (a.rank < b.rank ? -1 : 1))
-    .slice(0, samples)
-    .map(({ at }) => at);
-  const mayRename = [...log.keys()].filter((at) => / D\t/.test(log[at]) && / A\t/.test(log[at]));
-  return { commits, sampled: chosen.sort((a, b) => a - b), mayRename };
+  const order = ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1)).map(({ at }) => at);
+  return { commits, ranked: order, sampled: order.slice(0, samples).sort((a, b) => a - b) };
 }
 
 export interface Rivals {
