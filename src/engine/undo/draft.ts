@@ -6,12 +6,12 @@ import type { Action, FilesStep } from '../model/steps/files-step';
 import type { Workspace } from '../model/workspace';
 import { catchUp } from '../record/catch-up';
 import { GAP_REASONS } from '../scan/coverage';
-import { hasSecretName, isDatabase } from '../scan/names';
+import { hasSecretName } from '../scan/names';
 import { bare, bareFolder, isBlob, lookUp, sameEntry, type Entry, type GapEntry, type Snapshot } from '../store';
+import { goesWithDatabase, isChosenSqlite } from './databases';
 import type { Conflict, Region, UndoRequest } from './plan';
 import { wholeFileId, wholeFileRegion } from './regions';
 
-const DATABASE_LOG = /(-wal|-shm|-journal|\.wal)$/i;
 const SEVERITY: Action['action'][] = ['restore', 'remove', 'merge', 'overwrite', 'markers'];
 
 /** Nothing overwrites a folder that holds others' files, or a file that stands where a folder is needed. */
@@ -91,14 +91,8 @@ export class PlanDraft {
   /** Skips a path that must not be written, and says whether it did. */
   skipIfProtected(path: string, current: Entry | undefined, ...others: (Entry | undefined)[]): boolean {
     const gap = [current, ...others].find((entry): entry is GapEntry => entry?.kind === 'gap');
-    // A stale log that comes back beside a newer database is replayed into it.
-    const exists = isDatabase(path) && (current ?? statOf(onDisk(this.ws.root, path.replace(DATABASE_LOG, ''))));
-    const ignored = (current ? [current] : others).some((entry) => isBlob(entry) && entry.ignored);
-    const inUse = exists && ignored && (current || DATABASE_LOG.test(path)) && !this.request.files?.includes(path);
     if (gap) this.skipGap(path, gap);
-    else if (inUse)
-      this.skipped.set(path, { reason: 'an ignored database, which may be in use', retry: { file: path, flags: [] } });
-    return !!(gap || inUse);
+    return !!gap;
   }
 
   /**
@@ -117,7 +111,9 @@ export class PlanDraft {
       overwrite: "a folder or file that is not the turn's is in its way",
       skip: 'it conflicts with later changes',
     };
-    const reason = onConflict ? reasons[onConflict] : ignored && 'an ignored file that changed since';
+    const reason = onConflict
+      ? reasons[onConflict]
+      : ignored && !isChosenSqlite(this, conflict.path) && 'an ignored file that changed since';
     const retry = onConflict === 'overwrite' || !canOverwrite(conflict) ? undefined : { file, flags: ['--overwrite'] };
     if (reason)
       this.skipped.set(conflict.path, {
@@ -171,7 +167,8 @@ export class PlanDraft {
   /** A folder goes only with all that is in it. The disk is asked, since it knows of `.git` and of gaps too. */
   private async keepIfFilled({ path, expected, result }: Action): Promise<void> {
     const folder = onDisk(this.ws.root, path);
-    const goes = (name: string): boolean => this.actions.get(childPath(path, name))?.action === 'remove';
+    const goes = (name: string): boolean =>
+      this.actions.get(childPath(path, name))?.action === 'remove' || goesWithDatabase(this, childPath(path, name));
     if (!statOf(folder) || listNames(folder).every(goes)) return;
     this.actions.delete(path);
     if (result) await this.blockByKind(path, expected, result);

@@ -11,3 +11,4 @@ export { regionDiff, regionInWords } from './regions';
 export { setKept } from './selection';
 export * from './ways-out';
 export { gitItemsOf, type GitRequest } from './plan-git';
+export { choicesOf } from './plan-outside';

@@ -1,45 +1,23 @@
 // Plans that put the workspace back as it was at one moment. Nothing is merged: what is overwritten waits for an oops.
 import { ancestorsOf, noSuchPath, shellWord } from '../base';
-import { workOf, type ChainMeta } from '../model/chain';
+import type { ChainMeta } from '../model/chain';
 import { readHistory } from '../model/history';
 import { momentAt } from '../model/points';
-import type { TurnRecord } from '../model/state';
 import { planIndexStep } from '../model/steps/index-step';
 import type { TurnSubset } from '../model/turn';
 import type { Workspace } from '../model/workspace';
-import {
-  bare,
-  diffSnapshots,
-  editSnapshot,
-  listGaps,
-  lookUp,
-  readCommitHeader,
-  sameEntry,
-  type PathChange,
-  type Snapshot,
-} from '../store';
+import { bare, diffSnapshots, listGaps, lookUp, readCommitHeader, sameEntry } from '../store';
 import { PlanDraft } from './draft';
 import { addGitEffectsOfRestore, planGitOfRestore } from './git-of-plans';
 import { findMoved, leaveMoved, startOf } from './moved';
 import { flagOthersChanges } from './others-changes';
 import { isGlob, pathMatcher } from './path-names';
 import type { Plan, RestoreRequest } from './plan';
+import { planBeyond } from './plan-outside';
 import { aboutBranch, aboutRunning, catchUpToPlan, finishPlan } from './planning';
+import { withNamedPaths } from './restore-named';
 import { undoneAfterRestore } from './restore-undone';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
-
-/** An edits-only snapshot knows a file only from its first edit on. What that edit found is the best word on the time before. */
-async function withLaterKnowledge(ws: Workspace, snapshot: Snapshot, later: TurnRecord[]): Promise<Snapshot> {
-  const edits = new Map<string, PathChange['before']>();
-  for (const record of snapshot.extras ? later : []) {
-    for (const { path, before } of (await workOf(ws.objects, record.tip)).changes) {
-      const entry = await lookUp(ws.objects, snapshot, path);
-      const inNewFolder = ancestorsOf(path).some((folder) => edits.has(folder) && !edits.get(folder));
-      if (entry?.kind === 'gap' && entry.reason === 'edits-only' && !edits.has(path) && !inNewFolder) edits.set(path, before);
-    }
-  }
-  return edits.size ? editSnapshot(ws.objects, snapshot, edits) : snapshot;
-}
 
 function pointInWords({ to }: RestoreRequest): string {
   return 'mark' in to
@@ -52,17 +30,16 @@ function pointInWords({ to }: RestoreRequest): string {
 export async function planRestore(ws: Workspace, request: RestoreRequest): Promise<Plan> {
   await momentAt(ws.objects, await readHistory(ws), request.to);
   const named = request.files?.length ? request.files : undefined;
-  const history = await catchUpToPlan(
+  const caughtUp = await catchUpToPlan(
     ws,
     named && !named.some(isGlob) && !(await readHistory(ws)).state.open.length ? named : 'whole',
   );
-  const moment = await momentAt(ws.objects, history, request.to);
-  const turns = (await history.ledger.allTurns()).filter((record) => !record.aborted);
+  const moment = await momentAt(ws.objects, caughtUp, request.to);
+  const turns = (await caughtUp.ledger.allTurns()).filter((record) => !record.aborted);
   const later = turns.filter(({ turn }) => turn >= moment.nextTurn);
-  const own = 'turn' in request.to ? await history.ledger.turn(request.to.turn) : undefined;
-  const target = history.state.editsOnly
-    ? await withLaterKnowledge(ws, moment.snapshot, own && 'beforeStep' in request.to ? [own, ...later] : later)
-    : moment.snapshot;
+  const own = 'turn' in request.to ? await caughtUp.ledger.turn(request.to.turn) : undefined;
+  const since = own && 'beforeStep' in request.to ? [own, ...later] : later;
+  const { history, target } = await withNamedPaths(ws, caughtUp, moment.snapshot, since);
 
   for (const path of named?.filter((name) => !isGlob(name)) ?? []) {
     const known = (await lookUp(ws.objects, target, path)) ?? (await lookUp(ws.objects, history.latest, path));
@@ -99,6 +76,13 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
   }
   const sideEffects = firstOfEach(await sideEffectsOf(ws, history, named ? [] : later));
 
+  const beyond = await planBeyond(
+    ws,
+    'undo',
+    named ? [] : later,
+    { ...request, onConflict: 'overwrite' },
+    `unturn restore ${pointInWords(request)}`,
+  );
   await flagOthersChanges(
     draft,
     history,
@@ -119,6 +103,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
     steps: [
       ...(request.staged && !writesIndex ? [await planIndexStep(ws, history, moment.commit, moment.name)] : []),
       ...git.steps,
+      ...beyond.steps,
     ],
     kept: [],
     prompt:
@@ -128,6 +113,7 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
       ...aboutBranch(history, own && !git.movesHead ? [own] : []),
       ...git.warnings,
       ...leaveMoved(draft, moved),
+      ...beyond.warnings,
       ...sideEffects.filter(({ kind }) => kind !== 'staged' || !request.staged),
     ],
     effects: {

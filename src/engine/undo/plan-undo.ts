@@ -23,6 +23,7 @@ import { leaveMoved } from './moved';
 import { draftPart, overlap, partsOf, subsetsAfter, type Direction, type Part } from './parts';
 import { pathMatcher } from './path-names';
 import type { Plan, UndoRequest } from './plan';
+import { addOutsideEffects, planBeyond } from './plan-outside';
 import { aboutBranch, aboutRunning, catchUpFor, catchUpToPlan, finishPlan, type Retry } from './planning';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
 
@@ -86,6 +87,8 @@ async function planTurns(
   const records = parts.map(({ record }) => record).sort((a, b) => a.turn - b.turn);
   const whole = !request.files?.length && !request.hunks && !request.step;
   const sideEffects = await sideEffectsOf(ws, history, direction === 'undo' && whole ? records : []);
+  const again = ['unturn', direction, ...records.map(({ turn }) => turn)].join(' ');
+  const beyond = await planBeyond(ws, direction, whole ? records : [], request, again);
   const retry = retryOf(
     direction,
     records.map(({ turn }) => turn),
@@ -97,7 +100,7 @@ async function planTurns(
     title: titleOf(direction, parts, request),
     turns: records.map(({ turn }) => turn),
     kept: direction === 'undo' ? await othersChangesIn(ws, records, whole ? undefined : named) : [],
-    steps: git.steps,
+    steps: [...git.steps, ...beyond.steps],
     uncertain: Array.from(spared, ([path, { turn, change }]) => {
       return { path, turn, reason: `it may not be the turn's: ${doubtInWords(change)}`, command: retry(path, ['--uncertain']) };
     }),
@@ -112,11 +115,15 @@ async function planTurns(
         parts.flatMap(({ moved }) => moved),
       ),
       ...firstOfEach(sideEffects),
+      ...beyond.warnings,
     ],
     effects: {
       undone: {},
       noSideEffects: Object.fromEntries(
-        Array.from(sideEffects, ([turn, left]) => [turn, !left.length && !withUncaptured.has(turn)]),
+        Array.from(sideEffects, ([turn, left]) => [
+          turn,
+          !left.length && !withUncaptured.has(turn) && !beyond.unfinished.has(turn),
+        ]),
       ),
       closes: records.filter(({ state }) => state === 'open').map(({ turn }) => turn),
     },
@@ -130,6 +137,7 @@ async function planTurns(
       plan.effects.undone[record.turn] = { from: record.undone, to: withFiles(record.undone, changes, files) };
   }
   addGitEffects(plan, git, parts, request);
+  addOutsideEffects(plan, beyond, parts);
   countGitsFiles(plan, git);
   await addDrawnIn(
     ws,

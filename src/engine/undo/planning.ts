@@ -9,6 +9,7 @@ import { describeSteps } from '../model/steps/kinds';
 import type { Workspace } from '../model/workspace';
 import { catchUp } from '../record/catch-up';
 import { lookUp } from '../store';
+import { guardDatabases } from './databases';
 import { conflictInWords } from './describe';
 import type { PlanDraft } from './draft';
 import type { Plan, Remaining } from './plan';
@@ -36,6 +37,7 @@ type Unfinished = Pick<Plan, 'kind' | 'title' | 'turns' | 'kept' | 'warnings' | 
   Partial<Pick<Plan, 'uncertain' | 'steps'>>;
 
 export async function finishPlan(draft: PlanDraft, history: History, retry: Retry, rest: Unfinished): Promise<Plan> {
+  const aboutDatabases = await guardDatabases(draft);
   const { files, conflicts } = await draft.finish();
   const steps = [...(allActions(files).length ? [files] : []), ...(rest.steps ?? [])];
   const isPrivate = await privacy(draft.ws, history);
@@ -48,7 +50,7 @@ export async function finishPlan(draft: PlanDraft, history: History, retry: Retr
     return { path, reason, region, command: again ? retry(again.file, again.flags) : command };
   }).sort(byPath);
   const uncertain = rest.uncertain ?? [];
-  const warnings = [...rest.warnings, ...aboutKeptRegions(draft, retry), ...describeSteps(steps).warnings];
+  const warnings = [...rest.warnings, ...aboutDatabases, ...aboutKeptRegions(draft, retry), ...describeSteps(steps).warnings];
   const remaining: Remaining[] = [
     ...conflicts.map((conflict) => ({ what: conflict.path, reason: conflictInWords(conflict) })),
     ...[...uncertain, ...skipped.filter(({ path }) => !draft.skipped.get(path)?.unchanged)].map(({ path, reason, command }) => ({
