@@ -64,7 +64,9 @@ describe('a token', () => {
     const { box } = history();
     box.sh("sed -i 's/^five$/mine/' a.txt");
     const { call, apply } = await connect(box);
-    expect(await call('undo', { turns: [2] })).not.toContain('token:');
+    const plan = await call('undo', { turns: [2] });
+    expect(plan).not.toContain('token:');
+    expect(plan).toMatch(/Line 5 was changed outside any turn.\n +- mine\n +\+ line 5\n[^]*skipConflictingHunks: /);
     await apply(await call('undo', { turns: [2], skipConflicts: true }));
     expect([box.exists('b.txt'), box.read('a.txt').includes('mine')]).toEqual([true, true]);
   });

@@ -49,9 +49,10 @@ export function reform(path: string, versions: Versions): Reformed | undefined {
   const ours = base && readingOf(path, versions.ours);
   if (!base || !ours) return undefined;
   const blocks = blocksOf(base, ours);
-  const isReformatted = blocks.some(
-    ({ aStart, aEnd, bStart, bEnd }) => !sameLines(base.lines.slice(aStart, aEnd), ours.lines.slice(bStart, bEnd)),
-  );
+  // In prose, a blank line is more likely someone's edit.
+  const isReformatted = blocks
+    .filter(({ blank }) => !blank || isCode(base.language))
+    .some(({ aStart, aEnd, bStart, bEnd }) => !sameLines(base.lines.slice(aStart, aEnd), ours.lines.slice(bStart, bEnd)));
   const theirs = isReformatted && readingOf(path, versions.theirs);
   if (!theirs) return undefined;
   const texts = { base, ours, theirs, blocks, units: unitsOf(blocks, base.lines.length) };
