@@ -55,17 +55,15 @@ async function aboutWorktrees(ws: Workspace, { turn, worktrees = [] }: TurnRecor
   return warnings;
 }
 
-/** For each turn: edits outside the workspace, commands that were not recorded, other worktrees, and git in an old turn. */
+/** For each turn: commands that were not recorded, other worktrees, and git in an old turn. */
 export async function sideEffectsOf(ws: Workspace, history: History, records: TurnRecord[]): Promise<Map<number, Warning[]>> {
   let now: Promise<GitState | undefined> | undefined;
   const readNow = (): Promise<GitState | undefined> => (now ??= currentGitState(ws, history));
   const found = new Map<number, Warning[]>();
   for (const record of records) {
     const { turn } = record;
-    const { outside, unrecordedCommands } = await workOf(ws.objects, record.tip);
-    const warnings = outside.map((path): Warning => {
-      return { kind: 'outside', remains: path, message: `Turn ${turn} also edited ${path}, outside the workspace. That stays.` };
-    });
+    const { unrecordedCommands } = await workOf(ws.objects, record.tip);
+    const warnings: Warning[] = [];
     if (unrecordedCommands) {
       const message = `Turn ${turn} ran commands, and only edit tools are recorded here. Whatever they changed stays.`;
       warnings.push({ kind: 'unrecorded', remains: `turn ${turn}'s commands`, message });
