@@ -17,7 +17,7 @@ async function chatWith(agent: Driver) {
     async turn(name: string, command?: string) {
       const script = [agent.shell(`echo made >${name}.txt`), { say: `A-${name}` }];
       const request = await ask(`Q-${name} please`, script, command === undefined ? undefined : argsOf(command));
-      return [...new Set(request.match(/\b[QA]-[a-z]+/g))].join(' ');
+      return [...new Set(request.match(/(?<![A-Z])[QA]-[a-z]+/g))].join(' ');
     },
 
     async takeBack(...args: (string | number)[]) {
