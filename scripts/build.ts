@@ -44,15 +44,28 @@ const lazyBundles: Plugin = {
   },
 };
 
+/** Electron's own `fs` takes a `.asar` file for a folder, and on Windows keeps it locked. */
+const plainFs: Plugin = {
+  name: 'plain-fs',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:fs(\/promises)?$/ }, ({ path, namespace }) =>
+      namespace === 'plain-fs' ? { path, external: true } : { path, namespace: 'plain-fs' },
+    );
+    bundler.onLoad({ filter: /./, namespace: 'plain-fs' }, ({ path }) => ({
+      contents: `module.exports = (process.versions.electron ? require('original-fs') : require('node:fs'))${path.endsWith('promises') ? '.promises' : ''};`,
+    }));
+  },
+};
+
 void Promise.all([
   build({
     ...shared,
     entryPoints: nodeBundles,
     platform: 'node',
     target: 'node20',
-    external: ['vscode'],
+    external: ['vscode', 'original-fs'],
     mainFields: ['module', 'main'],
-    plugins: [lazyBundles],
+    plugins: [lazyBundles, plainFs],
     // `import()` becomes `require`, which spares a hook the start of Node's loader for ES modules.
     supported: { 'dynamic-import': false },
   }),

@@ -17,7 +17,8 @@ export interface Command {
   args: string[];
 }
 
-export type Shell = 'sh' | 'powershell' | 'cmd';
+/** `any` is for a host that picks its own shell, or may append the payload to the command, and for files that teammates share. */
+export type Shell = 'sh' | 'powershell' | 'cmd' | 'any';
 
 /** Where an agent is being connected, and how Unturn is called from there. */
 export interface Site {
@@ -85,6 +86,8 @@ export interface Adapter {
   mcpClient: RegExp;
 
   configEntries(site: Site): ConfigEntry[];
+  /** How it runs a hook, where that is not in the system's usual shell with the payload on standard input. */
+  host?: { appendsPayload?: true; usesCmd?: true };
   /** What a person must still do after connecting. */
   next(site: Site): string[];
   /** Settings that keep connected hooks from running, each with its remedy. `read` parses a settings file. */
@@ -94,8 +97,9 @@ export interface Adapter {
 /** Longer than Unturn's own limit, and never to be changed: Codex trusts a hook by its content. */
 export const HOOK_TIMEOUT_SECONDS = 60;
 
+/** For a host that has one command for all systems, and runs it in the system's usual shell. */
 export function nativeShell(site: Site): Shell {
-  return site.windows ? 'powershell' : 'sh';
+  return site.project ? 'any' : site.windows ? 'powershell' : 'sh';
 }
 
 export function forEvents(events: string[], entry: (event: string) => object): Record<string, object> {

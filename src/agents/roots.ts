@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { locateWorkspace, type AgentEvent } from '../engine/hook';
 import { fingerprint, folder, text } from './payload';
 
@@ -23,4 +25,8 @@ export function workspaceOf(root: string, env: NodeJS.ProcessEnv = process.env):
   } catch {
     return []; // Declined, as the home folder is.
   }
+}
+
+export function isProject(root: string, env: NodeJS.ProcessEnv): boolean {
+  return existsSync(join(root, '.git')) || existsSync(locateWorkspace(root, env).storeDir);
 }

@@ -1,6 +1,9 @@
 import { MAX_PAYLOAD_BYTES } from '../engine/hook';
 import { isObject, type Payload } from './payload';
 
+/** A payload with this field is `doctor`'s, and is only sent back. */
+export const PROBE_FIELD = 'unturnProbe';
+
 /** How long to wait for more from an agent that leaves standard input open. */
 const SILENCE_MS = 3000;
 

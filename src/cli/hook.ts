@@ -3,9 +3,9 @@ import type { HookCall } from '../agents/adapter';
 import { text } from '../agents/payload';
 import { findAdapter } from '../agents/registry';
 import { senderOf } from '../agents/sender';
-import { readPayload } from '../agents/stdin';
+import { PROBE_FIELD, readPayload } from '../agents/stdin';
 import { trackOwnCall } from '../agents/tickets';
-import { DELIVERY_VARIABLE, deliverEvent, isDisabled, reportHookFailure } from '../engine/hook';
+import { deliverEvent, DELIVERY_VARIABLE, isDisabled, reportHookFailure } from '../engine/hook';
 
 // The agent waits for this bundle at every step, so it imports next to nothing.
 
@@ -22,7 +22,10 @@ export async function runHook([id = '', event = '']: string[]): Promise<never> {
 
   const finish = (failure?: unknown): never => {
     try {
-      const reply = agent?.reply(call, notes.join('\n\n') || undefined, notices.join(' ') || undefined);
+      const reply =
+        PROBE_FIELD in call.payload
+          ? call.payload
+          : agent?.reply(call, notes.join('\n\n') || undefined, notices.join(' ') || undefined);
       if (reply) fs.writeSync(1, `${JSON.stringify(reply)}\n`);
       if (failure && !disabled) report(agent?.name ?? id, call, failure);
     } catch {
@@ -36,6 +39,7 @@ export async function runHook([id = '', event = '']: string[]): Promise<never> {
     call.payload = await readPayload(process.stdin);
     call.event = text(call.payload.hook_event_name) ?? event;
     if (!agent) throw new Error('Unturn knows no such agent');
+    if (PROBE_FIELD in call.payload) finish();
     agent = senderOf(agent, call.payload);
     for (const [index, translated] of (agent && !disabled ? agent.translate(call) : []).entries()) {
       const { note, notice } = await deliverEvent(translated, call.env, `${delivery}.${index}`);

@@ -42,7 +42,12 @@ export class Session {
     { input, annotations, ...spec }: ToolSpec<Shape>,
     run: (args: z.infer<z.ZodObject<Shape>>) => Promise<string>,
   ): void {
-    const config = { ...spec, inputSchema: input as z.ZodRawShape, annotations: { openWorldHint: false, ...annotations } };
+    // An argument that is misspelt must not be dropped: `file` for `files` would plan the whole turn.
+    const config = {
+      ...spec,
+      inputSchema: z.strictObject(input as z.ZodRawShape),
+      annotations: { openWorldHint: false, ...annotations },
+    };
     this.server.registerTool(name, config, async (args): Promise<CallToolResult> => {
       try {
         return textReply(await run(args as z.infer<z.ZodObject<Shape>>));

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { installRuntime } from '../../src/agents';
+import { describe, expect, test, vi } from 'vitest';
+import { installRuntime, mcpCommand } from '../../src/agents';
 import { siteFor } from '../../src/agents/connect/site';
 import { scratch, type Box } from '../support/box';
 import { removeTree } from '../support/remove-tree';
@@ -19,7 +19,7 @@ function bundles(box: Box, name: string) {
 }
 const install = (box: Box, distDir: string, runtime = process.execPath) => installRuntime({ distDir, runtime, env: box.env });
 const command = (box: Box, inProject = false) =>
-  siteFor('claude', { env: box.env, project: inProject ? box.dir : undefined }).hook('Stop', 'sh');
+  siteFor('claude', { env: box.env, project: inProject ? box.dir : undefined }).hook('Stop', 'any');
 const call = (box: Box, env = {}) => JSON.parse(shell(box, command(box), '', env).stdout);
 const script = (box: Box, name: string, body: string) => put(path.join(box.base, name), `#!/bin/sh\n${body}\n`, 0o755);
 
@@ -146,6 +146,14 @@ describe('on Windows', () => {
     expect(windows(box).hook('Stop', 'cmd', path.join(box.base, 'Ada L', '.gemini', 'config'))).toBe(
       String.raw`if exist ..\..\.unturn\bin\unturn-hook.cmd (call ..\..\.unturn\bin\unturn-hook.cmd cursor Stop) & exit 0`,
     );
+  });
+
+  test("the editor's MCP command starts with `call`, so that cmd keeps the quotes of both its paths", () => {
+    const { env } = scratch();
+    const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
+    const { args } = mcpCommand(env);
+    platform.mockRestore();
+    expect(args).toEqual(['/d', '/c', 'call', expect.stringMatching(/unturn\.cmd$/), 'mcp']);
   });
 
   test('batch files are written beside the scripts for Git Bash', () => {

@@ -146,3 +146,9 @@ describe('the workspace', () => {
     expect(json(box, 'list', '-C', other)).toEqual([]);
   });
 });
+
+test('an unknown argument is refused, so that a misspelt one cannot widen a plan', async () => {
+  const box = project();
+  conversation(box, 'me').turn('Mine', 'rm a.txt b.txt');
+  expect(await (await connect(box)).call('undo', { turns: [1], file: 'a.txt' })).toMatch(/^ERROR .*Unrecognized key.*file/s);
+});

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { AgentEvent } from '../../engine/hook';
-import { forEvents, HOOK_TIMEOUT_SECONDS, type Adapter, type HookCall, type Site } from '../adapter';
+import { forEvents, HOOK_TIMEOUT_SECONDS, nativeShell, type Adapter, type HookCall, type Site } from '../adapter';
 import { logTail } from '../log-tail';
-import { list, object, required, text, type Payload } from '../payload';
-import { eachWorkspace } from '../roots';
+import { list, nativePath, object, required, text, type Payload } from '../payload';
+import { eachWorkspace, isProject, workspaceOf } from '../roots';
 import { toolCall, type Toolset } from '../tools';
 
 // `PreToolUse` is a permission gate where even `{}` denies the call, so we never hear when a call starts.
@@ -27,26 +27,39 @@ const TOOLS: Toolset = {
   ],
 };
 
-function translate({ event, payload, env }: HookCall): AgentEvent[] {
+function translate({ event, payload, env, cwd: startedIn = process.cwd() }: HookCall): AgentEvent[] {
   // `PreInvocation` comes before every call of the model, and counts from 0 for each prompt.
   if (!EVENTS.includes(event) || (event === 'PreInvocation' && Number(payload.invocationNum) > 0)) return [];
-  const places = eachWorkspace(list(payload.workspacePaths), required('conversationId', payload.conversationId), env);
-
-  return places.map((place): AgentEvent => {
+  const conversation = required('conversationId', payload.conversationId);
+  // It may name no workspace. A project's own hooks start in its `.agents` folder; else only a call tells where the work is.
+  const named = list(payload.workspacePaths).filter((root) => text(root));
+  const roots = named.length ? named : path.basename(startedIn) === '.agents' ? [path.dirname(startedIn)] : [];
+  if (!roots.length && event !== 'PostToolUse') {
+    // These go to the conversation's last workspace, if it has one, and end its turn there.
+    const base = { agent: 'antigravity', conversation, cwd: startedIn, reportsStarts: false };
+    if (event === 'Stop') return [{ ...base, ...stopOf(payload) }];
+    return promptOf(payload).synthetic ? [] : [{ ...base, type: 'session-end' }];
+  }
+  return eachWorkspace(roots.length ? roots : projectOfCall(payload, env), conversation, env).map((place): AgentEvent => {
     const base = { ...place, agent: 'antigravity', reportsStarts: false };
     if (event === 'PreInvocation') return { ...base, type: 'prompt', ...promptOf(payload), takesNote: true };
-    if (event === 'Stop')
-      return { ...base, type: 'stop', background: payload.fullyIdle === false ? 'shell' : undefined, answer: answerOf(payload) };
+    if (event === 'Stop') return { ...base, ...stopOf(payload) };
     const { name, args } = object(payload.toolCall);
     const id = typeof payload.stepIdx === 'number' ? `step-${payload.stepIdx}` : undefined;
-    return { ...base, type: 'tool-end', call: toolCall(TOOLS, { id, tool: text(name) ?? 'tool', input: args, cwd: place.cwd }) };
+    const missedPrompt = roots.length ? undefined : promptOf(payload, true).prompt;
+    return {
+      ...base,
+      type: 'tool-end',
+      missedPrompt,
+      call: toolCall(TOOLS, { id, tool: text(name) ?? 'tool', input: args, cwd: place.cwd }),
+    };
   });
 }
 
 /** Only some builds send the prompt. The transcript has it too, and shows when background work woke the agent instead. */
-function promptOf(payload: Payload): { prompt: string; synthetic: boolean } {
+function promptOf(payload: Payload, answered = false): { prompt: string; synthetic: boolean } {
   const steps = logTail(text(payload.transcriptPath));
-  const sinceReply = steps.slice(steps.findLastIndex((step) => step.type === 'PLANNER_RESPONSE') + 1);
+  const sinceReply = answered ? steps : steps.slice(steps.findLastIndex((step) => step.type === 'PLANNER_RESPONSE') + 1);
   const typed = sinceReply.findLast((step) => step.type === 'USER_INPUT');
   const input = text(payload.lastUserInput, typed?.content) ?? '';
   return {
@@ -55,9 +68,17 @@ function promptOf(payload: Payload): { prompt: string; synthetic: boolean } {
   };
 }
 
-function answerOf(payload: Payload): string | undefined {
+function stopOf(payload: Payload): { type: 'stop'; background?: 'shell'; answer?: string } {
   const last = logTail(text(payload.transcriptPath)).findLast(({ type }) => type === 'USER_INPUT' || type === 'PLANNER_RESPONSE');
-  return last?.type === 'PLANNER_RESPONSE' ? text(last.content) : undefined;
+  const answer = last?.type === 'PLANNER_RESPONSE' ? text(last.content) : undefined;
+  return { type: 'stop', background: payload.fullyIdle === false ? 'shell' : undefined, answer };
+}
+
+/** Only a repository or a folder with a history: any other folder that a file is written in need not be a project. */
+function projectOfCall({ toolCall: call }: Payload, env: NodeJS.ProcessEnv): string[] {
+  const { TargetFile, Cwd } = object(object(call).args);
+  const place = nativePath(text(TargetFile, Cwd) ?? '');
+  return path.isAbsolute(place) ? workspaceOf(place, env).filter((root) => isProject(root, env)) : [];
 }
 
 function reply({ event }: HookCall, note?: string): object | undefined {
@@ -80,6 +101,7 @@ export const antigravity: Adapter = {
   shellVariable: 'ANTIGRAVITY_AGENT',
   mcpClient: /antigravity/i,
 
+  host: { usesCmd: true },
   configEntries: (site) => [
     {
       kind: 'hooks',
@@ -87,7 +109,7 @@ export const antigravity: Adapter = {
       at: 'unturn',
       entries: forEvents(EVENTS, (event) => {
         const handler = {
-          command: site.hook(event, site.windows ? 'cmd' : 'sh', configFolder(site)),
+          command: site.hook(event, site.windows ? 'cmd' : nativeShell(site), configFolder(site)),
           timeout: HOOK_TIMEOUT_SECONDS,
         };
         return event === 'PostToolUse' ? { matcher: '*', hooks: [handler] } : handler;

@@ -169,14 +169,18 @@ export const claude: Adapter = {
   shellVariable: 'CLAUDECODE',
   mcpClient: /^claude-code/i,
 
+  // Cursor runs these hooks too.
+  host: { appendsPayload: true },
   configEntries: (site) => [
     {
       kind: 'hooks',
       file: settingsFile(site),
       at: 'hooks',
-      // On Windows it runs hooks in Git Bash, which comes with the git that Unturn needs. Quitting waits for SessionEnd.
+      // On Windows it runs hooks in Git Bash, or else PowerShell. Quitting waits for SessionEnd.
       entries: forEvents(EVENTS, (event) => ({
-        hooks: [{ type: 'command', command: site.hook(event, 'sh'), timeout: event === 'SessionEnd' ? 5 : HOOK_TIMEOUT_SECONDS }],
+        hooks: [
+          { type: 'command', command: site.hook(event, 'any'), timeout: event === 'SessionEnd' ? 5 : HOOK_TIMEOUT_SECONDS },
+        ],
       })),
     },
     {

@@ -29,6 +29,7 @@ const TOOLS: Toolset = {
     'wait_agent',
     'resume_agent',
     'close_agent',
+    'interrupt_agent',
     'list_agents',
     'list_mcp_resources',
     'list_mcp_resource_templates',
@@ -52,7 +53,8 @@ function translate({ event, payload }: HookCall): AgentEvent[] {
     reportsStarts: true,
   };
   if (event === 'PreToolUse' || event === 'PostToolUse') {
-    const tool = required('tool_name', payload.tool_name);
+    // Some versions put the namespace of the tools for subagents straight before their names.
+    const tool = required('tool_name', payload.tool_name).replace(/^collaboration[._]*/, '');
     const call = toolCall(TOOLS, { id: text(payload.tool_use_id), tool, input: payload.tool_input, cwd: base.cwd });
     if (payload.tool_target_is_remote === true) return [];
     return [{ ...base, type: event === 'PreToolUse' ? 'tool-start' : 'tool-end', call }];

@@ -138,7 +138,9 @@ function translate({ event, payload, env, cwd: startedIn }: HookCall): AgentEven
     if (name === SUBAGENT_TOOL) {
       trackCall(name, text(object(input).prompt) ?? '', { agent: 'copilot', conversation: session }, starts, env);
     }
-    return [{ ...base, type: starts ? 'tool-start' : 'tool-end', call }];
+    // VS Code, whose events have no CLI behind them, names only the first folder of a multi-root window.
+    const inWindow = ('hook_event_name' in payload && !env.COPILOT_CLI) || undefined;
+    return [{ ...base, type: starts ? 'tool-start' : 'tool-end', call, inWindow }];
   }
   if (parent) return [];
   switch (event) {

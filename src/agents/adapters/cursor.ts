@@ -1,8 +1,10 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentEvent } from '../../engine/hook';
 import { forEvents, HOOK_TIMEOUT_SECONDS, nativeShell, type Adapter, type HookCall, type Site } from '../adapter';
-import { folder, list, required, text } from '../payload';
+import { folder, list, required, text, type Payload } from '../payload';
 import { eachWorkspace } from '../roots';
+import { ticketsFor, trackCall } from '../tickets';
 import { toolCall, type Toolset } from '../tools';
 
 // `preToolUse` is a permission gate with no reply that is known to be neutral, so we never hear when a call starts.
@@ -12,6 +14,7 @@ const EVENTS = [
   'postToolUse',
   'postToolUseFailure',
   'afterAgentResponse',
+  'subagentStop',
   'stop',
   'sessionEnd',
 ];
@@ -33,11 +36,37 @@ const TOOLS: Toolset = {
   ],
 };
 
+/** `cursor-agent -p` sends no prompt either, but unlike a subagent it starts a session. */
+const SESSION = 'session';
+
+/** On Windows some versions garble the payload's letters beyond ASCII. The variable has the first root as it really is. */
+function pathMender({ workspace_roots: roots }: Payload, env: NodeJS.ProcessEnv): (file: string) => string {
+  const [sent, known] = [text(list(roots)[0]), text(env.CURSOR_PROJECT_DIR)].map((root) => root && folder('workspace', root));
+  if (!sent || !known || sent === known || !/[^ -~]/.test(known) || fs.existsSync(sent)) return (file) => file;
+  const [garbled, right] = [sent.split(path.sep), known.split(path.sep)];
+  const rightNames = new Map(garbled.length === right.length ? garbled.map((name, index) => [name, right[index]]) : []);
+  return (file) =>
+    file === sent
+      ? known
+      : file
+          .split(path.sep)
+          .map((name) => rightNames.get(name) ?? name)
+          .join(path.sep);
+}
+
 function translate({ event, payload, env }: HookCall): AgentEvent[] {
   if (!EVENTS.includes(event)) return [];
   // User hooks start in ~/.cursor, and `cwd` is often empty. A window with no folder has nothing to record.
-  const roots = list(payload.workspace_roots);
-  const conversation = required('conversation_id', payload.conversation_id);
+  const mended = pathMender(payload, env);
+  const roots = list(payload.workspace_roots)
+    .flatMap((root) => text(root) ?? [])
+    .map((root) => mended(folder('workspace', root)));
+  // A subagent has a conversation of its own. It has a turn of its own only where it outlives its parent's.
+  const conversation =
+    event === 'subagentStop' ? text(payload.child_conversation_id) : required('conversation_id', payload.conversation_id);
+  if (conversation === undefined) return [];
+  if (event === 'sessionStart' || event === 'sessionEnd')
+    trackCall(SESSION, conversation, { agent: 'cursor', conversation }, event === 'sessionStart', env);
   const places = eachWorkspace(roots.length > 0 ? roots : [env.CURSOR_PROJECT_DIR], conversation, env);
 
   return places.map((place): AgentEvent => {
@@ -51,13 +80,20 @@ function translate({ event, payload, env }: HookCall): AgentEvent[] {
         return { ...base, type: 'answer', answer: text(payload.text) };
       case 'stop':
         return { ...base, type: 'stop', resumed: Number(payload.loop_count) > 0 };
+      case 'subagentStop':
       case 'sessionEnd':
         return { ...base, type: 'session-end' };
       default: {
         const tool = required('tool_name', payload.tool_name);
         const cwd = folder('cwd', payload.cwd, roots[0], place.cwd);
         const call = toolCall(TOOLS, { id: text(payload.tool_use_id), tool, input: payload.tool_input, cwd });
-        return { ...base, type: 'tool-end', call };
+        const mayBeSubagent = 'parent_tool_call_id' in payload || ticketsFor(SESSION, conversation, env).length === 0;
+        return {
+          ...base,
+          type: 'tool-end',
+          mayBeSubagent,
+          call: { ...call, paths: call.paths.map(mended), cwd: call.cwd && mended(call.cwd) },
+        };
       }
     }
   });
@@ -85,13 +121,17 @@ export const cursor: Adapter = {
   shellVariable: 'CURSOR_AGENT',
   mcpClient: /^cursor/i,
 
+  host: { appendsPayload: true },
   configEntries: (site) => [
     {
       kind: 'hooks',
       file: file(site, 'hooks.json'),
       at: 'hooks',
       needs: { version: 1 },
-      entries: forEvents(EVENTS, (event) => ({ command: site.hook(event, nativeShell(site)), timeout: HOOK_TIMEOUT_SECONDS })),
+      entries: forEvents(EVENTS, (event) => ({
+        command: site.hook(event, site.windows ? nativeShell(site) : 'any'),
+        timeout: HOOK_TIMEOUT_SECONDS,
+      })),
     },
     { kind: 'server', file: file(site, 'mcp.json'), at: 'mcpServers', entry: { ...site.mcp } },
   ],

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { renameWhenFree } from '../../engine';
 
 /** A settings file that we must leave alone; the message completes "<file> was left alone: ". */
 export class Untouchable extends Error {}
@@ -34,7 +35,7 @@ export function writeText(file: string, text: string, newMode?: number): void {
     fs.writeFileSync(temporary, text, { mode: stat?.mode ?? newMode, flush: true });
     if (stat) fs.chmodSync(temporary, stat.mode);
     if (stat && process.getuid?.() === 0) fs.chownSync(temporary, stat.uid, stat.gid);
-    fs.renameSync(temporary, target);
+    renameWhenFree(temporary, target);
   } finally {
     fs.rmSync(temporary, { force: true });
   }

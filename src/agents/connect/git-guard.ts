@@ -3,8 +3,8 @@ import path from 'node:path';
 import { hooksFolder, type Turn } from '../../engine';
 import { ADAPTERS } from '../registry';
 import { isLink, lineEnding, readText, Untouchable, writeText } from './files';
+import { PORTABLE_HOME } from './hook-commands';
 import { leftAlone, type Connection } from './install';
-import { PORTABLE_HOME } from './site';
 
 /** `unturn guard` stops a commit with this code alone, so that a crash or a missing Unturn stops none. */
 export const GUARD_EXIT_CODE = 75;

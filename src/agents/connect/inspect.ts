@@ -4,9 +4,10 @@ import path from 'node:path';
 import type { Adapter, Site } from '../adapter';
 import { ADAPTERS } from '../registry';
 import { readText } from './files';
-import { adapterNamed } from './install';
-import { hasEntry, readSettingsFile, withEntry } from './settings';
-import { HOOK_LAUNCHER, siteFor, type SiteOptions } from './site';
+import { HOOK_LAUNCHER } from './hook-commands';
+import { adapterNamed, obstaclesOf } from './install';
+import { hasEntry, withEntry } from './settings';
+import { siteFor, type SiteOptions } from './site';
 
 export interface DetectedAgent {
   id: string;
@@ -49,7 +50,7 @@ export function checkAgent(id: string, options: SiteOptions = {}): AgentHealth {
       problems.add(`${configEntry.file} cannot be used: ${(error as Error).message}. Mend it, then run ${remedy}.`);
     }
   }
-  const obstacles = connected && problems.size === 0 ? (adapter.obstacles?.(site, readIfValid) ?? []) : [];
+  const obstacles = connected && problems.size === 0 ? obstaclesOf(adapter, site) : [];
   return { connected, problems: [...problems, ...obstacles] };
 }
 
@@ -72,14 +73,6 @@ function isConnected(adapter: Adapter, site: Site): boolean {
       .some((configEntry) => configEntry.kind !== 'server' && hasEntry(readText(configEntry.file), configEntry));
   } catch {
     return false; // The agent cannot read that file either.
-  }
-}
-
-function readIfValid(file: string): Record<string, unknown> {
-  try {
-    return readSettingsFile(file);
-  } catch {
-    return {};
   }
 }
 

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import { badUsage } from '../../engine';
 import type { Adapter, ConfigEntry, Site } from '../adapter';
+import type { Payload } from '../payload';
 import { ADAPTERS, findAdapter } from '../registry';
 import { isLink, readText, writeText } from './files';
 import { folderToMake, readReceipt, removeMadeFolders, writeReceipt } from './receipts';
-import { hasEntry, isBlank, placesFound, withEntry, withoutEntry } from './settings';
+import { hasEntry, isBlank, placesFound, readSettingsFile, withEntry, withoutEntry } from './settings';
 import { siteFor, type SiteOptions } from './site';
 
 export interface Connection {
@@ -14,13 +15,17 @@ export interface Connection {
   problems: string[];
   /** What a person must still do. */
   next: string[];
+  /** What keeps the agent from running the hooks that it now has. While there is any, it is not connected. */
+  obstacles?: string[];
 }
 
 /** Puts Unturn's hooks and MCP server into an agent's settings. `installRuntime` provides what they call. */
 export function installAgent(id: string, options: SiteOptions = {}): Connection {
   const [adapter, site] = [adapterNamed(id), siteFor(id, options)];
   const connection = editFiles(adapter, site, addToFile);
-  return { ...connection, next: connection.files.some((file) => file.changed) ? adapter.next(site) : [] };
+  const obstacles = connection.problems.length ? [] : obstaclesOf(adapter, site);
+  const next = connection.files.some((file) => file.changed) ? adapter.next(site) : [];
+  return { ...connection, next: [...new Set([...next, ...obstacles])], ...(obstacles.length && { obstacles }) };
 }
 
 export function uninstallAgent(id: string, options: SiteOptions = {}): Connection {
@@ -32,6 +37,17 @@ export function adapterNamed(id: string): Adapter {
   if (adapter) return adapter;
   const known = ADAPTERS.map((other) => other.id).join(', ');
   throw badUsage(`There is no agent called "${id}".`, `Choose from ${known}.`);
+}
+
+export function obstaclesOf(adapter: Adapter, site: Site): string[] {
+  const readIfValid = (file: string): Payload => {
+    try {
+      return readSettingsFile(file);
+    } catch {
+      return {}; // The agent cannot read that file either.
+    }
+  };
+  return adapter.obstacles?.(site, readIfValid) ?? [];
 }
 
 export function leftAlone(file: string, error: unknown): string {

@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { HooksEntry, ServerEntry } from '../adapter';
 import { isObject, list, object } from '../payload';
 import { Untouchable } from './files';
+import { HOOK_LAUNCHER } from './hook-commands';
 import type { JsonPath, JsonText } from './json-text';
 import { isOurServer, SERVER_NAME, staleServerKeys } from './server-entry';
-import { HOOK_LAUNCHER } from './site';
 
 export type JsonEntry = HooksEntry | ServerEntry;
 

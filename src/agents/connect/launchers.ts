@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { DELIVERY_VARIABLE } from '../../engine/hook';
-import { HOOK_LAUNCHER, quoteSh, shPath } from './site';
+import { HOOK_LAUNCHER, quoteSh, shPath } from './hook-commands';
 
 export interface LauncherTarget {
   home: string;
@@ -10,6 +10,7 @@ export interface LauncherTarget {
   version: string;
   /** Node, or an editor's executable, in the order to try them. */
   runtimes: string[];
+  gitFolder?: string;
   windows: boolean;
 }
 
@@ -30,9 +31,11 @@ function shWord(target: LauncherTarget, ...parts: string[]): string {
 }
 
 function shHeader(target: LauncherTarget): string {
+  // Git Bash brings its own git.
+  const git = target.gitFolder && !target.windows ? `\nexport PATH=${quoteSh(target.gitFolder)}:"$PATH"` : '';
   return `#!/bin/sh
 # Written by Unturn, and replaced when it is upgraded.
-[ -n "\${UNTURN_HOME-}" ] || export UNTURN_HOME=${shWord(target, target.home)}`;
+[ -n "\${UNTURN_HOME-}" ] || export UNTURN_HOME=${shWord(target, target.home)}${git}`;
 }
 
 /** Only built-ins, so the relay or the runtime is the one process it starts. A project's hooks source it, so it cannot use `$0`. */
@@ -89,6 +92,7 @@ function cmdScript(target: LauncherTarget, body: (bundles: string) => string[]):
     ...target.runtimes.map(cmdPath).map((file) => `if not defined UNTURN_NODE if exist "${file}" set "UNTURN_NODE=${file}"`),
     // Looked up on the PATH alone: cmd would take a node.exe from the project's folder first.
     'if not defined UNTURN_NODE for %%N in (node.exe) do set "UNTURN_NODE=%%~$PATH:N"',
+    ...(target.gitFolder ? [`set "PATH=${cmdPath(target.gitFolder)};%PATH%"`] : []),
     'set "ELECTRON_RUN_AS_NODE=1"',
     ...body(`%~dp0..\\${path.win32.relative(target.home, target.bundles)}`),
     '',

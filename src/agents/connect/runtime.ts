@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { version } from '../../../package.json';
-import { unturnHome } from '../../engine';
+import { NEW_FOLDER_PATIENCE_MS, renameWhenFree, unturnHome } from '../../engine';
 import { readOwnJson, readText, writeText } from './files';
+import { HOOK_LAUNCHER } from './hook-commands';
 import { isPlainNode, launchers } from './launchers';
-import { HOOK_LAUNCHER } from './site';
 
 // Agents call a copy of the bundles in Unturn's own folder, which outlives both the extension and the npm package.
 
@@ -13,6 +13,8 @@ export interface RuntimeOptions {
   distDir: string;
   /** Node, or the editor's executable. */
   runtime: string;
+  /** Where hooks look for git first. `null` forgets it; left out, the earlier one stays. */
+  gitFolder?: string | null;
   env?: NodeJS.ProcessEnv;
   platform?: NodeJS.Platform;
 }
@@ -22,6 +24,7 @@ interface Installed {
   /** The copy's name in the `runtime` folder. */
   copy: string;
   runtimes: string[];
+  gitFolder?: string;
 }
 
 const MAX_RUNTIMES = 6;
@@ -39,6 +42,7 @@ export function installRuntime(options: RuntimeOptions): { binDir: string; launc
   const installed: Installed = {
     ...(newerCopy(copies, before) ?? { version, copy: copyBundles(options.distDir, copies) }),
     runtimes: usableRuntimes([lasting(options.runtime), ...(before.runtimes ?? [])]),
+    gitFolder: options.gitFolder === undefined ? before.gitFolder : (options.gitFolder ?? undefined),
   };
 
   const scripts = launchers({ ...installed, home, bundles: path.join(copies, installed.copy), windows });
@@ -82,7 +86,7 @@ function copyBundles(distDir: string, copies: string): string {
       fs.writeFileSync(path.join(staging, name), bytes);
     }
     if (!isWhole()) fs.rmSync(folder, { recursive: true, force: true });
-    fs.renameSync(staging, folder);
+    renameWhenFree(staging, folder, NEW_FOLDER_PATIENCE_MS);
   } catch (error) {
     // Another window may have made the same copy meanwhile.
     if (!isWhole()) throw error;

@@ -1,9 +1,9 @@
 import type { ConfigEntry } from '../adapter';
 import { object, type Payload } from '../payload';
 import { lineEnding, readText, Untouchable } from './files';
+import { HOOK_LAUNCHER } from './hook-commands';
 import { addTo, holdsOurs, removeFrom, scaffolding } from './json-settings';
 import { JsonText } from './json-text';
-import { HOOK_LAUNCHER } from './site';
 import { addToToml, parseToml, removeFromToml, tomlHoldsOurs } from './toml-settings';
 
 // A config entry applied to a file's text, in whichever format the file has. `undefined` stands for no file.

@@ -107,13 +107,17 @@ function warmProject(folder: string, named: boolean): void {
 }
 
 function report(context: Context, connections: Connection[], words: { changed: string; same: string; next?: string }): number {
-  const describe = ({ agent, files, problems, next }: Connection): string[] => {
+  const describe = ({ agent, files, problems, next, obstacles }: Connection): string[] => {
     const changed = files.filter((file) => file.changed);
     const outcome = changed.length > 0 ? words.changed : words.same;
     const trouble = changed.length > 0 ? `partly ${words.changed}` : 'not changed';
     const name = style.bold(findAdapter(agent)?.name ?? 'Commit guard');
     return [
-      problems.length > 0 ? `${style.red('✗')} ${name}: ${trouble}` : `${style.green('✓')} ${name}: ${outcome}`,
+      problems.length > 0
+        ? `${style.red('✗')} ${name}: ${trouble}`
+        : obstacles
+          ? `${style.yellow('·')} ${name}: has its hooks, but does not run them yet`
+          : `${style.green('✓')} ${name}: ${outcome}`,
       ...changed.map((file) => style.dim(`    ${inert(file.path)}`)),
       ...problems.map((problem) => `    ${inert(problem)}`),
       ...next.map((step) => `    ${style.yellow('To do:')} ${step}`),

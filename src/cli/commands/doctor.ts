@@ -34,16 +34,17 @@ export function addDoctorCommand(program: Command): void {
     usage: 'doctor',
     group: 'Set up',
     summary: "Check git, the store and each agent's hooks",
-    details: 'It says how to mend them, and repairs a damaged store as far as it can. Exits 1 while a problem remains.',
+    details:
+      'It runs each hook as its agent would, with a probe that makes no turn, and says how to mend what fails. It repairs a damaged store as far as it can, and brings hooks that an earlier version wrote up to date. Exits 1 while a problem remains.',
   })
-    .option('--no-repair', 'only report damage to the store')
+    .option('--no-repair', 'only report, and write nothing')
     .action(inFolder(doctor));
 }
 
 async function doctor(context: Context, options: { repair: boolean }): Promise<number> {
   const git = await attempt('git', async () => [check('git', await gitVersion())]);
   const workspace = git[0]?.status === 'ok' ? await attempt('Store', () => checkWorkspace(context.folder, options.repair)) : [];
-  const checks = [...git, checkSettings(), ...workspace, ...checkAgents(context.folder)];
+  const checks = [...git, checkSettings(), ...workspace, ...(await checkAgents(context.folder, options.repair))];
   const ok = checks.every(({ status }) => status !== 'problem');
 
   const marks = { ok: style.green('✓'), note: style.yellow('·'), problem: style.red('✗') };
@@ -113,27 +114,39 @@ function describeRecording({ enabled, mode, modeReason, canEnable, failures }: A
     return note('Recording', 'UNTURN_DISABLE is set, so agents started from this shell are not recorded.');
   }
   const failed = failures.slice(-3).map((failure) => `${ago(failure.at)}: ${failure.message}`);
+  if (failed.length > 0)
+    return check('Recording', 'has failed lately', [
+      ...failed,
+      'Once that is dealt with, `unturn status --clear-failures` clears these.',
+    ]);
   if (mode === 'edits-only') {
-    return note('Recording', `edits-only. ${modeReason ?? ''}${canEnable ? ' `unturn enable` records all of it.' : ''}`, failed);
+    return note('Recording', `edits-only. ${modeReason ?? ''}${canEnable ? ' `unturn enable` records all of it.' : ''}`);
   }
-  return failed.length > 0 ? note('Recording', 'on, with recent failures', failed) : check('Recording', 'on');
+  return check('Recording', 'on');
 }
 
-function checkAgents(folder: string): Check[] {
+async function checkAgents(folder: string, repair: boolean): Promise<Check[]> {
   const project = rootOf(folder);
+  const updates = repair ? [...agents.updateHooks(), ...(project ? agents.updateHooks({ project }) : [])] : [];
+  // Hooks of this version need its launcher.
+  if (updates.some(({ files }) => files.length)) agents.installRuntime({ distDir: __dirname, runtime: process.execPath });
+  const checks: Check[] = [];
   let anyConnected = false;
-  const checks = agents.detectAgents().flatMap(({ id, name, present }): Check[] => {
-    const user = agents.checkAgent(id);
-    const local = project ? agents.checkAgent(id, { project }) : { connected: false, problems: [] };
-    const scopes = [user.connected && 'for the user', local.connected && 'for this project'].filter(Boolean);
-    anyConnected ||= scopes.length > 0;
+  for (const { id, name, present } of agents.detectAgents()) {
+    const user = await agents.proveAgent(id);
+    const local = project ? await agents.proveAgent(id, { project }) : { connected: false, problems: [] };
+    const scopes = [user.connected && 'for the user', local.connected && 'for this project'].filter(Boolean).join(' and ');
+    anyConnected ||= !!scopes;
     const problems = [...new Set([...user.problems, ...local.problems])];
-    if (scopes.length > 0) return [check(name, `connected ${scopes.join(' and ')}`, problems)];
-    if (problems.length > 0) return [check(name, 'not connected', problems)];
-    return present ? [note(name, `not connected. \`unturn install ${id}\` connects it.`)] : [];
-  });
+    const updated = updates
+      .flatMap(({ agent, files }) => (agent === id ? files : []))
+      .map(({ path }) => `Brought ${path} up to date.`);
+    if (problems.length > 0)
+      checks.push(check(name, scopes ? `has hooks ${scopes}, with problems` : 'not connected', [...updated, ...problems]));
+    else if (scopes) checks.push({ ...check(name, `connected ${scopes}`), details: updated });
+    else if (present) checks.push(note(name, `not connected. \`unturn install ${id}\` connects it.`));
+  }
   if (!anyConnected) return checks.length > 0 ? checks : [note('Agents', 'none found. `unturn install AGENT` connects one.')];
-
   return [checkLauncher(), ...checks];
 }
 

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fsync, mkdirSync, openSync, renameSync, rmSync, writeFileSync, writev } from 'node:fs';
+import { closeSync, existsSync, fsync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync, writev } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { errnoOf } from './errors';
@@ -40,17 +40,33 @@ export async function writeFlushed(file: string | Buffer, bytes: Content): Promi
   }
 }
 
-export function moveIntoPlace(temp: string, file: string): void {
-  for (let attempt = 0; ; attempt++) {
+const HELD = ['EPERM', 'EBUSY', 'EACCES'];
+const PATIENCE_MS = 5000;
+/** A virus scanner reads every file of a folder that has just been filled. */
+export const NEW_FOLDER_PATIENCE_MS = 60_000;
+
+/** Windows refuses a rename for as long as a reader or a virus scanner has the file open. */
+export function renameWhenFree(from: string, to: string, patienceMs = PATIENCE_MS): void {
+  const until = Date.now() + patienceMs;
+  for (let pause = 10; ; pause = Math.min(pause * 2, 200)) {
     try {
-      return renameSync(temp, file);
+      return renameSync(from, to);
     } catch (error) {
-      // Windows refuses for a moment while a reader or a virus scanner has the old file open.
-      const busy = process.platform === 'win32' && errnoOf(error) === 'EPERM' && attempt < 50;
-      if (busy) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
-      else if (errnoOf(error) === 'ENOENT' && attempt === 0 && existsSync(temp)) mkdirSync(dirname(file), { recursive: true });
-      else throw error;
+      if (process.platform !== 'win32' || !HELD.includes(errnoOf(error) ?? '') || Date.now() > until) throw error;
+      // It gives the same error for a folder that is in the way, and no wait mends that.
+      if (statSync(to, { throwIfNoEntry: false })?.isDirectory()) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
     }
+  }
+}
+
+export function moveIntoPlace(temp: string, file: string): void {
+  try {
+    renameWhenFree(temp, file);
+  } catch (error) {
+    if (errnoOf(error) !== 'ENOENT' || !existsSync(temp)) throw error;
+    mkdirSync(dirname(file), { recursive: true });
+    renameWhenFree(temp, file);
   }
 }
 

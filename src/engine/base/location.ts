@@ -77,8 +77,9 @@ export function movedFrom({ root, home }: Location): Location | undefined {
   if (!oldRoot || isInside(oldRoot, root)) return undefined;
   const old = locationOf(oldRoot, home);
   const recorded = recordedIdentity(old.storeDir);
-  // A mount can show one folder under two paths.
-  const isLeftBehind = recorded ? recorded === identity && identityOf(oldRoot) !== identity : !existsSync(oldRoot);
+  // A mount can show one folder under two paths. After a rename in letter case alone, the old path leads to the new one.
+  const isElsewhere = identityOf(oldRoot) !== identity || realPath(oldRoot) === root;
+  const isLeftBehind = recorded ? recorded === identity && isElsewhere : !existsSync(oldRoot);
   return isLeftBehind && hasStore(old) ? old : undefined;
 }
 

@@ -1,6 +1,16 @@
-import { mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { flushFolder, gitVersion, hasStore, rememberIdentity, storeGit, writeFlushed, type Location } from '../base';
+import {
+  flushFolder,
+  gitVersion,
+  hasStore,
+  NEW_FOLDER_PATIENCE_MS,
+  rememberIdentity,
+  renameWhenFree,
+  storeGit,
+  writeFlushed,
+  type Location,
+} from '../base';
 import { acquireLock, Objects } from '../store';
 import { emptyHistory, writeHistory } from './history';
 
@@ -40,7 +50,7 @@ export async function createStore(location: Location, env: NodeJS.ProcessEnv): P
     const objects = new Objects(unfinished, storeGit(unfinished, env));
     const release = await acquireLock(unfinished, 'lock', 0);
     await writeHistory(objects, emptyHistory(location.root, objects), new Map(), release).finally(release);
-    renameSync(unfinished, location.storeDir);
+    renameWhenFree(unfinished, location.storeDir, NEW_FOLDER_PATIENCE_MS);
     await flushFolder(dirname(location.storeDir));
     rememberIdentity(location);
   } catch (error) {

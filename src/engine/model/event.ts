@@ -43,6 +43,12 @@ interface EventBase {
   promptId?: string;
   /** Set inside a subagent. Calls of different subagents run side by side. */
   subagent?: string;
+  /** The host does not mark a subagent's calls, and gives them a conversation of their own. */
+  mayBeSubagent?: boolean;
+  /** The host's window may hold more folders than the one that it names. */
+  inWindow?: true;
+  /** The prompt behind a call, where its own event could not be placed in a workspace. */
+  missedPrompt?: string;
   /** False where we do not hear when calls start, so that everything during the turn is the turn's. */
   reportsStarts: boolean;
   transcript?: Transcript;

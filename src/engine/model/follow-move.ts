@@ -1,7 +1,7 @@
 // A history belongs to a folder, not to its path: when the folder is moved or renamed, its store goes along.
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { tempPath } from '../base/durable';
+import { renameWhenFree, tempPath } from '../base/durable';
 import { errnoOf, noSuchPath } from '../base/errors';
 import { failureLog, logFailure } from '../base/failures';
 import { identityOf, lastRootFile, recordedIdentity, rememberIdentity } from '../base/identity';
@@ -50,7 +50,7 @@ async function moveStore(from: Location, to: Location): Promise<void> {
     if (hasStore(to)) return;
     // The recorder of the old path must not answer for the new one.
     for (const name of ['socket', 'recorder']) rmSync(join(from.storeDir, name), { recursive: true, force: true });
-    renameSync(from.storeDir, to.storeDir);
+    renameWhenFree(from.storeDir, to.storeDir);
     try {
       rememberIdentity(to);
       leaveForwarding(from, to);

@@ -1,3 +1,4 @@
+export { NEW_FOLDER_PATIENCE_MS, renameWhenFree } from '../base';
 export { readEntry } from './entries';
 export type * from './event';
 export { getHunks, placeHunks } from './hunks';
