@@ -7,6 +7,7 @@ import {
   bytesAt,
   catchUp,
   comparePoints,
+  getOutsideChanges,
   getPart,
   getStatus,
   getSteps,
@@ -145,7 +146,15 @@ export function addLookTools(session: Session): void {
         whole ? wordsOf(whole) : [`${found.title}${step ? '' : ' as one change, without what is undone'}:`],
       ];
       for (const change of changes) lines.push(await changeLines(ws, whole, change, isPrivateChange(isPrivate, change), !stat));
-      if (changes.length === 0) lines.push([only ? `It did not change ${inert(only)}.` : whole?.git ? 'It changed no file.' : 'It changed nothing.']);
+      const outside = only || step ? [] : (await Promise.all(turns.map((number) => getOutsideChanges(ws, number)))).flat();
+      lines.push(
+        section(
+          'Outside the workspace, content withheld',
+          outside.map(({ status, path }) => `${status} ${inert(path)}`),
+        ),
+      );
+      if (changes.length + outside.length === 0)
+        lines.push([only ? `It did not change ${inert(only)}.` : whole?.git ? 'It changed no file.' : 'It changed nothing.']);
       return paged(lines.flat(), page);
     },
   );

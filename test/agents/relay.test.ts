@@ -159,7 +159,11 @@ describe.skipIf(process.platform !== 'linux' || !fs.existsSync('/usr/bin/perl'))
 
 test('the relay passes every variable that an adapter reads from a call', () => {
   const folder = path.resolve(import.meta.dirname, '../../src/agents/adapters');
-  const sources = fs.readdirSync(folder).map((name) => fs.readFileSync(path.join(folder, name), 'utf8'));
+  // Forks run in the person's own process.
+  const sources = fs
+    .readdirSync(folder)
+    .filter((name) => !name.endsWith('-chats.ts'))
+    .map((name) => fs.readFileSync(path.join(folder, name), 'utf8'));
   const read = sources.join('').match(/(?<=(?<!site\.|process\.)\benv\.)[A-Z_]+/g);
   const passed = /@NEEDED = qw\((.*)\)/.exec(fs.readFileSync(path.join(DIST, 'relay.pl'), 'utf8'))[1].split(' ');
   expect(passed).toEqual(expect.arrayContaining(read));

@@ -80,6 +80,21 @@ describe('show and export', () => {
     expect(changedLines(box.unturn(['export', 1, '--step', 2]).stdout)).toEqual(['+notes']);
   });
 
+  test('a file outside the workspace is named, and has its lines only when asked for', async () => {
+    const { box, a } = history();
+    box.sh('echo old >../settings');
+    a.turn('Beyond', 'echo new >../settings; echo 1 >one');
+    const { stdout } = box.unturn(['show', 5]);
+    expect([stdout, changedLines(stdout)]).toEqual([
+      expect.stringMatching(/Outside the workspace:\n +modified .*settings/),
+      ['+1'],
+    ]);
+    expect(changedLines(box.unturn(['show', 5, '--file', '../settings']).stdout)).toEqual(['-old', '+new']);
+    expect(box.unturn(['show', 5, '--file', '../other']).code).toBe(2);
+    const told = await (await connect(box)).call('show', { turn: 5 });
+    expect([told, changedLines(told)]).toEqual([expect.stringContaining('/settings'), ['+1']]);
+  });
+
   test('what names nothing is wrong usage', () => {
     const { box } = history();
     const lines = [

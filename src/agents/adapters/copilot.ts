@@ -168,10 +168,21 @@ function translate({ event, payload, env, cwd: startedIn }: HookCall): AgentEven
   }
 }
 
+/** The CLI writes its log a moment late. */
+const LOG_LAG_MS = 500;
+
 /** Only its log has the answer: the last words since the prompt that are not a subagent's. */
-function answerOf(payload: Payload): string | undefined {
-  const own = logTail(text(payload.transcriptPath, payload.transcript_path)).filter(({ agentId }) => !agentId);
-  const last = own.findLast(
+function answerOf({ transcriptPath, transcript_path: inOtherDialect, timestamp: stoppedAt }: Payload): string | undefined {
+  const read = (): Payload[] => logTail(text(transcriptPath, inOtherDialect)).filter(({ agentId }) => !agentId);
+  const until = Date.now() + LOG_LAG_MS;
+  let entries = read();
+  // It logs the start of this very hook, so a log that ends earlier has not caught up.
+  while (typeof stoppedAt === 'number' && Date.parse(String(entries.at(-1)?.timestamp)) < stoppedAt) {
+    if (Date.now() > until) return undefined;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+    entries = read();
+  }
+  const last = entries.findLast(
     ({ type, data }) => type === 'user.message' || (type === 'assistant.message' && text(object(data).content)),
   );
   return last?.type === 'assistant.message' ? text(object(last.data).content) : undefined;

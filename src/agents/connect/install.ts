@@ -25,7 +25,7 @@ export function installAgent(id: string, options: SiteOptions = {}): Connection 
   const connection = editFiles(adapter, site, addToFile);
   const obstacles = connection.problems.length ? [] : obstaclesOf(adapter, site);
   const next = connection.files.some((file) => file.changed) ? adapter.next(site) : [];
-  return { ...connection, next: [...new Set([...next, ...obstacles])], ...(obstacles.length && { obstacles }) };
+  return { ...connection, next, ...(obstacles.length && { obstacles }) };
 }
 
 export function uninstallAgent(id: string, options: SiteOptions = {}): Connection {

@@ -120,7 +120,7 @@ function report(context: Context, connections: Connection[], words: { changed: s
           : `${style.green('✓')} ${name}: ${outcome}`,
       ...changed.map((file) => style.dim(`    ${inert(file.path)}`)),
       ...problems.map((problem) => `    ${inert(problem)}`),
-      ...next.map((step) => `    ${style.yellow('To do:')} ${step}`),
+      ...[...new Set([...next, ...(obstacles ?? [])])].map((step) => `    ${style.yellow('To do:')} ${step}`),
     ];
   };
   const troubled = connections.some((connection) => connection.problems.length > 0);

@@ -18,6 +18,7 @@ import { defineCommand, inWorkspace } from '../command';
 import { turnName, turnSize } from '../render/turns';
 import { printToStderr } from '../terminal/output';
 import { stderrStyle, style } from '../terminal/style';
+import { tellOfUncovered } from './cover';
 
 export function addRecordCommands(program: Command): void {
   defineCommand(program, {
@@ -30,6 +31,7 @@ export function addRecordCommands(program: Command): void {
     inWorkspace(async ({ ws, report }, label: string | undefined) => {
       const turn = await beginTurn(ws, { label, source: 'manual' });
       await warnOfIgnoreFiles(ws);
+      await tellOfUncovered(ws);
       report(turn, () => `Turn ${turnName(turn)} is open. ${style.dim('Close it with `unturn end`.')}`);
     }),
   );

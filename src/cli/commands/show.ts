@@ -1,16 +1,20 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import {
   catchUp,
   didSomething,
   getHunks,
+  getOutsideChanges,
   getPart,
   getSteps,
   inert,
   isPrivateChange,
   listTurns,
+  noSuchPath,
   noSuchTurn,
   privacy,
   readEntry,
+  relativePath,
   shellWord,
   type Change,
   type Hunk,
@@ -85,8 +89,12 @@ async function latestTurn(ws: Workspace): Promise<number> {
 
 async function show(context: WorkspaceContext, typed: string[], options: ShowOptions): Promise<void> {
   const { ws } = context;
-  const part = await chosenPart(context, typed, options, () => latestTurn(ws));
-  const found = await getPart(ws, part);
+  const absolute = (file: string): string => resolve(context.folder, file);
+  const beyond = (options.file ?? []).filter((file) => relativePath(ws, absolute(file)) === undefined);
+  const file = options.file?.filter((name) => !beyond.includes(name));
+  const part = await chosenPart(context, typed, { ...options, file }, () => latestTurn(ws));
+  const found = await getPart(ws, file?.length === 0 ? { ...part, except: [''] } : part);
+  const outsideChanges = part.step || (file && !beyond.length) ? [] : await changesOutside(ws, part.turns, beyond.map(absolute));
   const [only] = found.turns.length === 1 ? found.turns : [];
   // Only a whole turn's hunks have ids that `undo` knows.
   const whole = part.step ? undefined : only;
@@ -104,7 +112,7 @@ async function show(context: WorkspaceContext, typed: string[], options: ShowOpt
   const asked = [...part.turns, ...(part.step ? ['--step', part.step] : [])].join(' ');
   const rows = found.turns.map((turn) => ({ ...turn, changes: undefined }));
   context.report(
-    only ? { ...only, step: part.step, changes } : { turns: rows, changes },
+    only ? { ...only, step: part.step, changes, outsideChanges } : { turns: rows, changes, outsideChanges },
     () => {
       const body = options.stat
         ? [statLines(changes, whole?.undone)]
@@ -112,10 +120,29 @@ async function show(context: WorkspaceContext, typed: string[], options: ShowOpt
       const top = whole
         ? [heading(whole), quoted(whole.prompt || whole.label), answerBlock(whole)]
         : [partHeading(found, changes)];
-      return paragraphs([...top, ...body, part.step ? [] : footnotes(found)]);
+      return paragraphs([...top, ...body, outsideBlock(outsideChanges), part.step ? [] : footnotes(found)]);
     },
     { paged: true },
   );
+}
+
+/** Files outside the workspace are private, so only those that are `named` have their lines. */
+async function changesOutside(ws: Workspace, turns: number[], named: string[]): Promise<ShownChange[]> {
+  const all = (await Promise.all(turns.map((turn) => getOutsideChanges(ws, turn)))).flat();
+  if (!named.length) return all.map((change) => ({ ...change, hunks: [] }));
+  const unknown = named.find((path) => !all.some((change) => change.path === path));
+  if (unknown)
+    throw noSuchPath(
+      `${unknown} is outside the workspace ${ws.root}, and was not changed.`,
+      'Name its own workspace with -C DIR.',
+    );
+  const chosen = all.filter(({ path }) => named.includes(path));
+  return Promise.all(chosen.map(async (change) => ({ ...change, hunks: await getHunks(ws, 0, change) })));
+}
+
+function outsideBlock(changes: ShownChange[]): string[] {
+  const lines = changes.flatMap((change) => (change.hunks.length ? diffLines(change, change.hunks) : statLines([change])));
+  return lines.length ? [style.yellow('Outside the workspace:'), ...lines] : [];
 }
 
 function partHeading({ title, turns }: PartDetail, changes: Change[]): string[] {
@@ -166,11 +193,13 @@ function fileBlock(context: WorkspaceContext, asked: string, change: ShownChange
 function footnotes({ turns, uncovered }: PartDetail): string[] {
   const others = turns.flatMap((turn) => turn.beside).filter(({ by }) => !turns.some(({ turn }) => turn === by));
   const [brought, beside] = [others.filter(({ by }) => by === 'git'), others.filter(({ by }) => by !== 'git')];
-  const [outside, worktrees] = [turns.flatMap((turn) => turn.outside), turns.flatMap((turn) => turn.worktrees ?? [])];
+  const worktrees = turns.flatMap((turn) => turn.worktrees ?? []);
   const note = (title: string, paths: string[]): string[] =>
     paths.length ? [`${style.yellow(title)} ${someOf([...new Set(paths)].map(inert), 10)}`] : [];
   return [
-    ...turns.flatMap(({ git }) => git ?? []).map(({ text, loses }) => `${(loses ? style.red : style.yellow)('Git:')} ${inert(text)}`),
+    ...turns
+      .flatMap(({ git }) => git ?? [])
+      .map(({ text, loses }) => `${(loses ? style.red : style.yellow)('Git:')} ${inert(text)}`),
     ...(brought.length ? [`${style.yellow('Git:')} brought in ${count(brought.length, 'file')}`] : []),
     ...worktrees.map(
       ({ root, turn, origin }) =>
@@ -184,7 +213,6 @@ function footnotes({ turns, uncovered }: PartDetail): string[] {
       'Changed, but not covered:',
       uncovered.map(({ path }) => path),
     ),
-    ...note('Edited outside the workspace:', outside),
   ];
 }
 
