@@ -9,21 +9,27 @@ import { showBlame } from './editor/history/blame';
 import { registerHistoryCommands } from './editor/history/commands';
 import { registerBadges } from './editor/review/badges';
 import { registerReviewCommands } from './editor/review/commands';
+import { Decisions } from './editor/review/decisions';
 import { registerReviewHover } from './editor/review/hover';
 import { registerLenses } from './editor/review/lenses';
-import { showGutter } from './editor/review/gutter';
+import { showMarks } from './editor/review/marks';
+import { OldLines } from './editor/review/old-lines';
 import { Placement } from './editor/review/placement';
+import { Unsaved } from './editor/review/unsaved';
+import { showWaitingFiles } from './editor/review/waiting-view';
 import { registerRecordingCommands } from './editor/sessions/commands';
 import { Sessions } from './editor/sessions/sessions';
-import { offerAgents, registerAgentCommands } from './editor/setup/agents';
+import { AgentOffer } from './editor/setup/agents';
 import { provideRuntime } from './editor/setup/runtime';
 import { shareSettings } from './editor/setup/shared-settings';
 import { raiseAlarms } from './editor/status/alarms';
 import { showCoverage } from './editor/status/coverage';
+import { tellOfUncovered } from './editor/status/coverage-notice';
 import { showStatus } from './editor/status/status-bar';
 import { registerTimelineCommands } from './editor/timeline/commands';
 import { Timeline } from './editor/timeline/timeline';
 import { registerUndoCommands } from './editor/undo/commands';
+import { MergeViews } from './editor/undo/merge-view';
 import { OpenFiles } from './editor/undo/open-files';
 import { Operations } from './editor/undo/operations';
 
@@ -39,40 +45,50 @@ let running: Sessions | undefined;
 
 /** Only wires things up. Nothing waits for the disk or for git until this has returned. */
 export function activate(context: vscode.ExtensionContext): Unturn {
-  const sessions = (running = new Sessions(context.workspaceState));
+  const sessions = (running = new Sessions());
   const ready = new Promise((resolve) => setImmediate(resolve)).then(sessions.sync);
   const buffers = new Buffers();
   const openFiles = new OpenFiles(buffers);
-  const operations = new Operations(context.extensionUri, openFiles);
-  const placement = new Placement(sessions);
+  const unsaved = new Unsaved(sessions, buffers);
+  const mergeViews = new MergeViews(sessions);
+  const operations = new Operations(context.extensionUri, openFiles, unsaved, mergeViews);
+  const decisions = new Decisions(operations, unsaved);
+  const placement = new Placement(sessions, unsaved);
+  const oldLines = new OldLines(sessions, placement);
   const timeline = new Timeline(sessions);
-  const panel = new DiffPanel(context, sessions, operations);
+  const agentOffer = new AgentOffer(context.globalState, timeline);
+  const panel = new DiffPanel(context, sessions, operations, decisions, ready);
 
   context.subscriptions.push(
     log,
     buffers,
     openFiles,
+    mergeViews,
     operations,
+    unsaved,
     placement,
+    oldLines,
     timeline,
     panel,
     handOverPersonsWrites(sessions, buffers),
     serveRecordedFiles(sessions, ready),
-    registerLenses(sessions, placement),
+    registerLenses(sessions, placement, oldLines),
     registerReviewHover(sessions, placement),
     registerBadges(sessions),
-    showGutter(sessions, placement, context.extensionUri),
+    showWaitingFiles(sessions),
+    showMarks(sessions, placement, context.extensionUri),
     showBlame(sessions, placement),
     showStatus(sessions),
     showCoverage(sessions),
+    tellOfUncovered(sessions),
     raiseAlarms(sessions, context.workspaceState),
     registerRecordingCommands(sessions),
     registerTimelineCommands(sessions, timeline),
-    registerReviewCommands(sessions, placement, operations),
-    registerUndoCommands(sessions, operations),
+    registerReviewCommands({ sessions, placement, oldLines, decisions, operations, panel }),
+    registerUndoCommands(sessions, operations, decisions),
     registerDiffCommands(sessions, panel),
     registerHistoryCommands(sessions, context.workspaceState),
-    registerAgentCommands(),
+    agentOffer,
   );
 
   inBackground(
@@ -81,7 +97,7 @@ export function activate(context: vscode.ExtensionContext): Unturn {
   );
   inBackground(
     'Setting up agents',
-    ready.then(() => provideRuntime(context, sessions)).then(() => offerAgents(context.globalState)),
+    ready.then(() => provideRuntime(context, sessions)).then(() => agentOffer.open()),
   );
   return { ready, sessions, timeline };
 }

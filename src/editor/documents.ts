@@ -20,11 +20,14 @@ export async function bytesOf(document: vscode.TextDocument): Promise<Buffer> {
   return saved && sameLines(saved.toString('latin1'), text.toString('latin1')) ? saved : text;
 }
 
+export async function decodeText(document: vscode.TextDocument, bytes: Uint8Array): Promise<string> {
+  const encoding = encodingOf(document);
+  return encoding === 'utf8' ? new TextDecoder().decode(bytes) : vscode.workspace.decode(bytes, { encoding });
+}
+
 export async function textOnDisk(document: vscode.TextDocument): Promise<string | undefined> {
   try {
-    const bytes = await vscode.workspace.fs.readFile(document.uri);
-    const encoding = encodingOf(document);
-    return encoding === 'utf8' ? new TextDecoder().decode(bytes) : await vscode.workspace.decode(bytes, { encoding });
+    return await decodeText(document, await vscode.workspace.fs.readFile(document.uri));
   } catch {
     return undefined;
   }

@@ -1,20 +1,12 @@
 import * as vscode from 'vscode';
 import { messageOf, UnturnError } from '../engine';
+import { actionFor, splitHint } from '../review/advice';
 import { asLabel, asNotice } from './text';
 
 export const log = vscode.window.createOutputChannel('Unturn', { log: true });
 
 /** A notice without a button is cut off after about this many characters. */
 const ONE_LINE = 50;
-/** The engine's hints name a terminal command. Where the editor has its own, a button stands in for the hint. */
-const HINT_BUTTONS = new Map([
-  ['list', { label: 'Show Timeline', command: 'timeline.focus' }],
-  ['show', { label: 'Show Timeline', command: 'timeline.focus' }],
-  ['status', { label: 'Show Coverage', command: 'coverage.focus' }],
-  ['enable', { label: 'Record This Workspace', command: 'enable' }],
-  ['begin', { label: 'Begin Turn', command: 'beginTurn' }],
-  ['end', { label: 'End Turn', command: 'endTurn' }],
-]);
 
 /** For work that nobody is waiting for: a failure goes to the log. */
 export function inBackground(what: string, work: PromiseLike<unknown>): void {
@@ -42,15 +34,16 @@ export async function reportingErrors<T>(work: () => T | PromiseLike<T>): Promis
     return await work();
   } catch (error) {
     if (error instanceof UnturnError && error.code === 'cancelled') return undefined;
+    // The engine's hints name a terminal command, and a button stands in for that.
+    const { text, command } = splitHint(error instanceof UnturnError ? error.hint : undefined);
+    const message = error instanceof UnturnError ? `${error.message} ${text}`.trim() : messageOf(error);
+    const buttons = command ? { [actionFor(command).label]: () => runCommand('followAdvice', command) } : {};
     if (error instanceof UnturnError && error.kind !== 'failed') {
       log.info(messageOf(error));
-      const level = error.code === 'nothing-to-do' ? 'info' : 'warning';
-      const button = HINT_BUTTONS.get(/`unturn (\w+)/.exec(error.hint ?? '')?.[1] ?? '');
-      if (button) notify(level, error.message, { [button.label]: () => runCommand(button.command) });
-      else notify(level, messageOf(error));
+      notify(error.code === 'nothing-to-do' ? 'info' : 'warning', message, buttons);
     } else {
       log.error(error instanceof Error ? error : String(error));
-      notify('error', messageOf(error), { 'Show Log': () => log.show() });
+      notify('error', message, { ...buttons, 'Show Log': () => log.show() });
     }
     return undefined;
   }
@@ -81,6 +74,13 @@ interface ContextKeys {
   fileHasReview: boolean;
   fileHasTurns: boolean;
   showsTurn: boolean;
+  inPanel: boolean;
+  hasTurns: boolean;
+  hasChats: boolean;
+  hasUndone: boolean;
+  canOops: boolean;
+  canImport: boolean;
+  canEnable: boolean;
 }
 
 export function setContext<Key extends keyof ContextKeys>(key: Key, value: ContextKeys[Key]): void {

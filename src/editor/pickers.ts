@@ -1,6 +1,6 @@
 // Asks for what a command was not given by a click.
 import * as vscode from 'vscode';
-import { badUsage, listMarks, listTurns, noSuchPath, refusalError, type Point, type Turn } from '../engine';
+import { badUsage, didSomething, listMarks, listTurns, noSuchPath, refusalError, type Point, type Turn } from '../engine';
 import { count } from '../engine/base/words';
 import { turnLabel } from '../review/words';
 import type { Session } from './sessions/session';
@@ -90,7 +90,7 @@ export async function pickPoint(session: Session, title: string, { now }: { now:
 
 /** A running turn is among them whatever its count, since its edits are recorded a moment after they are made. */
 async function turnsWithChanges({ ws }: Session): Promise<Turn[]> {
-  return (await listTurns(ws, { limit: PICKED_TURNS })).filter(({ files, state }) => files > 0 || state === 'open');
+  return (await listTurns(ws, { limit: PICKED_TURNS })).filter((turn) => didSomething(turn) || turn.state === 'open');
 }
 
 export function turnPickItem(turn: Turn): vscode.QuickPickItem & { turn: number } {
@@ -105,6 +105,22 @@ export async function pick<Item extends vscode.QuickPickItem>(items: Item[], tit
   return answered(
     await vscode.window.showQuickPick(items, { title, matchOnDescription: true, matchOnDetail: true, ...STAYS_OPEN }),
   );
+}
+
+/** Enter with nothing ticked takes the row in focus. */
+export function pickSeveral<Item extends vscode.QuickPickItem>(items: Item[], title: string): Promise<readonly Item[]> {
+  const picker = vscode.window.createQuickPick<Item>();
+  Object.assign(picker, { items, title, canSelectMany: true, matchOnDescription: true, ...STAYS_OPEN });
+  return new Promise<readonly Item[] | undefined>((resolve) => {
+    picker.onDidAccept(() => {
+      const chosen = picker.selectedItems.length > 0 ? picker.selectedItems : picker.activeItems;
+      if (chosen.length > 0) resolve(chosen);
+    });
+    picker.onDidHide(() => resolve(undefined));
+    picker.show();
+  })
+    .finally(() => picker.dispose())
+    .then(answered);
 }
 
 export async function ask(options: vscode.InputBoxOptions): Promise<string> {

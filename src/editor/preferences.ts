@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 interface Preferences {
   'review.lenses': boolean;
   'review.marks': boolean;
+  'review.oldText': boolean;
   'review.badges': boolean;
   'timeline.groupBy': 'none' | 'conversation' | 'day';
   'timeline.otherWorktrees': boolean;

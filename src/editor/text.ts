@@ -1,4 +1,5 @@
-import { inert, type Turn } from '../engine';
+import { gitInWords, inert, type Turn } from '../engine';
+import { shorten } from '../engine/base/words';
 import { agentName } from '../review/words';
 
 // Prompts and file names are other people's text. Each of the editor's surfaces has its own markup to keep them out of.
@@ -42,9 +43,13 @@ export function when(at: number): string {
 export function turnFacts(turn: Turn): string {
   return [
     turn.state === 'done' ? '' : { open: 'running', undone: 'undone', 'partly-undone': 'partly undone' }[turn.state],
+    turn.markers?.length ? 'conflict markers left' : '',
     turn.rewrites.length > 0 ? 'REWRITE' : '',
+    turn.formatting ? 'formatting only' : '',
     turn.files > 0 ? lineCounts(turn) : '',
     turn.uncaptured ? `${turn.uncaptured} not captured` : '',
+    inert(shorten(gitInWords(turn).join(', '), 60)),
+    turn.forkedFrom ? `fork at turn ${turn.forkedFrom.turn}` : '',
     agentName(turn.agent),
     when(turn.startedAt),
   ]

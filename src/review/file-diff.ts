@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { getHunks, inert, readEntry, type Change, type Entry, type Workspace } from '../engine';
+import { getHunks, inert, isTooLargeToCompare, largeSize, readEntry, type Change, type Entry, type Workspace } from '../engine';
 import { byteSize, count } from '../engine/base/words';
 import { paginate, type PagedDiff } from './pages';
 import type { FileOutline } from './view';
@@ -27,6 +27,8 @@ export async function readFileDiff(ws: Workspace, turn: number, change: Change, 
   const [oldFile, newFile] = [before, after].map((entry) => (entry?.kind === 'file' ? entry : undefined));
   if (oldFile?.oid === newFile?.oid || before?.kind === 'gap' || after?.kind === 'gap') return { notes };
 
+  if ([oldFile, newFile].some((file) => file && isTooLargeToCompare(ws, file) && (largeSize(file.oid) ?? 0) > MAX_IMAGE_BYTES))
+    return { notes: [...notes, 'Too large to show. It can be kept or undone as a whole.'] };
   const [old, current] = await Promise.all([oldFile && readEntry(ws, oldFile), newFile && readEntry(ws, newFile)]);
   const images = imagesOf(change.path, old, current);
   const sizes = [old, current].flatMap((bytes) => (bytes ? byteSize(bytes.length) : [])).join(' → ');

@@ -50,8 +50,12 @@ export interface Answers {
   'changed-since': string[];
 }
 
+/** The editor's own review keys, pressed while the panel is in front. */
+export type ReviewKey = 'next' | 'previous' | 'keep' | 'undo';
+
 export type HostMessage =
   | { type: 'preferences'; preferences: Preferences }
   | { type: 'review'; review: ReviewView; reveal?: string }
+  | { type: 'key'; key: ReviewKey }
   | { type: 'problem'; message: string }
   | { type: 'reply'; id: number; answer?: unknown; error?: string };

@@ -19,7 +19,7 @@ export interface PagedDiff {
 }
 
 /** Cuts a file's hunks into pages that can be fetched and drawn one by one. */
-export function paginate(hunks: Hunk[], options: { hideWhitespace: boolean; headings: boolean }): PagedDiff {
+export function paginate(hunks: Hunk[], options: { hideWhitespace: boolean; headings: boolean; notes?: Map<string, string> }): PagedDiff {
   const diff: PagedDiff = { pages: [], sizes: [], hunks: [], hidden: 0 };
   let characters = 0;
 
@@ -46,7 +46,7 @@ export function paginate(hunks: Hunk[], options: { hideWhitespace: boolean; head
     const stretches = options.hideWhitespace ? withoutWhitespace(numberedLines(hunk)) : [numberedLines(hunk)];
     if (stretches.length === 0) diff.hidden++;
     stretches.forEach((stretch, index) => {
-      const start = index > 0 ? { afterGap: true as const } : { heading: options.headings ? headingOf(hunk) : undefined };
+      const start = index > 0 ? { afterGap: true as const } : { heading: options.headings ? headingOf(hunk, options.notes?.get(hunk.id)) : undefined };
       blocksOf(stretch).forEach((block, place) => add(block, { hunk: hunk.id, ...start }, place === 0));
     });
   }
@@ -62,11 +62,11 @@ export function presentable(page: Page): Page {
   return page.map((piece) => ({ ...piece, lines: piece.lines.map((line) => ({ ...line, text: shown(line.text) })) }));
 }
 
-function headingOf({ lines, afterStart, afterCount, added, deleted }: Hunk): Piece['heading'] {
+function headingOf({ lines, afterStart, afterCount, added, deleted }: Hunk, note?: string): Piece['heading'] {
   const changed = (line: Hunk['lines'][number]): boolean => line.kind !== 'context';
   const first = Math.max(1, afterStart + lines.findIndex(changed));
   const last = afterStart + afterCount - (lines.length - lines.findLastIndex(changed));
-  return { title: last > first ? `Lines ${first}–${last}` : `Line ${first}`, added, deleted };
+  return { title: last > first ? `Lines ${first}–${last}` : `Line ${first}`, note, added, deleted };
 }
 
 /** What must stay on one page: a line of context, or removed lines with the lines that replace them. */

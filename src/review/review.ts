@@ -5,6 +5,7 @@ import {
   badUsage,
   comparePoints,
   getHunks,
+  getPart,
   getTurn,
   inert,
   isPrivateChange,
@@ -13,6 +14,7 @@ import {
   privacy,
   UnturnError,
   type Change,
+  type Part,
   type Point,
   type Selection,
   type Workspace,
@@ -23,9 +25,9 @@ import { presentable } from './pages';
 import { comparisonView, turnView, versionOf, type IsPrivate } from './summary';
 import type { FileOutline, ReviewView } from './view';
 
-export type Subject = { turn: number } | { title: string; from: Point; to: Point };
+export type Subject = { turn: number } | { part: Part } | { title: string; from: Point; to: Point };
 
-/** Serves one turn or comparison to the diff page: its list of files first, and their content as the page asks. */
+/** Serves one turn, several turns' work or a comparison to the diff page: its list of files first, and their content as the page asks. */
 export class Review {
   readonly key: string;
   /** 0 in a comparison. */
@@ -36,7 +38,7 @@ export class Review {
 
   constructor(
     readonly ws: Workspace,
-    private readonly subject: Subject,
+    readonly subject: Subject,
   ) {
     this.key = JSON.stringify([ws.root, subject]);
     this.turn = 'turn' in subject ? subject.turn : 0;
@@ -48,7 +50,9 @@ export class Review {
     const found =
       'turn' in subject
         ? await getTurn(ws, subject.turn)
-        : { ...subject, changes: await comparePoints(ws, subject.from, subject.to) };
+        : 'part' in subject
+          ? await getPart(ws, subject.part)
+          : { ...subject, changes: await comparePoints(ws, subject.from, subject.to) };
     const isPrivatePath = await privacy(ws);
     this.isPrivate = (change) => isPrivateChange(isPrivatePath, change);
     this.changes = new Map(found.changes.map((change) => [change.path, change]));
@@ -111,11 +115,11 @@ export class Review {
   }
 }
 
-function outlineOf({ notes, images, text }: FileDiff): FileOutline {
+export function outlineOf({ notes, images, text }: FileDiff): FileOutline {
   const first = text?.pages[0];
   return { notes, images, hunks: text?.hunks ?? [], pages: text?.sizes ?? [], firstPage: first && presentable(first) };
 }
 
-function overtaken(): UnturnError {
+export function overtaken(): UnturnError {
   return badUsage('The panel has moved on to other changes.');
 }

@@ -26,6 +26,7 @@ export async function turnView(ws: Workspace, key: string, turn: TurnDetail, isP
       state: turn.state === 'undone' || turn.state === 'partly-undone' ? turn.state : untouched,
       open: turn.state === 'open',
       prompt: inertText(turn.prompt || turn.label),
+      answer: turn.answer && inertText(turn.answer),
       agent: agentName(turn.agent),
       startedAt: turn.startedAt,
       branch: turn.branch && inert(turn.branch),
@@ -39,7 +40,7 @@ export async function turnView(ws: Workspace, key: string, turn: TurnDetail, isP
         'Changed but not captured, so out of an undo’s reach',
         turn.uncovered.map(({ path }) => path),
       ),
-      ...listing('Edited outside the workspace, so out of an undo’s reach', turn.outside),
+      ...listing('Changed outside the workspace, which an undo takes back only where you tick it', turn.outside),
     ],
     ...withTotals(files),
   };
@@ -53,7 +54,7 @@ export function versionOf({ from, before, after }: Change): string {
   return JSON.stringify([before, after, from]);
 }
 
-function withTotals(files: FileView[]): Pick<ReviewView, 'files' | 'added' | 'deleted'> {
+export function withTotals(files: FileView[]): Pick<ReviewView, 'files' | 'added' | 'deleted'> {
   const total = (count: 'added' | 'deleted'): number => files.reduce((sum, file) => sum + file[count], 0);
   return { files, added: total('added'), deleted: total('deleted') };
 }

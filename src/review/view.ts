@@ -12,8 +12,10 @@ export interface ReviewView extends Counts {
   /** Names the subject, so that a message about an earlier one is recognised. */
   key: string;
   title: string;
-  /** Absent in a comparison. */
-  turn?: { state: ReviewState; open: boolean; prompt: string; agent: string; startedAt: number; branch?: string };
+  /** It is all that waits for review, and what is decided leaves it. */
+  waiting?: true;
+  /** Only for one turn. */
+  turn?: { state: ReviewState; open: boolean; prompt: string; answer?: string; agent: string; startedAt: number; branch?: string };
   notes: string[];
   files: FileView[];
 }
@@ -56,7 +58,7 @@ export type Page = Piece[];
 export interface Piece {
   hunk: string;
   /** On the piece that starts a hunk, unless the hunk is a whole new or deleted file. */
-  heading?: Counts & { title: string };
+  heading?: Counts & { title: string; note?: string };
   /** Lines were left out above this piece. */
   afterGap?: true;
   lines: Line[];

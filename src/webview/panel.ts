@@ -26,6 +26,8 @@ window.addEventListener('message', ({ data: message, origin }: MessageEvent<Host
   switch (message.type) {
     case 'preferences':
       return page.prefer(message.preferences);
+    case 'key':
+      return page.pressReviewKey(message.key);
     case 'problem':
       return page.showMessage(message.message);
     case 'review':

@@ -160,6 +160,28 @@ describe('the page of `unturn ui`', () => {
     expect(await page.locator('table:visible').count()).toBe(0);
   });
 
+  it('gives code the whole width on a phone, and readable line numbers in the light theme', async () => {
+    const page = await visit(`${server.url}#1`);
+    await page.setViewportSize({ width: 375, height: 700 });
+    const line = page.locator('.d2h-ins .d2h-code-line-ctn', { hasText: 'Math.max' });
+    await eventually(async () => (await line.boundingBox()).width > 260);
+    const contrasts = await page.locator('.d2h-code-linenumber, .hljs-number, .counts span').evaluateAll((elements) => {
+      const canvas = document.createElement('canvas').getContext('2d');
+      const lightness = (colours) => {
+        for (const colour of colours) Object.assign(canvas, { fillStyle: colour }).fillRect(0, 0, 1, 1);
+        const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map((part) => ((part / 255 + 0.055) / 1.055) ** 2.4);
+        return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+      };
+      return elements.map((element) => {
+        const grounds = [];
+        for (let at = element; at; at = at.parentElement) grounds.unshift(getComputedStyle(at).backgroundColor);
+        return lightness(['#fff', ...grounds]) / lightness([getComputedStyle(element).color]);
+      });
+    });
+    expect(contrasts.length).toBeGreaterThan(10);
+    expect(Math.min(...contrasts)).toBeGreaterThanOrEqual(4.5);
+  });
+
   it('finds one of 2,000 files by its name while drawing only a few', async () => {
     const files = Object.fromEntries(Array.from({ length: 2000 }, (_, n) => [`many/file-${n}.txt`, `content of ${n}\n`]));
     const page = await visit(`${server.url}#${record(box, 'Many', () => write(box, files))}`);

@@ -11,6 +11,7 @@ const BURST_MS = 300;
 export class Buffers implements vscode.Disposable {
   private readonly logs = new WeakMap<vscode.TextDocument, BufferLog>();
   private cursor?: { document: vscode.TextDocument; at: number };
+  private editedForPerson?: vscode.TextDocument;
   private burst: { document: vscode.TextDocument; edit: BufferEdit }[] = [];
   private readonly listeners: vscode.Disposable;
 
@@ -50,6 +51,16 @@ export class Buffers implements vscode.Disposable {
     return typeof first === 'object' && first.cause === 'unknown';
   }
 
+  /** Makes an edit on the person's behalf. */
+  async asPersons(document: vscode.TextDocument, edit: () => Thenable<unknown>): Promise<void> {
+    this.editedForPerson = document;
+    try {
+      await edit();
+    } finally {
+      this.editedForPerson = undefined;
+    }
+  }
+
   /** The text on disk that a dirty buffer started from. */
   baseOf(document: vscode.TextDocument): string | undefined {
     return this.logs.get(document)?.base;
@@ -69,7 +80,8 @@ export class Buffers implements vscode.Disposable {
     const log = this.logs.get(document);
     if (!log) return;
     if (contentChanges.length === 0) return log.record(undefined, document);
-    const cause = reason !== undefined ? 'key' : this.isAtCursor(document, contentChanges) ? 'command' : 'unknown';
+    const isKey = reason !== undefined || document === this.editedForPerson;
+    const cause = isKey ? 'key' : this.isAtCursor(document, contentChanges) ? 'command' : 'unknown';
     const edit: BufferEdit = { at: Date.now(), changes: contentChanges, cause };
     log.record(edit, document);
     this.burst = [...this.burst.filter((other) => other.edit.at > edit.at - BURST_MS), { document, edit }];

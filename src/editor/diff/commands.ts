@@ -1,18 +1,34 @@
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { entryAt, isBlob, noSuchPath, snapshotAt } from '../../engine';
+import { entryAt, getTurn, isBlob, noSuchPath, selectTurns, snapshotAt, UnturnError, type WorktreePart } from '../../engine';
+import { inert } from '../../engine/base/words';
 import { registerCommands } from '../feedback';
-import { pickFile, pickPoint, pickSession, pickTurn, type NamedPoint } from '../pickers';
+import { pick, pickFile, pickPoint, pickSession, pickTurn, turnPickItem, type NamedPoint } from '../pickers';
+import { isWaitingTarget, type WaitingTarget } from '../review/placement';
 import type { Sessions } from '../sessions/sessions';
-import { onRow, type FileTarget, type Target } from '../targets';
-import type { TimelineNode } from '../timeline/nodes';
+import { isTarget, onRow, selectedTargets, type FileTarget, type Target } from '../targets';
+import type { NodeOf, TimelineNode } from '../timeline/nodes';
 import { recordedUri } from './content';
-import { openChanges, openDiff, openFile, openVersion } from './open';
+import { openChanges, openDiff, openFile, openVersion, openWaitingChanges, openWaitingDiff } from './open';
 import type { DiffPanel } from './panel';
 
 export function registerDiffCommands(sessions: Sessions, panel: DiffPanel): vscode.Disposable {
-  async function reviewTurn(clicked?: Target): Promise<void> {
+  async function reviewTurn(clicked?: Target, selected?: unknown[]): Promise<void> {
+    const rows = isTarget(clicked) ? selectedTargets(clicked, selected).filter(({ root }) => root === clicked.root) : [];
+    const turns = [...new Set(rows.map(({ turn }) => turn))].sort((a, b) => a - b);
+    if (clicked && turns.length > 1) return panel.showPart(sessions.get(clicked.root).ws, { turns });
     const { root, turn, path } = await pickTurn(sessions, clicked, 'Review a Turn');
     panel.showTurn(sessions.get(root).ws, turn, path);
+  }
+
+  async function compareTries({ root, turn }: Target): Promise<void> {
+    const { ws } = sessions.get(root);
+    const others = ((await getTurn(ws, turn)).tries ?? []).filter((other) => other !== turn);
+    const items = await Promise.all(others.map(async (other) => turnPickItem(await getTurn(ws, other))));
+    if (!items[0]) throw new UnturnError('refused', 'nothing-to-do', `The prompt of turn ${turn} was tried only once.`);
+    const other = (items[1] ? await pick(items, 'Compare with Which Try?') : items[0]).turn;
+    const endOf = (number: number): NamedPoint => ({ point: { turn: number, at: 'after' }, name: `the try in turn ${number}` });
+    panel.showComparison(ws, endOf(Math.min(turn, other)), endOf(Math.max(turn, other)));
   }
 
   async function openAsItWas(clicked?: vscode.Uri): Promise<void> {
@@ -38,6 +54,34 @@ export function registerDiffCommands(sessions: Sessions, panel: DiffPanel): vsco
 
   return registerCommands({
     reviewTurn,
+    openOutside: onRow(({ root, ofTurn, change }: NodeOf<'outside'>) => {
+      const name = basename(change.path);
+      const sides = (['before', 'after'] as const).map((at) =>
+        recordedUri(sessions.get(root), name, change[at], `${at} turn ${ofTurn}`),
+      );
+      return vscode.commands.executeCommand('vscode.diff', ...sides, `${inert(name)} (turn ${ofTurn})`, { preview: true });
+    }),
+    compareTries: onRow(compareTries),
+    reviewStep: onRow(({ root, turn, step }: Target & { step: number }) =>
+      panel.showPart(sessions.get(root).ws, { turns: [turn], step }),
+    ),
+    reviewConversation: onRow(async ({ root, conversation = '' }: NodeOf<'group'>) => {
+      const { ws } = sessions.get(root);
+      panel.showPart(ws, { turns: (await selectTurns(ws, { conversation })) ?? [] });
+    }),
+    openWorktreePart: ({ root, turn }: WorktreePart) =>
+      sessions.shown.some((session) => session.root === root)
+        ? reviewTurn({ root, turn })
+        : vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(root), { forceNewWindow: true }),
+    reviewWaiting: async (at?: { root?: string; path?: string }) => panel.showWaiting(await pickSession(sessions, at), at?.path),
+    openWaitingChanges: () => openWaitingChanges(sessions.all),
+    openWaitingDiff: (clicked?: vscode.Uri | WaitingTarget) => {
+      const { session, path } = isWaitingTarget(clicked)
+        ? { session: sessions.get(clicked.root), ...clicked.waiting }
+        : pickFile(sessions, clicked);
+      const file = session.queue.files.get(path);
+      return file && openWaitingDiff(session, file);
+    },
     openAsItWas,
     compare,
     compareRows: onRow(compareRows),

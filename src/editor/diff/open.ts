@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { getHunks, getTurn, inert, noSuchPath, type Change } from '../../engine';
+import { getHunks, getTurn, inert, noSuchPath, type Change, type WaitingFile } from '../../engine';
 import { shorten } from '../../engine/base/words';
 import { turnLabel } from '../../review/words';
 import type { Session } from '../sessions/session';
 import type { FileTarget, Target } from '../targets';
-import { hasContent, recordedUri } from './content';
+import { acceptedUri, hasContent, recordedUri } from './content';
 
 async function changeOf(session: Session, { turn, path }: Target): Promise<Change> {
   const change = (await getTurn(session.ws, turn)).changes.find((candidate) => candidate.path === path);
@@ -43,6 +43,30 @@ export async function openChanges(session: Session, number: number): Promise<voi
       change.after && side(session, number, change, 'after'),
     ]);
   await vscode.commands.executeCommand('vscode.changes', `Turn ${number}: ${inert(shorten(turnLabel(turn), 40))}`, files);
+}
+
+/** The accepted version of a file, and the file itself. */
+function waitingSides(
+  session: Session,
+  { path, status, layers }: Pick<WaitingFile, 'path' | 'status' | 'layers'>,
+): (vscode.Uri | undefined)[] {
+  const isText = layers.every(({ change, before, after }) => !change.binary && before?.kind !== 'link' && after?.kind !== 'link');
+  const accepted = isText ? acceptedUri(session, path) : recordedUri(session, path, layers[0]?.before, 'accepted');
+  return [status === 'added' ? undefined : accepted, status === 'deleted' ? undefined : session.uriOf(path)];
+}
+
+export async function openWaitingDiff(session: Session, file: Pick<WaitingFile, 'path' | 'status' | 'layers'>): Promise<void> {
+  const sides = waitingSides(session, file).map((uri) => uri ?? recordedUri(session, file.path, undefined, 'absent'));
+  const title = `${inert(posix.basename(file.path))} (to review)`;
+  await vscode.commands.executeCommand('vscode.diff', ...sides, title, { preview: true });
+}
+
+/** All that waits in the native multi-file diff, with the real files on its right. */
+export async function openWaitingChanges(sessions: Session[]): Promise<void> {
+  const files = sessions.flatMap((session) =>
+    [...session.queue.files.values()].map((file) => [session.uriOf(file.path), ...waitingSides(session, file)]),
+  );
+  await vscode.commands.executeCommand('vscode.changes', 'To Review', files);
 }
 
 export async function openVersion(session: Session, target: Target, at: 'before' | 'after'): Promise<void> {

@@ -1,22 +1,40 @@
-import type * as vscode from 'vscode';
-import { messageOf, setKept, type Workspace } from '../../engine';
-import { pageMessageSchema, preferencesSchema, type Command, type HostMessage, type Preferences } from '../../review/messages';
+import type { Part } from '../../engine';
+import * as vscode from 'vscode';
+import { messageOf, type Workspace } from '../../engine';
+import {
+  pageMessageSchema,
+  preferencesSchema,
+  type Command,
+  type HostMessage,
+  type Preferences,
+  type ReviewKey,
+} from '../../review/messages';
 import { coalesced } from '../../review/pacing';
-import { Review } from '../../review/review';
-import { reportingErrors } from '../feedback';
-import { openPage } from '../page';
+import { Review, type Subject } from '../../review/review';
+import { WaitingReview } from '../../review/waiting';
+import { inBackground, reportingErrors, runCommand, setContext } from '../feedback';
+import { loadPage, openPage } from '../page';
 import type { NamedPoint } from '../pickers';
+import { Decisions } from '../review/decisions';
+import { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import type { Operations } from '../undo/operations';
 import { openFile } from './open';
 
 const PAGE = { type: 'unturn.diff', script: 'dist/panel.js', style: 'dist/panel-style.css' };
 const PREFERENCES = 'unturn.diffPanel';
+const SHOWN = 'unturn.diffPanel.shown';
 
-/** The one tab that shows a whole turn, or a comparison of two points. */
+/** What the panel last showed. Without a subject, all that waits. */
+interface Shown {
+  root: string;
+  subject?: Subject;
+}
+
+/** The one tab that shows a whole turn, all that waits for review, or a comparison of two points. */
 export class DiffPanel implements vscode.Disposable {
   private panel?: vscode.WebviewPanel;
-  private review?: Review;
+  private review?: Review | WaitingReview;
   private reveal?: string;
   private listening = false;
   /** The newest view, as JSON. */
@@ -27,12 +45,34 @@ export class DiffPanel implements vscode.Disposable {
     private readonly context: vscode.ExtensionContext,
     private readonly sessions: Sessions,
     private readonly operations: Operations,
+    private readonly decisions: Decisions,
+    ready: Promise<void>,
   ) {
-    this.listener = sessions.onDidChangeHistory(() => this.refresh());
+    this.listener = vscode.Disposable.from(
+      sessions.onDidChangeHistory(() => this.review instanceof Review && this.refresh()),
+      sessions.onDidChangeReview(() => this.review instanceof WaitingReview && this.refresh()),
+      vscode.window.registerWebviewPanelSerializer(PAGE.type, {
+        deserializeWebviewPanel: (panel) => ready.then(() => this.revive(panel)),
+      }),
+    );
+  }
+
+  showWaiting({ queue }: Session, path?: string): void {
+    this.show(new WaitingReview(queue), path);
+  }
+
+  /** False unless the panel is in front. */
+  press(key: ReviewKey): boolean {
+    if (this.panel?.active) this.post({ type: 'key', key });
+    return this.panel?.active ?? false;
   }
 
   showTurn(ws: Workspace, turn: number, path?: string): void {
     this.show(new Review(ws, { turn }), path);
+  }
+
+  showPart(ws: Workspace, part: Part): void {
+    this.show(new Review(ws, { part }));
   }
 
   showComparison(ws: Workspace, from: NamedPoint, to: NamedPoint): void {
@@ -49,21 +89,36 @@ export class DiffPanel implements vscode.Disposable {
     if (this.panel?.visible) void this.update();
   }
 
-  private show(review: Review, reveal?: string): void {
+  private revive(panel: vscode.WebviewPanel): void {
+    const { root, subject } = this.context.workspaceState.get<Shown>(SHOWN) ?? {};
+    const session = this.sessions.shown.find((candidate) => candidate.root === root);
+    if (!session || this.panel) return void panel.dispose();
+    this.review = subject ? new Review(session.ws, subject) : new WaitingReview(session.queue);
+    this.panel = this.follow(loadPage(this.context.extensionUri, PAGE, panel));
+    void this.update();
+  }
+
+  private show(review: Review | WaitingReview, reveal?: string): void {
+    const shown: Shown = { root: review.ws.root, subject: review instanceof Review ? review.subject : undefined };
+    inBackground('Noting what the panel shows', this.context.workspaceState.update(SHOWN, shown));
     if (review.key !== this.review?.key || review.ws !== this.review.ws) this.review = review;
     this.reveal = reveal;
-    this.panel ??= this.createPanel();
+    this.panel ??= this.follow(openPage(this.context.extensionUri, PAGE));
     this.panel.reveal();
     void this.update();
   }
 
-  private createPanel(): vscode.WebviewPanel {
-    const panel = openPage(this.context.extensionUri, PAGE);
+  private follow(panel: vscode.WebviewPanel): vscode.WebviewPanel {
     panel.webview.onDidReceiveMessage((message) => this.receive(message));
-    panel.onDidChangeViewState(() => this.refresh());
+    setContext('inPanel', panel.active);
+    panel.onDidChangeViewState(() => {
+      setContext('inPanel', panel.active);
+      this.refresh();
+    });
     panel.onDidDispose(() => {
       this.panel = this.review = this.latest = undefined;
       this.listening = false;
+      setContext('inPanel', false);
     });
     return panel;
   }
@@ -116,7 +171,10 @@ export class DiffPanel implements vscode.Disposable {
       case 'ask':
         return this.reply(message.id, review.answer(message.question));
       case 'command':
-        return this.reply(message.id, this.run(review, message.command));
+        return this.reply(
+          message.id,
+          review instanceof Review ? this.run(review, message.command) : this.runOnWaiting(review, message.command),
+        );
     }
   }
 
@@ -131,8 +189,20 @@ export class DiffPanel implements vscode.Disposable {
     }
     const selection = await review.selection(command);
     await reportingErrors(async () => {
-      if (action === 'keep') await setKept(ws, turn, selection).then(session.refresh);
-      else await this.operations[action](session, { turns: [turn], ...selection });
+      const request = { turns: [turn], ...selection };
+      if (action === 'keep') await this.decisions.keepOfTurn(session, turn, selection);
+      else await (action === 'undo' ? this.decisions.undoOfTurn(session, request) : this.operations.redo(session, request));
+    });
+    await this.update();
+  }
+
+  private async runOnWaiting(review: WaitingReview, command: Command): Promise<void> {
+    const session = this.sessions.get(review.ws.root);
+    const choices = review.choices(command);
+    await reportingErrors(async () => {
+      if (command.action === 'open') await runCommand('openWaiting', { root: session.root, waiting: choices[0] });
+      if (command.action === 'keep') await this.decisions.keepWaiting(session, choices);
+      if (command.action === 'undo') await this.decisions.undoWaiting(session, choices);
     });
     await this.update();
   }

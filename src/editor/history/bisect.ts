@@ -5,14 +5,9 @@ import { log, notify, runCommand, withCancel } from '../feedback';
 import { answered, ask } from '../pickers';
 import type { Session } from '../sessions/session';
 import { asLabel, asNotice } from '../text';
+import { checkOf, type Check } from './tasks';
 
 const LAST_COMMAND = 'bisectCommand';
-
-interface Check {
-  /** A string runs in the shell. */
-  command: string | string[];
-  cwd?: string;
-}
 
 /** Asks for a build or test command, and finds the first turn after which it fails. */
 export async function findBreakingTurn(session: Session, memory: vscode.Memento, given?: string): Promise<void> {
@@ -59,27 +54,4 @@ async function pickCheck(session: Session, memory: vscode.Memento): Promise<Chec
   const command = await ask({ title, value: last, validateInput, prompt: 'It runs on a scratch copy, never on your files.' });
   await memory.update(LAST_COMMAND, command);
   return { command };
-}
-
-/** Undefined for a task that only the editor can run: a watcher, one of an extension's own, or one with variables. */
-function checkOf({ execution, scope, isBackground }: vscode.Task, session: Session): Check | undefined {
-  const isPlain = execution instanceof vscode.ShellExecution || execution instanceof vscode.ProcessExecution;
-  if (!isPlain || isBackground) return undefined;
-  const folder = typeof scope === 'object' ? scope.uri.fsPath : session.root;
-  const given = (execution.options?.cwd ?? '.').replace('${workspaceFolder}', '.');
-  const cwd = session.pathOf(vscode.Uri.file(path.resolve(folder, given)));
-  // The scratch copy stands in for the folder, so its path must not appear in the command.
-  const resolve = (word: string): string => word.replaceAll('${workspaceFolder}', '.');
-  const command =
-    execution instanceof vscode.ProcessExecution
-      ? [execution.process, ...execution.args].map(resolve)
-      : resolve(commandLineOf(execution));
-  return cwd === undefined || [given, command].flat().some((word) => word.includes('${')) ? undefined : { command, cwd };
-}
-
-function commandLineOf({ commandLine, command, args = [] }: vscode.ShellExecution): string {
-  const text = (word: string | vscode.ShellQuotedString): string => (typeof word === 'string' ? word : word.value);
-  const mark = process.platform === 'win32' ? '"' : "'";
-  const quoted = args.map(text).map((word) => (/\s/.test(word) && !word.includes(mark) ? mark + word + mark : word));
-  return commandLine ?? [text(command ?? ''), ...quoted].join(' ');
 }

@@ -6,8 +6,8 @@ import { agentName, turnLabel } from '../../review/words';
 import { bytesOf } from '../documents';
 import { inBackground, registerCommands } from '../feedback';
 import { onPreferenceChange, preference, setPreference } from '../preferences';
-import { markedEditAt } from '../review/hover';
-import { appendActions, promptMarkdown } from '../review/markdown';
+import { markedHunkAt } from '../review/hover';
+import { answerMarkdown, appendActions, promptMarkdown } from '../review/markdown';
 import type { Placement } from '../review/placement';
 import type { Sessions } from '../sessions/sessions';
 import { asMarkdown, when } from '../text';
@@ -34,12 +34,14 @@ export function showBlame(sessions: Sessions, placement: Placement): vscode.Disp
 
   async function provideHover(document: vscode.TextDocument, { line }: vscode.Position): Promise<vscode.Hover | undefined> {
     // An unreviewed line has a fuller hover of its own.
-    if (!preference('blame.hover') || (await markedEditAt(placement, document, line))) return undefined;
+    if (!preference('blame.hover') || (await markedHunkAt(placement, document, line))) return undefined;
     const file = sessions.locate(document.uri);
     const turn = await turnAt(document, line);
     if (!file || !turn) return undefined;
     const byline = asMarkdown(`${agentName(turn.agent)} · ${when(turn.startedAt)}`);
-    const markdown = new vscode.MarkdownString(`Written in **turn ${turn.turn}** · ${byline}\n\n${promptMarkdown(turn)}\n\n`);
+    const markdown = new vscode.MarkdownString(
+      `Written in **turn ${turn.turn}** · ${byline}\n\n${promptMarkdown(turn)}\n\n${answerMarkdown(turn)}`,
+    );
     return new vscode.Hover(
       appendActions(markdown, { 'Review turn': 'reviewTurn' }, { root: file.session.root, turn: turn.turn, path: file.path }),
     );

@@ -7,7 +7,7 @@ import type { Sessions } from '../sessions/sessions';
 import { selectedTargets, type Target } from '../targets';
 import { asLabel } from '../text';
 import { findBreakingTurn } from './bisect';
-import { exportTurn, importOtherTools, offerImport, openReport } from './share';
+import { exportTurns, importOtherTools, offerImport, openReport } from './share';
 
 export function registerHistoryCommands(sessions: Sessions, memory: vscode.Memento): vscode.Disposable {
   async function search(): Promise<void> {
@@ -43,7 +43,15 @@ export function registerHistoryCommands(sessions: Sessions, memory: vscode.Memen
     bisect: async (command?: unknown) =>
       findBreakingTurn(await pickSession(sessions), memory, typeof command === 'string' ? command : undefined),
     import: async () => importOtherTools(await pickSession(sessions)),
-    export: async (clicked?: Target) => exportTurn(sessions, await pickTurn(sessions, clicked, 'Export a Turn')),
+    export: async (clicked?: Target, selected?: unknown[]) => {
+      const target = await pickTurn(sessions, clicked, 'Export a Turn');
+      const turns = selectedTargets(target, selected).flatMap(({ root, turn }) => (root === target.root ? turn : []));
+      return exportTurns(
+        sessions,
+        target.root,
+        [...new Set(turns)].sort((a, b) => a - b),
+      );
+    },
   });
   return vscode.Disposable.from(offers, commands);
 }

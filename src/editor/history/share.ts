@@ -10,13 +10,13 @@ import {
   inert,
   suggestedMessage,
 } from '../../engine';
-import { count, shorten } from '../../engine/base/words';
+import { count, shorten, turnsInWords } from '../../engine/base/words';
+import { capitalised } from '../../review/words';
 import { writeForPerson } from '../authorship/hand-over';
-import { flash, notify, withSpinner } from '../feedback';
+import { flash, notify, setContext, withSpinner } from '../feedback';
 import { answered, ask, pick } from '../pickers';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import type { Target } from '../targets';
 
 /** Several turns as they were selected, or the whole conversation of one. */
 export async function openReport({ ws }: Session, turns: number[]): Promise<void> {
@@ -27,7 +27,9 @@ export async function openReport({ ws }: Session, turns: number[]): Promise<void
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
 }
 
-export async function exportTurn(sessions: Sessions, { root, turn }: Target): Promise<void> {
+export async function exportTurns(sessions: Sessions, root: string, turns: number[]): Promise<void> {
+  const [turn = 0] = turns;
+  const [part, name] = [turns.length > 1 ? { turns } : turn, turnsInWords(turns)];
   const session = sessions.get(root);
   const { ws } = session;
   const ways = [
@@ -35,23 +37,23 @@ export async function exportTurn(sessions: Sessions, { root, turn }: Target): Pr
       label: '$(file) Patch File…',
       description: 'for git apply',
       run: async () => {
-        const { patch, withheld } = await exportPatch(ws, turn);
-        const uri = answered(await vscode.window.showSaveDialog({ defaultUri: session.uriOf(`turn-${turn}.patch`) }));
+        const { patch, withheld } = await exportPatch(ws, part);
+        const uri = answered(await vscode.window.showSaveDialog({ defaultUri: session.uriOf(`turn-${turns.join('-')}.patch`) }));
         await writeForPerson(sessions, uri, patch);
-        return { done: `Saved turn ${turn} as ${uri.fsPath}.`, withheld };
+        return { done: `Saved ${name} as ${uri.fsPath}.`, withheld };
       },
     },
     {
       label: '$(git-commit) Commit…',
-      description: 'of just this turn; your other work stays as it is',
+      description: `of just ${turns.length > 1 ? 'these turns' : 'this turn'}; your other work stays as it is`,
       run: async () => {
         const message = await ask({
-          title: `Commit Turn ${turn}`,
+          title: `Commit ${capitalised(name)}`,
           value: await suggestedMessage(ws, turn),
           prompt: 'The commit message',
         });
-        const { commit, withheld } = await exportCommit(ws, turn, { message });
-        return { done: `Committed turn ${turn} as ${commit.slice(0, 7)}.`, withheld };
+        const { commit, withheld } = await exportCommit(ws, part, { message });
+        return { done: `Committed ${name} as ${commit.slice(0, 7)}.`, withheld };
       },
     },
     {
@@ -63,7 +65,7 @@ export async function exportTurn(sessions: Sessions, { root, turn }: Target): Pr
       },
     },
   ];
-  const { done, withheld } = await (await pick(ways, `Export Turn ${turn}`)).run();
+  const { done, withheld } = await (await pick(turns.length > 1 ? ways.slice(0, -1) : ways, `Export ${capitalised(name)}`)).run();
   notify('info', withheld.length === 0 ? done : `${done} Left out as private: ${shorten(inert(withheld.join(', ')), 200)}.`);
 }
 
@@ -76,8 +78,9 @@ export async function importOtherTools(session: Session): Promise<void> {
 /** Asked once in each workspace that holds another tool's refs. */
 export async function offerImport(session: Session, memory: vscode.Memento): Promise<void> {
   const key = `offeredImport:${session.root}`;
-  const amount = memory.get(key) ? 0 : await importable(session.ws);
-  if (amount === 0) return;
+  const amount = await importable(session.ws);
+  if (amount > 0) setContext('canImport', true);
+  if (amount === 0 || memory.get(key)) return;
   await memory.update(key, true);
   notify('info', `${session.name} holds ${count(amount, 'turn')} recorded by another tool. Add to the timeline?`, {
     Import: () => importOtherTools(session),

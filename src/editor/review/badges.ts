@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { turnsInWords } from '../../engine/base/words';
+import { turnsOf } from '../../review/words';
 import { onPreferenceChange, preference } from '../preferences';
 import type { Sessions } from '../sessions/sessions';
 
@@ -11,9 +13,9 @@ export function registerBadges(sessions: Sessions): vscode.Disposable {
     const previous = badged;
     badged = new Map();
     for (const session of preference('review.badges') ? sessions.all : []) {
-      for (const [path, items] of session.queue.pending) {
+      for (const [path, { layers }] of session.queue.files) {
         const uri = session.uriOf(path);
-        badged.set(uri.toString(), { uri, tooltip: `To review: turn ${items.map(({ turn }) => turn.turn).join(', ')}` });
+        badged.set(uri.toString(), { uri, tooltip: `To review: ${turnsInWords(turnsOf(layers))}` });
       }
     }
     const differing = [...previous, ...badged].filter(([key]) => previous.get(key)?.tooltip !== badged.get(key)?.tooltip);

@@ -1,125 +1,174 @@
-import * as vscode from 'vscode';
-import { refusalError, setKept, type HunkSubset, type PlacedEdit } from '../../engine';
-import type { PlacedHunk } from '../../review/queue';
-import { targetOfUri } from '../diff/content';
-import { flash, registerCommands } from '../feedback';
-import { pickFile } from '../pickers';
-import { preference, setPreference } from '../preferences';
-import type { Sessions } from '../sessions/sessions';
-import { isTarget, onRow, requestFor, selectedTargets, selectionOf, type Target } from '../targets';
-import type { Operations } from '../undo/operations';
 import { Navigation } from './navigation';
-import { targetOfHunk, type Placement } from './placement';
+import * as vscode from 'vscode';
+import { FILE_ITSELF, UnturnError, type ReviewChoice } from '../../engine';
+import { hunkAtLine } from '../../review/placed-hunks';
+import { hunkInDiff, targetOfUri } from '../diff/content';
+import { DiffPanel } from '../diff/panel';
+import { bytesOf } from '../documents';
+import { flash, registerCommands } from '../feedback';
+import { pickFile, pickFiles, pickSession } from '../pickers';
+import { preference, setPreference } from '../preferences';
+import { Session } from '../sessions/session';
+import { Sessions } from '../sessions/sessions';
+import { isTarget, onRow, requestFor, selectedTargets, selectionOf, type Target } from '../targets';
+import { Operations } from '../undo/operations';
+import { Decisions, waitingIn } from './decisions';
+import { OldLines } from './old-lines';
+import { isWaitingTarget, Placement, type WaitingTarget } from './placement';
 
-export function registerReviewCommands(sessions: Sessions, placement: Placement, operations: Operations): vscode.Disposable {
+export interface ReviewParts {
+  sessions: Sessions;
+  placement: Placement;
+  oldLines: OldLines;
+  decisions: Decisions;
+  operations: Operations;
+  panel: DiffPanel;
+}
+
+export function registerReviewCommands({
+  sessions,
+  placement,
+  oldLines,
+  decisions,
+  operations,
+  panel,
+}: ReviewParts): vscode.Disposable {
   const navigation = new Navigation(sessions, placement);
 
-  /** One command serves a lens, which names its hunk, and the cursor. */
-  async function hunkOf(clicked: unknown, status: 'standing' | 'undone' = 'standing'): Promise<Target> {
-    if (isTarget(clicked)) return clicked;
-    if (navigation.wholeFile) return navigation.wholeFile.target;
+  /** What waits at the cursor, in a file or in a diff. */
+  async function waitingAtCursor(): Promise<WaitingTarget | Target | undefined> {
+    await placement.unsaved.sync();
+    const whole = navigation.wholeFile;
+    if (whole) return { root: whole.session.root, waiting: { path: whole.path } };
     const editor = vscode.window.activeTextEditor;
-    const { session } = pickFile(sessions);
-    const placed = editor && (await placement.at(editor.document, editor.selection.active.line, status));
+    if (!editor) return undefined;
+    const { document, selection } = editor;
+    const file = sessions.locate(document.uri);
+    if (!file) return hunkInDiff(sessions, document.uri, selection.active.line);
+    const isItself = selection.active.line === 0 && (await placement.reviewOf(document))?.itself.length;
+    const hunk = (await placement.hunkAt(document, selection.active.line))?.id ?? (isItself ? FILE_ITSELF : undefined);
+    return hunk === undefined ? undefined : { root: file.session.root, waiting: { path: file.path, hunk } };
+  }
+
+  /** A hunk that no longer waits. */
+  async function turnHunkAtCursor(status: 'standing' | 'undone'): Promise<Target> {
+    const { session, path } = pickFile(sessions);
+    const { document, selection } = vscode.window.activeTextEditor!;
+    const placed = await hunkAtLine(session.ws, { path, now: await bytesOf(document), line: selection.active.line }, status);
     if (!placed)
-      throw refusalError(
-        'nothing-to-do',
-        status === 'standing' ? 'No turn changed the lines at the cursor.' : 'No undone hunk is at the cursor.',
-      );
-    return targetOfHunk(session, placed);
+      throw nothingHere(status === 'standing' ? 'No turn changed the lines at the cursor.' : 'No undone hunk is at the cursor.');
+    return { root: session.root, turn: placed.turn.turn, path: placed.change.path, hunk: placed.hunk.id };
   }
 
-  function undo(target: Target): Promise<boolean> {
-    return operations.undo(sessions.get(target.root), requestFor(target));
+  /** One command serves a lens, which names its hunk, and the cursor. */
+  async function hunkOf(clicked: unknown): Promise<WaitingTarget | Target> {
+    return isWaitingTarget(clicked) || isTarget(clicked) ? clicked : ((await waitingAtCursor()) ?? turnHunkAtCursor('standing'));
   }
 
-  async function keep(targets: Target[]): Promise<true> {
-    const byTurn = new Map<string, Target[]>();
-    for (const target of targets)
-      byTurn.set(`${target.turn}:${target.root}`, [...(byTurn.get(`${target.turn}:${target.root}`) ?? []), target]);
-    for (const same of byTurn.values())
-      if (same[0]) await setKept(sessions.get(same[0].root).ws, same[0].turn, selectionOf(same));
-    await Promise.all([...new Set(targets.map(({ root }) => root))].map((root) => sessions.get(root).settle()));
-    return true;
+  function undo(target: WaitingTarget | Target): Promise<boolean> {
+    const session = sessions.get(target.root);
+    return isWaitingTarget(target)
+      ? decisions.undoWaiting(session, [target.waiting])
+      : decisions.undoOfTurn(session, requestFor(target));
   }
 
-  async function keepFile(clicked?: vscode.Uri): Promise<void> {
-    const { session, path } = pickFile(sessions, clicked);
-    const inside = [...session.queue.pending].filter(([file]) => file === path || path === '' || file.startsWith(`${path}/`));
-    await keep(
-      inside.flatMap(([, items]) =>
-        items.map(({ turn, change }) => ({ root: session.root, turn: turn.turn, path: change.path })),
-      ),
-    );
+  function keep(target: WaitingTarget | Target): Promise<boolean> {
+    const session = sessions.get(target.root);
+    return isWaitingTarget(target)
+      ? decisions.keepWaiting(session, [target.waiting])
+      : decisions.keepOfTurn(session, target.turn, selectionOf([target]));
+  }
+
+  async function keepRows(clicked: Target, selected?: unknown[]): Promise<void> {
+    const rows = selectedTargets(clicked, selected);
+    for (const { root, turn } of new Map(rows.map((row) => [`${row.turn}:${row.root}`, row])).values()) {
+      const own = rows.filter((row) => row.root === root && row.turn === turn);
+      await decisions.keepOfTurn(sessions.get(root), turn, selectionOf(own));
+    }
+  }
+
+  /** From a row of To Review, the Explorer or an editor. */
+  function filesOf(clicked?: vscode.Uri | WaitingTarget, selected?: unknown): [Session, ReviewChoice[]] {
+    if (isWaitingTarget(clicked)) {
+      const rows = Array.isArray(selected) && selected.includes(clicked) ? selected.filter(isWaitingTarget) : [clicked];
+      return [sessions.get(clicked.root), rows.filter(({ root }) => root === clicked.root).map(({ waiting }) => waiting)];
+    }
+    const { session, paths } = pickFiles(sessions, clicked, selected);
+    return [session, waitingIn(session, paths)];
   }
 
   async function keepAll(): Promise<void> {
-    await keep(
-      sessions.all.flatMap(({ root, queue, recent }) =>
-        recent.filter(({ turn }) => queue.hasPending(turn)).map(({ turn }) => ({ root, turn })),
-      ),
-    );
+    for (const session of sessions.all) await decisions.keepWaiting(session, waitingIn(session));
     flash('Everything is kept. It can still be undone.');
   }
 
-  async function undoLines(): Promise<void> {
-    const { session } = pickFile(sessions);
-    const editor = vscode.window.activeTextEditor;
-    if (!editor) return;
-    const lines = new Set(editor.selections.flatMap(linesOf));
-    const atCursor = await placement.at(editor.document, editor.selection.start.line, 'standing');
-    const candidates = [...(atCursor ? [atCursor] : []), ...(await placement.unreviewed(editor.document))];
-    const chosen = candidates
-      .map((placed) => ({ placed, indexes: selectedIn(placed, lines) }))
-      .filter(({ indexes }) => indexes.length > 0);
-    if (chosen.length === 0) throw refusalError('nothing-to-do', 'No turn changed the selected lines.');
-    const hunks: HunkSubset = Object.fromEntries(chosen.map(({ placed, indexes }) => [placed.hunk.id, indexes]));
-    await operations.undo(session, { turns: [...new Set(chosen.map(({ placed }) => placed.turn.turn))], hunks });
+  async function undoAll(): Promise<boolean> {
+    const [only, other] = sessions.all.filter(({ queue }) => queue.files.size > 0);
+    const session = only && !other ? only : await pickSession(sessions);
+    return decisions.undoWaiting(session, waitingIn(session));
   }
 
-  /** From the keyboard, a decision moves on to the next hunk. */
-  function andNext(decide: (target: Target) => Promise<boolean>): () => Promise<void> {
+  async function undoLines(): Promise<void> {
+    const { session, path } = pickFile(sessions);
+    const { document, selections } = vscode.window.activeTextEditor!;
+    await decisions.undoWaiting(session, [
+      { path, selection: { lines: selections.flatMap(linesOf), text: await bytesOf(document) } },
+    ]);
+  }
+
+  async function go(direction: 1 | -1, fromCursor = false): Promise<void> {
+    if (panel.press(direction === 1 ? 'next' : 'previous')) return;
+    if (!targetOfUri(vscode.window.activeTextEditor?.document.uri) || navigation.wholeFile)
+      return navigation.go(direction, { fromCursor });
+    await vscode.commands.executeCommand(`workbench.action.compareEditor.${direction === 1 ? 'next' : 'previous'}Change`);
+  }
+
+  /** From the keyboard, a decision moves on to the next hunk. Where nothing waits at the cursor, it only moves on. */
+  function andNext(action: 'keep' | 'undo'): () => Promise<void> {
     return async () => {
-      if (await decide(await hunkOf(undefined))) await navigation.go(1);
+      if (panel.press(action)) return;
+      const target = await waitingAtCursor();
+      if (!target || (await { keep, undo }[action](target))) await go(1, true);
     };
   }
 
   return registerCommands({
     undoLines,
-    keepFile,
     keepAll,
+    undoAll,
+    keepFile: (clicked?: vscode.Uri | WaitingTarget, selected?: unknown) => decisions.keepWaiting(...filesOf(clicked, selected)),
+    undoRest: (clicked?: vscode.Uri | WaitingTarget, selected?: unknown) => decisions.undoWaiting(...filesOf(clicked, selected)),
     undoHunk: async (clicked?: unknown) => undo(await hunkOf(clicked)),
-    keepHunk: async (clicked?: unknown) => keep([await hunkOf(clicked)]),
+    keepHunk: async (clicked?: unknown) => keep(await hunkOf(clicked)),
     redoHunk: async () => {
-      const target = await hunkOf(undefined, 'undone');
+      const target = await turnHunkAtCursor('undone');
       return operations.redo(sessions.get(target.root), requestFor(target));
     },
-    keep: onRow((clicked: Target, selected) => keep(selectedTargets(clicked, selected))),
+    keep: onRow(keepRows),
     undoShownFile: (uri?: vscode.Uri) => {
       const target = targetOfUri(uri);
       return target && undo(target);
     },
-    undoAndNext: andNext(undo),
-    keepAndNext: andNext((target) => keep([target])),
-    nextHunk: () => navigation.go(1),
-    previousHunk: () => navigation.go(-1),
+    undoAndNext: andNext('undo'),
+    keepAndNext: andNext('keep'),
+    nextHunk: () => go(1),
+    previousHunk: () => go(-1),
+    openWaiting: onRow(({ root, waiting }: WaitingTarget) =>
+      navigation.stopInFile({ session: sessions.get(root), path: waiting.path }, 1),
+    ),
+    loadChanges: async (uri: vscode.Uri) => placement.unsaved.catchUp(await vscode.workspace.openTextDocument(uri)),
+    toggleOldLines: async ({ root, waiting }: WaitingTarget) =>
+      oldLines.toggle(await vscode.workspace.openTextDocument(sessions.get(root).uriOf(waiting.path)), waiting.hunk),
     toggleLenses: () => setPreference('review.lenses', !preference('review.lenses')),
   });
+}
+
+function nothingHere(message: string): UnturnError {
+  return new UnturnError('refused', 'nothing-to-do', message);
 }
 
 /** A selection that ends at the start of a line does not hold that line. */
 function linesOf({ start, end }: vscode.Selection): number[] {
   const last = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
   return Array.from({ length: last - start.line + 1 }, (_, index) => start.line + index);
-}
-
-/** Indexes into a hunk's lines. A new line goes with the old one in its place, and the last with all old ones left over. */
-function selectedIn({ place }: PlacedHunk, lines: Set<number>): number[] {
-  const ofEdit = ({ line, count, addedLines, removedLines }: PlacedEdit): number[] => {
-    if (count === 0) return lines.has(line) ? removedLines : [];
-    return addedLines.flatMap((added, offset) =>
-      lines.has(line + offset) ? [added, ...removedLines.slice(offset, offset === count - 1 ? undefined : offset + 1)] : [],
-    );
-  };
-  return place.edits.flatMap(ofEdit).sort((a, b) => a - b);
 }

@@ -1,47 +1,45 @@
 import * as vscode from 'vscode';
-import type { PlacedEdit } from '../../engine';
-import type { PlacedHunk } from '../../review/queue';
+import { getTurn, type WaitingHunk } from '../../engine';
 import { agentName } from '../../review/words';
 import { preference } from '../preferences';
-import type { Sessions } from '../sessions/sessions';
+import { Sessions } from '../sessions/sessions';
 import { asMarkdown, when } from '../text';
-import { appendActions, appendLines, promptMarkdown } from './markdown';
-import { targetOfHunk, type Placement } from './placement';
+import { answerMarkdown, appendActions, appendLines, promptMarkdown } from './markdown';
+import { acceptedLines, Placement } from './placement';
+
+const MOST_PROMPTS = 3;
 
 /** On an unreviewed line: who changed it, what they were asked, and what was there before. */
 export function registerReviewHover(sessions: Sessions, placement: Placement): vscode.Disposable {
   async function provideHover(document: vscode.TextDocument, { line }: vscode.Position): Promise<vscode.Hover | undefined> {
     const file = sessions.locate(document.uri);
-    const found = await markedEditAt(placement, document, line);
-    if (!file || !found) return undefined;
-    const { turn, hunk } = found.placed;
-    const markdown = new vscode.MarkdownString(
-      `**Turn ${turn.turn}** · ${asMarkdown(`${agentName(turn.agent)} · ${when(turn.startedAt)}`)}`,
-    );
-    markdown.appendMarkdown(`\n\n${promptMarkdown(turn)}\n\n`);
-    const oldLines = found.edit.removedLines.map((index) => `-${hunk.lines[index]?.text}`);
-    if (oldLines.length > 0) appendLines(markdown, oldLines);
-    appendActions(
-      markdown,
-      { 'Undo hunk': 'undoHunk', Keep: 'keepHunk', 'Review turn': 'reviewTurn' },
-      targetOfHunk(file.session, found.placed),
-    );
+    const [review, hunk] = [await placement.reviewOf(document), await markedHunkAt(placement, document, line)];
+    if (!file || !review || !hunk) return undefined;
+    const { ws, root } = file.session;
+    const markdown = new vscode.MarkdownString();
+    const turns = await Promise.all(hunk.turns.slice(-MOST_PROMPTS).map((turn) => getTurn(ws, turn)));
+    for (const turn of turns) {
+      const byline = asMarkdown(`${agentName(turn.agent)} · ${when(turn.startedAt)}`);
+      markdown.appendMarkdown(`**Turn ${turn.turn}** · ${byline}\n\n${promptMarkdown(turn)}\n\n`);
+    }
+    markdown.appendMarkdown(answerMarkdown(turns.at(-1)!));
+    const oldLines = (await acceptedLines(document, review)).slice(hunk.aStart, hunk.aEnd);
+    if (oldLines.length > 0)
+      appendLines(
+        markdown,
+        oldLines.map((text) => `-${text}`),
+      );
+    const target = { root, waiting: { path: file.path, hunk: hunk.id }, turn: turns.at(-1)!.turn, path: file.path };
+    appendActions(markdown, { 'Undo hunk': 'undoHunk', Keep: 'keepHunk', 'Review turn': 'reviewTurn' }, target);
     return new vscode.Hover(markdown, document.lineAt(line).range);
   }
   return vscode.languages.registerHoverProvider({ scheme: 'file' }, { provideHover });
 }
 
-/** The run of changed lines whose mark is on `line`. */
-export async function markedEditAt(
+export async function markedHunkAt(
   placement: Placement,
   document: vscode.TextDocument,
   line: number,
-): Promise<{ placed: PlacedHunk; edit: PlacedEdit } | undefined> {
-  if (!preference('review.marks')) return undefined;
-  const isOnLine = (edit: PlacedEdit): boolean =>
-    line >= Math.min(edit.line, document.lineCount - 1) && line < edit.line + Math.max(edit.count, 1);
-  const edits = (await placement.unreviewed(document)).flatMap((placed) =>
-    placed.place.edits.filter(isOnLine).map((edit) => ({ placed, edit })),
-  );
-  return edits.sort((a, b) => b.placed.turn.turn - a.placed.turn.turn)[0];
+): Promise<WaitingHunk | undefined> {
+  return preference('review.marks') ? placement.hunkAt(document, line) : undefined;
 }

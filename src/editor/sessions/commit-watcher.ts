@@ -51,6 +51,6 @@ export class CommitWatcher implements vscode.Disposable {
       await this.observe();
     }
     await this.session.settle();
-    await keepCommitted(this.session.ws, this.session.queue, this.session.recent);
+    await keepCommitted(this.session.queue);
   });
 }

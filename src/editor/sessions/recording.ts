@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import { hookRelay } from '../../agents';
 import { catchUp, hasInterruptedTurn, nextLookIn, setEnabled, startRecorder, UnturnError, type Recorder } from '../../engine';
-import { count } from '../../engine/base/words';
+import { byteSize, count } from '../../engine/base/words';
 import { coalesced, Debounce } from '../../review/pacing';
-import { flash, inBackground, notify, withCancel } from '../feedback';
+import { flash, inBackground, withCancel } from '../feedback';
+import { asNotice } from '../text';
 import { CommitWatcher } from './commit-watcher';
 import type { Session } from './session';
 
@@ -28,10 +29,7 @@ export class Recording {
     INTERRUPT_POLL_MS,
   );
 
-  constructor(
-    readonly session: Session,
-    private readonly memory: vscode.Memento,
-  ) {
+  constructor(readonly session: Session) {
     this.commits = new CommitWatcher(session, this.observe);
     this.started = this.start().catch((error: unknown) => session.noteProblem('recording', error));
   }
@@ -73,7 +71,6 @@ export class Recording {
     if (!this.recorder && !this.closing.signal.aborted) await start();
     // A detected turn may be open from when the last window closed.
     if (this.session.status?.open.length) this.quiet.trigger();
-    this.offerLargeFolder();
   }
 
   /** No hook fires at an interrupt, and no file of the workspace need change. */
@@ -109,9 +106,14 @@ export class Recording {
       void withCancel(`Unturn is taking a snapshot of ${session.name}`, async (signal, progress) => {
         signal.addEventListener('abort', () => cancel.abort());
         let shown = 0;
-        const listener = session.onProgress(({ files, total }) => {
+        const listener = session.onProgress(({ files, total, large }) => {
           const percent = total ? (100 * files) / total : 0;
-          progress.report({ message: count(files, 'file'), increment: percent - shown });
+          progress.report({
+            message: large
+              ? asNotice(`${large.path}, ${byteSize(large.bytes)} of ${byteSize(large.total)}`)
+              : count(files, 'file'),
+            increment: percent - shown,
+          });
           shown = percent;
         });
         await snapshot.catch(() => undefined);
@@ -130,20 +132,5 @@ export class Recording {
       clearTimeout(slow);
     }
     await session.refresh();
-  }
-
-  private offerLargeFolder(): void {
-    const { status, name, root } = this.session;
-    const key = `askedToCopy:${root}`;
-    if (status?.mode !== 'edits-only' || !status.canEnable || this.memory.get(key)) return;
-    const remember = (): Thenable<void> => this.memory.update(key, true);
-    notify(
-      'info',
-      `${name} is large and has no git repository, so Unturn records only agents' direct edits. Copy all of it, so that shell commands can be undone too?`,
-      {
-        'Record Everything': () => this.enable(),
-        'Edits Only': remember,
-      },
-    );
   }
 }

@@ -1,14 +1,31 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { agentsConnected, getStatus, listTurns, messageOf, openWorkspace, relativePath, watchHistory } from '../../engine';
-import type { Progress, Status, Turn, Workspace } from '../../engine';
+import { withGitFrom } from '../../agents/connect/git-path';
+import {
+  getStatus,
+  listOperations,
+  listTurns,
+  messageOf,
+  openWorkspace,
+  relativePath,
+  ReviewQueue,
+  watchHistory,
+  type Operation,
+  type Progress,
+  type Status,
+  type Turn,
+  type Workspace,
+} from '../../engine';
 import { coalesced } from '../../review/pacing';
-import { ReviewQueue } from '../../review/queue';
+import { turnsOf } from '../../review/words';
 import { inBackground, log } from '../feedback';
+import { configuredGitFolder } from '../setup/git-path';
 
-/** Older turns leave the review queue by themselves, so that marks cannot pile up. */
 const RECENT_TURNS = 50;
+
+/** `text`: only unsaved lines changed, and the same turns wait in the same files. */
+export type ReviewChange = 'text' | 'all';
 
 /** One workspace's history, as this window sees it. */
 export class Session {
@@ -18,13 +35,14 @@ export class Session {
   status?: Status;
   /** Oldest first. */
   recent: Turn[] = [];
+  operations: Operation[] = [];
   /** What this window last failed at, by job, until that job next succeeds. */
   readonly problems = new Map<'reading' | 'recording' | 'watching', string>();
   /** Grows whenever the history changes, for caches. */
   revision = 0;
 
   private readonly historyChanged = new vscode.EventEmitter<void>();
-  private readonly reviewChanged = new vscode.EventEmitter<void>();
+  private readonly reviewChanged = new vscode.EventEmitter<ReviewChange>();
   readonly onDidChangeHistory = this.historyChanged.event;
   readonly onDidChangeReview = this.reviewChanged.event;
   private readonly watcher: { dispose(): void };
@@ -33,7 +51,11 @@ export class Session {
 
   static async open(folder: vscode.Uri, { detect }: { detect: boolean }): Promise<Session> {
     const progress = new vscode.EventEmitter<Progress>();
-    const ws = await openWorkspace(folder.fsPath, { detect, onProgress: (state) => progress.fire(state) });
+    const ws = await openWorkspace(folder.fsPath, {
+      detect,
+      env: withGitFrom(configuredGitFolder()),
+      onProgress: (state) => progress.fire(state),
+    });
     return new Session(ws, folder, progress.event);
   }
 
@@ -54,6 +76,8 @@ export class Session {
     if (this.closed) return;
     try {
       [this.status, this.recent] = await Promise.all([getStatus(this.ws), listTurns(this.ws, { limit: RECENT_TURNS })]);
+      // Read last, so that no turn is seen to have changed without the operation that did it.
+      this.operations = await listOperations(this.ws);
       this.problems.delete('reading');
     } catch (error) {
       this.noteProblem('reading', error);
@@ -65,10 +89,17 @@ export class Session {
 
   readonly refreshReview = coalesced(async () => {
     if (this.closed) return;
-    await this.queue.load(this.recent, { branch: this.status?.branch, agentsConnected: await agentsConnected(this.ws) });
-    await this.queue.count();
-    this.reviewChanged.fire();
+    await this.queue.refresh();
+    this.reviewChanged.fire('all');
   });
+
+  /** For files whose unsaved text has changed. */
+  async recount(paths: string[]): Promise<void> {
+    const waiting = (): string => JSON.stringify(paths.map((path) => turnsOf(this.queue.files.get(path)?.layers ?? [])));
+    const before = waiting();
+    await this.queue.recount(paths);
+    this.reviewChanged.fire(waiting() === before ? 'text' : 'all');
+  }
 
   /** Waits until everything shown reflects the history as it is now. */
   async settle(): Promise<void> {

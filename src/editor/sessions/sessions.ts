@@ -4,7 +4,7 @@ import { coalesced } from '../../review/pacing';
 import { inBackground, log, setContext } from '../feedback';
 import { onPreferenceChange, preference } from '../preferences';
 import { Recording } from './recording';
-import { Session } from './session';
+import { Session, type ReviewChange } from './session';
 
 export interface WorkspaceFile {
   session: Session;
@@ -19,7 +19,7 @@ export class Sessions {
   private readonly worktrees = new Map<string, Session>();
 
   private readonly historyChanged = new vscode.EventEmitter<Session | undefined>();
-  private readonly reviewChanged = new vscode.EventEmitter<void>();
+  private readonly reviewChanged = new vscode.EventEmitter<ReviewChange>();
   private readonly opened = new vscode.EventEmitter<Session>();
   /** Without a session when the set of sessions changed. */
   readonly onDidChangeHistory = this.historyChanged.event;
@@ -27,7 +27,7 @@ export class Sessions {
   readonly onDidOpen = this.opened.event;
   private readonly listeners: vscode.Disposable;
 
-  constructor(private readonly memory: vscode.Memento) {
+  constructor() {
     const sync = (): void => inBackground('Opening the workspaces', this.sync());
     this.listeners = vscode.Disposable.from(
       vscode.workspace.onDidChangeWorkspaceFolders(sync),
@@ -93,7 +93,7 @@ export class Sessions {
     await this.syncWorktrees();
     setContext('state', this.recordings.size > 0 ? 'ready' : 'declined');
     this.historyChanged.fire(undefined);
-    this.reviewChanged.fire();
+    this.reviewChanged.fire('all');
   });
 
   async close(): Promise<void> {
@@ -103,13 +103,13 @@ export class Sessions {
 
   private async record(folder: vscode.Uri): Promise<void> {
     const session = await this.openSession(folder, true);
-    this.recordings.set(session.root, new Recording(session, this.memory));
+    this.recordings.set(session.root, new Recording(session));
     log.info(`Recording ${session.root} in ${session.ws.storeDir}`);
     this.opened.fire(session);
   }
 
   private async syncWorktrees(): Promise<void> {
-    const found = preference('timeline.otherWorktrees') ? await Promise.all(this.all.map(({ ws }) => otherWorktrees(ws))) : [];
+    const found = preference('timeline.otherWorktrees') ? this.all.map(({ ws }) => otherWorktrees(ws)) : [];
     const wanted = new Set(found.flat().filter((root) => !this.recordings.has(root)));
     for (const [root, session] of this.worktrees) {
       if (wanted.delete(root)) continue;
@@ -129,7 +129,7 @@ export class Sessions {
     const session = await Session.open(folder, { detect });
     await session.refresh();
     session.onDidChangeHistory(() => this.historyChanged.fire(session));
-    session.onDidChangeReview(() => this.reviewChanged.fire());
+    session.onDidChangeReview((change) => this.reviewChanged.fire(change));
     return session;
   }
 }

@@ -1,8 +1,11 @@
 import { delimiter } from 'node:path';
 import * as vscode from 'vscode';
 import { checkAgent, installRuntime, mcpCommand } from '../../agents';
+import { updateHooks } from '../../agents/connect/update';
+import { log } from '../feedback';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
+import { configuredGitFolder } from './git-path';
 
 /** Cursor's own way to add an MCP server. */
 interface CursorApi {
@@ -15,7 +18,15 @@ interface CursorApi {
 
 /** Installs the command that hooks run, and offers it to the integrated terminal and to the editor's own agent. */
 export function provideRuntime(context: vscode.ExtensionContext, sessions: Sessions): void {
-  const { binDir } = installRuntime({ distDir: context.asAbsolutePath('dist'), runtime: process.execPath });
+  const { binDir } = installRuntime({
+    distDir: context.asAbsolutePath('dist'),
+    runtime: process.execPath,
+    gitFolder: configuredGitFolder() ?? null,
+  });
+  for (const { files, problems } of updateHooks()) {
+    for (const { path } of files) log.info(`Brought ${path} up to date`);
+    for (const problem of problems) log.warn(problem);
+  }
   const terminals = context.environmentVariableCollection;
   terminals.description = 'Puts `unturn` on the PATH';
   // Appended, so that a copy the person installed comes first.

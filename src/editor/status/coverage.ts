@@ -1,31 +1,42 @@
 import * as vscode from 'vscode';
-import { inert } from '../../engine';
-import { count } from '../../engine/base/words';
+import { inert, sizesOfUncovered } from '../../engine';
+import { byteSize, count } from '../../engine/base/words';
+import { splitHint } from '../../review/advice';
 import { Debounce } from '../../review/pacing';
+import { registerCommands } from '../feedback';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
+import { onRow } from '../targets';
+import { coverPaths } from './coverage-notice';
 
 const SHOWN_PATHS = 500;
 
-type Row = vscode.TreeItem & { root?: string; children?: Row[] };
+type Row = vscode.TreeItem & { root?: string; path?: string; children?: Row[] };
 
 /** The view of what Unturn cannot bring back, and why. */
 export function showCoverage(sessions: Sessions): vscode.Disposable {
   const changed = new vscode.EventEmitter<undefined>();
   const redraw = new Debounce(() => changed.fire(undefined), 200, 1000);
 
-  function topRows(): Row[] {
+  async function topRows(): Promise<Row[]> {
     const { all, declined } = sessions;
     const unrecorded = declined.map(({ name, reason }) =>
       row(name, 'circle-slash', { description: inert(reason), tooltip: reason }),
     );
     const [only] = all;
-    if (all.length === 1 && only) return [...rowsOf(only), ...unrecorded];
-    return [...all.map((session) => parent(session.name, 'repo', rowsOf(session))), ...unrecorded];
+    if (all.length === 1 && only) return [...(await rowsOf(only)), ...unrecorded];
+    return [
+      ...(await Promise.all(all.map(async (session) => parent(session.name, 'repo', await rowsOf(session))))),
+      ...unrecorded,
+    ];
   }
 
   return vscode.Disposable.from(
     redraw,
+    registerCommands({
+      cover: onRow(({ root = '', path = '' }: Row) => coverPaths(sessions.get(root), [path])),
+      uncover: onRow(({ root = '', path = '' }: Row) => coverPaths(sessions.get(root), [path], false)),
+    }),
     sessions.onDidChangeHistory(() => redraw.trigger()),
     vscode.window.registerTreeDataProvider<Row>('unturn.coverage', {
       onDidChangeTreeData: changed.event,
@@ -35,8 +46,11 @@ export function showCoverage(sessions: Sessions): vscode.Disposable {
   );
 }
 
-function rowsOf({ status, failures, root }: Session): Row[] {
-  const rows = [...failures.map((text) => row(text, 'error')), ...(status?.warnings ?? []).map((text) => row(text, 'warning'))];
+async function rowsOf({ status, failures, root, ws }: Session): Promise<Row[]> {
+  const rows = [
+    ...failures.map((text) => row(text, 'error')),
+    ...(status?.warnings ?? []).map((text) => row(splitHint(text).text || text, 'warning', { tooltip: text })),
+  ];
   if (!status) return rows;
   if (!status.enabled) rows.push(row('Recording is off', 'circle-slash', { root, contextValue: 'canEnable' }));
   if (status.mode === 'edits-only') {
@@ -49,12 +63,24 @@ function rowsOf({ status, failures, root }: Session): Row[] {
     );
   }
   for (const reason of new Set(status.uncovered.map((gap) => gap.reason))) {
-    const paths = status.uncovered.filter((gap) => gap.reason === reason).map(({ path }) => path);
-    const children = paths.slice(0, SHOWN_PATHS).map((path) => row(path, 'blank', { tooltip: inert(`${path}: ${reason}`) }));
+    const paths = status.uncovered.filter((gap) => gap.reason === reason);
+    const shown = paths.slice(0, SHOWN_PATHS);
+    const sizes = await sizesOfUncovered(
+      ws,
+      shown.map(({ path }) => path),
+    );
+    const children = shown.map(({ path, command }) => {
+      const size = sizes.get(path);
+      const description = size?.bytes ? `${size.atLeast ? 'over ' : ''}${byteSize(size.bytes)}` : undefined;
+      const contextValue = command && (path === '.' ? 'canEnable' : 'canCover');
+      return row(path, 'blank', { root, path, description, contextValue, tooltip: inert(`${path}: ${reason}`) });
+    });
     if (paths.length > SHOWN_PATHS)
       children.push({ description: `and ${count(paths.length - SHOWN_PATHS, 'more path')}`, label: '' });
     rows.push(parent(reason.charAt(0).toUpperCase() + reason.slice(1), 'eye-closed', children));
   }
+  const covered = status.covered.map((path) => row(path, 'blank', { root, path, contextValue: 'covered' }));
+  if (covered.length > 0) rows.push(parent('Covered at your request', 'eye', covered));
   return rows.length > 0 ? rows : [row('Every file is covered', 'check')];
 }
 

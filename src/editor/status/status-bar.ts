@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { clearFailures } from '../../engine';
+import { clearFailures, didSomething } from '../../engine';
 import { count } from '../../engine/base/words';
 import { turnLabel } from '../../review/words';
 import { log, notify, registerCommands, runCommand, setContext } from '../feedback';
@@ -22,18 +22,7 @@ export function showStatus(sessions: Sessions): vscode.Disposable {
 
   function update(): void {
     const { all, declined } = sessions;
-    setContext(
-      'turnOpen',
-      all.some(({ hasManualTurn }) => hasManualTurn),
-    );
-    setContext(
-      'anyTurnOpen',
-      all.some(({ status }) => status?.open.length),
-    );
-    setContext(
-      'off',
-      all.every(({ status }) => status?.enabled === false),
-    );
+    publishWhatApplies(all);
     const unopened = declined.find(({ failed }) => failed);
     const session = mostRelevant(sessions);
     if (unopened) {
@@ -119,8 +108,7 @@ function faceOf({ status, failures, recent }: Session): Face {
     ...(status.mode === 'edits-only' ? [status.modeReason ?? 'Only direct edits are recorded here.'] : []),
     ...status.warnings,
   ];
-  const shown =
-    status.open.length > 0 ? status.open : recent.filter(({ files, uncaptured }) => files > 0 || uncaptured).slice(-1);
+  const shown = status.open.length > 0 ? status.open : recent.filter(didSomething).slice(-1);
   const tooltip = [...shown.map((turn) => `Turn ${turn.turn}: ${turnLabel(turn)}\n${turnFacts(turn)}`), ...notes];
   const turn = shown.at(-1);
   if (!turn) return { text: '$(history) Unturn', tooltip: ['Recording. No turn has changed a file yet.', ...notes], command };
@@ -128,4 +116,39 @@ function faceOf({ status, failures, recent }: Session): Face {
     return { text: `$(history) Turn ${turn.turn}${turn.state === 'undone' ? ' undone' : ''}`, tooltip, command };
   const others = shown.length > 1 ? ` (+${shown.length - 1})` : '';
   return { text: `$(record) Turn ${turn.turn}${others} · ${count(turn.files, 'file')}`, tooltip, command };
+}
+
+/** The palette and the menus show only the commands that apply. */
+function publishWhatApplies(all: Session[]): void {
+  const turns = all.flatMap(({ recent }) => recent);
+  const operations = all.flatMap((session) => session.operations);
+  setContext(
+    'turnOpen',
+    all.some(({ hasManualTurn }) => hasManualTurn),
+  );
+  setContext(
+    'anyTurnOpen',
+    all.some(({ status }) => status?.open.length),
+  );
+  setContext(
+    'off',
+    all.every(({ status }) => status?.enabled === false),
+  );
+  setContext(
+    'canEnable',
+    all.some(({ status }) => status?.enabled === false || status?.canEnable),
+  );
+  setContext('hasTurns', turns.length > 0);
+  setContext(
+    'hasChats',
+    turns.some(({ source }) => source === 'hook'),
+  );
+  setContext(
+    'hasUndone',
+    turns.some(({ state }) => state.endsWith('undone')) || operations.some(({ kind, reversed }) => kind === 'undo' && !reversed),
+  );
+  setContext(
+    'canOops',
+    operations.some(({ kind, reversed }) => kind !== 'oops' && !reversed),
+  );
 }

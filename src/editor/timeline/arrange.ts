@@ -1,7 +1,7 @@
-import type { Mark, Operation, Turn } from '../../engine';
+import { didSomething, type Mark, type Operation, type Turn } from '../../engine';
 import { count } from '../../engine/base/words';
 import { agentName, turnLabel } from '../../review/words';
-import type { TimelineNode } from './nodes';
+import type { NodeOf, TimelineNode } from './nodes';
 
 export interface TimelineItems {
   root: string;
@@ -26,20 +26,38 @@ export function arrange(history: TimelineItems, groupBy: 'none' | 'conversation'
     group.push(row);
     groups.set(key, group);
   }
-  return [...groups].map(([key, members], index) => {
+  const nodes = [...groups].map(([key, members]): Group => {
     const turns = members.flatMap(({ node }) => (node.kind === 'turn' ? [node.row] : []));
     const opening = groupBy === 'conversation' && key !== '' ? turns.at(-1) : undefined;
-    return {
+    const node: NodeOf<'group'> = {
       kind: 'group',
       id: `${history.root}:${groupBy}:${key}`,
       root: history.root,
       label: groupBy === 'day' ? dayName(key) : opening ? turnLabel(opening) : 'Outside any conversation',
       description: [opening && agentName(opening.agent), count(turns.length, 'turn')].filter(Boolean).join(' · '),
       icon: groupBy === 'day' ? 'calendar' : 'comment-discussion',
-      expanded: index < 2,
+      expanded: true,
+      conversation: opening?.conversation,
       children: fold(members),
     };
+    return { node, parent: opening?.forkedFrom?.conversation };
   });
+  return withForksNested(nodes);
+}
+
+interface Group {
+  node: NodeOf<'group'>;
+  /** The conversation that it was forked from. */
+  parent?: string;
+}
+
+/** A fork goes to the top of its parent, which then stands where the newest of its family would. */
+function withForksNested(groups: Group[]): TimelineNode[] {
+  const parentOf = ({ parent }: Group): Group | undefined =>
+    parent === undefined ? undefined : groups.find(({ node }) => node.conversation === parent);
+  const rootOf = (group: Group): Group => (parentOf(group) ? rootOf(parentOf(group)!) : group);
+  for (const group of groups.toReversed()) parentOf(group)?.node.children.unshift({ ...group.node, icon: 'repo-forked' });
+  return [...new Set(groups.map(rootOf))].map(({ node }, index) => ({ ...node, expanded: index < 2 }));
 }
 
 function newestFirst({ root, turns, marks, operations }: TimelineItems): Dated[] {
@@ -75,8 +93,7 @@ function conversationOf(node: TimelineNode, turns: Turn[]): string {
 function fold(rows: Dated[]): TimelineNode[] {
   const runs: { kind: string; nodes: TimelineNode[] }[] = [];
   for (const { node } of rows) {
-    const kind =
-      node.kind === 'turn' && node.row.files === 0 && !node.row.uncaptured && node.row.state !== 'open' ? 'empty' : node.kind;
+    const kind = node.kind === 'turn' && !didSomething(node.row) && node.row.state !== 'open' ? 'empty' : node.kind;
     const last = runs.at(-1);
     if (last?.kind === kind) last.nodes.push(node);
     else runs.push({ kind, nodes: [node] });

@@ -1,8 +1,8 @@
-import { posix } from 'node:path';
+import { basename, dirname, posix } from 'node:path';
 import * as vscode from 'vscode';
-import { hunkState, inert, isBlob, type Change, type Hunk, type Turn } from '../../engine';
+import { didSomething, hunkState, inert, isBlob, type Change, type Hunk, type Turn } from '../../engine';
 import { count, shorten } from '../../engine/base/words';
-import { turnLabel } from '../../review/words';
+import { capitalised, turnLabel } from '../../review/words';
 import { hasContent } from '../diff/content';
 import type { Session } from '../sessions/session';
 import { lineCounts, turnFacts, when } from '../text';
@@ -25,12 +25,21 @@ function describe(node: TimelineNode, session: Session): vscode.TreeItem {
         collapsibleState: Expanded,
         contextValue: 'workspace',
       };
+    case 'offer':
+      return {
+        label: node.label,
+        description: 'to name each turn by its prompt',
+        iconPath: icon('plug', 'notificationsInfoIcon.foreground'),
+        contextValue: 'offer',
+        command: { command: 'unturn.connectAgents', title: node.label },
+      };
     case 'group':
       return {
         label: inert(node.label),
         description: node.description,
         iconPath: icon(node.icon ?? 'ellipsis'),
         collapsibleState: node.expanded ? Expanded : Collapsed,
+        contextValue: node.conversation === undefined ? undefined : 'conversation',
       };
     case 'turn':
       return turnItem(node.row, session);
@@ -38,6 +47,27 @@ function describe(node: TimelineNode, session: Session): vscode.TreeItem {
       return fileItem(node, session);
     case 'hunk':
       return hunkItem(node, session);
+    case 'outside':
+      return outsideItem(node);
+    case 'git':
+      return {
+        label: inert(capitalised(node.action.text)),
+        iconPath: node.action.loses ? icon('warning', 'list.warningForeground') : icon('git-commit'),
+      };
+    case 'worktree':
+      return {
+        label: inert(`In worktree ${basename(node.part.root)}`),
+        description: `turn ${node.part.turn} there · ${count(node.part.files, 'file')}`,
+        iconPath: icon('repo'),
+        command: { command: 'unturn.openWorktreePart', title: 'Open', arguments: [node.part] },
+      };
+    case 'markers':
+      return {
+        label: inert(`Finish the undo in ${node.file}`),
+        description: 'conflict markers left',
+        iconPath: icon('warning', 'list.warningForeground'),
+        command: { command: 'vscode.open', title: 'Open', arguments: [session.uriOf(node.file)] },
+      };
     case 'steps':
       return { label: count(node.amount, 'step'), iconPath: icon('list-ordered'), collapsibleState: Collapsed };
     case 'step':
@@ -68,11 +98,13 @@ function turnItem(turn: Turn, session: Session): vscode.TreeItem {
     label,
     description: turnFacts(turn),
     iconPath: turnIcon(turn, unreviewed),
-    collapsibleState: turn.files + turn.steps > 0 ? Collapsed : None,
+    collapsibleState: didSomething(turn) || turn.steps > 0 ? Collapsed : None,
     contextValue: [
       'turn',
       ...(turn.state === 'open' ? ['running'] : []),
-      ...(turn.files > 0 ? ['changed', ...abilities(undone, unreviewed)] : turn.uncaptured ? abilities(undone, false) : []),
+      ...(turn.files > 0 ? ['changed', ...abilities(undone, unreviewed)] : didSomething(turn) ? abilities(undone, false) : []),
+      ...(turn.source === 'hook' ? ['chat'] : []),
+      ...(isRetried(turn, session.recent) ? ['retried'] : []),
     ].join(' '),
     accessibilityInformation: {
       label: `Turn ${label}, ${count(turn.files, 'file')}, ${turnFacts(turn)}${unreviewed ? ', to review' : ''}`,
@@ -80,13 +112,20 @@ function turnItem(turn: Turn, session: Session): vscode.TreeItem {
   };
 }
 
+/** It was rewound and tried again, or is the first turn of such a fork. */
+function isRetried({ turn, conversation, forkedFrom }: Turn, recent: Turn[]): boolean {
+  const isFirstOfFork = forkedFrom && recent.find((other) => other.conversation === conversation)?.turn === turn;
+  return isFirstOfFork || recent.some((other) => other.forkedFrom?.turn === turn);
+}
+
 function turnIcon(turn: Turn, unreviewed: boolean): vscode.ThemeIcon {
   if (turn.state === 'open') return icon('record', 'unturn.unreviewed');
   if (turn.state === 'undone') return icon('circle-slash', 'disabledForeground');
-  if (turn.rewrites.length > 0 || (turn.uncaptured && turn.state === 'done')) return icon('warning', 'list.warningForeground');
+  const hasLoss = turn.state === 'done' && (turn.uncaptured || turn.git?.some(({ loses }) => loses));
+  if (turn.rewrites.length > 0 || turn.markers?.length || hasLoss) return icon('warning', 'list.warningForeground');
   if (unreviewed) return icon('circle-filled', 'unturn.unreviewed');
   if (turn.source === 'git') return icon('git-branch');
-  return icon(turn.state === 'partly-undone' ? 'color-mode' : turn.files > 0 ? 'check' : 'comment', 'disabledForeground');
+  return icon(turn.state === 'partly-undone' ? 'color-mode' : didSomething(turn) ? 'check' : 'comment', 'disabledForeground');
 }
 
 function fileItem(node: NodeOf<'file'>, session: Session): vscode.TreeItem {
@@ -108,9 +147,23 @@ function fileItem(node: NodeOf<'file'>, session: Session): vscode.TreeItem {
   };
 }
 
+function outsideItem(node: NodeOf<'outside'>): vscode.TreeItem {
+  const { path, status, before, after } = node.change;
+  const isCaptured = before?.kind !== 'gap' && after?.kind !== 'gap';
+  return {
+    label: inert(basename(path)),
+    description: inert([isCaptured ? { added: 'new', deleted: 'deleted' }[status as string] : 'not captured', dirname(path)].filter(Boolean).join(' · ')),
+    tooltip: inert(path),
+    iconPath: icon(isCaptured ? 'lock' : 'warning'),
+    contextValue: isCaptured ? 'outside' : undefined,
+    command: isCaptured && hasContent(node.change) ? { command: 'unturn.openOutside', title: 'Open Changes', arguments: [node] } : undefined,
+  };
+}
+
 function changeFacts(change: Change): string[] {
   return [
     change.rewrite ? 'REWRITE' : '',
+    change.formatting ? 'formatting only' : '',
     change.uncertain ? 'uncertain' : '',
     { added: 'new', deleted: 'deleted', renamed: `was ${change.from}`, modified: '' }[change.status],
     change.binary ? 'binary' : change.added + change.deleted > 0 ? lineCounts(change) : '',
@@ -148,9 +201,11 @@ function stepItem({ step, root, turn }: NodeOf<'step'>): vscode.TreeItem {
     description: `${inert(step.tool)} · ${path === undefined ? 'no change' : count(step.paths.length, 'file')}`,
     tooltip: shorten([step.summary, '', ...step.paths.slice(0, 20)].join('\n').trim(), 2000),
     iconPath: icon(step.paths.includes(step.summary) ? 'edit' : 'terminal'),
-    contextValue: 'step',
+    contextValue: path === undefined ? 'step' : 'step wrote',
     command:
-      path === undefined ? undefined : { command: 'unturn.reviewTurn', title: 'Review', arguments: [{ root, turn, path }] },
+      path === undefined
+        ? undefined
+        : { command: 'unturn.reviewStep', title: 'Review', arguments: [{ root, turn, step: step.step }] },
   };
 }
 

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import {
   fileLog,
   getHunks,
+  getOutsideChanges,
   getSteps,
   getTurn,
   inert,
@@ -32,6 +33,7 @@ export class Timeline implements TreeSource<TimelineNode>, vscode.Disposable {
   private readonly tree = new SteadyTree<TimelineNode>(this);
   readonly view = vscode.window.createTreeView('unturn.timeline', { treeDataProvider: this.tree, canSelectMany: true });
   private filter?: TimelineFilter;
+  private offer?: string;
   /** By workspace. A search reads the whole history, so it is repeated only when that changes. */
   private readonly searches = new Map<string, { revision: number; found: Promise<{ turn: Turn }[]> }>();
   /** By the id of a list's parent, how many of its pages are shown. */
@@ -45,7 +47,7 @@ export class Timeline implements TreeSource<TimelineNode>, vscode.Disposable {
       this.view,
       this.redraw,
       sessions.onDidChangeHistory(() => this.redraw.trigger(400)),
-      sessions.onDidChangeReview(() => this.onReviewChanged()),
+      sessions.onDidChangeReview((change) => change === 'all' && this.onReviewChanged()),
       onPreferenceChange('timeline', () => this.redraw.trigger()),
       vscode.window.onDidChangeActiveTextEditor((editor) => this.followActiveFile(editor)),
     );
@@ -57,6 +59,12 @@ export class Timeline implements TreeSource<TimelineNode>, vscode.Disposable {
     this.searches.clear();
     this.view.description = filter && inert(filterName(filter));
     setContext('filtered', filter !== undefined);
+    this.redraw.trigger();
+  }
+
+  /** A row above the turns. An empty timeline has its own invitation. */
+  setOffer(label: string | undefined): void {
+    this.offer = label;
     this.redraw.trigger();
   }
 
@@ -117,8 +125,13 @@ export class Timeline implements TreeSource<TimelineNode>, vscode.Disposable {
     this.view.message =
       shown.length === 0 ? declined[0]?.reason : shown.map(({ problems }) => problems.get('reading')).find(Boolean);
     const [only] = shown;
-    if (shown.length === 1 && only) return this.historyRows(only);
-    return shown.map(({ root }) => ({ kind: 'workspace', id: root, root }));
+    const rows =
+      shown.length === 1 && only
+        ? await this.historyRows(only)
+        : shown.map(({ root }): TimelineNode => ({ kind: 'workspace', id: root, root }));
+    return this.offer && rows[0] && !this.filter
+      ? [{ kind: 'offer', id: 'offer', root: rows[0].root, label: this.offer }, ...rows]
+      : rows;
   }
 
   private async historyRows(session: Session): Promise<TimelineNode[]> {
@@ -165,7 +178,42 @@ export class Timeline implements TreeSource<TimelineNode>, vscode.Disposable {
       detail,
       change,
     }));
-    return detail.steps === 0 ? files : [...files, { kind: 'steps', id: `${id}:steps`, root, turn, amount: detail.steps }];
+    const { markers = [], git = [], worktrees = [], steps } = detail;
+    return [
+      ...markers.map((file): TimelineNode => ({ kind: 'markers', id: `${id}:markers:${file}`, root, file })),
+      ...files,
+      ...(detail.outside.length > 0 ? [await this.outsideGroup(session, node)] : []),
+      ...git.map((action, index): TimelineNode => ({ kind: 'git', id: `${id}:git:${index}`, root, action })),
+      ...worktrees
+        .filter(({ files }) => files > 0)
+        .map((part): TimelineNode => ({ kind: 'worktree', id: `${id}:in:${part.root}:${part.turn}`, root, part })),
+      ...(steps > 0 ? [{ kind: 'steps' as const, id: `${id}:steps`, root, turn, amount: steps }] : []),
+    ];
+  }
+
+  private async outsideGroup({ ws }: Session, { id: parent, root, turn }: NodeOf<'turn'>): Promise<TimelineNode> {
+    const changes = await getOutsideChanges(ws, turn);
+    const id = `${parent}:outside`;
+    const group = {
+      kind: 'group' as const,
+      id,
+      root,
+      label: 'Outside the workspace',
+      description: count(changes.length, 'path'),
+      icon: 'link-external',
+      expanded: true,
+      children: [],
+    };
+    return {
+      ...group,
+      children: this.paged(group, changes, (change) => ({
+        kind: 'outside',
+        id: `${id}:${change.path}`,
+        root,
+        ofTurn: turn,
+        change,
+      })),
+    };
   }
 
   private paged<T>({ id, root }: TimelineNode, all: T[], toNode: (item: T) => TimelineNode): TimelineNode[] {
@@ -181,7 +229,7 @@ export class Timeline implements TreeSource<TimelineNode>, vscode.Disposable {
   }
 
   private onReviewChanged(): void {
-    const value = this.sessions.all.reduce((sum, { queue }) => sum + queue.pending.size, 0);
+    const value = this.sessions.all.reduce((sum, { queue }) => sum + queue.files.size, 0);
     this.view.badge = value > 0 ? { value, tooltip: `${count(value, 'file')} to review` } : undefined;
     setContext('hasReview', value > 0);
     this.redraw.trigger();

@@ -1,31 +1,34 @@
 import * as vscode from 'vscode';
 import {
   badUsage,
+  didSomething,
   fileLog,
   getTurn,
   hunkState,
-  isBlob,
-  listTurns,
   refusalError,
+  selectTurns,
   type Turn,
   type UndoRequest,
 } from '../../engine';
-import { turnLabel } from '../../review/words';
-import { registerCommands } from '../feedback';
+import { inert } from '../../engine/base/words';
+import { actionFor } from '../../review/advice';
+import { registerCommands, runCommand } from '../feedback';
 import { pick, pickFiles, pickPoint, pickSession, pickTurn, turnPickItem } from '../pickers';
+import { Decisions, waitingIn } from '../review/decisions';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import { onRow, selectedTargets, selectionOf, type FileTarget, type Target } from '../targets';
-import { asLabel } from '../text';
 import type { NodeOf, TimelineNode } from '../timeline/nodes';
+import { pickDeleted } from './deleted';
 import type { Operations } from './operations';
+import { rewindTo } from './rewind';
 
-/** How far back the lists of deleted files and of a path's turns look. */
+/** How far back the list of a path's turns looks. */
 const SEARCHED_TURNS = 200;
 
-export function registerUndoCommands(sessions: Sessions, operations: Operations): vscode.Disposable {
+export function registerUndoCommands(sessions: Sessions, operations: Operations, decisions: Decisions): vscode.Disposable {
   function undo(clicked: Target, selected?: unknown[]): Promise<boolean> {
-    return operations.undo(sessions.get(clicked.root), requestOf(clicked, selected));
+    return decisions.undoOfTurn(sessions.get(clicked.root), requestOf(clicked, selected));
   }
 
   function redo(clicked: Target, selected?: unknown[]): Promise<boolean> {
@@ -40,17 +43,42 @@ export function registerUndoCommands(sessions: Sessions, operations: Operations)
       const where = paths.length > 1 ? 'these files' : paths[0] || session.name;
       throw refusalError('nothing-to-do', `No turn has anything left to undo in ${where}.`);
     }
-    const items = found.map((entry) => ({ ...turnPickItem(entry.turn), chosen: [entry] }));
-    const unreviewed = found.filter(({ turn, files }) => files.some((file) => session.queue.hasPending(turn.turn, file)));
-    const all = unreviewed.length > 1 ? [{ label: `All ${unreviewed.length} unreviewed turns`, chosen: unreviewed }] : [];
-    const chosen = found.length === 1 ? found : (await pick([...items, ...all], 'Undo Which Turn Here?')).chosen;
-    return operations.undo(session, { turns: chosen.map(({ turn }) => turn.turn), files: chosen.flatMap(({ files }) => files) });
+    const items = found.map(({ turn, files }) => ({
+      ...turnPickItem(turn),
+      run: () => decisions.undoOfTurn(session, { turns: [turn.turn], files }),
+    }));
+    if (items.length === 1) return items[0]!.run();
+    const waiting = waitingIn(session, paths);
+    const rest = {
+      label: 'Undo the Rest',
+      description: 'all that waits for review here',
+      run: () => decisions.undoWaiting(session, waiting),
+    };
+    return (await pick([...(waiting.length > 0 ? [rest] : []), ...items], 'Undo Which Turn Here?')).run();
   }
 
-  async function bringBack({ root, turn, path }: FileTarget): Promise<void> {
-    const session = sessions.get(root);
-    if (await operations.undo(session, { turns: [turn], files: [path] }))
-      await vscode.commands.executeCommand('vscode.open', session.uriOf(path));
+  async function bringBack(session: Session, byTurn: Map<number, string[]>): Promise<void> {
+    for (const [turn, files] of byTurn) if (!(await operations.undo(session, { turns: [turn], files }))) return;
+    const [only, other] = [...byTurn.values()].flat();
+    const uri = only !== undefined && other === undefined && session.uriOf(only);
+    if (uri && (await vscode.workspace.fs.stat(uri)).type === vscode.FileType.File)
+      await vscode.commands.executeCommand('vscode.open', uri);
+  }
+
+  function bringBackRows(clicked: FileTarget, selected?: unknown[]): Promise<void> {
+    const { turns = [], files = [] } = requestOf(clicked, selected);
+    return bringBack(sessions.get(clicked.root), new Map(turns.map((turn) => [turn, files])));
+  }
+
+  async function followAdvice(command: string, root?: string): Promise<unknown> {
+    const action = actionFor(command);
+    if ('command' in action) return runCommand(action.command);
+    const session = await pickSession(sessions, { root });
+    if ('request' in action) return operations[action.direction](session, action.request, 'always');
+    // It is typed and not run, so the person has the last word.
+    const terminal = vscode.window.createTerminal({ name: 'Unturn', cwd: session.root });
+    terminal.show();
+    return terminal.sendText(inert(action.terminal), false);
   }
 
   async function restore(focused?: TimelineNode): Promise<boolean> {
@@ -73,13 +101,37 @@ export function registerUndoCommands(sessions: Sessions, operations: Operations)
     undo: onRow(undo),
     redo: onRow(redo),
     undoFile,
-    bringBack: async (focused?: TimelineNode) => bringBack(await pickDeleted(await pickSession(sessions, focused))),
-    bringBackRow: onRow(bringBack),
+    followAdvice,
+    rewind: async (clicked?: Target) => {
+      const { root, turn } = await pickTurn(sessions, clicked, 'Rewind to Before a Turn', ({ source }) => source === 'hook');
+      return rewindTo(operations, sessions.get(root), turn);
+    },
+    undoOutside: onRow(({ root, ofTurn, change: { path } }: NodeOf<'outside'>) =>
+      operations.undo(sessions.get(root), { turns: [ofTurn], files: [path], outside: [path] }, 'always'),
+    ),
+    undoStep: onRow(({ root, turn, step }: NodeOf<'step'>) =>
+      operations.undo(sessions.get(root), { turns: [turn], step: step.step }),
+    ),
+    undoConversation: onRow(async ({ root, conversation = '' }: NodeOf<'group'>) => {
+      const session = sessions.get(root);
+      return operations.undo(session, { turns: (await selectTurns(session.ws, { conversation })) ?? [] }, 'always');
+    }),
+    bringBack: async (focused?: TimelineNode) => {
+      const session = await pickSession(sessions, focused);
+      return bringBack(session, await pickDeleted(session));
+    },
+    bringBackRow: onRow(bringBackRows),
     restore,
     undoTurn: async () => undo(await pickTurn(sessions, undefined, 'Undo a Turn', (turn) => turn.state !== 'undone')),
     redoLast: async () => operations.redo(await pickSession(sessions), {}),
     restoreHere: onRow(restoreHere),
-    undoLastTurn: async () => operations.undo(await pickSession(sessions), {}),
+    undoLastTurn: async () => {
+      const session = await pickSession(sessions);
+      const last = session.recent.findLast((turn) => didSomething(turn) && turn.state !== 'undone')?.turn;
+      return last !== undefined && (await decisions.isPartlyKept(session, last, {}))
+        ? undo({ root: session.root, turn: last })
+        : operations.undo(session, {});
+    },
     restoreBefore: (clicked?: Target) => restoreTurn(clicked, 'before'),
     restoreAfter: (clicked?: Target) => restoreTurn(clicked, 'after'),
     restoreStaged: (clicked?: Target) => restoreTurn(clicked, 'before', true),
@@ -111,20 +163,4 @@ async function undoableIn({ ws }: Session, paths: string[]): Promise<{ turn: Tur
     }
   }
   return [...found.values()].sort((a, b) => b.turn.turn - a.turn.turn);
-}
-
-async function pickDeleted({ ws, root }: Session): Promise<FileTarget> {
-  const seen = new Set<string>();
-  const items: (vscode.QuickPickItem & FileTarget)[] = [];
-  for (const row of (await listTurns(ws, { limit: SEARCHED_TURNS })).reverse().filter(({ files }) => files > 0)) {
-    const { turn, changes, undone } = await getTurn(ws, row.turn);
-    for (const { path, status, before } of changes) {
-      if (!seen.has(path) && status === 'deleted' && isBlob(before) && hunkState(undone, path) !== 'all') {
-        items.push({ label: asLabel(path), description: asLabel(`turn ${turn}: ${turnLabel(row)}`), root, turn, path });
-      }
-      seen.add(path);
-    }
-  }
-  if (items.length === 0) throw refusalError('nothing-to-do', 'No recent turn deleted a file.');
-  return pick(items, 'Bring Back a Deleted File');
 }

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { personWillWrite, type Plan } from '../../engine';
+import { isBlob, isTooLargeToCompare, merge, personWillWrite, readEntry, type Plan } from '../../engine';
 import type { Buffers } from '../authorship/buffers';
 import { encodeText, sameLines, textOnDisk } from '../documents';
 import { inBackground } from '../feedback';
@@ -19,17 +19,30 @@ export class OpenFiles implements vscode.Disposable {
 
   constructor(private readonly buffers: Buffers) {}
 
-  /**
-   * Saves the unsaved buffers that a plan touches, so that a new plan merges around their text and the safety
-   * snapshot holds it. A buffer whose file has changed underneath it cannot be saved, and stays as it is.
-   */
-  async saveFor(session: Session, plan: Plan): Promise<boolean> {
-    let saved = false;
-    for (const document of documentsIn(session, plan).filter(({ isDirty }) => isDirty)) {
-      if (!sameLines(await textOnDisk(document), this.buffers.baseOf(document))) continue;
+  /** The unsaved buffers that `saveFor` would save. It changes nothing, since the person may yet cancel. */
+  async unsavedIn(session: Session, plan: Plan, planned: string[] = []): Promise<{ path: string; isInTheWay: boolean }[]> {
+    const files: { path: string; isInTheWay: boolean }[] = [];
+    for (const { document, path } of await this.savable(session, plan, planned)) {
+      const action = planned.includes(path) ? undefined : plan.actions.find((candidate) => candidate.path === path);
+      if (action && [action.expected, action.result].some((entry) => isBlob(entry) && isTooLargeToCompare(session.ws, entry))) {
+        files.push({ path, isInTheWay: true });
+        continue;
+      }
+      const [base, theirs] = [await readEntry(session.ws, action?.expected), await readEntry(session.ws, action?.result)];
+      const isInTheWay =
+        !!action && (!action.result || merge({ path, base, ours: await encodeText(document), theirs }).kind !== 'clean');
+      files.push({ path, isInTheWay });
+    }
+    return files;
+  }
+
+  /** Saves the unsaved buffers that a plan touches, so that a new plan merges around their text and the safety snapshot holds it. */
+  async saveFor(session: Session, plan: Plan, planned: string[] = []): Promise<string[]> {
+    const saved: string[] = [];
+    for (const { document, path } of await this.savable(session, plan, planned)) {
       // Saving without formatting sends no will-save event, so nothing else says in time that this is the person's.
-      await personWillWrite(session.ws, [{ path: session.pathOf(document.uri) ?? '', content: await encodeText(document) }]);
-      if (await saveAsItIs(document)) saved = true;
+      await personWillWrite(session.ws, [{ path, content: await encodeText(document) }]);
+      if (await saveAsItIs(document)) saved.push(path);
     }
     return saved;
   }
@@ -51,6 +64,20 @@ export class OpenFiles implements vscode.Disposable {
     this.listener.dispose();
   }
 
+  /** A buffer whose file has changed underneath it cannot be saved, and stays as it is. */
+  private async savable(
+    session: Session,
+    plan: Plan,
+    planned: string[],
+  ): Promise<{ document: vscode.TextDocument; path: string }[]> {
+    const found: { document: vscode.TextDocument; path: string }[] = [];
+    for (const document of documentsIn(session, plan, planned).filter(({ isDirty }) => isDirty)) {
+      if (sameLines(await textOnDisk(document), this.buffers.baseOf(document)))
+        found.push({ document, path: session.pathOf(document.uri) ?? '' });
+    }
+    return found;
+  }
+
   /** The operation wrote the file, so Ctrl+Z across it writes the file too. The timeline follows the save. */
   private onEdit({ document, reason }: vscode.TextDocumentChangeEvent): void {
     const { version } = document;
@@ -65,8 +92,8 @@ export class OpenFiles implements vscode.Disposable {
   }
 }
 
-function documentsIn(session: Session, plan: Plan): vscode.TextDocument[] {
-  const paths = new Set([...plan.actions, ...plan.conflicts, ...plan.skipped, ...plan.uncertain].map(({ path }) => path));
+function documentsIn(session: Session, plan: Plan, more: string[] = []): vscode.TextDocument[] {
+  const paths = new Set([...more, ...[...plan.actions, ...plan.conflicts].map(({ path }) => path)]);
   return vscode.workspace.textDocuments.filter(({ uri }) => paths.has(session.pathOf(uri) ?? ''));
 }
 

@@ -49,6 +49,13 @@ export async function keepInReview(queue: ReviewQueue, choices: ReviewChoice[]):
   if (subsets.size > 0) await keepLayers(queue.ws, subsets);
 }
 
+/** For a file's version in a commit: the lines that wait and are in it, touched up or not, of the layers that it can hold. */
+export async function linesHeldBy(queue: ReviewQueue, path: string, text: Buffer, layers: Layer[]): Promise<LayerSubsets> {
+  const hunks = (await queue.reviewOf(path, text))?.hunks ?? [];
+  const canHold = (layer: Layer): boolean => layers.some(({ order }) => order === layer.order);
+  return subsetsOfOrigins(hunks.flatMap(({ origins }) => origins.filter(({ layer }) => canHold(layer))));
+}
+
 export async function undoneFile(queue: ReviewQueue, choice: ReviewChoice): Promise<UndoneFile | undefined> {
   const { path, hunk, turn, selection } = choice;
   if (selection) return undoneSelection(queue, path, selection);

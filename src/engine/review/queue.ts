@@ -5,15 +5,13 @@ import { lstat, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { errnoOf } from '../base/errors';
-import { MB } from '../base/settings';
-import { readEntry } from '../model/entries';
+import { isGone, MB } from '../base';
+import { textsOf } from '../model/entries';
 import { readHistory, type History } from '../model/history';
 import { placeHunks } from '../model/hunks';
 import { hooksAreRecording, type TurnRecord } from '../model/state';
 import type { Workspace } from '../model/workspace';
-import type { Entry } from '../store/entry';
-import { lookUp } from '../store/snapshots';
+import { lookUp, type Entry } from '../store';
 import { isBinary, splitLines } from '../text/lines';
 import { changesMode, reviewText, reviewWhole, weaveOf, type FileReview } from './file-review';
 import { isDecided, LayerReader, type Layer } from './layers';
@@ -21,7 +19,7 @@ import { withOtherEdits } from './other-edits';
 import type { Weave } from './weave';
 
 /** Review looks at this many of the newest turns that changed something. */
-export const REVIEWED_TURNS = 1000;
+const REVIEWED_TURNS = 1000;
 
 /** A file's review without its text, so that thousands can be held. */
 export interface WaitingFile extends Pick<FileReview, 'path' | 'status' | 'layers' | 'from'> {
@@ -48,6 +46,7 @@ export class ReviewQueue {
   unsaved: (path: string) => { version: number; bytes: Buffer } | undefined = () => undefined;
 
   private history?: History;
+  private changing: TurnRecord[] = [];
   private readonly reader: LayerReader;
   private byPath = new Map<string, FileLayers>();
   private counted = new Map<string, { version: string; file?: WaitingFile }>();
@@ -79,6 +78,11 @@ export class ReviewQueue {
   /** Whether turns have changed the file that are not all kept or undone. */
   mayWait(path: string): boolean {
     return this.byPath.has(path);
+  }
+
+  /** False where no recent turn has changed the file. A very large turn may have changed any. */
+  hasTurns(path: string): boolean {
+    return this.changing.some(({ paths }) => paths?.includes(path) !== false);
   }
 
   /** `path` is the name that the turn knew. */
@@ -140,7 +144,7 @@ export class ReviewQueue {
       if (path === latestName || !byPath.has(path))
         byPath.set(path, { layers, key: JSON.stringify([path, history.state.git?.branch, facts]) });
     }
-    [this.history, this.turns, this.byPath] = [history, turns, byPath];
+    [this.history, this.changing, this.turns, this.byPath] = [history, all, turns, byPath];
   }
 
   /** A rename can be undone by itself, which leaves the file's hunks waiting under the old name. */
@@ -179,7 +183,7 @@ export class ReviewQueue {
     for (const layer of layers.toReversed()) {
       const { turn, change } = layer;
       if (branch && turn.branch && turn.branch !== branch && turn.state !== 'open' && change.after) {
-        const next = here[0] ? await readEntry(this.ws, here[0].before) : now;
+        const next = here[0] ? (await textsOf(this.ws, here[0].before))?.[0] : now;
         const places = next ? await placeHunks(this.ws, turn.turn, change, next) : [];
         if (places.length > 0 && places.every(({ status }) => status !== 'standing')) continue;
       }
@@ -210,8 +214,6 @@ export class ReviewQueue {
     });
   }
 }
-
-const isGone = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(errnoOf(error) ?? '');
 
 function summaryOf({ path, status, layers, from, hunks, itself, text }: FileReview): WaitingFile {
   const total = (side: 'added' | 'deleted'): number => hunks.reduce((sum, hunk) => sum + hunk[side], 0);

@@ -27,13 +27,14 @@ export class Actions {
   /** `noun` follows the verb on a button; `name` says which one to a screen reader. */
   constructor(context: Context, target: { path?: string; hunk?: string }, noun: string, name: string) {
     const { run } = context;
-    const actions = run && context.isTurn ? (['keep', 'undo', 'redo'] as const) : [];
+    const actions = run && context.subject !== 'comparison' ? (['keep', 'undo', 'redo'] as const) : [];
     this.buttons = actions.map((action) => {
       const label = `${VERBS[action]} ${noun}`;
       const act = async (): Promise<void> => {
         const before = this.state;
-        if ((await run?.({ action, ...target })) && this.state !== before)
-          context.announce(`${STATE_NAMES[this.state!]}: ${name}`);
+        if (!(await run?.({ action, ...target }))) return;
+        if (this.state !== before) context.announce(`${STATE_NAMES[this.state!]}: ${name}`);
+        else if (context.subject === 'waiting') context.announce(`${label}: ${name}`);
       };
       return button(
         { 'data-action': action, 'aria-label': `${label}: ${name}` },

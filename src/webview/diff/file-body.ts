@@ -41,7 +41,7 @@ export class FileBody {
   wake(): void {
     if (this.context.viewport.busy) return;
     void this.load();
-    if (this.changedSinceIsStale && this.hunks.length > 0 && this.context.isTurn) void this.askChangedSince();
+    if (this.changedSinceIsStale && this.hunks.length > 0 && this.context.subject === 'turn') void this.askChangedSince();
   }
 
   /** Settles once the outline is there, or has failed to load. */
@@ -160,7 +160,7 @@ export class FileBody {
       this.headings.set(hunk, (own = { element, actions, changedSince }));
     }
     own.element.setAttribute('aria-label', name);
-    own.element.firstChild!.replaceWith(el('span', { class: 'hunk-title' }, heading.title, counts(heading)));
+    own.element.firstChild!.replaceWith(el('span', { class: 'hunk-title' }, heading.title, counts(heading), heading.note));
     return own.element;
   }
 

@@ -9,21 +9,24 @@ export class Header {
   private readonly title = el('div', { class: 'summary-title' });
   private readonly prompt = el('p', { class: 'prompt' });
   private readonly more = button({ class: 'link', 'aria-expanded': 'false' }, () => this.togglePrompt(), 'Show all');
+  private readonly answerText = el('p');
+  private readonly answer = el('details', { class: 'answer', open: '' }, el('summary', {}, 'Answer'), this.answerText);
   private readonly notes = el('div');
   private readonly actions: Actions;
 
   constructor(context: Context, review: ReviewView) {
-    this.actions = new Actions(context, {}, 'turn', review.title);
+    this.actions = new Actions(context, {}, review.waiting ? 'all' : 'turn', review.title);
     this.element.append(
       el('div', { class: 'summary-row' }, this.title, this.actions.element),
       this.prompt,
       this.more,
+      this.answer,
       this.notes,
     );
     new ResizeObserver(() => this.offerMore()).observe(this.prompt);
   }
 
-  show({ title, turn, notes, files }: ReviewView): void {
+  show({ title, turn, waiting, notes, files }: ReviewView): void {
     const facts =
       turn &&
       el(
@@ -37,12 +40,10 @@ export class Header {
     fill(this.notes, ...notes.map((note) => el('p', { class: 'caveat' }, note)));
     if (this.prompt.textContent !== turn?.prompt) this.prompt.textContent = turn?.prompt ?? '';
     this.prompt.hidden = !turn?.prompt;
-    this.actions.element.hidden = !turn || files.length === 0;
-    if (turn)
-      this.actions.show(
-        turn.state,
-        files.every((file) => file.reviewed),
-      );
+    if (this.answerText.textContent !== turn?.answer) this.answerText.textContent = turn?.answer ?? '';
+    this.answer.hidden = !turn?.answer;
+    this.actions.element.hidden = !(turn || waiting) || files.length === 0;
+    this.actions.show(turn?.state ?? 'unreviewed', files.every((file) => file.reviewed));
     this.offerMore();
   }
 

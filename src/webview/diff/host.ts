@@ -15,7 +15,7 @@ export interface Context {
   key: string;
   host: Host;
   viewport: Viewport;
-  isTurn: boolean;
+  subject: 'turn' | 'waiting' | 'comparison';
   layout: Layout;
   hideWhitespace: boolean;
   /** Runs a command, and says whether that went without an error. Absent where the page is read-only. */

@@ -1,4 +1,4 @@
-import type { Command, Preferences } from '../../review/messages';
+import type { Command, Preferences, ReviewKey } from '../../review/messages';
 import type { Layout, ReviewView } from '../../review/view';
 import { button, el, fill } from '../dom';
 import { FileBlock } from './file-block';
@@ -68,7 +68,11 @@ export class ReviewPage {
       }
       this.viewport.blocks = this.files;
     });
-    this.viewport.element.dataset.empty = review.turn?.open ? 'Nothing has changed yet.' : 'No file changed.';
+    this.viewport.element.dataset.empty = review.waiting
+      ? 'Nothing is left to review.'
+      : review.turn?.open
+        ? 'Nothing has changed yet.'
+        : 'No file changed.';
     this.list.show(review.files);
     this.arrange();
     this.viewport.wake();
@@ -86,6 +90,15 @@ export class ReviewPage {
     if (file) this.navigation.showFile(file, focus);
   }
 
+  /** As in a file, a decision moves on to the next hunk. */
+  pressReviewKey(key: ReviewKey): void {
+    const { navigation } = this;
+    navigation.inOrder(() => {
+      if (key === 'keep' || key === 'undo') clickAction(key, navigation.focused());
+      return navigation.stepHunk(key === 'previous' ? -1 : 1);
+    });
+  }
+
   prefer(preferences: Preferences): void {
     this.preferences = preferences;
     this.arrange();
@@ -97,7 +110,7 @@ export class ReviewPage {
       key: review.key,
       host,
       viewport,
-      isTurn: Boolean(review.turn),
+      subject: review.turn ? 'turn' : review.waiting ? 'waiting' : 'comparison',
       layout: this.layout(),
       hideWhitespace: this.preferences.hideWhitespace ?? false,
       run: host.run && ((command) => this.run({ ...command, key: review.key })),
@@ -170,8 +183,11 @@ export class ReviewPage {
     const { navigation } = this;
     const { context } = this.shown;
     const click = (action: string, within?: Element | null): void => {
-      if (!event.repeat) within?.querySelector<HTMLElement>(`[data-action="${action}"]:not([hidden])`)?.click();
+      if (!event.repeat) clickAction(action, within);
     };
+    // What is decided leaves the page of all that waits, so the focus moves on before it goes.
+    const decide = (action: 'keep' | 'undo'): void =>
+      context.subject === 'waiting' && !event.repeat ? this.pressReviewKey(action) : click(action, navigation.focused());
     const keys: Record<string, () => Promise<void> | void> = {
       j: () => navigation.stepHunk(1),
       k: () => navigation.stepHunk(-1),
@@ -179,8 +195,8 @@ export class ReviewPage {
       p: () => navigation.stepFile(-1),
       s: () => this.choose({ layout: context.layout === 'split' ? 'inline' : 'split' }),
       w: () => this.choose({ hideWhitespace: !context.hideWhitespace }),
-      y: () => click('keep', navigation.focused()),
-      u: () => click('undo', navigation.focused()),
+      y: () => decide('keep'),
+      u: () => decide('undo'),
       r: () => click('redo', navigation.focused()),
       o: () => click('open', navigation.focused()?.closest('.file')),
     };
@@ -189,4 +205,8 @@ export class ReviewPage {
     event.preventDefault();
     navigation.inOrder(step);
   }
+}
+
+function clickAction(action: string, within?: Element | null): void {
+  within?.querySelector<HTMLElement>(`[data-action="${action}"]:not([hidden])`)?.click();
 }

@@ -35,7 +35,7 @@ async function detectedDuring(work: () => Promise<unknown>) {
   await work();
   const marker = `marker-${++markers}`;
   box.sh(`echo x >${marker}`);
-  await eventually(() => session.queue.changesOf(marker).length > 0);
+  await eventually(() => session.queue.hasTurns(marker));
   await closeDetectedTurn();
   const turns = (await turnsOf(box)).filter(({ turn }) => turn > first);
   assert.deepEqual([...new Set(turns.map(({ agent }) => agent))], ['detected']);
@@ -87,6 +87,8 @@ describe('whose change it is', () => {
       await editor.document.save();
       await vscode.commands.executeCommand('deleteLeft');
       await editor.document.save();
+      // The editor tells of this kind of save only afterwards, so a scan still busy with the last one could come first.
+      await closeDetectedTurn();
       await type(editor, 5, 'unformatted ');
       await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
     });
@@ -191,6 +193,6 @@ describe('whose change it is', () => {
     await new Agent(box).turn('Say hello');
     assert.deepEqual(await detectedDuring(async () => box.sh('echo stray >stray.txt')), ['stray.txt']);
     await session.settle();
-    assert.deepEqual([...session.queue.pending.keys()], []);
+    assert.deepEqual([...session.queue.files.keys()], []);
   });
 });

@@ -5,6 +5,7 @@ import { Agent, turnsOf } from '../support/agent';
 import { box, eventually } from '../support/api';
 import {
   caughtUp,
+  clickLens,
   extension,
   hoverAt,
   lensesIn,
@@ -37,10 +38,10 @@ describe('reviewing in the file', () => {
     const { editor, turn } = await threeHunks('follow.txt');
     const lenses = await lensesIn('follow.txt');
     assert.deepEqual(
-      lenses.slice(0, 3).map(({ command }) => command?.title),
-      ['Undo hunk', 'Keep', `Turn ${turn}: Three edits`],
+      lenses.slice(0, 4).map(({ command }) => command?.title),
+      ['Undo hunk', 'Keep', '1 of 3', `Turn ${turn}: Three edits`],
     );
-    const stale = lenses[3].command!;
+    const stale = lenses[4].command!;
     await type(editor, 0, 'unsaved\n');
     await hasLenses('follow.txt', [11, 31, 51]);
     await vscode.commands.executeCommand(stale.command, ...stale.arguments!);
@@ -86,7 +87,7 @@ describe('reviewing in the file', () => {
     await open('stacked.txt');
     assert.deepEqual(
       (await lensesIn('stacked.txt')).map(({ command }) => command?.title),
-      ['Undo hunk', 'Keep', `Turn ${turn}: Change`],
+      ['Undo hunk', 'Keep', `Undo turn ${turn} only`, 'Show 2 old lines', '1 of 1', `Turns ${turn - 1} and ${turn}: Change`],
     );
     await withSetting('unturn.review.lenses', false, () => hasLenses('stacked.txt', []));
   });
@@ -145,7 +146,7 @@ describe('reviewing in the file', () => {
       await isAt(place);
     }
     await run('keepAndNext');
-    assert.deepEqual([agentLines('walk/1.txt'), box.exists('walk/2.txt'), session.queue.pending.size], [['agent 10'], true, 0]);
+    assert.deepEqual([agentLines('walk/1.txt'), box.exists('walk/2.txt'), session.queue.files.size], [['agent 10'], true, 0]);
   });
 
   it('hovers the prompt and the old lines as text, then blames the line once it is kept', async () => {
@@ -157,12 +158,15 @@ describe('reviewing in the file', () => {
     await withSetting('unturn.blame.hover', false, async () => assert.equal(await hoverAt('hover.txt', 29), ''));
   });
 
-  it('counts the files left to review, but not one whose change was overwritten', async () => {
+  it('counts the files left to review, but not one that the person wrote anew', async () => {
     const { timeline } = await extension();
     await record('Two files', 'echo 1 >count-1.txt; echo 2 >count-2.txt');
     assert.equal(timeline.view.badge?.value, 2);
     const editor = await open('count-1.txt');
-    await type(editor, 0, 'mine ');
+    await type(editor, 0, 'x');
+    await vscode.commands.executeCommand('editor.action.selectAll');
+    await vscode.commands.executeCommand('type', { text: 'mine' });
+    await eventually(() => editor.document.getText() === 'mine');
     await editor.document.save();
     await eventually(() => timeline.view.badge?.value === 1);
     await run('keepAll');
@@ -179,23 +183,34 @@ describe('reviewing in the file', () => {
     await hasLenses('committed.txt', [30]);
     box.sh('git commit -qm rest committed.txt');
     const { session } = await extension();
-    await eventually(() => assert.deepEqual([...session.queue.pending.keys()], ['own.txt']));
+    await eventually(() => assert.deepEqual([...session.queue.files.keys()], ['own.txt']));
   });
 
-  it("shows no lenses for another branch's turn", async () => {
-    await threeHunks('branch.txt');
-    await hasLenses('branch.txt', [10, 30, 50]);
-    box.sh('git checkout -qb elsewhere');
+  it("shows another branch's turn only where its lines came along", async () => {
+    await newFile('branch.txt');
+    box.sh('git add branch.txt; git commit -qm base branch.txt');
+    await open('branch.txt');
+    const agent = new Agent(box);
+    await agent.prompt('On a new branch');
+    await agent.shell(`git checkout -qb elsewhere; sed -i 's/^line 10$/agent 10/' branch.txt`);
+    await hasLenses('branch.txt', [10]);
+    await agent.shell('git commit -qm agent branch.txt');
+    await agent.stop();
+    box.sh('git checkout -q -');
     await hasLenses('branch.txt', []);
     box.sh('git checkout -q -');
-    await hasLenses('branch.txt', [10, 30, 50]);
+    await hasLenses('branch.txt', [10]);
   });
 
-  it('follows a file that a later turn renamed', async () => {
+  it('follows a file that a later turn renamed, and reviews the rename apart from the hunks', async () => {
     await threeHunks('old-name.txt');
     await record('Rename', 'mv old-name.txt new-name.txt');
     await open('new-name.txt');
     await hasLenses('new-name.txt', [10, 30, 50]);
+    await clickLens('new-name.txt', 'Undo hunk');
+    await hasLenses('new-name.txt', [30, 50]);
+    await clickLens('new-name.txt', 'Undo rename');
+    assert.deepEqual([agentLines('old-name.txt'), box.exists('new-name.txt')], [['agent 30', 'agent 50'], false]);
   });
 
   it('still asks about what a running turn writes after Keep All', async () => {

@@ -69,9 +69,7 @@ describe('the timeline', () => {
     const { session } = await extension();
     const turn = await record('From afar', 'echo far >far.txt');
     await unturn(box, ['undo', '--yes']);
-    await eventually(
-      () => session.recent.find((row) => row.turn === turn)?.state === 'undone' && session.queue.pending.size === 0,
-    );
+    await eventually(() => session.recent.find((row) => row.turn === turn)?.state === 'undone' && session.queue.files.size === 0);
   });
 
   it('folds prompts that changed nothing, and shows marks in their place', async () => {

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { CLI, type Box } from '../../support/box';
+import { eventually } from './eventually';
 
 /** Runs the built CLI without blocking: in an API test, this process is also the recorder that it talks to. */
 export function unturn(box: Box, args: (string | number)[], input = '') {
@@ -16,7 +17,9 @@ export function unturn(box: Box, args: (string | number)[], input = '') {
   });
 }
 
-export async function turnsOf(box: Box): Promise<{ turn: number; label: string; agent: string; state: string; files: number }[]> {
+export async function turnsOf(
+  box: Box,
+): Promise<{ turn: number; label: string; agent: string; state: string; conversation?: string; files: number }[]> {
   return JSON.parse(await unturn(box, ['list', '--json']));
 }
 
@@ -65,8 +68,12 @@ export class Agent {
     await this.send('PostToolUse', call);
   }
 
-  stop() {
-    return this.send('Stop', {});
+  async stop() {
+    await this.send('Stop', {});
+    // A recorder answers a stop before it has recorded it.
+    await eventually(async () =>
+      (await turnsOf(this.box)).every(({ state, conversation }) => conversation !== this.conversation || state !== 'open'),
+    );
   }
 
   async turn(prompt: string, ...commands: string[]) {

@@ -89,6 +89,14 @@ export async function lensLines(name: string) {
   return (await lensesIn(name)).filter(({ command }) => command?.title === 'Undo hunk').map(({ range }) => range.start.line + 1);
 }
 
+/** Runs the first lens whose title starts with `title`, once there is one. */
+export async function clickLens(name: string, title: string) {
+  const { command, arguments: args = [] } = await eventually(
+    async () => (await lensesIn(name)).find(({ command }) => command?.title.startsWith(title))?.command ?? false,
+  );
+  await vscode.commands.executeCommand(command, ...args);
+}
+
 export async function hoverAt(name: string, line: number) {
   const hovers = await vscode.commands.executeCommand<vscode.Hover[]>(
     'vscode.executeHoverProvider',

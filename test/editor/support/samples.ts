@@ -106,3 +106,26 @@ export function recordShop(box: Box) {
     box.sh('mv old-name.txt new-name.txt; chmod 755 run.sh; ln -s notes.txt link; mkdir empty');
   });
 }
+
+/** Three turns on one function, of which the last two rewrite the same line. */
+export function recordCartTurns(box: Box) {
+  const logs = "  console.log('adding up', items);\n  console.time('total');\n";
+  write(box, {
+    'src/cart.ts': CART.replace('  let sum = 0;\n', `  let sum = 0;\n${logs}`),
+    'src/legacy.py': 'def total(items):\n    return int(sum(items))\n',
+    'src/money.ts': 'export const formatPrice = (cents: number): string => (cents / 100).toFixed(2);\n',
+  });
+  box.repo();
+  const edit = (from: string, to: string) => write(box, { 'src/cart.ts': box.read('src/cart.ts').replace(from, to) });
+  record(box, 'Remove the debug output', () => {
+    edit(logs, '');
+    edit('items.length === 0', 'items.length < 1');
+    box.sh('rm src/legacy.py');
+  });
+  record(box, 'Add a discount to the cart', () => {
+    edit('total(items: Item[])', 'total(items: Item[], discount = 0)');
+    edit('  return sum;', '  return sum - discount;');
+    write(box, { 'src/voucher.json': '{\n  "code": "SPRING",\n  "amount": 5\n}\n' });
+  });
+  record(box, 'Never go below zero', () => edit('return sum - discount;', 'return Math.max(0, sum - discount);'));
+}

@@ -22,7 +22,11 @@ export async function runSuite(load: () => void) {
     for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
   });
   load();
-  const runner = mocha.run().on('fail', (test) => failures.push(test.fullTitle()));
+  const runner = mocha.run().on('fail', (test, error) => {
+    failures.push(test.fullTitle());
+    // The full report comes only at the end, minutes later.
+    console.log(`       ${String(error.message).slice(0, 300)}`);
+  });
   await new Promise((resolve) => runner.once('end', resolve));
   // Tests that were skipped, or that a failed hook kept from running, count as failures.
   const passed = runner.stats!.passes;

@@ -74,9 +74,23 @@ export class EditorWindow {
     if ((await item.getAttribute('aria-selected', { timeout: 90_000 })) !== 'true') await item.click();
   }
 
-  /** The sidebar's tree rows that hold `text`. */
+  /** The sidebar's tree rows that hold `text`, but for those of To Review, which names the same files. */
   rows(text?: Text) {
-    return this.page.locator('.sidebar .monaco-list-row', { hasText: text });
+    return this.page.locator('.sidebar .pane:not(:has(h3[aria-label^="To Review"])) .monaco-list-row', { hasText: text });
+  }
+
+  waitingRows(text?: Text) {
+    return this.page.locator('.sidebar .pane:has(h3[aria-label^="To Review"]) .monaco-list-row', { hasText: text });
+  }
+
+  /** What decorations draw before and after the text of a line. */
+  drawnOn(text: Text) {
+    return this.line(text).evaluate((line) =>
+      [...line.querySelectorAll('span')]
+        .flatMap((part) => ['::before', '::after'].map((side) => getComputedStyle(part, side).content))
+        .filter((content) => content !== 'none')
+        .map((content) => content.slice(1, -1).replaceAll('\u00a0', ' ')),
+    );
   }
 
   row(text: Text) {

@@ -180,7 +180,7 @@ describe('the diff panel', () => {
 
   it('redoes the whole turn through its plan', async () => {
     await button('Redo turn').click();
-    await button('Redo 2 Files').click();
+    await button('Redo Changes to 2 Files').click();
     await eventually(() => box.exists('above.txt'));
     await button('Undo turn').waitFor();
   });

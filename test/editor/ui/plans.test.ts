@@ -40,7 +40,7 @@ describe('plans, conflicts and notices', () => {
     await window.webview.locator('.warning', { hasText: /install/i }).waitFor();
     await window.webview.getByRole('checkbox', { name: 'b.txt' }).uncheck();
     await window.webview.getByText('<i>new.txt', { exact: true }).waitFor();
-    await button('Undo 2 of 3 Files').click();
+    await button('Undo Changes to 2 Files').click();
     await planClosed();
     assert.deepEqual([box.exists('<i>new.txt'), box.read('b.txt'), box.read('package-lock.json')], [false, 'changed\n', '{}\n']);
   });
@@ -50,7 +50,7 @@ describe('plans, conflicts and notices', () => {
     await record('Close two', `sed -i 's/^agent 20$/agent twenty/' close.txt`);
     const state = box.state();
     await window.rowAction('Close one', 'Undo');
-    await window.webview.locator('pre', { hasText: 'line twenty' }).waitFor();
+    await window.webview.locator('.change .added', { hasText: 'line twenty' }).waitFor();
     await button('Preview close.txt').click();
     await window.page.locator('.monaco-diff-editor .view-line', { hasText: 'line twenty' }).first().waitFor();
     await window.palette('View: Close All Editors');
@@ -61,12 +61,12 @@ describe('plans, conflicts and notices', () => {
   it('asks again when a file changed while its plan was open', async () => {
     await record('Racing', `sed -i 's/^line 20$/agent 20/' a.txt; echo x >racing.txt`);
     await window.rowAction('Racing', 'Undo');
-    await button('Undo 2 Files').waitFor();
+    await button('Undo Changes to 2 Files').waitFor();
     await record('Meanwhile', `sed -i 's/^line 50$/later 50/' a.txt`);
-    await button('Undo 2 Files').click();
+    await button('Undo Changes to 2 Files').click();
     await window.webview.getByText('Files changed while this plan was open').waitFor();
     assert.equal(box.exists('racing.txt'), true);
-    await button('Undo 2 Files').click();
+    await button('Undo Changes to 2 Files').click();
     await planClosed();
     assert.match(box.read('a.txt'), /line 20[^]*later 50/);
   });
@@ -74,7 +74,7 @@ describe('plans, conflicts and notices', () => {
   it('names the turn in the way of an undo, and undoes that too', async () => {
     await conflictIn('cascade.txt');
     await button(`Undo Turn ${(await turnsOf(box)).at(-1)!.turn} Too`).click();
-    await button('Undo 2 Files').click();
+    await button('Undo Changes to 2 Files').click();
     await planClosed();
     assert.match(box.read('cascade.txt'), /line 20/);
   });
@@ -93,20 +93,6 @@ describe('plans, conflicts and notices', () => {
     });
   }
 
-  it("hands a conflict to the editor's merge view", async () => {
-    await conflictIn('merge.txt');
-    await button('Open Merge View').click();
-    await window.page.locator('.merge-editor .view-line', { hasText: 'line second' }).first().waitFor();
-    await window.page.locator('.merge-editor').getByText('Accept Undo turn').first().click();
-    await window.page
-      .getByRole('button', { name: 'Complete Merge' })
-      .or(window.page.locator('.merge-editor .code-view.result .view-line', { hasText: 'line 20' }))
-      .first()
-      .waitFor();
-    await window.page.keyboard.press('ControlOrMeta+s');
-    await eventually(() => assert.match(box.read('merge.txt'), /line 19\nline 20\nline 21/));
-    await window.palette('View: Close All Editors');
-  });
 
   it('compares and undoes several selected turns', async () => {
     await record('Selected one', 'echo 1 >one.txt');
@@ -124,20 +110,20 @@ describe('plans, conflicts and notices', () => {
     for (const name of ['one.txt', 'two.txt']) await inPanel(name);
     await window.palette('View: Close All Editors');
     await onBoth(/^Undo$/);
-    await button('Undo 2 Files').click();
+    await button('Remove 2 Files').click();
     await planClosed();
     assert.deepEqual([box.exists('one.txt'), box.exists('two.txt')], [false, false]);
   });
 
   it('is silent about ordinary turns, and gives one notice with Undo for an alarming one', async () => {
-    assert.equal(await window.notification(/Turn \d/).count(), 0);
-    await record('Tests', `mkdir test; echo t >'test/[a](command:b).js'`);
-    await new Agent(box).turn('Clean up', 'rm -r .env test');
-    const notice = window.notification(/deleted \.env and test.*command:b/);
+    assert.equal(await window.notification(/^Turn \d/).count(), 0);
+    await record('Tests', `echo t >'[a](command:b).test.js'`);
+    await new Agent(box).turn('Clean up', 'rm .env *.test.js');
+    const notice = window.notification(/deleted \.env and .*command:b/);
     await notice.waitFor();
     assert.equal(await notice.locator('.notification-list-item-message a').count(), 0);
     await window.answerNotice('deleted .env', 'Undo');
-    await button('Undo 2 Files').click();
+    await button('Bring Back 2 Files').click();
     await planClosed();
     assert.equal(box.read('.env'), 'KEY=1\n');
   });
@@ -206,8 +192,9 @@ describe('plans, conflicts and notices', () => {
     await window.palette('Unturn: Clear Filter');
     await window.row('Drop a file').waitFor();
     await window.row('Add fine').click({ position: { x: 60, y: 10 } });
-    await window.viewMenu('Turns', 'Bring Back Deleted File');
+    await window.viewMenu('Turns', 'Bring Back Deleted Files');
     await window.pick('Drop a file');
+    await window.quickInput.press('Enter');
     await window.line('changed').waitFor();
     assert.equal(box.exists('fine.flag'), true);
     await window.palette('Unturn: Open File as It Was…');
@@ -232,7 +219,7 @@ describe('plans, conflicts and notices', () => {
       .first()
       .click();
     await eventually(async () => (await window.lenses(/^Keep$/).count()) === 1);
-    await window.row('Block').hover();
+    await window.waitingRows('a.txt').hover();
     await window.page.locator('.sidebar a[aria-label^="Keep All"]').click();
     await window.page.locator('.activitybar .badge[aria-label*="to review"]').waitFor({ state: 'hidden' });
   });
@@ -274,8 +261,8 @@ describe('plans, conflicts and notices', () => {
     await window.statusItem(/Turn \d/).waitFor();
   });
 
-  it('counts every deleted file in a notice, and names a deleted repository', async () => {
+  it('names every deleted file in a notice, and names a deleted repository', async () => {
     await new Agent(box).turn('Start over', 'rm -rf .git .env a.txt b.txt');
-    await window.notification('deleted the git repository and 3 files, including .env.').waitFor();
+    await window.notification(/deleted the git repository, and deleted \.env, a\.txt and b\.txt\./).waitFor();
   });
 });

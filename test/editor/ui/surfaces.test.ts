@@ -173,7 +173,7 @@ describe('the six surfaces', () => {
     await window.pick(PROMPT);
     await window.webview.getByText(FILE, { exact: true }).waitFor();
     await window.webview.getByRole('button', { name: 'Restore 3 Files' }).click();
-    await window.notification('chat is not rewound').getByRole('button', { name: 'Copy Prompt' }).waitFor();
+    await window.notification('chat stays as it is').getByRole('button', { name: 'Copy Prompt' }).waitFor();
     assert.deepEqual(box.state(), original);
   });
 

@@ -68,11 +68,11 @@ describe('what is whose, and what remains', () => {
     await window.contextMenu(window.row('Vanished'), 'End Turn');
     await eventually(async () => (await turnsOf(box)).at(-1)?.state === 'done');
     await window.rowAction('Vanished', 'Undo');
-    await button('Undo 2 of 4 Files').waitFor();
+    await button('Undo Changes to 2 Files').waitFor();
     await window.screenshot('plan-uncertain');
     await window.webview.getByRole('checkbox', { name: 'notes.md' }).check();
-    await button('Undo 3 of 4 Files').click();
-    await window.notification(/partly done: a\.txt and node_modules remain/).waitFor();
+    await button('Undo Changes to 3 Files').click();
+    await window.notification(/Partly done: a\.txt and node_modules remain/).waitFor();
     await window.screenshot('partly-done');
     assert.deepEqual(
       ['Vanished.py', 'notes.md', 'b.txt'].map((name) => box.exists(name)),

@@ -66,7 +66,7 @@ describe('windows and workspaces', () => {
     try {
       await window.started();
       await eventually(async () => (await status()).mode === 'edits-only');
-      await window.answerNotice('is large', 'Record Everything');
+      await window.answerNotice('can bring back only', 'Record Everything');
       await eventually(async () => (await status()).mode === 'full');
 
       assert.equal(fs.readFileSync(settings, 'utf8'), '{}\n');
