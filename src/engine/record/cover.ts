@@ -29,6 +29,7 @@ import { standingSnapshot } from './named-paths';
 
 /** Gaps that the person can lift. */
 const COVERABLE: GapReason[] = ['too-large', 'past-budget', 'over-budget', 'generated'];
+const WORTH_TELLING: GapReason[] = ['too-large', 'past-budget', 'over-budget', 'no-room'];
 const MOST_COUNTED = 20_000;
 const MOST_REMEMBERED = 50;
 const EDITS_ONLY = '.';
@@ -102,14 +103,15 @@ async function untoldNotice(ws: Workspace, history: History): Promise<CoverageNo
   if (editsOnly) return toldUncovered.includes(EDITS_ONLY) ? undefined : noticeOfEditsOnly(editsOnly);
   const gaps = (await listGaps(ws.objects, await standingSnapshot(ws.objects, history))).filter(
     ({ path, gap: { reason } }) =>
-      COVERABLE.includes(reason) && reason !== 'generated' && looksValuable(path) && !toldUncovered.includes(path),
+      WORTH_TELLING.includes(reason) && looksValuable(path) && !toldUncovered.includes(path),
   );
   const [first] = gaps;
   if (!first) return undefined;
   const paths = gaps.map(({ path }) => path);
   const command = coverCommand(first.path, first.gap.reason);
   const [it, next] = paths.length === 1 ? ['it', 'it'] : ['they', 'the first'];
-  const message = `Unturn does not cover ${inert(someOf(paths))} (${GAP_REASONS[first.gap.reason]}), so ${it} may not come back after a mishap. \`${inert(command ?? '')}\` covers ${next}.`;
+  const wayOut = command ? `\`${inert(command)}\` covers ${next}.` : 'Free some space on that disk.';
+  const message = `Unturn does not cover ${inert(someOf(paths))} (${GAP_REASONS[first.gap.reason]}), so ${it} may not come back after a mishap. ${wayOut}`;
   return { message, command, paths };
 }
 

@@ -11,6 +11,7 @@ import { checkCopy, listLarge, type LargeFileRules } from '../scan/large-files';
 import { breather, type Scan } from '../scan/scanner';
 import { chunksOfAll, gapSize, stampedGap, storeFile } from '../scan/store-file';
 import { acquireLock, isPastCap, largeSize, listGaps, sameEntry, type Entry, type PathChange } from '../store';
+import { standingSnapshot } from './named-paths';
 import type { SnapshotRequest } from './snapshot';
 
 /** Reading a smaller file again at every step costs too little to be felt. */
@@ -113,11 +114,13 @@ export function followLargeFiles(tx: Transaction, scan: Scan, writes: Write[]): 
  */
 export async function copyWaitingFiles(
   ws: Workspace,
-  { latest }: History,
+  history: History,
   signal: AbortSignal | undefined,
   record: (path: string, copied: LargeFileRules['copied']) => Promise<unknown>,
 ): Promise<void> {
-  const waiting = (await listGaps(ws.objects, latest)).filter(({ gap }) => gap.reason === 'waiting');
+  const waiting = (await listGaps(ws.objects, await standingSnapshot(ws.objects, history))).filter(
+    ({ gap }) => gap.reason === 'waiting',
+  );
   // Whoever holds it copies them, or else the next turn's start tries again.
   const release = waiting.length
     ? await acquireLock(ws.storeDir, 'upkeep', 0).catch((error: unknown) =>
@@ -140,8 +143,8 @@ export async function copyWaitingFiles(
           knownChunks: chunksOfAll(ws.objects, async () =>
             (await listLarge(ws.objects, (await readHistory(ws)).latest)).map(({ entry }) => entry.oid),
           ),
-          onChunk(bytes) {
-            checkCopy(ws.storeDir, Infinity);
+          onChunk(bytes, written) {
+            checkCopy(ws.storeDir, Infinity, written);
             const pause = breathe();
             if (pause) ws.options.onProgress?.({ ...progress, large: { path, bytes, total: stat.size } });
             return pause;

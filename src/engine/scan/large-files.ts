@@ -22,6 +22,8 @@ import { chunksOfAll, CopyStopped, stampedGap } from './store-file';
 const LARGEST_SOURCE_BYTES = 50 * MB;
 /** On a slow machine. A copy that would not end in time at this speed is not begun. */
 const BYTES_PER_MS = 150_000;
+/** On a disk that is nearly full, this little is still written, as a few small files would be. */
+export const ALWAYS_TRIED_BYTES = 8 * MB;
 const MOST_RESERVED_BYTES = 2048 * MB;
 
 export interface LargeFileRules {
@@ -128,7 +130,7 @@ export class LargeFiles {
 }
 
 /** Throws once the copy must not go on. */
-export function checkCopy(storeDir: string, until: number): void {
+export function checkCopy(storeDir: string, until: number, written: number): void {
   if (Date.now() > until) throw new CopyStopped('waiting');
-  if (roomOnDisk(storeDir) < 0) throw new CopyStopped('no-room');
+  if (written > ALWAYS_TRIED_BYTES && roomOnDisk(storeDir) < 0) throw new CopyStopped('no-room');
 }

@@ -22,7 +22,7 @@ import type { Budget } from './budget';
 import { Coverage, type Scope, type Verdict } from './coverage';
 import { findLogs } from './database-logs';
 import { contentStamp } from './file-source';
-import { checkCopy, endsInTime, roomOnDisk } from './large-files';
+import { ALWAYS_TRIED_BYTES, checkCopy, endsInTime, roomOnDisk } from './large-files';
 import { isInvisible } from './names';
 import { breather } from './scanner';
 import { isSettled } from './stamps';
@@ -117,7 +117,7 @@ class Looker {
     const stamps = readStamps(objects.storeDir);
     const large: Oid[] = [];
     const knownChunks = chunksOfAll(objects, async () => [...large, ...(await request.largeFiles())]);
-    let [left, isChanged] = [Math.min(request.bytes, roomOnDisk(objects.storeDir)), false];
+    let [left, isChanged] = [Math.min(request.bytes, Math.max(ALWAYS_TRIED_BYTES, roomOnDisk(objects.storeDir))), false];
     for (const found of this.files.sort((a, b) => a.stat.size - b.stat.size)) {
       const { path, stat, ignored, hasLogs } = found;
       const file = onDisk(request.root, path);
@@ -134,8 +134,8 @@ class Looker {
       else if (!isBlob(was) && (stat.size > left || !endsInTime(stat.size, request.until))) this.look.set(path, late);
       else {
         const wasSettled = isSettled(stat, Date.now());
-        const onChunk = (): Promise<void> | undefined => {
-          checkCopy(objects.storeDir, isBlob(was) ? Infinity : request.until);
+        const onChunk = (_: number, written: number): Promise<void> | undefined => {
+          checkCopy(objects.storeDir, isBlob(was) ? Infinity : request.until, written);
           return this.breathe();
         };
         const entry = await storeFile(objects, file, found, { was, knownChunks, onChunk });

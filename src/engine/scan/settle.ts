@@ -55,8 +55,8 @@ async function copy(context: SettleContext, read: Read): Promise<void> {
   const entry = await storeFile(objects, onDisk(context.root, path), read, {
     was,
     knownChunks: large.knownChunks,
-    onChunk(end) {
-      checkCopy(objects.storeDir, large.deadlineFor(read));
+    onChunk(end, written) {
+      checkCopy(objects.storeDir, large.deadlineFor(read), written);
       context.onChunk(path, end, size);
       return context.breathe();
     },

@@ -37,7 +37,7 @@ export interface CopyOptions {
   /** The chunks that the store is sure to have. */
   knownChunks(): Promise<Set<Oid>>;
   /** May throw `CopyStopped`. */
-  onChunk(end: number): Promise<void> | undefined;
+  onChunk(end: number, written: number): Promise<void> | undefined;
 }
 
 /** A gap for a file, with what it takes to tell later whether the file changed. */

@@ -1,8 +1,10 @@
 // Chunks live in packs of their own, which clean-up leaves as they are: repacking gigabytes would take as much room again.
 import { randomUUID } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { inflateSync } from 'node:zlib';
 import { allFinished } from '../base/durable';
+import { damaged } from '../base/errors';
 import { namesIn } from '../base/if-there';
 import { MB } from '../base/settings';
 import type { Oid } from './entry';
@@ -31,12 +33,53 @@ export function listChunkPacks(storeDir: string): ChunkPack[] {
     });
 }
 
-export function chunksInPack(storeDir: string, { name }: ChunkPack): Oid[] {
+/** Where a chunk's entry lies in a pack. */
+export interface ChunkPlace {
+  oid: Oid;
+  pack: string;
+  start: number;
+  end: number;
+}
+
+/** By their order in the pack. */
+export function chunksInPack(storeDir: string, { name }: ChunkPack): ChunkPlace[] {
+  const pack = join(packsFolder(storeDir), `${name}.pack`);
   const index = readFileSync(join(packsFolder(storeDir), `${name}.idx`));
   const idsAt = 8 + 256 * 4;
-  return Array.from({ length: index.readUInt32BE(idsAt - 4) }, (_, at) =>
-    index.toString('hex', idsAt + at * 20, idsAt + at * 20 + 20),
-  );
+  const total = index.length < idsAt ? 0 : index.readUInt32BE(idsAt - 4);
+  if (index.length !== idsAt + total * 28 + 40) throw damaged(`${name}.idx cannot be read`);
+  const places = Array.from({ length: total }, (_, at) => ({
+    oid: index.toString('hex', idsAt + at * 20, idsAt + at * 20 + 20),
+    start: index.readUInt32BE(idsAt + total * 24 + at * 4),
+  })).sort((a, b) => a.start - b.start);
+  const end = statSync(pack).size - 20;
+  return places.map((place, at) => ({ ...place, pack, end: places[at + 1]?.start ?? end }));
+}
+
+/** Reads chunks from their packs, in half the time that git takes to pipe them. Where it gives nothing, git has the last word. */
+export function chunkReader(storeDir: string): (oid: Oid) => Buffer | undefined {
+  const unlessFaulty = <T>(read: () => T): T | undefined => {
+    try {
+      return read();
+    } catch {
+      // Moved by a clean-up a moment ago, or damaged.
+      return undefined;
+    }
+  };
+  const all = listChunkPacks(storeDir).flatMap((pack) => unlessFaulty(() => chunksInPack(storeDir, pack)) ?? []);
+  const places = new Map(all.map((place) => [place.oid, place]));
+  const room = Buffer.allocUnsafeSlow(MB);
+  const read = ({ pack, start, end }: ChunkPlace): Buffer => {
+    const descriptor = openSync(pack, 'r');
+    try {
+      const entry = room.subarray(0, readSync(descriptor, room, 0, end - start, start));
+      // The header's last byte is the first without its high bit.
+      return inflateSync(entry.subarray(entry.findIndex((byte) => byte < 128) + 1), { chunkSize: entry.length + 64 });
+    } finally {
+      closeSync(descriptor);
+    }
+  };
+  return (oid) => unlessFaulty(() => (places.has(oid) ? read(places.get(oid)!) : undefined));
 }
 
 /** New chunks wait here until they fill a pack. They are not compressed: that would take ten times as long as the copy. */

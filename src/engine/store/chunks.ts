@@ -10,7 +10,7 @@ import { BLOB_MODE, encodeTree, type TreeItem } from './trees';
 export const LARGE_BYTES = 5 * MB;
 export const CHUNK_SUFFIX = '.chunk';
 
-const SHORTEST = 128 * 1024;
+const SHORTEST = 160 * 1024;
 const LONGEST = 512 * 1024;
 const WINDOW_BYTES = 4 * MB;
 let gears: Int32Array | undefined;
@@ -42,7 +42,7 @@ export function sourceOf(bytes: Buffer): ByteSource {
   return { size: bytes.length, read: (into, position) => bytes.copy(into, 0, position) };
 }
 
-/** The first place past the shortest length where a rolling hash of the last 32 bytes starts with 16 zero bits. */
+/** The first place past the shortest length where a rolling hash of the last 32 bytes starts with 15 zero bits. */
 function endOfChunk(bytes: Buffer, start: number, last: number): number {
   const table = (gears ??= Int32Array.from({ length: 256 }, (_, byte) =>
     createHash('sha1').update(Buffer.of(byte)).digest().readInt32BE(),
@@ -51,7 +51,7 @@ function endOfChunk(bytes: Buffer, start: number, last: number): number {
   let hash = 0;
   for (let at = start + SHORTEST - 32; at < limit; at++) {
     hash = ((hash << 1) + table[bytes[at]!]!) | 0;
-    if (hash >>> 16 === 0 && at >= start + SHORTEST) return at + 1;
+    if (hash >>> 17 === 0 && at >= start + SHORTEST) return at + 1;
   }
   return limit;
 }
@@ -60,7 +60,7 @@ function endOfChunk(bytes: Buffer, start: number, last: number): number {
 export function* cutChunks(source: ByteSource): Generator<Chunk & { bytes: Buffer }> {
   const window = Buffer.allocUnsafeSlow(WINDOW_BYTES);
   let [start, filled, position, isRead] = [0, 0, 0, false];
-  for (let end = 0; ; ) {
+  for (let end = 0; ;) {
     if (!isRead && filled - start < LONGEST) {
       filled = window.copy(window, 0, start, filled);
       start = 0;

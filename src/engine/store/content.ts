@@ -48,15 +48,17 @@ export async function storeChunks(
   objects: Objects,
   source: ByteSource,
   known: Set<Oid>,
-  onChunk: (end: number) => Promise<void> | undefined,
+  onChunk: (end: number, written: number) => Promise<void> | undefined,
 ): Promise<Oid> {
   const chunks: Chunk[] = [];
+  let written = 0;
   for (const { oid, end, bytes } of cutChunks(source)) {
     chunks.push({ oid, end });
     if (!known.has(oid)) objects.chunks.add(oid, bytes);
+    written += known.has(oid) ? 0 : bytes.length;
     known.add(oid);
     await objects.drain();
-    await onChunk(end);
+    await onChunk(end, written);
   }
   const { bytes, id } = treeOfChunks(chunks);
   objects.write('tree', bytes);

@@ -8,7 +8,7 @@ import type { GitTarget } from '../base/git';
 import { MB } from '../base/settings';
 import { byteSize } from '../base/words';
 import { BatchReader } from './batch-reader';
-import { ChunkWriter, packsFolder } from './chunk-packs';
+import { chunkReader, ChunkWriter, packsFolder } from './chunk-packs';
 import { chunksIn, cutChunks, isLarge, LARGE_BYTES, largeSize, objectOf, sourceOf, treeOfChunks, type Chunk } from './chunks';
 import type { Oid } from './entry';
 import { deflate, hashObject, packEntry, writePack, type GitObject, type ObjectType } from './pack';
@@ -19,7 +19,7 @@ const MOST_LOOSE = 64;
 const UNCOMPRESSED_LOOSE_BYTES = 64 * 1024;
 const PACK_BYTES = 16 * MB;
 const PACKS_AT_ONCE = 2;
-const CHUNKS_READ_AHEAD = 16;
+const CHUNKS_WITHOUT_PAUSE = 16;
 const LARGEST_JOINED_BYTES = 1024 * MB;
 // Past this much in one go, someone is waiting for a first snapshot: compression is left to the next clean-up.
 const COMPRESSED_BYTES = 64 * MB;
@@ -104,16 +104,14 @@ export class Objects {
   /** Each is checked against its id. They pass by the cache, which they would only empty. */
   async *readChunks(chunks: { oid: Oid }[]): AsyncGenerator<Buffer> {
     if (!this.chunks.isIdle) await this.flush();
-    const asked: Promise<Buffer | undefined>[] = [];
-    let next = 0;
-    for (const { oid } of chunks) {
-      for (; next < chunks.length && asked.length < CHUNKS_READ_AHEAD; next++) {
-        asked.push(this.packed.find(chunks[next]!.oid));
-        // Its failure is met when its turn comes, or not at all where the reader has stopped before.
-        asked.at(-1)?.catch(() => {});
-      }
-      const bytes = await asked.shift();
-      if (!bytes || hashObject('blob', bytes) !== oid) throw damaged(`the chunk ${oid} is missing or unreadable`);
+    const read = chunkReader(this.storeDir);
+    for (const [index, { oid }] of chunks.entries()) {
+      const checked = (bytes: Buffer | undefined): Buffer | undefined =>
+        bytes && hashObject('blob', bytes) === oid ? bytes : undefined;
+      const bytes = checked(read(oid)) ?? checked(await this.packed.find(oid));
+      if (!bytes) throw damaged(`the chunk ${oid} is missing or unreadable`);
+      // Timers must go on, among them the lock's heartbeat.
+      if (index % CHUNKS_WITHOUT_PAUSE === 0) await new Promise((resolve) => setImmediate(resolve));
       yield bytes;
     }
   }

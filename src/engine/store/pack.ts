@@ -19,7 +19,9 @@ export function hashObject(type: ObjectType, bytes: Buffer): Oid {
 
 /** zlib's default buffer would be allocated anew for every small object. */
 export function deflate(bytes: Buffer, level: number): Buffer {
-  return deflateSync(bytes, { level, chunkSize: Math.min(bytes.length + 256, 1 << 20) });
+  // Without compression, a window and tables would only have to be filled.
+  const least = level === 0 && { windowBits: 9, memLevel: 1 };
+  return deflateSync(bytes, { level, chunkSize: Math.min(bytes.length + 256, 1 << 20), ...least });
 }
 
 function entryHeader({ type, bytes }: GitObject): Buffer {

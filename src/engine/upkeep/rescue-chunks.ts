@@ -26,7 +26,7 @@ async function neededObjects(ws: Workspace, roots: Oid[], among: Set<Oid>): Prom
 export async function rescueChunks(ws: Workspace, packs: ChunkPack[], roots: Oid[], isErasing: boolean): Promise<Set<string>> {
   if (!packs.length) return new Set();
   const { objects, storeDir } = ws;
-  const contents = new Map(packs.map((pack) => [pack, chunksInPack(storeDir, pack)]));
+  const contents = new Map(packs.map((pack) => [pack, chunksInPack(storeDir, pack).map(({ oid }) => oid)]));
   // It shrinks to those that no pack which stays has.
   const homeless = await neededObjects(ws, roots, new Set([...contents.values()].flat()));
   const joinsSmall = packs.filter(({ isSmall }) => isSmall).length > 1;

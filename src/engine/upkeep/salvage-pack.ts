@@ -7,7 +7,8 @@ import type { GitObject, ObjectType } from '../store';
 const TYPES: Record<number, ObjectType | undefined> = { 1: 'commit', 2: 'tree', 3: 'blob' };
 const OFFSET_DELTA = 6;
 const PACK_HEADER_BYTES = 12;
-const ZLIB_START = 0x78;
+/** With the usual window, and with the smallest. */
+const ZLIB_STARTS = [0x78, 0x18];
 
 interface PackEntry {
   type?: ObjectType;
@@ -28,7 +29,7 @@ function entryAt(pack: Buffer, offset: number): PackEntry | undefined {
   for (let scale = 16; byte & 128 && scale < 2 ** 32; scale *= 128) size += (next() & 127) * scale;
   let distance = code === OFFSET_DELTA ? next() & 127 : 0;
   while (code === OFFSET_DELTA && byte & 128 && distance < offset) distance = (distance + 1) * 128 + (next() & 127);
-  if (pack[at] !== ZLIB_START || (code === OFFSET_DELTA && !distance)) return undefined;
+  if (!ZLIB_STARTS.includes(pack[at] ?? 0) || (code === OFFSET_DELTA && !distance)) return undefined;
   try {
     const inflated: unknown = inflateSync(pack.subarray(at), { info: true });
     const { buffer, engine } = inflated as { buffer: Buffer; engine: { bytesWritten: number } };

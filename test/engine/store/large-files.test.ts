@@ -44,7 +44,7 @@ describe('a large file', () => {
 
   it('is cut as every store of this format cuts it', () => {
     const text = Buffer.from(Array.from({ length: 600_000 }, (_, line) => `line ${line * line}\n`).join(''));
-    expect(contentId(sourceOf(text))).toMatchInlineSnapshot(`"a9352b2762b1f6c20560da7f7b521b03435419aa-10337523"`);
+    expect(contentId(sourceOf(text))).toMatchInlineSnapshot(`"c83d1cc2261cee0c008ccc6755ef1b84737d47f1-10337523"`);
   });
 
   it('comes out with plain git', async () => {
