@@ -126,12 +126,19 @@ export async function askGitFor(target: GitTarget, args: string[]): Promise<stri
   }
 }
 
+function explainPlaceholder(error: unknown): never {
+  if (!(error instanceof GitFailure) || !/xcode-select|xcrun|Xcode/.test(error.message)) throw error;
+  const hint = 'Run `xcode-select --install`, or `sudo xcodebuild -license` if Xcode is installed.';
+  throw new UnturnError('failed', 'git-missing', "git is only macOS's placeholder here.", hint);
+}
+
 const versionByPath = new Map<string | undefined, string>();
 
 /** git's version; throws where it is missing or too old. */
 export async function gitVersion(env: NodeJS.ProcessEnv = process.env): Promise<string> {
   const output =
-    versionByPath.get(env.PATH) ?? (await runGit({ args: [], env: withoutRedirects(env) }, ['--version'])).toString();
+    versionByPath.get(env.PATH) ??
+    (await runGit({ args: [], env: withoutRedirects(env) }, ['--version']).catch(explainPlaceholder)).toString();
   const [version = 'unknown', major = 0, minor = 0] = /(\d+)\.(\d+)\S*/.exec(output) ?? [];
   if (Number(major) * 1000 + Number(minor) >= OLDEST_GIT[0] * 1000 + OLDEST_GIT[1]) {
     versionByPath.set(env.PATH, output);

@@ -18,6 +18,7 @@ import { currentRecord, rowOf } from '../model/rows';
 import type { Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { coverCommand } from '../record/cover';
+import { aboutMarkers } from '../record/markers';
 import { standingSnapshot } from '../record/named-paths';
 import { GAP_REASONS } from '../scan/coverage';
 import { listGaps, refFile, sizeWarning, STATE_REF, type GapReason } from '../store';
@@ -74,7 +75,13 @@ export async function getStatus(ws: Workspace): Promise<Status> {
     })),
     covered: state.covered ?? [],
     failures: readFailures(ws),
-    warnings: [...aboutHome, ...readSettings(ws.home).problems, ...(await ignoreProblems(ws, history)), ...sizeWarning(ws)],
+    warnings: [
+      ...aboutHome,
+      ...readSettings(ws.home).problems,
+      ...(await ignoreProblems(ws, history)),
+      ...aboutMarkers(state),
+      ...sizeWarning(ws),
+    ],
     recorder: await isRecorderRunning(ws),
     branch: state.git?.branch,
   };

@@ -54,7 +54,7 @@ async function turnFor(tx: Transaction, event: AgentEvent, named: string[] = [])
   const afterWork = event.type === 'tool-end' || event.type === 'stop';
   if (!afterWork || !tx.state.captured) await catchUpIn(tx, { extent: 'hinted', named });
   await closeDetected(tx);
-  const prompt = takeLatePrompt(tx.ws, event);
+  const prompt = takeLatePrompt(tx.ws, event) ?? event.missedPrompt;
   // With no starts reported, a new prompt id is the only sign of a new turn.
   const isAnother = prompt !== undefined || (!event.reportsStarts && event.promptId !== record?.promptId);
   if (record && !isAnother && stateOf(record.undone) === 'done') {

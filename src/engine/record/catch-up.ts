@@ -14,6 +14,7 @@ import { closeStaleDetected, detect, detectedTurn, giveToGitTurn, QUIET_MS } fro
 import { extendOpenTurns, type StepAt } from './extend-turns';
 import { copyWaitingFiles, deadlineFrom, followLargeFiles, isOnlyCopied, writesOfCopies } from './large-files';
 import { closeAbandoned, closeTurn, dropEndedCalls } from './lifecycle';
+import { settleMarkers } from './markers';
 import { layNamedPaths, standingSnapshot } from './named-paths';
 import { rememberPrivate } from './private-paths';
 import { reconcile, setUndone } from './reconcile';
@@ -99,6 +100,7 @@ export async function catchUpIn(tx: Transaction, request: CatchUpRequest): Promi
   const { moves, keeper = turnOfLosses } = await recordGitMoves(tx, request.extent === 'whole');
   await extendOpenTurns(tx, scan.snapshot, writes, request.step, moves);
 
+  await settleMarkers(tx);
   if (keeper) await closeTurn(tx, keeper);
   // A check of a few paths has not seen all that an interrupted call did.
   if (sawAll) {
@@ -187,5 +189,5 @@ export async function recentExtent(ws: Workspace, { state, ledger }: History): P
   if (!hasStore(ws) || state.enabled === false) return undefined;
   if (state.open.length) return 'hinted';
   const recent = (await ledger.newest(CHECKED_TURNS)).flatMap((record) => record.paths ?? []);
-  return [...new Set(recent)].slice(0, CHECKED_PATHS);
+  return [...new Set([...(state.markers ?? []).map(({ path }) => path), ...recent])].slice(0, CHECKED_PATHS);
 }

@@ -14,6 +14,7 @@ import { otherWorktrees, sharedGitDirOf, worktreeAt } from '../project/worktrees
 import { readCommitHeader } from '../store';
 import { recordInWorkspace } from './agent-events';
 import { catchUp } from './catch-up';
+import { otherFolders, underParent } from './hosts';
 
 type CallEvent = Extract<AgentEvent, { call: ToolCall }>;
 
@@ -85,8 +86,9 @@ const snapshot = (other: Workspace): Promise<unknown> => catchUp(other, { extent
 
 async function recordCall(ws: Workspace, event: CallEvent, delivery?: Delivery): Promise<EventReply> {
   const { call, type } = event;
-  const others = otherWorktrees(ws);
-  const touched = [...new Set(placesOf(ws, call).flatMap((path) => worktreeAt(ws, others, path) ?? []))];
+  const places = placesOf(ws, call);
+  const others = [...otherWorktrees(ws), ...otherFolders(ws, event, places)];
+  const touched = [...new Set(places.flatMap((path) => worktreeAt(ws, others, path) ?? []))];
   const reply = await recordInWorkspace(
     ws,
     withPathsIn(event, (path) => !worktreeAt(ws, others, path)),
@@ -120,7 +122,8 @@ async function introduceToMain(ws: Workspace): Promise<void> {
     );
 }
 
-export async function recordEvent(ws: Workspace, event: AgentEvent, delivery?: Delivery): Promise<EventReply> {
+export async function recordEvent(ws: Workspace, heard: AgentEvent, delivery?: Delivery): Promise<EventReply> {
+  const event = await underParent(ws, heard);
   if ('call' in event)
     return event.call.kind === 'passive' ? recordInWorkspace(ws, event, delivery) : recordCall(ws, event, delivery);
   const isPrompt = event.type === 'prompt' && !event.synthetic;
