@@ -30,6 +30,7 @@ test('forget erases a path, a prompt or everything, but only with --yes', () => 
       $ unturn forget .env -y
       Erased .env from the history.
       It is still on disk. Add it to .unturnignore, or the next snapshot records it again.
+      If it was ever committed or staged, the vault keeps that copy after git drops it. \`unturn forget --vault\` erases those.
       $ unturn forget --turn 1 -y
       Erased the prompt, answer and commands of turn 1. Its changes can still be undone.
       "

@@ -13,7 +13,7 @@ const FILES = 'for d in a b c; do mkdir $d; for n in $(seq 40); do seq -f "$d $n
 const TURN =
   'sed -i 5d a/*; rm -r c; mkdir -p new/deep; for n in $(seq 40); do echo $n >new/deep/$n; done; rm b/1; ln -s 2 b/1; rm b.txt; mkdir b.txt';
 
-function ok(box: Project, ...args: (string | number)[]) {
+export function ok(box: Project, ...args: (string | number)[]) {
   const result = box.unturn(args);
   assert.equal(result.code, 0, `unturn ${args.join(' ')}: ${result.stdout}${result.stderr}`);
   return result.stdout;
@@ -46,7 +46,7 @@ function checkWhole(box: Project, { before, after }: ReturnType<typeof recorded>
 }
 
 /** Kills the command once it has held the lock for `delay`; returns how long it ran from then on. */
-async function killAfter(box: Project, args: string[], delay: number) {
+export async function killAfter(box: Project, args: string[], delay: number) {
   const { child, exit } = start(box, args);
   const lock = path.join(box.storeDir, args[0] === 'prune' ? 'upkeep' : args[0] === 'mark' ? 'lock' : 'tmp');
   let [lockedAt, timer]: [number, NodeJS.Timeout?] = [0];
@@ -92,19 +92,25 @@ export async function killAtRandom(kills: number, seed: number) {
   }
 }
 
-/** Workspace and store share a small file system, filled to leave less and less. Needs the right to mount one. */
-export async function fillTheDisk(rounds: number) {
-  const box = new Project();
+/** Moves the workspace and the store to a small file system of their own. Needs the right to mount one. */
+export function mountSmallDisk(box: Project, megabytes: number) {
   const disk = path.join(box.base, 'disk');
-  const counts = { refused: 0, succeeded: 0, hooks: 0 };
   fs.mkdirSync(disk);
-  const mount = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=24m', 'tmpfs', disk], { encoding: 'utf8' });
+  const mount = spawnSync('mount', ['-t', 'tmpfs', '-o', `size=${megabytes}m`, 'tmpfs', disk], { encoding: 'utf8' });
   if (mount.status !== 0)
     throw new Error(`The full-disk part needs Linux and root, to mount a small tmpfs: ${mount.stderr ?? mount.error}`);
   box.cleanups.push(() => spawnSync('umount', ['-l', disk]));
+  [box.dir, box.env.UNTURN_HOME] = [path.join(disk, 'project'), path.join(disk, 'unturn')];
+  fs.mkdirSync(box.dir);
+  return disk;
+}
+
+/** The disk is filled to leave less and less. */
+export async function fillTheDisk(rounds: number) {
+  const box = new Project();
+  const counts = { refused: 0, succeeded: 0, hooks: 0 };
   try {
-    [box.dir, box.env.UNTURN_HOME] = [path.join(disk, 'project'), path.join(disk, 'unturn')];
-    fs.mkdirSync(box.dir);
+    const disk = mountSmallDisk(box, 24);
     const states = recorded(box);
     let state = 'done';
     for (let round = 0; round < rounds; round++) {

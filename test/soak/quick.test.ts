@@ -1,6 +1,7 @@
 // A small share of `npm run soak`.
 import { expect, it } from 'vitest';
 import { runAuthorSequences } from './authors';
+import { killDataSteps } from './data';
 import { killGitSteps, runGitSequences } from './git';
 import { killAtRandom, raceWriters } from './mishaps';
 import { runSequence } from './sequence';
@@ -29,4 +30,9 @@ it('eight agents at once each get their own turn (fault 18)', async () => {
 it('undo --git and its oops are exact after random git commands, and all or nothing across a kill', async () => {
   expect((await runGitSequences(1, 12)).exact).toBeGreaterThan(8);
   expect((await killGitSteps(1, 4)).kills).toBe(4);
+}, 600_000);
+
+it('a database, a large file and outside files are written all or nothing across a kill', async () => {
+  const { capture, undo, prune } = await killDataSteps(4, 1);
+  expect(capture + undo + prune).toBe(4);
 }, 600_000);
