@@ -13,7 +13,6 @@ import { Decisions } from './editor/review/decisions';
 import { registerReviewHover } from './editor/review/hover';
 import { registerLenses } from './editor/review/lenses';
 import { showMarks } from './editor/review/marks';
-import { OldLines } from './editor/review/old-lines';
 import { Placement } from './editor/review/placement';
 import { Unsaved } from './editor/review/unsaved';
 import { showWaitingFiles } from './editor/review/waiting-view';
@@ -54,7 +53,6 @@ export function activate(context: vscode.ExtensionContext): Unturn {
   const operations = new Operations(context.extensionUri, openFiles, unsaved, mergeViews);
   const decisions = new Decisions(operations, unsaved);
   const placement = new Placement(sessions, unsaved);
-  const oldLines = new OldLines(sessions, placement);
   const timeline = new Timeline(sessions);
   const agentOffer = new AgentOffer(context.globalState, timeline);
   const panel = new DiffPanel(context, sessions, operations, decisions, ready);
@@ -67,12 +65,11 @@ export function activate(context: vscode.ExtensionContext): Unturn {
     operations,
     unsaved,
     placement,
-    oldLines,
     timeline,
     panel,
     handOverPersonsWrites(sessions, buffers),
     serveRecordedFiles(sessions, ready),
-    registerLenses(sessions, placement, oldLines),
+    registerLenses(sessions, placement),
     registerReviewHover(sessions, placement),
     registerBadges(sessions),
     showWaitingFiles(sessions),
@@ -84,7 +81,7 @@ export function activate(context: vscode.ExtensionContext): Unturn {
     raiseAlarms(sessions, context.workspaceState),
     registerRecordingCommands(sessions),
     registerTimelineCommands(sessions, timeline),
-    registerReviewCommands({ sessions, placement, oldLines, decisions, operations, panel }),
+    registerReviewCommands({ sessions, placement, decisions, operations, panel }),
     registerUndoCommands(sessions, operations, decisions),
     registerDiffCommands(sessions, panel),
     registerHistoryCommands(sessions, context.workspaceState),

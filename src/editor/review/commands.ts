@@ -1,4 +1,3 @@
-import { Navigation } from './navigation';
 import * as vscode from 'vscode';
 import { FILE_ITSELF, UnturnError, type ReviewChoice } from '../../engine';
 import { hunkAtLine } from '../../review/placed-hunks';
@@ -13,26 +12,19 @@ import { Sessions } from '../sessions/sessions';
 import { isTarget, onRow, requestFor, selectedTargets, selectionOf, type Target } from '../targets';
 import { Operations } from '../undo/operations';
 import { Decisions, waitingIn } from './decisions';
-import { OldLines } from './old-lines';
+import { Navigation } from './navigation';
+import { peekOldLines } from './old-lines';
 import { isWaitingTarget, Placement, type WaitingTarget } from './placement';
 
 export interface ReviewParts {
   sessions: Sessions;
   placement: Placement;
-  oldLines: OldLines;
   decisions: Decisions;
   operations: Operations;
   panel: DiffPanel;
 }
 
-export function registerReviewCommands({
-  sessions,
-  placement,
-  oldLines,
-  decisions,
-  operations,
-  panel,
-}: ReviewParts): vscode.Disposable {
+export function registerReviewCommands({ sessions, placement, decisions, operations, panel }: ReviewParts): vscode.Disposable {
   const navigation = new Navigation(sessions, placement);
 
   /** What waits at the cursor, in a file or in a diff. */
@@ -157,8 +149,7 @@ export function registerReviewCommands({
       navigation.stopInFile({ session: sessions.get(root), path: waiting.path }, 1),
     ),
     loadChanges: async (uri: vscode.Uri) => placement.unsaved.catchUp(await vscode.workspace.openTextDocument(uri)),
-    toggleOldLines: async ({ root, waiting }: WaitingTarget) =>
-      oldLines.toggle(await vscode.workspace.openTextDocument(sessions.get(root).uriOf(waiting.path)), waiting.hunk),
+    peekOldLines: ({ root, waiting }: WaitingTarget) => peekOldLines(sessions.get(root), waiting),
     toggleLenses: () => setPreference('review.lenses', !preference('review.lenses')),
   });
 }

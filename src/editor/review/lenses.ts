@@ -5,12 +5,12 @@ import { itselfInWords, turnLabel, turnsBehind } from '../../review/words';
 import { onPreferenceChange, preference } from '../preferences';
 import { Sessions, type WorkspaceFile } from '../sessions/sessions';
 import { asLabel } from '../text';
-import { OldLines } from './old-lines';
+import { hasCrowdedOldLines } from './old-lines';
 import { lineOf, Placement, type WaitingTarget } from './placement';
 
 type Lens = [title: string, command: string, tooltip: string, argument?: object];
 
-export function registerLenses(sessions: Sessions, placement: Placement, oldLines: OldLines): vscode.Disposable {
+export function registerLenses(sessions: Sessions, placement: Placement): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>();
 
   async function provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
@@ -27,7 +27,7 @@ export function registerLenses(sessions: Sessions, placement: Placement, oldLine
       ...review.hunks.flatMap((hunk, index) =>
         lensesAt(lineOf(hunk, document), [
           ...hunkLenses(file, hunk),
-          ...(oldLines.isOffered(hunk) ? [oldLinesLens(file, hunk, oldLines.isShown(document, hunk))] : []),
+          ...(hasCrowdedOldLines(hunk) ? [oldLinesLens(file, hunk)] : []),
           [
             `${index + 1} of ${review.hunks.length}${left}`,
             'reviewWaiting',
@@ -43,7 +43,6 @@ export function registerLenses(sessions: Sessions, placement: Placement, oldLine
   return vscode.Disposable.from(
     vscode.languages.registerCodeLensProvider({ scheme: 'file' }, { provideCodeLenses, onDidChangeCodeLenses: changed.event }),
     sessions.onDidChangeReview(() => changed.fire()),
-    oldLines.onDidChange(() => changed.fire()),
     onPreferenceChange('review', () => changed.fire()),
   );
 }
@@ -75,13 +74,8 @@ function hunkLenses(file: WorkspaceFile, { id, turns, touched }: WaitingHunk): L
   ];
 }
 
-function oldLinesLens(file: WorkspaceFile, { id, aStart, aEnd }: WaitingHunk, isShown: boolean): Lens {
-  return [
-    `${isShown ? 'Hide' : 'Show'} ${count(aEnd - aStart, 'old line')}`,
-    'toggleOldLines',
-    'The old lines in full',
-    targetIn(file, id),
-  ];
+function oldLinesLens(file: WorkspaceFile, { id, aStart, aEnd }: WaitingHunk): Lens {
+  return [`Show ${count(aEnd - aStart, 'old line')}`, 'peekOldLines', 'The old lines in full', targetIn(file, id)];
 }
 
 function turnsLens({ session }: WorkspaceFile, hunk: WaitingHunk): Lens {

@@ -36,15 +36,17 @@ export function hunkMarkdown({ lines }: Hunk): vscode.MarkdownString {
 }
 
 /** Lines that each start with a diff's sign. */
-export function appendLines(markdown: vscode.MarkdownString, lines: string[], most = SHOWN_LINES): vscode.MarkdownString {
+export function appendLines(markdown: vscode.MarkdownString, lines: string[]): vscode.MarkdownString {
   const shown = lines
-    .slice(0, most)
+    .slice(0, SHOWN_LINES)
     .map((line) => shorten(line, 200))
     .join('\n');
   // Longer than any run of backticks inside, so that a line cannot end the block.
   const fence = '`'.repeat(Math.max(2, ...(shown.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   markdown.appendMarkdown(`\n\n${fence}diff\n${shown}\n${fence}\n\n`);
-  return lines.length > most ? markdown.appendMarkdown(`and ${count(lines.length - most, 'more line')}\n\n`) : markdown;
+  return lines.length > SHOWN_LINES
+    ? markdown.appendMarkdown(`and ${count(lines.length - SHOWN_LINES, 'more line')}\n\n`)
+    : markdown;
 }
 
 /** Appends links that run our commands, and allows those commands alone. */

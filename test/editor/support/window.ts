@@ -76,11 +76,11 @@ export class EditorWindow {
 
   /** The sidebar's tree rows that hold `text`, but for those of To Review, which names the same files. */
   rows(text?: Text) {
-    return this.page.locator('.sidebar .pane:not(:has(h3[aria-label^="To Review"])) .monaco-list-row', { hasText: text });
+    return this.page.locator('.sidebar .pane:not(:has(h3.title:text-is("To Review"))) .monaco-list-row', { hasText: text });
   }
 
   waitingRows(text?: Text) {
-    return this.page.locator('.sidebar .pane:has(h3[aria-label^="To Review"]) .monaco-list-row', { hasText: text });
+    return this.page.locator('.sidebar .pane:has(h3.title:text-is("To Review")) .monaco-list-row', { hasText: text });
   }
 
   /** What decorations draw before and after the text of a line. */
@@ -168,6 +168,11 @@ export class EditorWindow {
     await eventually(async () => {
       if ((await centre.count()) > 0) await centre.locator('.codicon-notifications-hide').click({ timeout: 1000 });
     });
+  }
+
+  async reload() {
+    await Promise.all([this.page.waitForEvent('load', { timeout: 120_000 }), this.palette('Developer: Reload Window')]);
+    await this.started();
   }
 
   /** Waits until Unturn has opened the window's workspace. */

@@ -63,9 +63,7 @@ describe('recovery', () => {
 
   it('keeps the offer to connect an agent in the timeline until it is answered', async () => {
     await window.row(/Connect .*Codex/).waitFor();
-    await window.palette('Developer: Reload Window');
-    await window.page.waitForEvent('load').catch(() => undefined);
-    await window.started();
+    await window.reload();
     await window.rowAction(/Connect .*Codex/, 'Not Now');
     await window.row(/Connect .*Codex/).waitFor({ state: 'hidden' });
   });
@@ -98,7 +96,6 @@ describe('recovery', () => {
     await window.pick(/test\/.*2 files/);
     await window.pick('b.txt');
     await window.quickInput.press('Enter');
-    for (const box of await window.webview.getByRole('checkbox').all()) await box.check();
     await button('Bring Back 3 Files').waitFor();
     const boxes = await window.webview.getByRole('checkbox').all();
     for (const each of boxes) await each.uncheck();
@@ -120,7 +117,7 @@ describe('recovery', () => {
     await tidy();
   });
 
-  it("previews each way out as it would be, and takes a choice for each region", async () => {
+  it('previews each way out as it would be, and takes a choice for each region', async () => {
     await conflictsIn('regions.txt');
     await window.screenshot('plan-conflict');
     await button('Preview Write Conflict Markers').click();
@@ -215,14 +212,19 @@ describe('recovery', () => {
   it('raises the alarm for a deleted branch, and takes back a commit only once it is ticked', async () => {
     box.sh('git branch spike $(git commit-tree -p HEAD -m spike HEAD^{tree})');
     const head = box.sh('git rev-parse HEAD');
-    await new Agent(box).turn('Commit and prune', 'git branch -D spike; echo 1 >committed.txt; git add committed.txt; git commit -qm agent');
+    await new Agent(box).turn(
+      'Commit and prune',
+      'git branch -D spike; echo 1 >committed.txt; git add committed.txt; git commit -qm agent',
+    );
     await window.row(/Commit and prune.*committed/).waitFor();
     await window.answerNotice('deleted branch spike', 'Undo');
     await window.webview.locator('.git-offered').getByRole('checkbox').first().check();
     await window.screenshot('plan-git');
     await button('Show the New Plan').click();
     await button('Remove 1 File').click();
-    await eventually(() => assert.deepEqual([box.sh('git rev-parse HEAD'), box.sh('git log -1 --format=%s spike')], [head, 'spike\n']));
+    await eventually(() =>
+      assert.deepEqual([box.sh('git rev-parse HEAD'), box.sh('git log -1 --format=%s spike')], [head, 'spike\n']),
+    );
     await tidy();
   });
 

@@ -24,7 +24,7 @@ describe('review on the screen', () => {
 
   it('shows old words and old lines without a hover, in each theme', async () => {
     await draws('Math.max(0', ['return sum;']);
-    await draws('items.length', ['===']);
+    await draws('items.length', ['=== 0']);
     await draws('let sum', ["console.log('adding up', items); ↵ console.time('total');"]);
     for (const theme of ['light', 'contrast', 'dark'] as const) {
       await window.theme(theme);
@@ -35,11 +35,11 @@ describe('review on the screen', () => {
 
   it('unfolds several old lines in place, and folds them again', async () => {
     await window.lenses('Show 2 old lines').click();
-    const old = window.page.locator('.review-widget', { hasText: 'console.time' });
+    const old = window.page.locator('.peekview-widget .view-line', { hasText: 'console.time' });
     await old.waitFor();
     await window.screenshot('review-old-lines');
     assert.equal(await window.page.locator('.part.panel:visible').count(), 0);
-    await window.lenses('Hide 2 old lines').click();
+    await window.page.keyboard.press('Escape');
     await old.waitFor({ state: 'hidden' });
   });
 
@@ -53,9 +53,7 @@ describe('review on the screen', () => {
     await window.palette('Unturn: Review All That Waits');
     await window.webview.locator('.hunk-heading', { hasText: 'Turns 2 and 3' }).waitFor();
     await window.screenshot('review-panel');
-    await window.palette('Developer: Reload Window');
-    await window.page.waitForEvent('load').catch(() => undefined);
-    await window.started();
+    await window.reload();
     const headings = window.webview.locator('.hunk-heading');
     await headings.nth(1).click({ position: { x: 20, y: 10 } });
     await window.page.keyboard.press('Control+Alt+Shift+u');
