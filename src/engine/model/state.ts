@@ -95,6 +95,8 @@ export interface State {
   namedGaps?: string[];
   /** The paths of which the person has been told that they are not covered. */
   toldUncovered?: string[];
+  /** The snapshot's extras, and so its gaps, when there last was nothing more to tell. */
+  toldAll?: Oid;
   /** Large files that changed lately while no call ran, or that the latest snapshot holds as they were earlier. */
   restless?: { path: string; changes: number; at: number; passedOver?: true }[];
   /** How much has been read into the store since its size was last checked. */

@@ -9,9 +9,10 @@ import { transact, type Transaction } from '../model/transaction';
 import type { Mark, Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { markRef, writeCommit, type Snapshot, type TreeItem } from '../store';
-import { intentOfCommand, lookBeforeCall, nameInside, noteEffects, type Intent } from './before-call';
+import { lookBeforeCall, nameInside, noteEffects } from './before-call';
 import { catchUpIn } from './catch-up';
 import { closeDetected } from './detect';
+import { intentOfCommand, type Intent } from './intent';
 import { closeTurn, openTurn } from './lifecycle';
 
 /** A snapshot of everything, or the reason why there is none. */

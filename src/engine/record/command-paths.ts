@@ -1,6 +1,7 @@
 // The paths that one command's own words say it writes, moves or removes. What it only reads is never among them.
-import { basename, join, resolve } from 'node:path';
+import { basename, isAbsolute, join, resolve } from 'node:path';
 import { realPath } from '../base';
+import { isInvisible, isReinstalled } from '../scan/names';
 import { isFolderOnDisk } from '../scan/on-disk';
 import { childrenOf, findByName, nameMatcher } from './shell-expansion';
 import { UNKNOWN } from './shell-words';
@@ -27,6 +28,8 @@ const REACH: Record<string, Target['reach'] | undefined> = {
   ...{ rm: 'tree', rimraf: 'tree', trash: 'tree', rmdir: 'tree', unlink: 'name', mkdir: 'name', gzip: 'name', gunzip: 'name' },
   ...{ touch: 'content', tee: 'content', truncate: 'content', chmod: 'content', shred: 'content', sponge: 'content' },
 };
+/** Past this, a command's further paths are not looked at. */
+export const MOST_TARGETS = 20_000;
 const COPIES = ['cp', 'ln', 'install', 'rsync', 'mv'];
 /** The options whose value is the next word, where that could pass for a path. */
 const VALUED: Record<string, string[] | undefined> = {
@@ -82,11 +85,16 @@ export function valueOf(args: string[], ...options: string[]): string | undefine
 export const hasFlag = (args: string[], letters: string, ...long: string[]): boolean =>
   args.some((word) => long.includes(word) || (/^-[a-zA-Z]+$/.test(word) && [...letters].some((letter) => word.includes(letter))));
 
+/** Even `..` leads nowhere known from a folder that is unknown. */
+export function placeOf(cwd: string, word: string): string {
+  return word.includes(UNKNOWN) || (cwd === UNKNOWN && !isAbsolute(word)) ? UNKNOWN : resolve(cwd, word);
+}
+
 /** Nothing for a word that only running the command would tell. */
 export function targetsAt(cwd: string, words: (string | undefined)[], reach: Target['reach']): Target[] {
   return words.flatMap((word) => {
-    const path = word && !word.includes(UNKNOWN) ? resolve(cwd, word) : UNKNOWN;
-    return path.includes(UNKNOWN) ? [] : { path, reach };
+    const path = word ? placeOf(cwd, word) : UNKNOWN;
+    return path === UNKNOWN ? [] : { path, reach };
   });
 }
 
@@ -95,10 +103,17 @@ const isFolder = (path: string): boolean => isFolderOnDisk(realPath(path), '');
 /** A copy into a folder touches only the names that it brings. */
 function copied(source: string, target: string, reach: Target['reach']): Target[] {
   if (!isFolder(source) || !isFolder(target)) return [{ path: target, reach: isFolder(source) ? 'tree' : reach }];
-  return childrenOf(source).flatMap((child) => {
-    const into = join(target, basename(child));
-    return isFolderOnDisk(child, '') ? copied(child, into, reach) : { path: into, reach };
-  });
+  const targets: Target[] = [];
+  const pairs = [{ from: source, into: target }];
+  for (const { from, into } of pairs) {
+    for (const child of targets.length + pairs.length < MOST_TARGETS ? childrenOf(from) : []) {
+      const [name, isTree] = [basename(child), isFolderOnDisk(child, '')];
+      const path = join(into, name);
+      if (!isTree || !isFolder(path)) targets.push({ path, reach: isTree ? 'tree' : reach });
+      else if (!isInvisible(name) && !isReinstalled(name)) pairs.push({ from: child, into: path });
+    }
+  }
+  return targets;
 }
 
 function targetsOfCopy(command: Invocation): Target[] {

@@ -101,9 +101,9 @@ async function untoldNotice(ws: Workspace, history: History): Promise<CoverageNo
   const { editsOnly, toldUncovered = [], enabled } = history.state;
   if (enabled === false || toldUncovered.length >= MOST_REMEMBERED) return undefined;
   if (editsOnly) return toldUncovered.includes(EDITS_ONLY) ? undefined : noticeOfEditsOnly(editsOnly);
+  if (history.state.toldAll === history.latest.extras) return undefined;
   const gaps = (await listGaps(ws.objects, await standingSnapshot(ws.objects, history))).filter(
-    ({ path, gap: { reason } }) =>
-      WORTH_TELLING.includes(reason) && looksValuable(path) && !toldUncovered.includes(path),
+    ({ path, gap: { reason } }) => WORTH_TELLING.includes(reason) && looksValuable(path) && !toldUncovered.includes(path),
   );
   const [first] = gaps;
   if (!first) return undefined;
@@ -117,6 +117,7 @@ async function untoldNotice(ws: Workspace, history: History): Promise<CoverageNo
 
 export async function takeNoticeIn(tx: Transaction): Promise<CoverageNotice | undefined> {
   const notice = await untoldNotice(tx.ws, tx);
+  if (tx.state.enabled !== false) tx.state.toldAll = tx.latest.extras;
   const told = notice?.paths.length ? notice.paths : [EDITS_ONLY];
   if (notice) tx.state.toldUncovered = [...(tx.state.toldUncovered ?? []), ...told].slice(0, MOST_REMEMBERED);
   return notice;

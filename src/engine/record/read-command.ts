@@ -6,7 +6,9 @@ import { untrackedPaths } from '../project/untracked';
 import { effectOf, WORDS_OF_EFFECTS } from './command-effects';
 import {
   hasFlag,
+  MOST_TARGETS,
   operandsOf,
+  placeOf,
   PROGRAMS_THAT_WRITE,
   reachOfOperands,
   targetsAt,
@@ -100,7 +102,7 @@ class CommandReader implements CommandReading {
     else if (program === 'read') for (const name of args) shell.variables.delete(name);
     else if (['cd', 'pushd', 'popd'].includes(program)) {
       const folder = program === 'popd' || args.includes('-') ? UNKNOWN : (operandsOf(command)[0] ?? this.home);
-      shell.cwd = folder.includes(UNKNOWN) ? `/${UNKNOWN}` : resolve(shell.cwd, folder);
+      shell.cwd = placeOf(shell.cwd, folder);
     } else if (/^(ba|z|da)?sh$/.test(program))
       await this.script(hasFlag(args, 'c') ? (operandsOf(command)[0] ?? '') : input, shell, depth + 1);
     else if (program === 'git') await this.git(command);
@@ -115,7 +117,7 @@ class CommandReader implements CommandReading {
   }
 
   private add(targets: Target[]): void {
-    this.targets = this.targets.concat(targets);
+    this.targets.push(...targets.slice(0, MOST_TARGETS - this.targets.length));
   }
 
   private addEffect(command: Invocation, piped?: Invocation): void {
@@ -134,7 +136,7 @@ class CommandReader implements CommandReading {
     let { cwd } = outer;
     let at = 0;
     for (; outer.args[at]?.startsWith('-'); at += ['-C', '-c'].includes(outer.args[at] ?? '') ? 2 : 1)
-      if (outer.args[at] === '-C') cwd = resolve(cwd, outer.args[at + 1] ?? UNKNOWN);
+      if (outer.args[at] === '-C') cwd = placeOf(cwd, outer.args[at + 1] ?? UNKNOWN);
     const [program = '', ...args] = outer.args.slice(at);
     const command = { ...outer, cwd, program, args };
     const operands = operandsOf(command);

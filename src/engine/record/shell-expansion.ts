@@ -51,6 +51,7 @@ export function nameMatcher(pattern: string, ignoreCase = false): (name: string)
 
 function matchesOf(word: string, cwd: string): string[] {
   if (!WILD.test(word) || word.includes(UNKNOWN)) return [literal(word)];
+  if (cwd === UNKNOWN && !isAbsolute(word)) return [UNKNOWN];
   let found = [''];
   for (const [index, part] of word.split('/').entries()) {
     const pattern = part.replace(
@@ -62,7 +63,7 @@ function matchesOf(word: string, cwd: string): string[] {
       .flatMap((start) => {
         const above = index ? `${start}/` : '';
         if (!WILD.test(part)) return above + literal(part);
-        const names = cwd.includes(UNKNOWN) && !isAbsolute(above) ? [] : namesOrNone(resolve(cwd, above));
+        const names = namesOrNone(resolve(cwd, above));
         return names.filter((name) => (name[0] !== '.' || part[0] === '.') && fits(name)).map((name) => above + name);
       })
       .slice(0, MOST_WORDS);

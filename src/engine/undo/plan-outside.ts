@@ -28,6 +28,8 @@ export interface Beyond {
   written: Set<number>;
 }
 
+const UNASKED = 'It is outside the workspace, and is written only when asked.';
+
 type Request = Pick<UndoRequest, 'outside' | 'onConflict' | 'except'>;
 type TurnsChange = StoredChange & { turn: number };
 
@@ -124,7 +126,7 @@ export async function planBeyond(
       });
       const stays = new Map<string, Pick<Warning, 'message' | 'command'>>();
       for (const [path, { reason, retry }] of draft.skipped) {
-        const message = `${joinOutside(root, path)} is outside the workspace, and stays: ${reason}.`;
+        const message = `It is outside the workspace, and stays: ${reason}.`;
         stays.set(path, { message, command: retry && [command, '--outside', ...retry.flags].join(' ') });
       }
       if (asked)
@@ -134,7 +136,7 @@ export async function planBeyond(
         });
       else
         for (const path of outermostOf(allActions(files).map(({ path }) => path)))
-          stays.set(path, { message: unasked(joinOutside(root, path)), command: `${command} --outside` });
+          stays.set(path, { message: UNASKED, command: `${command} --outside` });
       for (const [path, warning] of stays)
         beyond.warnings.push({ kind: 'outside', remains: joinOutside(root, path), ...warning });
       const isStaying = withinAny([...stays.keys()]);
@@ -154,14 +156,12 @@ export function addOutsideEffects({ effects, kind }: Plan, { written }: Beyond, 
       effects.undone[record.turn] ??= { from: record.undone, to: kind === 'undo' ? 'all' : {} };
 }
 
-const unasked = (path: string): string => `${path} is outside the workspace, and is written only when asked.`;
-
 /** What a plan leaves unless it is ticked. To tick one, plan again with its path in the request's `field`. */
 export function choicesOf({ skipped, warnings }: Plan): { field: 'outside' | 'databases'; path: string; reason: string }[] {
   return [
     ...skipped.flatMap(({ path, reason }) => (reason === IGNORED_DATABASE ? { field: 'databases' as const, path, reason } : [])),
     ...warnings.flatMap(({ remains: path, message }) =>
-      path && message === unasked(path) ? { field: 'outside' as const, path, reason: 'outside the workspace' } : [],
+      path && message === UNASKED ? { field: 'outside' as const, path, reason: 'outside the workspace' } : [],
     ),
   ];
 }

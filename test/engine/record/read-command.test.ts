@@ -40,6 +40,7 @@ describe('the words of a command', () => {
     ['echo a#b >c', ['c']],
     ['npx prettier --check src; pytest tests; cat ~/token; grep rm a; find . -name x; sed -n p a', []],
     ['rm ${', []],
+    ['cd $X; rm ../a; cd ..; rm -r * b; git -C .. rm c; cp d ../e', []],
   ])('`%s` name %j', async (command, paths) => {
     expect([...new Set((await read(command)).paths)]).toEqual(paths);
   });
