@@ -4,7 +4,7 @@ import { getStatus, heldBy, listForks, type Turn, type Workspace } from '../engi
 
 export interface Caller extends Ticket {
   /** A fork's agent owns the turns that it inherited too. */
-  holds?: (turn: Turn) => boolean;
+  holds: (turn: Turn) => boolean;
 }
 
 /**
@@ -28,5 +28,5 @@ async function conversationCalling(ws: Workspace, clientName: string, tool: stri
 }
 
 export function belongsTo(turn: Turn, caller: Caller | undefined): boolean {
-  return caller !== undefined && (caller.holds ?? heldBy([], caller))(turn);
+  return !!caller?.holds(turn);
 }

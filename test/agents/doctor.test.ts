@@ -99,3 +99,10 @@ test("status's warnings are shown, and a bad setting only once", () => {
   setting(box, { maxStoreMB: 1, maxFileMB: 'lots' });
   expect(checkOf(box, 'Workspace')).toMatchObject({ status: 'note', details: [expect.stringContaining('of its 1 MB')] });
 });
+
+test("macOS's placeholder for git gets its own remedy", () => {
+  const box = project();
+  const says = 'xcode-select: note: No developer tools were found, requesting install.';
+  box.env.PATH = path.dirname(put(path.join(box.base, 'bin/git'), `#!/bin/sh\necho '${says}' >&2; exit 1\n`, 0o755));
+  expect(checkOf(box, 'git')).toMatchObject(problem('xcode-select --install'));
+});

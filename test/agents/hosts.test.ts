@@ -267,3 +267,92 @@ test("inside Electron, the project's files are read through original-fs, which t
   for (const words of ['run -- rm app.asar', 'undo']) box.sh(`node -r '${electron}' '${CLI}' ${words}`);
   expect(box.read('app.asar')).toBe('archive\n');
 });
+
+describe("a Cursor subagent's calls carry a conversation of their own", () => {
+  function delegating() {
+    const box = project();
+    const send = (event: string, fields: object = {}) => hook(box, 'cursor', event, cursorPayload(box, event, fields));
+    const write = (conversation_id: string, name: string) => {
+      box.sh(`echo new >${name}`);
+      send('postToolUse', {
+        conversation_id,
+        generation_id: conversation_id,
+        tool_name: 'Write',
+        tool_input: { file_path: path.join(box.dir, name) },
+      });
+    };
+    send('beforeSubmitPrompt', { prompt: 'Delegate' });
+    return { box, send, write };
+  }
+
+  test("they are the parent's, and the person's later edits are not", () => {
+    const { box, send, write } = delegating();
+    write('child', 'child.txt');
+    send('subagentStop', { child_conversation_id: 'child' });
+    write('c', 'parent.txt');
+    send('stop');
+    box.sh('echo mine >>b.txt');
+    expect(json(box, 'list')).toMatchObject([{ label: 'Delegate', files: 2, steps: 2, state: 'done' }]);
+  });
+
+  test('one that outlives the turn has its own, which ends with it', () => {
+    const { box, send, write } = delegating();
+    send('stop');
+    write('child', 'child.txt');
+    send('subagentStop', { child_conversation_id: 'child' });
+    box.sh('echo mine >>b.txt');
+    expect(json(box, 'list')).toMatchObject([{ files: 0 }, { files: 1, state: 'done' }]);
+  });
+
+  test('a headless run beside the turn is no subagent', () => {
+    const { box, send, write } = delegating();
+    send('sessionStart', { conversation_id: 'headless' });
+    write('headless', 'other.txt');
+    expect(json(box, 'list')).toMatchObject([{ conversation: 'c' }, { conversation: 'headless', steps: 1 }]);
+  });
+});
+
+test("VS Code names a window's first folder, and work in the second is a turn there", () => {
+  const box = project();
+  const second = path.join(box.base, 'second');
+  box.sh('git init -q ../second; echo old >../second/edited; echo old >../second/removed');
+  box.unturn(['enable', '-C', second]);
+  const before = box.state(second);
+  const send = (hook_event_name: string, fields: object = {}) =>
+    hook(box, 'copilot', '', { hook_event_name, session_id: 's', cwd: box.dir, ...fields });
+  const call = (tool_name: string, tool_input: object, script: string) => {
+    send('PreToolUse', { tool_name, tool_input });
+    box.sh(script);
+    send('PostToolUse', { tool_name, tool_input });
+  };
+  send('UserPromptSubmit', { prompt: 'Over there' });
+  call('replace_string_in_file', { filePath: path.join(second, 'edited') }, 'echo new >../second/edited');
+  call('run_in_terminal', { command: 'cd ../second && rm removed' }, 'rm ../second/removed');
+  send('Stop');
+  expect(json(box, 'list', '-C', second)).toMatchObject([{ label: 'Over there', files: 2, state: 'done' }]);
+  box.unturn(['undo', '-C', second]);
+  expect(box.state(second)).toEqual(before);
+});
+
+test("where Antigravity names no workspace, a call's file does", () => {
+  const box = project();
+  box.unturn(['enable']);
+  const config = path.join(box.home, '.gemini/config');
+  const transcriptPath = put(path.join(config, 'transcript.jsonl'), '');
+  const send = (event: string, fields: object = {}) =>
+    box.unturn(['hook', 'antigravity', event], {
+      cwd: config,
+      input: JSON.stringify({ conversationId: 'a', workspacePaths: [], transcriptPath, ...fields }),
+    });
+  for (const name of ['one', 'two']) {
+    fs.appendFileSync(transcriptPath, `${JSON.stringify({ type: 'USER_INPUT', content: `Write ${name}` })}\n`);
+    send('PreInvocation');
+    fs.appendFileSync(transcriptPath, `${JSON.stringify({ type: 'PLANNER_RESPONSE' })}\n`);
+    box.sh(`echo new >${name}`);
+    send('PostToolUse', { toolCall: { name: 'write_to_file', args: { TargetFile: path.join(box.dir, name) } } });
+    // The first is interrupted, which sends nothing.
+    if (name === 'two') send('Stop');
+  }
+  expect(json(box, 'list')).toMatchObject(['one', 'two'].map((name) => ({ label: `Write ${name}`, files: 1, state: 'done' })));
+  expect(fs.readdirSync(path.join(box.unturnHome, 'workspaces'))).toHaveLength(1);
+});

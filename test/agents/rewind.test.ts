@@ -127,6 +127,28 @@ test('a fork holds the turns that it inherited, and not those that it dropped', 
   expect(await call('undo', { turns: [4] })).toContain('not from this conversation');
 });
 
+test('--chat-only leaves the files, and says so', () => {
+  const { box } = history();
+  const before = box.state();
+  expect(transcript(box, 'rewind 4 --chat-only --yes').replace(/[0-9a-f-]{36}/, '<id>')).toMatchInlineSnapshot(`
+    "
+    $ unturn rewind 4 --chat-only --yes
+    Rewind to before turn 4: no file changes
+
+    Chat: Starts Gemini CLI's own program to fork the chat just before turn 4. The original stays whole.
+
+    No file was changed.
+
+    The chat is forked to just before turn 4. Open it with:
+      gemini --resume <id>
+
+    This was the prompt, to reword and try again:
+    Third
+    "
+  `);
+  expect(box.state()).toEqual(before);
+});
+
 test('a turn that changed no file still has its chat forked', () => {
   const { box, turn } = history();
   turn('original', 'A question', 'true');
