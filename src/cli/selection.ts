@@ -1,12 +1,8 @@
 import type { Command } from 'commander';
-import { catchUp, selectTurns, type Change, type Part, type PathChoice } from '../engine';
+import { catchUp, selectTurns, type Part, type PathChoice } from '../engine';
 import { conversationOption, fileOption, stepOption } from './arguments';
 import type { WorkspaceContext } from './command';
 import { excludeOption, globFrom } from './takeback/paths';
-
-export function isUnder(change: Change, name: string): boolean {
-  return name === '' || [change.path, change.from].some((path) => path === name || path?.startsWith(`${name}/`));
-}
 
 export interface PartOptions {
   conversation?: string;

@@ -4,7 +4,7 @@ import { count } from '../engine/base/words';
 const SIGNS = { context: ' ', added: '+', removed: '-' };
 
 export function turnLine(turn: Turn, yours = false): string {
-  const size = `${count(turn.files, 'file')} +${turn.added} -${turn.deleted}${turn.uncaptured ? `, ${turn.uncaptured} not captured` : ''}`;
+  const size = `${count(turn.files, 'file')} +${turn.added} -${turn.deleted}${turn.outsideFiles ? `, ${turn.outsideFiles} outside` : ''}${turn.uncaptured ? `, ${turn.uncaptured} not captured` : ''}`;
   const flags = [
     yours && 'this conversation',
     turn.state,

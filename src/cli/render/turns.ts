@@ -18,6 +18,7 @@ export function lineCounts({ added, deleted }: { added: number; deleted: number 
 export function turnSize(turn: Turn, colours = style): string {
   const sizes = [
     turn.files && `${count(turn.files, 'file')}, ${lineCounts(turn, colours)}`,
+    turn.outsideFiles && `${turn.outsideFiles} outside`,
     turn.uncaptured && `${turn.uncaptured} not captured`,
     inert(someOf(gitInWords(turn))),
   ];
@@ -58,6 +59,7 @@ export function turnRows(turns: Turn[]): string[] {
     const flags = [
       STATES[turn.state],
       git && (turn.git?.[0]?.loses ? style.red : style.cyan)(`[${git}]`),
+      turn.outsideFiles && style.yellow(`[${turn.outsideFiles} outside]`),
       uncaptured,
       turn.forkedFrom && style.cyan(`[forked before ${turn.forkedFrom.turn}]`),
       turn.markers?.length && style.yellow('[conflict markers]'),

@@ -4,6 +4,7 @@ import { count, nameOf, shorten, someOf } from '../base';
 import { measuredWorkOf } from './chain';
 import { summarizeGit } from './git-summary';
 import { isCaptured, totalsOf, visibleChanges } from './measure';
+import { visibleOutside } from './outside';
 import type { TurnRecord } from './state';
 import type { Transaction } from './transaction';
 import type { Change, GitAction, Turn } from './turn';
@@ -15,8 +16,8 @@ export function labelOf(prompt: string): string {
 }
 
 /** It changed files, whether or not they were captured, or git, or another worktree. */
-export function didSomething({ files, uncaptured, git, worktrees }: Turn): boolean {
-  return files > 0 || !!uncaptured || !!git || !!worktrees?.some((part) => part.files > 0 && !part.origin);
+export function didSomething({ files, uncaptured, outsideFiles, git, worktrees }: Turn): boolean {
+  return files > 0 || !!uncaptured || !!outsideFiles || !!git || !!worktrees?.some((part) => part.files > 0 && !part.origin);
 }
 
 /** What a turn did to git and in other worktrees, each in a few words. */
@@ -44,6 +45,7 @@ export function rowOf(record: TurnRecord): Turn {
     deleted: record.deleted,
     rewrites: record.rewrites,
     uncaptured: record.uncaptured,
+    outsideFiles: record.outsideFiles,
     formatting: record.formatting,
     markers: record.markers,
     git: record.git,
@@ -66,13 +68,17 @@ export async function currentRecord(ws: Transaction['ws'], record: TurnRecord): 
   if (record.state !== 'open') return record;
   const work = await measuredWorkOf(ws, record.tip);
   const changes = visibleChanges(work.changes);
-  const uncaptured = work.changes.filter((change) => change.before && !isCaptured(change)).length + work.outside.length;
+  const outsideFiles = visibleOutside(work.outsideChanges ?? []).filter(isCaptured).length;
+  const uncaptured =
+    work.changes.filter((change) => change.before && !isCaptured(change)).length +
+    Math.max(0, work.outside.length - outsideFiles);
   const git = await summarizeGit(ws, work);
   const label = record.source === 'detected' ? detectedLabel(changes, git) : record.label;
   return {
     ...record,
     ...totalsOf(changes),
     uncaptured: uncaptured || undefined,
+    outsideFiles: outsideFiles || undefined,
     git: git.length ? git : undefined,
     movedGit: !!work.git?.length || undefined,
     label,

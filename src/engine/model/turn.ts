@@ -48,6 +48,8 @@ export interface Turn {
   rewrites: string[];
   /** How many paths it changed or deleted that are not captured, in the workspace or outside. Absent for none. */
   uncaptured?: number;
+  /** How many files outside the workspace it changed that can be taken back. Absent for none. */
+  outsideFiles?: number;
   /** It changed only how files are formatted. */
   formatting?: true;
   /** Files that still hold the conflict markers of its undo or redo. */

@@ -1,11 +1,15 @@
+import { MB } from '../base';
 import type { Turn } from '../model/turn';
 import type { Workspace } from '../model/workspace';
 import { writeHiddenRefs } from '../project/hidden-refs';
 import { filteredPaths, plumbing } from '../project/plumbing';
 import type { Part } from '../query/part';
 import { snapshotAt } from '../query/turns';
-import { diffSnapshots, EMPTY_SNAPSHOT, isBlob, type BlobEntry } from '../store';
+import { diffSnapshots, EMPTY_SNAPSHOT, isBlob, largeSize, type BlobEntry } from '../store';
 import { shareable } from './shareable';
+
+/** A larger file would pass through memory, and swell the project's `.git`. */
+const LARGEST_MB = 50;
 
 type Files = Map<string, BlobEntry>;
 
@@ -36,6 +40,7 @@ export async function exportRefs(
 
   // The store has these as they are on disk: what git-crypt would encrypt, or LFS keep out of the repository.
   const filtered = await filteredPaths(git, [...new Set([...before.keys(), ...after.keys()])]);
+  for (const [path, { oid }] of [...before, ...after]) if ((largeSize(oid) ?? 0) > LARGEST_MB * MB) filtered.add(path);
   for (const { path, from } of changes) if (filtered.has(from ?? path)) filtered.add(path);
   for (const path of filtered) for (const files of [before, after]) files.delete(path);
 
