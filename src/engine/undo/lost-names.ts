@@ -5,21 +5,20 @@ import { textsOf } from '../model/entries';
 import type { History } from '../model/history';
 import { privacy } from '../model/privacy';
 import type { Warning } from '../model/steps/description';
-import { diffSnapshots, lookUp, type Entry, type Oid } from '../store';
+import { diffSnapshots, lookUp, type Entry, type Oid, type PathChange } from '../store';
 import { displayText, splitLines } from '../text/lines';
 import { danglingUses, IMPORTS, namesOf } from '../text/names';
 import { PlanDraft } from './draft';
 import type { Place } from './plan';
 
-/** Past these, the other changed files are not searched, and the plan says so. */
-const MOST_FILES = 2000;
+/** Past this much text the search stops, and the plan says so. */
 const MOST_BYTES = 32 * MB;
 const MOST_WARNINGS = 10;
+const NOT_PROGRAMS = /\.(?:md|mdx|markdown|rst|txt|json|ya?ml|toml|lock|csv|tsv|svg|xml|html|s?css|ini|cfg|snap|map)$/i;
+/** The last part of a relative path in quotes, or of Python's dotted one. */
+const IMPORTED_MODULE = /['"]\.[\w./-]*\/([\w-]+)(?:\.\w+)?['"]|^[ \t]*from (?:[\w.]*\.)?(\w+) import/;
 
-/** Prose and data define nothing. */
-const isProgram = (path: string): boolean =>
-  /\.\w+$/.test(path) &&
-  !/\.(?:md|mdx|markdown|rst|txt|json|ya?ml|toml|lock|csv|tsv|svg|xml|html|s?css|ini|cfg|snap|map)$/i.test(path);
+const isProgram = (path: string): boolean => /[^/]\.\w+$/.test(path) && !NOT_PROGRAMS.test(path);
 /** Such a name is unlikely to mean something else in another file. */
 const isDistinctive = (name: string): boolean => /[a-z][A-Z]|[A-Za-z]_[A-Za-z]/.test(name);
 
@@ -29,81 +28,104 @@ function moduleOf(path: string): string {
   return ['index', '__init__', 'mod'].includes(stem) && parentPath(path) ? nameOf(parentPath(path)) : stem;
 }
 
-/** `since` is the moment after which lines count as later work. Call it before the draft is finished. */
+/** What the written files define today and will not afterwards, each with its file. */
+interface Losses {
+  names: Map<string, string>;
+  modules: Map<string, string>;
+  /** What they will define. */
+  remaining: Set<string>;
+}
+
+/** `what` is worded for the warning. */
+interface LaterUse extends Place {
+  what: string;
+}
+
+/** Gives the test for lines that `old` does not have. */
+function newerThan(old: string[]): (line: string) => boolean {
+  const known = new Set(old.map((line) => line.trim()));
+  return (line) => !known.has(line.trim());
+}
+
+function usesIn(
+  path: string,
+  lines: string[],
+  isLater: (line: string) => boolean,
+  { names, modules, remaining }: Losses,
+): LaterUse[] {
+  const words = new Set(
+    lines
+      .join('')
+      .split(/[^\w$\x80-\xff-]+/)
+      .flatMap((word) => [word, ...word.split('-')]),
+  );
+  if (![...words].some((word) => names.has(word) || modules.has(word))) return [];
+  const { uses, offered, imported } = namesOf(lines);
+  const ofNames = uses.flatMap(({ name, line, isBound }) => {
+    const from = names.get(name);
+    if (from === undefined || from === path || offered.has(name) || !isLater(lines[line]!)) return [];
+    const isMeant = words.has(moduleOf(from))
+      ? !isBound || imported.has(name)
+      : !isBound && isDistinctive(name) && !remaining.has(name);
+    return isMeant ? { what: `${displayText(name)} from ${from}`, path, line: line + 1 } : [];
+  });
+  const ofModules = lines.flatMap((line, at) => {
+    const [, quoted, dotted] = (IMPORTS.test(line) && IMPORTED_MODULE.exec(line)) || [];
+    const file = modules.get(quoted ?? dotted ?? '');
+    return file && isLater(line) ? { what: file, path, line: at + 1 } : [];
+  });
+  return [...ofNames, ...ofModules];
+}
+
+/** `since` is the moment after which lines count as later work. */
 export async function aboutLostNames(draft: PlanDraft, history: History, since: Oid): Promise<Warning[]> {
   const { ws } = draft;
-  const linesOf = async (entry: Entry | undefined): Promise<string[]> =>
-    splitLines((await textsOf(ws, entry))?.[0] ?? Buffer.alloc(0));
-  const written = [...draft.actions.values()].filter(
+  const actions = [...draft.actions.values()].filter(
     ({ path, action }) => isProgram(path) && action !== 'markers' && !draft.isBlocked(path),
   );
-  if (!written.length) return [];
-  const isPrivate = await privacy(ws, history);
-  const then = await snapshotOf(ws, since);
-  /** By name: the file that defines it today. */
-  const [lost, offered, removedModules] = [new Map<string, string>(), new Set<string>(), new Map<string, string>()];
-  const found = new Map<string, { from: string; places: Place[] }>();
-  const add = (name: string, from: string, path: string, line: number): void => {
-    if (!found.has(name)) found.set(name, { from, places: [] });
-    found.get(name)!.places.push({ path, line: line + 1 });
-  };
+  if (!actions.some(({ expected }) => expected)) return [];
+  const [isPrivate, then] = [await privacy(ws, history), await snapshotOf(ws, since)];
   let budget = MOST_BYTES;
-  for (const { path, expected, result, changedSince } of written.filter(({ path }) => !isPrivate(path)).slice(0, MOST_FILES)) {
-    if (budget < 0) break;
+  const linesOf = async (entry: Entry | undefined): Promise<string[]> => {
+    const text = (budget >= 0 && (await textsOf(ws, entry))?.[0]) || Buffer.alloc(0);
+    budget -= text.length;
+    return splitLines(text);
+  };
+  const losses: Losses = { names: new Map(), modules: new Map(), remaining: new Set() };
+  const uses: LaterUse[][] = [];
+  let changed: PathChange[] | undefined;
+  for (const { path, expected, result, changedSince } of actions.filter(({ path }) => !isPrivate(path))) {
     const [now, planned] = [await linesOf(expected), await linesOf(result)];
-    budget -= now.join('').length;
-    const kept = namesOf(planned).offered;
-    for (const name of kept) offered.add(name);
-    for (const name of namesOf(now).offered) if (!kept.has(name)) lost.set(name, path);
-    if (now.length && !result) removedModules.set(moduleOf(path), path);
+    // Most undos are of the latest turn, and end here.
+    if (budget < 0 || changed?.length === 0) break;
+    const { offered } = namesOf(planned);
+    for (const name of offered) losses.remaining.add(name);
+    for (const name of namesOf(now).offered) if (!offered.has(name)) losses.names.set(name, path);
+    if (now.length && !result) losses.modules.set(moduleOf(path), path);
+    if (losses.names.size || losses.modules.size) {
+      changed ??= (await diffSnapshots(ws.objects, then, (await draft.seeWholeDisk()).latest)).filter(
+        ({ path, after }) => after?.kind === 'file' && isProgram(path) && !isPrivate(path),
+      );
+    }
     if (!changedSince) continue;
     const old = await linesOf(await lookUp(ws.objects, then, path));
-    const known = new Set(old.map((line) => line.trim()));
-    for (const { name, line } of danglingUses(planned, now, old))
-      if (!known.has(planned[line]!.trim())) add(name, path, path, line);
+    const isLater = newerThan(old);
+    const dangling = danglingUses(planned, now, old).filter(({ line }) => isLater(planned[line]!));
+    uses.push(dangling.map(({ name, line }) => ({ what: `${displayText(name)} from ${path}`, path, line: line + 1 })));
   }
-  const notes: Warning[] = [];
-  if (lost.size || removedModules.size) {
-    const changed = (await diffSnapshots(ws.objects, then, (await draft.seeWholeDisk()).latest)).filter(
-      ({ path, after }) => after?.kind === 'file' && isProgram(path) && !isPrivate(path),
-    );
-    for (const [index, { path, before }] of changed.entries()) {
-      if (index >= MOST_FILES || budget < 0) {
-        notes.push({
-          kind: 'lost-name',
-          message: `Too much has changed since to tell whether later work uses the names that this removes.`,
-        });
-        break;
-      }
-      const lines = await linesOf(await draft.current(path));
-      const text = lines.join('');
-      budget -= text.length;
-      const words = new Set(text.split(/[^\w$\x80-\xff-]+/).flatMap((word) => [word, ...word.split('-')]));
-      if (![...words].some((word) => lost.has(word) || removedModules.has(word))) continue;
-      const known = new Set((await linesOf(before)).map((line) => line.trim()));
-      const own = namesOf(lines);
-      for (const { name, line, isMember, isBound } of own.uses) {
-        const from = lost.get(name);
-        if (from === undefined || from === path || own.offered.has(name) || known.has(lines[line]!.trim())) continue;
-        const isMeant = words.has(moduleOf(from)) || (isDistinctive(name) && !offered.has(name) && (isMember || !isBound));
-        if (isMeant && (!isBound || own.imported.has(name))) add(name, from, path, line);
-      }
-      lines.forEach((line, at) => {
-        const from =
-          IMPORTS.test(line) &&
-          !known.has(line.trim()) &&
-          /(?:['"]\.[\w./-]*\/|from [\w.]*?)([\w-]+)(?:\.\w+)?(?:['"]| import)/.exec(line)?.[1];
-        const file = from && removedModules.get(from);
-        if (file) add(file, file, path, at);
-      });
-    }
+  for (const { path, before } of changed ?? []) {
+    const [lines, old] = [await linesOf(await draft.current(path)), await linesOf(before)];
+    if (budget >= 0) uses.push(usesIn(path, lines, newerThan(old), losses));
   }
-  const warnings = Array.from(found, ([name, { from, places }]): Warning => {
-    const where = someOf([...new Set(places.map(({ path, line }) => `${path}:${line}`))]);
-    const what = name === from ? from : `${displayText(name)} from ${from}`;
-    return { kind: 'lost-name', message: `This removes ${what}, which later work uses: ${where}.` };
-  });
-  const more = warnings.length - MOST_WARNINGS;
-  if (more > 0) notes.unshift({ kind: 'lost-name', message: `Later work uses ${count(more, 'more name')} that this removes.` });
-  return [...warnings.slice(0, MOST_WARNINGS), ...notes];
+  return inWords(uses.flat(), budget < 0);
+}
+
+function inWords(uses: LaterUse[], wasCutShort: boolean): Warning[] {
+  const places = new Map<string, Set<string>>();
+  for (const { what, path, line } of uses) places.set(what, (places.get(what) ?? new Set<string>()).add(`${path}:${line}`));
+  const messages = Array.from(places, ([what, where]) => `This removes ${what}, which later work uses: ${someOf([...where])}.`);
+  const more = messages.splice(MOST_WARNINGS).length;
+  if (more) messages.push(`Later work uses ${count(more, 'more name')} that this removes.`);
+  if (wasCutShort) messages.push('There is too much text to tell whether later work uses a name that this removes.');
+  return messages.map((message) => ({ kind: 'lost-name', message }));
 }

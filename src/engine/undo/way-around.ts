@@ -48,6 +48,8 @@ export function withWayAround(
   const canDrawIn = part.direction === 'undo';
   const wayAround = async (conflict: Conflict, kept: Region[]): Promise<FileMerge | undefined> => {
     const regions = [...conflict.regions, ...kept];
+    // A file that is settled whole is not listed with who is in its way, and finding that out takes many merges.
+    if (request.onConflict && request.onConflict !== 'skip-hunks' && !request.dependents && !request.regions) return undefined;
     await findBlockers(ws, conflict, regions, await dependents.changesAfter(record, conflict.path));
     const clearable = regions.filter(({ turns, person }) => canDrawIn && turns.length && !person);
     for (const region of clearable) region.choices.unshift('dependents');

@@ -2,7 +2,7 @@
 import { diffItems, placesAfter, shifted, slackOf, type Edit, type Slack } from '../edits';
 import { append, isBlank, sameLines } from '../lines';
 import { matchItems, type Span } from '../match';
-import { readingOf, sameTokens, tokensOn, type Reading } from './reading';
+import { MAX_BYTES_READ, readingOf, sameTokens, tokensOn, type Reading } from './reading';
 
 /** The fewest whole lines on each side that hold the same tokens, or else the blank lines between two such blocks. */
 export interface Block extends Span {
@@ -108,6 +108,7 @@ export function mayBeReformatted(a: string[], b: string[], edits: Edit[]): boole
     edits.map(({ bStart, bEnd }) => b.slice(bStart, bEnd)),
   ];
   if (!removed.some(({ length }) => length) || !added.some(({ length }) => length)) return false;
+  if (removed.flat().reduce((sum, line) => sum + line.length, 0) > MAX_BYTES_READ) return false;
   const lettersIn = (runs: string[][]): string[] =>
     [...runs.flat(), ...runs.map((run) => run.join('')), runs.flat().join('')].map(lettersOf).filter(Boolean);
   const known = new Set(lettersIn(removed));
