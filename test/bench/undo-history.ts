@@ -40,7 +40,7 @@ export class Clone {
  * The first-parent line, oldest first, and the sampled places on it. Merges, and commits that change nothing or move a
  * submodule, are not sampled; they do count among the later commits.
  */
-export function sampleHistory(clone: Clone, samples: number, seed: string) {
+export function sampleHistory(clone: Clone, samples: number, seed: string, last = Infinity) {
   const log = clone
     .git('log', '--first-parent', '-m', '--reverse', '--raw', '--no-renames', '--format=%x00%H %P')
     .split('\0')
@@ -48,7 +48,13 @@ export function sampleHistory(clone: Clone, samples: number, seed: string) {
   const commits = log.map((entry) => entry.split(' ', 1)[0]);
   const eligible = [...log.keys()].filter((at) => {
     const hasOneParent = log[at].split('\n', 1)[0].trim().split(' ').length === 2;
-    return hasOneParent && at + LATER < log.length && /^:/m.test(log[at]) && !/^:(\d+ )?160000/m.test(log[at]);
+    return (
+      hasOneParent &&
+      at + LATER < log.length &&
+      at >= log.length - last &&
+      /^:/m.test(log[at]) &&
+      !/^:(\d+ )?160000/m.test(log[at])
+    );
   });
   const ranked = eligible.map((at) => ({
     at,

@@ -30,6 +30,7 @@ const { values: options, positionals: sources } = parseArgs({
     samples: { type: 'string', default: '300' },
     seed: { type: 'string', default: 'unturn' },
     details: { type: 'string' },
+    last: { type: 'string', default: 'Infinity' },
     formatter: { type: 'string' },
     growth: { type: 'boolean' },
   },
@@ -60,7 +61,7 @@ interface Outcome {
 async function measure(source: string, scratch: string): Promise<Outcome[]> {
   const env = { PATH: process.env.PATH, HOME: scratch, UNTURN_HOME: path.join(scratch, 'unturn'), GIT_CONFIG_NOSYSTEM: '1' };
   const [project, rival] = ['project', 'rival'].map((name) => new Clone(source, path.join(scratch, name), env));
-  const { commits, sampled } = sampleHistory(project, Number(options.samples), options.seed);
+  const { commits, sampled } = sampleHistory(project, Number(options.samples), options.seed, Number(options.last));
   const ws = await openWorkspace(project.dir, { env });
   const turns = new Map<number, number>();
   const outcomes: Outcome[] = [];
@@ -251,7 +252,7 @@ async function main() {
   if (sources.length === 0 || !/^[1-9]\d*$/.test(options.samples) || (options.formatter !== undefined && !formatter)) {
     const formatters = Object.keys(FORMATTERS).join('|');
     console.error(
-      `Usage: npm run bench:undo -- CLONE... [--formatter ${formatters}] [--samples 300] [--seed TEXT] [--details FILE.json]`,
+      `Usage: npm run bench:undo -- CLONE... [--formatter ${formatters}] [--samples 300] [--last COMMITS] [--seed TEXT] [--details FILE.json]`,
     );
     console.error('       npm run bench:undo -- --growth');
     return 2;

@@ -54,6 +54,14 @@ describe('an undo through a formatter', () => {
       'import a\nx = 1\n',
     ],
     [
+      'strings that Ruff joined',
+      'a.py',
+      "f('a '\n  'b')\ng('x')\n",
+      "f('a '\n  'c')\ng('x')\n",
+      'f("a c")\ng("x")\n',
+      "f('a '\n  'b')\ng(\"x\")\n",
+    ],
+    [
       "gofmt's tabs",
       'a.go',
       'func f() {\n  if a {\n    b()\n  }\n  c(1,2)\n}\n',

@@ -51,6 +51,7 @@ const CARRIES_ON = /^(?:[([`/.,?:*+<=-]|&&|\|\||\?\.)$|^[`/]/;
 
 /** `code` is the tokens without comments. */
 export function markOptional(code: Token[], language: Language): void {
+  if (language === 'python') joinStrings(code);
   const open: Bracket[] = [{ at: -1, loosest: ATOM, commas: 0 }];
   code.forEach((token, at) => {
     const [bracket, next] = [open.at(-1)!, code[at + 1]];
@@ -77,6 +78,21 @@ export function markOptional(code: Token[], language: Language): void {
       bracket.loosest = Math.min(bracket.loosest, token.key === 'for' ? 0 : (precedenceOf(token.key, language) ?? ATOM));
     }
   });
+}
+
+/** Python joins strings that follow one another, and Ruff writes them as one where they fit on a line. */
+function joinStrings(code: Token[]): void {
+  const isWhole = ({ kind, key, continues }: Token): boolean => kind === 'string' && !continues && /^\w*"[^]*"$/.test(key);
+  let first: Token | undefined;
+  for (const token of code) {
+    if (!first || !isWhole(token)) {
+      first = isWhole(token) ? token : undefined;
+      continue;
+    }
+    const start = token.key.indexOf('"') + 1;
+    if (token.key.slice(0, start) !== first.key.slice(0, start)) first = token;
+    else [first.key, token.optional] = [first.key.slice(0, -1) + token.key.slice(start), true];
+  }
 }
 
 function precedenceOf(key: string, language: Language): number | undefined {
