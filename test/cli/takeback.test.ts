@@ -177,16 +177,21 @@ describe('a conflict', () => {
 
       Conflicts
         a.txt  the same lines were changed again by turn 2
+          │ Line 30 was changed by turn 2.
+          │ - WORSE
+          │ + line 30
 
       Will be restored
         b.txt
 
       refusing: 1 file cannot be merged with what came later.
       Nothing was written. Run it again with one of:
-        --cascade         undo turn 2 too
-        --skip-conflicts  leave that file as it is, and do the rest
-        --force           write conflict markers, to settle by hand
-        --overwrite       let the recorded bytes win over the later edits
+        --dependents              also undo 1 hunk of turn 2 (2 lines in 1 file)
+        --skip-conflicting-hunks  leave the hunk in the way, and do the rest
+        --cascade                 also undo all of turn 2 (2 lines in 1 file)
+        --skip-conflicts          leave that file alone, and do the rest
+        --force                   write conflict markers around 1 region, to settle by hand
+        --overwrite               drop all later edits to that file (2 lines)
       [exit 1]
       "
     `);

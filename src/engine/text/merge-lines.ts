@@ -59,7 +59,9 @@ function withDanglingNames(versions: Versions, decided: Decided[]): Decided[] {
   const { base, ours, theirs } = versions;
   const merged = keepingOurs(versions, decided);
   const dangling = new Set(
-    [...danglingUses(merged, ours, theirs), ...danglingUses(merged, theirs, ours)].map(({ name }) => name),
+    [...danglingUses(merged, ours, theirs), ...danglingUses(merged, theirs, ours)].flatMap(({ name, owner }) =>
+      owner ? [] : name,
+    ),
   );
   const involves = (lines: string[]): boolean =>
     lines

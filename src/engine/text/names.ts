@@ -12,8 +12,8 @@ export interface Use {
   name: string;
   /** From 0. */
   line: number;
-  /** It follows a dot. */
-  isMember: boolean;
+  /** What it follows: nothing, `this.` or `self.`, or another dot. */
+  owner?: 'self' | 'other';
   /** The text defines it somewhere that this line can see. */
   isBound: boolean;
 }
@@ -33,6 +33,7 @@ const DECLARED =
 /** Such as `a, b = `, `const { a, b } = ` and `for a, b in`. */
 const UNPACKED = /^[ \t]*(?:(?:const|let|var|for)\b)?([\w$, ()[\]{}:]*[,}\]][\w$, ()[\]{}]*?)(?::?=(?![=>])| in | of )/;
 const ASSIGNED = /^[ \t]*(?:, *)?([\w$.]*\.)?([\w$]+)(?:: [^=]+)? ?:?=(?![=>])/;
+const PROPERTY_SET = /\.([\w$]+)(?:: [^=]{1,80})? ?=(?![=>])/g;
 /** A function or method in the manner of C. */
 const SIGNATURE = /(?<![\w$.])(?!(?:if|for|while|switch|catch|with|function)\b)([\w$]+) ?\([^()]*\)[^(){}=;]{0,80}\{/;
 const OPENS_FUNCTION = /\b(?:def|function|func|fn|lambda)\b|=>/;
@@ -42,9 +43,15 @@ const MAX_LINE_LENGTH = 1000;
 
 const namesOn = (text: string): string[] => text.match(NAME) ?? [];
 
+function ownerAt(text: string, index: number): Use['owner'] {
+  if (text[index - 1] !== '.' || text[index - 2] === '.') return undefined;
+  return /^(?:this|self)\.$/.test(text.slice(Math.max(0, index - 5), index)) ? 'self' : 'other';
+}
+
 export function namesOf(lines: string[]): Names {
   const top: Scope = { indent: -1, isClass: false, names: new Set() };
   const [offered, imported, members] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const properties = new Set<string>();
   const found: (Omit<Use, 'isBound'> & { scope: Scope })[] = [];
   let scope = top;
   let list: 'imports' | 'parameters' | undefined;
@@ -68,7 +75,7 @@ export function namesOf(lines: string[]): Names {
           ];
     for (const name of defined) (scope.isClass ? members : scope.names).add(name);
     for (const name of isImport ? defined : []) imported.add(name);
-    if (owner) members.add(assigned!);
+    for (const [, name] of text.matchAll(PROPERTY_SET)) properties.add(name!);
     if (!isImport)
       for (const name of [...(scope === top || scope.isClass ? defined : []), ...(owner ? [assigned!] : [])]) offered.add(name);
     const opensFunction = !list && (!!signature || OPENS_FUNCTION.test(text));
@@ -81,12 +88,12 @@ export function namesOf(lines: string[]): Names {
     if (/[({][ \t\r]*\n$/.test(text) && isImport) list = 'imports';
     else if (/\b(?:def|function|func|fn) [\w$]+\([ \t\r]*\n$/.test(text)) list = 'parameters';
     else if (/[)}]/.test(text) && list === 'imports') list = undefined;
-    for (const { 0: name, index } of text.matchAll(NAME)) found.push({ name, line, isMember: text[index - 1] === '.', scope });
+    for (const { 0: name, index } of text.matchAll(NAME)) found.push({ name, line, owner: ownerAt(text, index), scope });
   });
   const sees = (from: Scope | undefined, name: string): boolean => !!from && (from.names.has(name) || sees(from.parent, name));
   const uses = found.map(({ scope, ...use }) => ({
     ...use,
-    isBound: members.has(use.name) || (!use.isMember && sees(scope, use.name)),
+    isBound: members.has(use.name) || (use.owner ? properties.has(use.name) : sees(scope, use.name)),
   }));
   return { offered, imported, uses };
 }
@@ -96,9 +103,15 @@ export function namesOf(lines: string[]): Names {
  * A name that `remover` uses without defining it must come from somewhere that this cannot see.
  */
 export function danglingUses(merged: string[], user: string[], remover: string[]): Use[] {
-  const keyOf = (lines: string[], { name, line }: Use): string => `${name} ${lines[line]!.trim()}`;
+  const keyOf = (lines: string[], { name, line, owner }: Use): string => `${owner} ${name} ${lines[line]!.trim()}`;
   const wereBound = new Set(namesOf(user).uses.flatMap((use) => (use.isBound ? keyOf(user, use) : [])));
-  const dangling = namesOf(merged).uses.filter((use) => !use.isBound && wereBound.has(keyOf(merged, use)));
-  const foreign = new Set(dangling.length ? namesOf(remover).uses.flatMap(({ name, isBound }) => (isBound ? [] : name)) : []);
+  const dangling = namesOf(merged).uses.filter(
+    (use) => !use.isBound && use.owner !== 'other' && wereBound.has(keyOf(merged, use)),
+  );
+  const foreign = new Set(
+    dangling.length
+      ? namesOf(remover).uses.flatMap(({ name, isBound, owner }) => (isBound || owner === 'other' ? [] : name))
+      : [],
+  );
   return dangling.filter(({ name }) => !foreign.has(name));
 }
