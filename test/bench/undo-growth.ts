@@ -54,14 +54,14 @@ function manyTurns(scratch: string, turns: number) {
   });
 }
 
-export async function measureGrowth(scratch: string) {
+export async function measureGrowth(scratch: string, turns: number) {
   const rows = [
     { job: 'A conflict in one line of 0.9 MB, and of 9 MB', ms: [await oneLine(scratch, 0.9e6), await oneLine(scratch, 9e6)] },
   ];
   const peak = process.resourceUsage().maxRSS / 1024;
   rows.push({
-    job: '`blame` over 300 turns, and over 3,000',
-    ms: [await manyTurns(scratch, 300), await manyTurns(scratch, 3000)],
+    job: `\`blame\` over ${turns} turns, and over ${turns * 10}`,
+    ms: [await manyTurns(scratch, turns), await manyTurns(scratch, turns * 10)],
   });
   console.log('\n| Job | Small | Ten times the input | Ratio |\n|---|---|---|---|');
   for (const { job, ms } of rows)

@@ -247,14 +247,14 @@ async function overSources<T>(measureOne: (source: string, scratch: string) => P
 }
 
 async function main() {
-  if (options.growth) return (await inScratch(measureGrowth)) ? 0 : 1;
+  if (options.growth) return (await inScratch((scratch) => measureGrowth(scratch, Number(options.samples)))) ? 0 : 1;
   const formatter = options.formatter === undefined ? undefined : FORMATTERS[options.formatter];
   if (sources.length === 0 || !/^[1-9]\d*$/.test(options.samples) || (options.formatter !== undefined && !formatter)) {
     const formatters = Object.keys(FORMATTERS).join('|');
     console.error(
       `Usage: npm run bench:undo -- CLONE... [--formatter ${formatters}] [--samples 300] [--last COMMITS] [--seed TEXT] [--details FILE.json]`,
     );
-    console.error('       npm run bench:undo -- --growth');
+    console.error('       npm run bench:undo -- --growth [--samples TURNS]');
     return 2;
   }
   if (formatter) {

@@ -3,7 +3,7 @@ import { inert } from '../../engine/base/words';
 import type { WorkspaceContext } from '../command';
 import { sourceLine } from '../render/diff';
 import { ask, canAsk } from '../terminal/ask';
-import { printToStderr } from '../terminal/output';
+import { print, printToStderr } from '../terminal/output';
 import { style } from '../terminal/style';
 
 const KEYS: Record<RegionChoice, [key: string, meaning: string]> = {
