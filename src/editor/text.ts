@@ -47,7 +47,7 @@ export function turnFacts(turn: Turn): string {
     turn.rewrites.length > 0 ? 'REWRITE' : '',
     turn.formatting ? 'formatting only' : '',
     turn.files > 0 ? lineCounts(turn) : '',
-    turn.uncaptured ? `${turn.uncaptured} not captured` : '',
+    turn.uncaptured ? `${turn.uncaptured} outside or not captured` : '',
     inert(shorten(gitInWords(turn).join(', '), 60)),
     turn.forkedFrom ? `fork at turn ${turn.forkedFrom.turn}` : '',
     agentName(turn.agent),

@@ -4,6 +4,7 @@ import { count, shorten } from '../../engine/base/words';
 import { Debounce } from '../../review/pacing';
 import { flash, notify } from '../feedback';
 import { Session } from '../sessions/session';
+import { outsideActions } from './answers';
 
 /** Language servers get this long to report on what an operation wrote. */
 const LISTENING_MS = 20_000;
@@ -12,10 +13,12 @@ const QUIET_MS = 1500;
 /** Says what an operation did and what remains. A hunk undone in plain sight needs only a word in the status bar. */
 export function announce(plan: Plan, { oops, also, quietly }: { oops?: () => unknown; also?: string; quietly: boolean }): void {
   const { prompt, complete, kind } = plan;
+  const outside = outsideActions(plan).length;
   const rest = complete ? '' : outcomeInWords(plan);
   const outcome = [
     `${plan.title}:`,
     describePlan(plan).happened.replace(/^./, (first) => first.toLowerCase()) || (complete ? 'done.' : ''),
+    outside > 0 && `Wrote ${count(outside, 'path')} outside the workspace.`,
     rest,
     also,
   ]

@@ -1,5 +1,5 @@
 // What the person's ticks and choices in a plan add to its request.
-import { choicesOf, type Plan, type UndoRequest } from '../../engine';
+import { choicesOf, type Action, type Plan, type UndoRequest } from '../../engine';
 import type { PlanChoice, RegionChoices, Ticks } from '../../review/plan-view';
 
 export type Answers = Pick<
@@ -21,6 +21,10 @@ export const gitRow = (name: string): string => GIT_ROW + name;
 export const isGitRow = (row: string): boolean => row.startsWith(GIT_ROW);
 export const listIn = (paths: boolean | string[] | undefined): string[] => (Array.isArray(paths) ? paths : []);
 
+export function outsideActions({ steps }: Plan): Action[] {
+  return steps.flatMap((step) => (step.kind === 'outside' ? step.actions : []));
+}
+
 export function offersOf(plan: Plan): Offer[] {
   return [
     ...plan.uncertain.map(({ path }): Offer => ({ path, field: 'uncertain' })),
@@ -35,6 +39,7 @@ export function withDecision(earlier: Answers, plan: Plan, { choice, unticked, t
   if (files.length > 0) answers.except = [...(earlier.except ?? []), ...files];
   if (choice === 'cascade' || choice === 'dependents') answers[choice] = true;
   if (choice === 'regions') answers.regions = { ...earlier.regions, ...regions };
+  if (Array.isArray(earlier.outside)) answers.outside = earlier.outside.filter((path) => !files.includes(path));
   for (const offer of offersOf(plan).filter(({ path }) => ticked.includes(path))) {
     if ('field' in offer) answers[offer.field] = [...listIn(answers[offer.field]), offer.path];
     else answers.regions = { ...answers.regions, [offer.region]: 'take' };
@@ -50,6 +55,7 @@ export function leadsToNewPlan(plan: Plan, { choice, ticked, unticked }: Pick<De
   return (
     ['regions', 'dependents', 'cascade'].includes(choice) ||
     [...ticked, ...unticked].some(isGitRow) ||
-    ticked.some((path) => unseen.has(path))
+    ticked.some((path) => unseen.has(path)) ||
+    outsideActions(plan).some(({ path }) => unticked.includes(path))
   );
 }

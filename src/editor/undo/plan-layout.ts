@@ -16,7 +16,7 @@ import { actionFor } from '../../review/advice';
 import type { Advice, PlanLine, PlanView, RegionView, Ticks } from '../../review/plan-view';
 import { capitalised, inertText } from '../../review/words';
 import { hasContent } from '../diff/content';
-import { gitRow, leadsToNewPlan, offersOf } from './answers';
+import { gitRow, leadsToNewPlan, offersOf, outsideActions } from './answers';
 import { hasMergeView } from './merge-view';
 
 const WRITTEN = ['restored', 'removed', 'merged', 'overwritten', 'outside', 'conflicts'];
@@ -46,7 +46,7 @@ export function viewOf(plan: Plan, ways: PlannedWay[]): PlanView {
           path,
           name: inert(path),
           note: note && inert(note),
-          lines: lines?.map(inertText),
+          lines: kind === 'conflicts' ? undefined : lines?.map(inertText),
           advice: offered.has(path) ? undefined : adviceFor(command),
           ticked: isWritten ? true : offered.has(path) && kind !== 'kept' ? false : undefined,
           regions: kind === 'conflicts' ? regionsOf(plan.conflicts.find((conflict) => conflict.path === path)) : undefined,
@@ -63,11 +63,13 @@ export function viewOf(plan: Plan, ways: PlannedWay[]): PlanView {
 export function buttonWith(plan: Plan, { ticked, unticked }: Ticks): string | undefined {
   if (leadsToNewPlan(plan, { choice: 'apply', ticked, unticked })) return 'Show the New Plan';
   const left = new Set(unticked);
-  const chosen = plan.actions.filter(({ path }) => !left.has(path) && !ticked.includes(path));
+  const chosen = [...plan.actions, ...outsideActions(plan)].filter(({ path }) => !left.has(path) && !ticked.includes(path));
   // What a ticked file will need is not planned yet, so it counts as changed.
   const change: FileEntry = { kind: 'file', oid: '', mode: 0 };
   const actions = [...chosen, ...ticked.map((path): Action => ({ path, action: 'merge', expected: change, result: change }))];
-  if (actions.length > 0 || plan.steps.some(({ kind }) => kind !== 'files')) return buttonFor({ kind: plan.kind, actions });
+  const inGit = plan.steps.some(({ kind }) => kind === 'git');
+  if (inGit) return actions.length > 0 ? `${buttonFor({ kind: plan.kind, actions })} and Change Git` : 'Change Git';
+  if (actions.length > 0 || plan.steps.some(({ kind }) => kind === 'index')) return buttonFor({ kind: plan.kind, actions });
   return writesNothing(plan) && plan.complete ? 'Mark as Done' : undefined;
 }
 

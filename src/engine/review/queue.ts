@@ -20,6 +20,8 @@ import type { Weave } from './weave';
 
 /** Review looks at this many of the newest turns that changed something. */
 const REVIEWED_TURNS = 1000;
+/** An earlier turn's undo may have overwritten a waiting one. Its lines would otherwise pass for a touch-up. */
+const EARLIER_TURNS = 20;
 
 /** A file's review without its text, so that thousands can be held. */
 export interface WaitingFile extends Pick<FileReview, 'path' | 'status' | 'layers' | 'from'> {
@@ -132,12 +134,14 @@ export class ReviewQueue {
     const all = await history.ledger.newest(REVIEWED_TURNS, ({ files, state }) => files > 0 || state === 'open');
     const mayWait = ({ kept, undone, source }: TurnRecord): boolean =>
       kept !== 'all' && undone !== 'all' && !skipped.includes(source);
-    const turns = all.slice(0, all.findLastIndex(mayWait) + 1);
+    const oldest = all.findLastIndex(mayWait);
+    const turns = oldest < 0 ? [] : all.slice(0, oldest + 1 + EARLIER_TURNS);
     const reviewed = turns.filter(({ source }) => !skipped.includes(source));
     const byPath = new Map<string, FileLayers>();
     for (const [latestName, every] of await this.reader.read(history, reviewed)) {
-      const first = every.findIndex((layer) => !isDecided(layer));
+      let first = every.findIndex((layer) => !isDecided(layer));
       if (first < 0) continue;
+      while (every[first - 1]?.undone === true) first--;
       const layers = every.slice(first);
       const path = await this.nameNow(latestName, layers);
       const facts = layers.map(({ turn, before, after, kept, undone, cut }) => [turn.turn, before, after, kept, undone, cut]);

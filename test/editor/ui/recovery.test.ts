@@ -221,7 +221,7 @@ describe('recovery', () => {
     await window.webview.locator('.git-offered').getByRole('checkbox').first().check();
     await window.screenshot('plan-git');
     await button('Show the New Plan').click();
-    await button('Remove 1 File').click();
+    await button('Remove 1 File and Change Git').click();
     await eventually(() =>
       assert.deepEqual([box.sh('git rev-parse HEAD'), box.sh('git log -1 --format=%s spike')], [head, 'spike\n']),
     );

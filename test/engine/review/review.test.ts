@@ -271,6 +271,14 @@ it('counts a hunk as kept that was touched up and committed, while the rest of i
   expect(await file.hunks()).toMatchObject([{ turns: [2] }]);
 });
 
+it("does not take an earlier turn's forced undo for a touch-up", async () => {
+  const { box, file } = await start('KEY=mine\n', 'keys');
+  await box.turn('rm keys');
+  await box.turn('echo KEY=theirs >keys');
+  await box.undo(1, { onConflict: 'overwrite' });
+  expect([file.read(), await file.review()]).toEqual(['KEY=mine\n', undefined]);
+});
+
 it('leaves a hunk that was kept by its id out of review', async () => {
   const { box, file } = await start();
   await file.turn((text) => text.replace('old5', 'new5').replace('old30', 'new30'));
