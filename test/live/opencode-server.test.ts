@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import readline from 'node:readline';
 import { expect, test } from 'vitest';
+import { CLI } from '../support/box';
 import { opencode2, OPENCODE_2_PROGRAM } from './drivers';
 import { rig } from './rig';
 
@@ -72,4 +73,20 @@ test('the work of a subagent and of a background shell counts to the turn that s
   await idle();
   box.sh('touch ../go');
   await turns().toMatchObject([{ label: 'First', files: 2, state: 'done' }]);
+});
+
+test('a compacted chat is rewound to either side of that while its server runs', async () => {
+  const { model, send, idle, run, ask } = await served();
+  for (const name of ['one', 'two', 'summary', 'three', 'four']) {
+    model.play([], name === 'summary' ? '## Objective\nA-summary' : `A-${name}`);
+    await (name === 'summary' ? send('compact') : send('prompt', { text: `Q-${name}` }));
+    await idle();
+  }
+  const seenAfterRewind = async (turn: number) => {
+    const { conversation } = JSON.parse(await run([process.execPath, CLI, 'rewind', String(turn), '--yes', '--json']));
+    const request = await ask('Q-next', [], ['--session', conversation]);
+    return [...new Set(request.match(/(?<![A-Z])[QA]-[a-z]+/g))].join(' ');
+  };
+  expect(await seenAfterRewind(4)).toMatch(/A-summary.*Q-three A-three Q-next$/);
+  expect(await seenAfterRewind(2)).toBe('Q-one A-one Q-next');
 });
