@@ -1,4 +1,5 @@
 // `--dependents`: undoes the later hunks that stand in the way of a merge, and no more of their turns.
+import { turnsInWords } from '../base';
 import { changeAt, changesOf } from '../model/changes';
 import { getHunks, versionOf } from '../model/hunks';
 import type { TurnRecord } from '../model/state';
@@ -11,6 +12,7 @@ import { findBlockers } from './blockers';
 import { PlanDraft } from './draft';
 import { laterChanges, touchFinder, type LaterChange } from './later-changes';
 import { mergeIntoDraft, type FileMerge } from './merge-file';
+import type { Part } from './parts';
 import type { Conflict, DrawnIn, Plan, Region } from './plan';
 import { renameFinder } from './renames';
 
@@ -125,7 +127,7 @@ export class Dependents {
 }
 
 /** How much later work goes with a plan. Nothing for none. */
-export async function drawnInOf(ws: Workspace, taken: Omit<Taken, 'path'>[]): Promise<DrawnIn | undefined> {
+async function drawnInOf(ws: Workspace, taken: Omit<Taken, 'path'>[]): Promise<DrawnIn | undefined> {
   if (!taken.length) return undefined;
   const hunks: Hunk[] = [];
   for (const { record, change, from, to } of taken) {
@@ -138,4 +140,20 @@ export async function drawnInOf(ws: Workspace, taken: Omit<Taken, 'path'>[]): Pr
     hunks: hunks.length,
     lines: hunks.reduce((sum, { added, deleted }) => sum + added + deleted, 0),
   };
+}
+
+/** Accounts for the later work that goes with the plan: the dependents, and the parts that a cascade added. */
+export async function addDrawnIn(ws: Workspace, plan: Plan, dependents: Dependents, cascaded: Part[]): Promise<void> {
+  const { records, undone, drawnIn } = await dependents.outcome();
+  plan.drawnIn =
+    drawnIn ??
+    (await drawnInOf(
+      ws,
+      cascaded.flatMap(({ record, selected }) => selected.map((item) => ({ record, ...item }))),
+    ));
+  if (!drawnIn) return;
+  plan.title += `, with what depends on it in ${turnsInWords(drawnIn.turns)}`;
+  plan.turns = [...plan.turns, ...drawnIn.turns].sort((a, b) => a - b);
+  plan.effects.closes.push(...records.filter(({ state }) => state === 'open').map(({ turn }) => turn));
+  Object.assign(plan.effects.undone, undone);
 }

@@ -13,7 +13,7 @@ import { besideOf } from '../model/work';
 import type { Workspace } from '../model/workspace';
 import { RECENT_TURNS } from '../record/reconcile';
 import { aboutPassedOver, defaultForRedo, defaultsForUndo } from './defaults';
-import { Dependents, drawnInOf } from './dependents';
+import { addDrawnIn, Dependents } from './dependents';
 import { doubtInWords } from './doubts';
 import { PlanDraft } from './draft';
 import { draftGitsFiles } from './git-files';
@@ -24,7 +24,7 @@ import { draftPart, overlap, partsOf, subsetsAfter, type Direction, type Part } 
 import { pathMatcher } from './path-names';
 import type { Plan, UndoRequest } from './plan';
 import { addOutsideEffects, planBeyond } from './plan-outside';
-import { aboutBranch, aboutRunning, catchUpFor, catchUpToPlan, finishPlan, type Retry } from './planning';
+import { aboutBranch, aboutOldMarkers, aboutRunning, catchUpFor, catchUpToPlan, finishPlan, type Retry } from './planning';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
 
 function retryOf(direction: Direction, turns: number[], { hunks, uncertain, step }: UndoRequest): Retry {
@@ -147,32 +147,6 @@ async function planTurns(
   );
   if (direction === 'undo' && plan.actions.length) Object.assign(plan.effects.undone, await staysUndone(history, plan));
   return plan;
-}
-
-function aboutOldMarkers(records: TurnRecord[]): Warning[] {
-  return records.flatMap(({ markers = [] }) =>
-    markers.map((path): Warning => ({
-      kind: 'markers',
-      remains: path,
-      message: `${path} still holds conflict markers, to be settled by hand.`,
-    })),
-  );
-}
-
-/** Accounts for the later work that goes with the plan: the dependents, and the parts that a cascade added. */
-async function addDrawnIn(ws: Workspace, plan: Plan, dependents: Dependents, cascaded: Part[]): Promise<void> {
-  const { records, undone, drawnIn } = await dependents.outcome();
-  plan.drawnIn =
-    drawnIn ??
-    (await drawnInOf(
-      ws,
-      cascaded.flatMap(({ record, selected }) => selected.map((item) => ({ record, ...item }))),
-    ));
-  if (!drawnIn) return;
-  plan.title += `, with what depends on it in ${turnsInWords(drawnIn.turns)}`;
-  plan.turns = [...plan.turns, ...drawnIn.turns].sort((a, b) => a - b);
-  plan.effects.closes.push(...records.filter(({ state }) => state === 'open').map(({ turn }) => turn));
-  Object.assign(plan.effects.undone, undone);
 }
 
 function titleOf(direction: Direction, parts: Part[], { files, hunks, except, step }: UndoRequest): string {

@@ -107,3 +107,13 @@ export function aboutBranch({ state }: History, records: TurnRecord[]): Warning[
       message: `Turn ${record.turn} was made on branch ${record.branch}; you are on ${branch ?? 'no branch'}.`,
     }));
 }
+
+export function aboutOldMarkers(records: TurnRecord[]): Warning[] {
+  return records.flatMap(({ markers = [] }) =>
+    markers.map((path): Warning => ({
+      kind: 'markers',
+      remains: path,
+      message: `${path} still holds conflict markers, to be settled by hand.`,
+    })),
+  );
+}
