@@ -31,9 +31,21 @@ export interface Fit {
 const AROUND = 4;
 /** A line that arrived in more places than this points to none of them. */
 const MOST_PLACES = 16;
-const LEAST_CHARACTERS = 24;
+const LEAST_CHARACTERS = 20;
+/** Longer lines are generated. */
+const MAX_LINE_LENGTH = 1000;
 
-const keyOf = (line: string): string => line.trim();
+/** The same after a formatter's pass, as long as that did not wrap the line. */
+function keyOf(line: string): string {
+  if (line.length > MAX_LINE_LENGTH) return line;
+  const evened = line.trim().replace(/"([^"]*)"|'([^']*)'|(?<!\w)[ \t]+|[ \t]+(?!\w)/g, (_, double?: string, single?: string) => {
+    const content = double ?? single;
+    return content === undefined ? '' : `"${content}"`;
+  });
+  return evened.replace(/[;,]$/, '');
+}
+
+const isSame = (line: string | undefined, other: string): boolean => line !== undefined && keyOf(line) === keyOf(other);
 /** Imports are copied from file to file without being moved. */
 const isTelling = (line: string): boolean => !isFiller(line) && !IMPORTS.test(line);
 
@@ -88,7 +100,7 @@ export function fitsOf(base: string[], stray: Stray, hosts: Host[]): Fit[] {
     }
     return [...found].flatMap(([offset, lines]): Fit[] => {
       if (lines.length * 2 < telling || !isEnough(lines, stray)) return [];
-      const isThere = (at: number): boolean => at >= from && at < to && host.lines[at + offset]?.trim() === keyOf(base[at]!);
+      const isThere = (at: number): boolean => at >= from && at < to && isSame(host.lines[at + offset], base[at]!);
       const own = base.slice(aStart, aEnd);
       const isExact = own.length
         ? own.every((line, index) => isThere(aStart + index) || (isBlank(line) && !host.lines[aStart + index + offset]))
@@ -117,7 +129,7 @@ export function withEditsMade(
     const { aStart, aEnd, bStart, bEnd, from, to } = stray;
     if (Math.max(0, line) < done) return undefined;
     const near = Array.from({ length: to - from }, (_, index) => from + index);
-    const anchor = near.find((at) => isTelling(base[at]!) && lines[at - aStart + line]?.trim() === keyOf(base[at]!))!;
+    const anchor = near.find((at) => isTelling(base[at]!) && isSame(lines[at - aStart + line], base[at]!))!;
     const [was, is] = [base[anchor]!, lines[anchor - aStart + line]!].map((text) => /^[ \t]*/.exec(text)![0]);
     const indented = theirs.slice(bStart, bEnd).map((text) => (isBlank(text) ? text : reindented(text, was!, is!)));
     parts.push(lines.slice(done, Math.max(0, line)), convertEol(withFinalEol(indented, eol), eol));

@@ -69,6 +69,7 @@ describe('an undo through a formatter', () => {
       'func f() {\n\tc(1, 2)\n}\n',
       'func f() {\n\tif a {\n\t\tb()\n\t}\n\tc(1, 2)\n}\n',
     ],
+    ["the brackets of Go's conditions", 'a.go', 'a()\n', 'if (b>1) { c() }\na()\n', 'if b > 1 {\n\tc()\n}\na()\n', 'a()\n'],
     [
       "rustfmt's trailing comma",
       'a.rs',

@@ -207,6 +207,14 @@ describe('code that was moved', () => {
     expect(box.read('a.js')).toBe('start()\n');
   });
 
+  it('is found after a formatter', async () => {
+    const box = await edited();
+    const formatted = (text: string) => text.replaceAll("'", '"').replace(/(?<=[)"])$/gm, ';');
+    await turnWriting(box, { 'utils.js': rest, 'a.js': formatted(body('latin1')) });
+    await box.undo(1);
+    expect(formatted(box.read('a.js'))).toBe(formatted(body('utf-8')));
+  });
+
   it('stays where the person has moved it back by hand', async () => {
     const box = project().repo();
     write(box, { 'a.js': `start()\n${body('x')}`, 'utils.js': rest });

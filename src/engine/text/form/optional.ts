@@ -136,8 +136,9 @@ function groupsNothing(
   isOutermost: boolean,
   language: Language,
 ): boolean {
-  if (language !== 'script' && language !== 'python') return false;
   const [before, after] = [code[start - 1], code[end + 1]];
+  if (language === 'go') return after?.key === '{' && ['if', 'for', 'switch'].includes(before?.key ?? '');
+  if (language !== 'script' && language !== 'python') return false;
   const isMember = after?.kind === 'sign' && ['.', '?.', '(', '['].includes(after.key);
   if (end === start + 1) return language === 'python' ? code[start - 2]?.key === 'class' : !isMember && followsNew(code, start);
   if (endsValue(before, language) || code[start - 2]?.key === '.') return false;

@@ -21,9 +21,13 @@ export interface Reading {
 /** Larger files are generated, and their tokens would take hundreds of megabytes. */
 export const MAX_BYTES_READ = 1024 * 1024;
 
+/** So are files with lines this long on average. */
+const MAX_MEAN_LINE = 1000;
+
 /** Nothing for a text that is too large. */
 export function readingOf(path: string, lines: string[]): Reading | undefined {
-  if (lines.reduce((sum, line) => sum + line.length, 0) > MAX_BYTES_READ) return undefined;
+  const size = lines.reduce((sum, line) => sum + line.length, 0);
+  if (size > Math.min(MAX_BYTES_READ, (lines.length + 10) * MAX_MEAN_LINE)) return undefined;
   const language = languageOf(path);
   const lexed = isCode(language) ? lex(lines, language) : lexLines(lines, language);
   const levelled = language === 'python' ? withPythonLevels(lines, lexed.tokens) : { tokens: lexed.tokens, faults: 0 };
