@@ -60,8 +60,11 @@ interface EventBase {
 export type AgentEvent = EventBase &
   (
     | { type: 'session-start' }
-    /** `synthetic`: the agent woke itself, for instance with a background task's report, and its turn goes on. */
-    | { type: 'prompt'; prompt: string; synthetic?: boolean; takesNote: boolean; takesNotice?: true }
+    /**
+     * `synthetic`: the agent woke itself, for instance with a background task's report, and its turn goes on.
+     * `mayRepeat`: if an open turn has this prompt id, that turn goes on, whatever the words.
+     */
+    | { type: 'prompt'; prompt: string; synthetic?: boolean; mayRepeat?: boolean; takesNote: boolean; takesNotice?: true }
     /** For agents that take a note in another event than the prompt's. */
     | { type: 'note' }
     /** For agents that give their answer in another event than the stop. */
