@@ -1,4 +1,3 @@
-import path from 'node:path';
 import * as vscode from 'vscode';
 import { bisect } from '../../engine';
 import { log, notify, runCommand, withCancel } from '../feedback';

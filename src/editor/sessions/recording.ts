@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { hookRelay } from '../../agents';
 import { catchUp, hasInterruptedTurn, nextLookIn, setEnabled, startRecorder, UnturnError, type Recorder } from '../../engine';
 import { byteSize, count } from '../../engine/base/words';

@@ -16,6 +16,7 @@ import { isBinary, splitLines } from '../text/lines';
 import { changesMode, reviewText, reviewWhole, weaveOf, type FileReview } from './file-review';
 import { isDecided, LayerReader, type Layer } from './layers';
 import { withOtherEdits } from './other-edits';
+import { RenameFollower } from './renamed';
 import type { Weave } from './weave';
 
 /** Review looks at this many of the newest turns that changed something. */
@@ -50,6 +51,7 @@ export class ReviewQueue {
   private history?: History;
   private changing: TurnRecord[] = [];
   private readonly reader: LayerReader;
+  private readonly renames: RenameFollower;
   private byPath = new Map<string, FileLayers>();
   private counted = new Map<string, { version: string; file?: WaitingFile }>();
   private waitingTurns = new Map<number, Set<string>>();
@@ -62,6 +64,7 @@ export class ReviewQueue {
 
   constructor(readonly ws: Workspace) {
     this.reader = new LayerReader(ws);
+    this.renames = new RenameFollower(ws);
   }
 
   /** Reads the history and the disk again. Only files that changed since the last time are compared. */
@@ -138,25 +141,17 @@ export class ReviewQueue {
     const turns = oldest < 0 ? [] : all.slice(0, oldest + 1 + EARLIER_TURNS);
     const reviewed = turns.filter(({ source }) => !skipped.includes(source));
     const byPath = new Map<string, FileLayers>();
-    for (const [latestName, every] of await this.reader.read(history, reviewed)) {
+    const files = await this.reader.read(history, reviewed);
+    await this.renames.follow(history, files);
+    for (const [path, every] of files) {
       let first = every.findIndex((layer) => !isDecided(layer));
       if (first < 0) continue;
       while (every[first - 1]?.undone === true) first--;
       const layers = every.slice(first);
-      const path = await this.nameNow(latestName, layers);
       const facts = layers.map(({ turn, before, after, kept, undone, cut }) => [turn.turn, before, after, kept, undone, cut]);
-      if (path === latestName || !byPath.has(path))
-        byPath.set(path, { layers, key: JSON.stringify([path, history.state.git?.branch, facts]) });
+      byPath.set(path, { layers, key: JSON.stringify([path, history.state.git?.branch, facts]) });
     }
     [this.history, this.changing, this.turns, this.byPath] = [history, all, turns, byPath];
-  }
-
-  /** A rename can be undone by itself, which leaves the file's hunks waiting under the old name. */
-  private async nameNow(latestName: string, layers: Layer[]): Promise<string> {
-    const earlier = layers.flatMap(({ change }) => change.from ?? []).reverse();
-    if (earlier.length === 0 || !layers.at(-1)!.after) return latestName;
-    for (const name of [latestName, ...earlier]) if (await this.stat(name)) return name;
-    return latestName;
   }
 
   private async count(paths: string[]): Promise<void> {

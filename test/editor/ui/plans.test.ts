@@ -213,12 +213,12 @@ describe('plans, conflicts and notices', () => {
     await window.palette('Unturn: Undo Selected Lines');
     await eventually(() => assert.match(box.read('a.txt'), /block 3\nline 4\nblock 5/));
     await window.row(/Block.*partly undone/).waitFor();
-    await eventually(async () => (await window.lenses(/^Keep$/).count()) === 2);
+    await eventually(async () => (await window.lenses(/^Keep$/).count()) === 3);
     await window
       .lenses(/^Keep$/)
       .first()
       .click();
-    await eventually(async () => (await window.lenses(/^Keep$/).count()) === 1);
+    await eventually(async () => (await window.lenses(/^Keep$/).count()) === 2);
     await window.waitingRows('a.txt').hover();
     await window.page.locator('.sidebar a[aria-label^="Keep All"]').click();
     await window.page.locator('.activitybar .badge[aria-label*="to review"]').waitFor({ state: 'hidden' });

@@ -62,7 +62,7 @@ describe('the six surfaces', () => {
     await clickUntil('agent 3,agent 13,agent 23,agent 33,agent 43', () => window.rowAction(/agent 43.*undone/, 'Redo'));
     await window.row(/agent 43.*undone/).waitFor({ state: 'hidden' });
     await eventually(async () => {
-      await window.rowAction(FILE, 'Open File');
+      await window.rowAction(/^<b>/, 'Open File');
       await window.lenses('Undo hunk').first().waitFor({ timeout: 15_000 });
     });
   });

@@ -216,6 +216,16 @@ describe('whole files', () => {
     expect([file.read(), box.exists('moved.js')]).toEqual([LINES, false]);
   });
 
+  it('go on waiting under the name that the person gives them', async () => {
+    const { box, file } = await start();
+    await file.turn(swap('old5', 'new5'));
+    box.sh('mv code.js mine.js');
+    await box.turn("sed -i 's/old30/new30/' mine.js");
+    expect(await file.review('mine.js')).toMatchObject({ status: 'modified', hunks: [{ turns: [1] }, { turns: [2] }] });
+    await file.undo({ path: 'mine.js' });
+    expect([box.read('mine.js'), box.exists('code.js')]).toEqual([LINES, false]);
+  });
+
   it('keep a rename by itself', async () => {
     const { box, file } = await start();
     await box.turn("mv code.js moved.js; sed -i 's/old5/new5/' moved.js");
