@@ -102,7 +102,22 @@ export async function measureFormatter(
     undone.flatMap(({ results }) => results),
     scratch,
   );
-  const wrong = samples.map(({ files }) => files.filter(({ wanted }) => formatted.shift() !== wanted).map(({ path }) => path));
+  const wrong: string[][] = [];
+  for (const [index, { files }] of samples.entries()) {
+    const differing = files
+      .map((file) => ({ ...file, result: formatted.shift() }))
+      .filter(({ result, wanted }) => result !== wanted);
+    // The result has been through the formatter twice, and some change their own output.
+    const again = undone[index].refused.length
+      ? []
+      : await formatter.format(
+          differing.flatMap(({ result = '', wanted }) => [result, wanted!]),
+          scratch,
+        );
+    wrong.push(
+      differing.filter(({ result }, at) => result === undefined || again[at * 2] !== again[at * 2 + 1]).map(({ path }) => path),
+    );
+  }
   return undone.map(({ refused, calledFormatting }, index) => ({
     commit: samples[index].commit,
     outcome: refused.length ? 'refused' : wrong[index].length ? 'wrong' : 'right',

@@ -8,16 +8,24 @@ export const LATER = 10;
 /** `mode oid` by path, without submodules. */
 export type Files = Map<string, string>;
 
-/** A scratch clone that checks files out exactly as they are stored. */
+/**
+ * A scratch clone that checks files out exactly as they are stored. Its repository lies beside its files, so that
+ * recording a turn there need not read git's state, which would take most of the run.
+ */
 export class Clone {
+  readonly env: NodeJS.ProcessEnv;
+
   constructor(
     source: string,
     readonly dir: string,
-    readonly env: NodeJS.ProcessEnv,
+    env: NodeJS.ProcessEnv,
   ) {
     execFileSync('git', ['clone', '-q', '--shared', '--no-checkout', '--', source, dir], { env });
-    fs.mkdirSync(path.join(dir, '.git/info'), { recursive: true });
-    fs.writeFileSync(path.join(dir, '.git/info/attributes'), '* -text -filter -ident -working-tree-encoding\n');
+    const gitDir = `${dir}.git`;
+    fs.renameSync(path.join(dir, '.git'), gitDir);
+    this.env = { ...env, GIT_DIR: gitDir, GIT_WORK_TREE: dir };
+    fs.mkdirSync(path.join(gitDir, 'info'), { recursive: true });
+    fs.writeFileSync(path.join(gitDir, 'info/attributes'), '* -text -filter -ident -working-tree-encoding\n');
   }
 
   git(...args: string[]) {

@@ -68,14 +68,12 @@ async function measure(source: string, scratch: string): Promise<Outcome[]> {
   let recorded = -1;
   try {
     for (const start of sampled) {
-      if (recorded < start - 1) project.git('checkout', '-qf', '--detach', commits[(recorded = start - 1)]);
+      if (recorded < start - 1) project.git('read-tree', '-u', '--reset', commits[(recorded = start - 1)]);
       while (recorded < start + LATER) {
         recorded++;
         await beginTurn(ws, { label: commits[recorded] });
-        // HEAD stays, as under an agent's edits: what arrives by a checkout would be git's, not the turn's.
         project.git('read-tree', '-u', '--reset', commits[recorded]);
         turns.set(recorded, (await endTurn(ws)).turn);
-        project.git('update-ref', '--no-deref', 'HEAD', commits[recorded]);
       }
       const plan = await planOrNothing(ws, turns.get(start)!);
       const withWay = (way: UndoRequest) => (plan.conflicts.length ? planOrNothing(ws, turns.get(start)!, way) : plan);

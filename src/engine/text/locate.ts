@@ -1,5 +1,5 @@
 import { diffItems, placesAfter } from './edits';
-import { inNewForm, inOldForm } from './form/old-form';
+import { inNewForm, inOldForm, mayHoldReformatted } from './form/old-form';
 import { changedLines, CONTEXT, hunkSpans, type HunkEdit, type HunkSpan } from './hunks';
 import { BOM, convertEol, isFiller, lacksFinalEol, sameLines, splitLines, usualEol, withFinalEol, withoutBom } from './lines';
 import { matchItems } from './match';
@@ -48,7 +48,15 @@ export function locateHunks(before: Buffer, after: Buffer, salt: string, now: Bu
   // Lines that look deleted may only have been joined to their neighbours, but old lines that are back leave no doubt.
   const isSure = ({ whole, status }: HunkPlace, index: number): boolean =>
     whole || (status === 'undone' && hunks[index]!.edits.some(({ aStart, aEnd }) => aStart < aEnd));
-  const old = path === undefined || places.every(isSure) ? undefined : inOldForm(path, texts.now, [texts.after, texts.before]);
+  const sought = hunks
+    .filter((_, index) => !isSure(places[index]!, index))
+    .flatMap(({ edits }) => edits)
+    .flatMap(({ aStart, aEnd, bStart, bEnd }) => [
+      ...texts.after.slice(Math.max(0, bStart - 1), bEnd + 1),
+      ...texts.before.slice(aStart, aEnd),
+    ]);
+  const old =
+    path !== undefined && mayHoldReformatted(texts.now, sought) && inOldForm(path, texts.now, [texts.after, texts.before]);
   if (!old) return places;
   return locateLines({ ...texts, now: old.lines }, hunks).map((place, index) =>
     isSure(places[index]!, index) ? places[index]! : inNewForm(place, old),

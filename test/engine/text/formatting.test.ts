@@ -87,6 +87,14 @@ describe('an undo through a formatter', () => {
       'int f(char *s) {\n  return 0;\n}\n',
     ],
     [
+      'a comment that clang-format rewrapped',
+      'a.h',
+      'int a;\n',
+      '/* one two three */\nint b;\nint a;\n',
+      '/* one two\n * three */\nint b;\nint a;\n',
+      'int a;\n',
+    ],
+    [
       'indentation and line endings in any text',
       'a.conf',
       'a\n  b\n  c\n',

@@ -40,6 +40,7 @@ const STRINGS: Partial<Record<Language, RegExp>> = {
 };
 const COMMENTS: Partial<Record<Language, RegExp>> = { python: /#[^\n]*/y, css: /\/\*[^]*?(?:\*\/|$)|(?<![:(\w/])\/\/[^\n]*/y };
 const COMMENT = /\/\/[^\n]*|\/\*[^]*?(?:\*\/|$)/y;
+const COMMENT_WORD = /^\/\/+|^\/\*+|\*+\/$|(?:(?!\*\/$)[^ \t\r\n])+/g;
 /** Bounded, since a slash that opens none would otherwise read to the end of a generated line. */
 const REGULAR_EXPRESSION = /\/(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,300}\]){1,1000}\/\w*/y;
 /** From a backtick, or from the brace that ends a placeholder, to the next of either. */
@@ -84,6 +85,14 @@ export function lex(lines: string[], language: Language): Lexed {
     let found: string | undefined;
     if ((found = read(BLANKS))) {
       advance(found.length);
+    } else if (language === 'c' && (found = read(COMMENT))) {
+      // clang-format rewraps comments, so each of their words is a token.
+      const [start, firstLine] = [at, line];
+      for (const { 0: word, index } of found.matchAll(COMMENT_WORD)) {
+        advance(start + index - at);
+        if (!/^(?:\*|\/\/+)$/.test(word)) add('comment', `#${word}`, word.length, line > firstLine);
+      }
+      advance(start + found.length - at);
     } else if ((found = read(COMMENTS[language] ?? COMMENT))) {
       addLines('comment', found, found.split('\n').map(commentKey), (part) => !/^[ \t]*\*/.test(part));
     } else if (isScript && (text[at] === '`' || (text[at] === '}' && braces.at(-1)))) {

@@ -1,12 +1,24 @@
 // Finding a turn's lines after a formatter: they are looked for in the form that they had, and the places carried over.
-import { append, isBlank } from '../lines';
+import { append, isBlank, isFiller } from '../lines';
 import type { HunkPlace, LineRange, PlacedEdit } from '../types';
-import { alignLines } from './align';
+import { alignLines, lettersOf } from './align';
+import { MAX_BYTES_READ } from './reading';
 
 export interface OldForm {
   lines: string[];
   /** By line, and one more: the lines of today's text that it became. Lines that were joined share theirs. */
   became: LineRange[];
+}
+
+const MOST_LINES_TRIED = 200;
+
+/** A cheap look for one of `lines` that `now` has in another form. Recording asks this while an agent waits. */
+export function mayHoldReformatted(now: string[], lines: string[]): boolean {
+  const present = new Set(now);
+  const missing = lines.filter((line) => !present.has(line) && !isFiller(line)).slice(0, MOST_LINES_TRIED);
+  const text = missing.length ? now.join('') : '';
+  const letters = text.length > MAX_BYTES_READ ? '' : lettersOf(text);
+  return letters !== '' && missing.some((line) => letters.includes(lettersOf(line)));
 }
 
 /** `now` with each reformatted block as the first of `olds` that holds it had it. Nothing where there is no such block. */

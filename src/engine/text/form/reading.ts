@@ -1,4 +1,5 @@
 // A text as a formatter cannot change it: its tokens, less the optional ones.
+import { LRUCache } from 'lru-cache';
 import { countFaults } from './faults';
 import { isCode, languageOf, type Language } from './languages';
 import { lexLines, withPythonLevels } from './levels';
@@ -24,11 +25,24 @@ export const MAX_BYTES_READ = 1024 * 1024;
 /** So are files with lines this long on average. */
 const MAX_MEAN_LINE = 1000;
 
-/** Nothing for a text that is too large. */
+/** One plan reads the same few texts many times. */
+const known = new LRUCache<string, Reading>({
+  maxSize: 200_000,
+  sizeCalculation: ({ tokens, lines }) => tokens.length + lines.length + 10,
+});
+
+/** Nothing for a text that is too large. Shared between callers, so not to be changed. */
 export function readingOf(path: string, lines: string[]): Reading | undefined {
   const size = lines.reduce((sum, line) => sum + line.length, 0);
   if (size > Math.min(MAX_BYTES_READ, (lines.length + 10) * MAX_MEAN_LINE)) return undefined;
   const language = languageOf(path);
+  const key = `${language} ${lines.join('')}`;
+  const reading = known.get(key) ?? read(language, lines);
+  known.set(key, reading);
+  return reading;
+}
+
+function read(language: Language, lines: string[]): Reading {
   const lexed = isCode(language) ? lex(lines, language) : lexLines(lines, language);
   const levelled = language === 'python' ? withPythonLevels(lines, lexed.tokens) : { tokens: lexed.tokens, faults: 0 };
   const code = isCode(language) ? levelled.tokens.filter(({ kind }) => kind !== 'comment') : [];
