@@ -126,7 +126,7 @@ async function onPrompt(tx: Transaction, event: Event<'prompt'>): Promise<void> 
   }
   const promptDigest = shortHash(event.prompt.slice(0, 4096));
   const isRepeat = (open: OpenTurn): boolean =>
-    open.promptDigest === promptDigest &&
+    (!!event.mayRepeat || open.promptDigest === promptDigest) &&
     (event.promptId
       ? open.record.promptId === event.promptId
       : !open.record.steps && Date.now() - open.lastEventAt < SAME_PROMPT_MS);
