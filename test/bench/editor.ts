@@ -11,7 +11,7 @@ import { Profile } from '../editor/support/profile';
 import { findProgram } from '../editor/support/programs';
 import { numbered, record, write } from '../editor/support/samples';
 import { Session } from '../editor/support/session';
-import { installProbe, longestTask, timeKey } from './editor-probe';
+import { installProbe, longestTask, resetProbes, timeKey } from './editor-probe';
 
 const RUNS = Number(process.env.RUNS ?? 5);
 const SELECTORS = {
@@ -144,24 +144,32 @@ async function panel() {
 }
 
 async function typing() {
-  const box = session.newProject().repo();
-  record(box, 'Edit', () =>
-    write(box, { 'a.txt': box.read('a.txt').replace('line 5\n', 'five\n').replace('line 20', 'twenty') }),
-  );
+  const box = session.newProject();
+  write(box, { 'plain.txt': code(2000), 'hunks.txt': code(2000) });
+  box.repo();
+  record(box, 'Edit', () => write(box, { 'hunks.txt': code(2000, 10) }));
   const started = () => fs.readFileSync(gitLog, 'utf8').split('\n').length - 1;
   fs.writeFileSync(gitLog, '');
   const window = await freshWindow(box);
-  await window.openFile('a.txt');
-  await window.lenses('Undo').first().waitFor();
-  await window.line('five').click();
-  await window.page.waitForTimeout(3000);
-  const before = await eventually(() => started() > 0 && started());
   const keys = 'The quick brown fox jumps over the lazy dog.\n'.repeat(5);
-  await window.page.keyboard.type(keys, { delay: 60 });
-  await window.page.waitForTimeout(3000);
-  const count = started() - before;
+  const typeIn = async (name) => {
+    await window.openFile(name);
+    if (name === 'hunks.txt') await window.lenses('1 of 200').waitFor();
+    await window.line('value10 ').click();
+    await window.page.waitForTimeout(3000);
+    const before = await eventually(() => started() > 0 && started());
+    await resetProbes(window.page);
+    await window.page.keyboard.type(keys, { delay: 60 });
+    await window.page.waitForTimeout(3000);
+    return { before, gits: started() - before, task: await longestTask(window.page) };
+  };
+  const [plain, { before, gits, task }] = [await typeIn('plain.txt'), await typeIn('hunks.txt')];
   console.log(
-    `Typing ${keys.length} keys inside a hunk: ${count} git processes (${before} as the window opened), none ${verdict(count === 0)}`,
+    `Typing ${keys.length} keys inside one of 200 hunks: ${gits} git processes (${before} before), none ${verdict(gits === 0)}`,
+  );
+  const pause = task / Math.max(50, plain.task);
+  console.log(
+    `  longest task ${Math.round(task)} ms against ${Math.round(plain.task)} ms without hunks, ${pause.toFixed(2)}x, at most 3x ${verdict(pause <= 3)}`,
   );
 }
 

@@ -81,7 +81,7 @@ function oldLinesLens(file: WorkspaceFile, { id, aStart, aEnd }: WaitingHunk): L
 function turnsLens({ session }: WorkspaceFile, hunk: WaitingHunk): Lens {
   const { turn, change } = hunk.origins.find(({ layer }) => layer.turn.turn === hunk.turns.at(-1))!.layer;
   const target = { root: session.root, turn: turn.turn, path: change.path };
-  return [`${turnsBehind(hunk)}: ${shorten(turnLabel(turn), 40)}`, 'reviewTurn', `Review turn ${turn.turn}`, target];
+  return [`${turnsBehind(hunk)}: ${shorten(turnLabel(turn), 50)}`, 'reviewTurn', `Review turn ${turn.turn}`, target];
 }
 
 function itselfLenses(file: WorkspaceFile, review: FileReview): Lens[] {

@@ -13,6 +13,8 @@ async function main() {
   const profile = new Profile(adoptBox(process.env.UNTURN_TEST_BOX!));
   for (const [name, value] of Object.entries(process.env)) if (name.startsWith('UNTURN_TEST_')) profile.env[name] = value!;
 
+  // Without this, VS Code 1.139 ignores the payload that names the tests. An older code-server does not read the variable.
+  profile.env.VSCODE_OPTIONS = 'enable-smoke-test-driver';
   const server = await startCodeServer(JSON.parse(process.env.UNTURN_TEST_EDITOR!).command, profile);
   const exitCode = new Promise<number>((resolve, reject) => {
     const opened = server.open(positionals[0], {
