@@ -1,5 +1,4 @@
 // Chunks live in packs of their own, which clean-up leaves as they are: repacking gigabytes would take as much room again.
-import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { inflateSync } from 'node:zlib';
@@ -8,7 +7,7 @@ import { damaged } from '../base/errors';
 import { namesIn } from '../base/if-there';
 import { MB } from '../base/settings';
 import type { Oid } from './entry';
-import { packEntry, writePack, type PackEntry } from './pack';
+import { newPackName, packEntry, writePack, type PackEntry } from './pack';
 
 const PREFIX = 'chunks';
 const PACK_BYTES = 16 * MB;
@@ -115,8 +114,7 @@ export class ChunkWriter {
     const [batch, bytes] = [this.waiting, this.waitingBytes];
     if (!batch.size) return;
     [this.waiting, this.waitingBytes] = [new Map(), 0];
-    // Not named after its content, or clean-up could take it for an old pack that it is about to delete.
-    const task = writePack(this.storeDir, [...batch.values()], `${PREFIX}-${randomUUID().replaceAll('-', '')}`);
+    const task = writePack(this.storeDir, [...batch.values()], newPackName(PREFIX));
     this.writing.add(task);
     task.then(
       () => this.writing.delete(task),

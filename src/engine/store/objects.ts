@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { inflateSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { allFinished, flushFolder, inGroups, replaceFlushed } from '../base/durable';
+import { allFinished, flushFolder, replaceQuickly } from '../base/durable';
 import { damaged, refusalError } from '../base/errors';
 import type { GitTarget } from '../base/git';
 import { MB } from '../base/settings';
@@ -11,12 +11,11 @@ import { BatchReader } from './batch-reader';
 import { chunkReader, ChunkWriter, packsFolder } from './chunk-packs';
 import { chunksIn, cutChunks, isLarge, LARGE_BYTES, largeSize, objectOf, sourceOf, treeOfChunks, type Chunk } from './chunks';
 import type { Oid } from './entry';
-import { deflate, hashObject, packEntry, writePack, type GitObject, type ObjectType } from './pack';
+import { deflate, hashObject, newPackName, packEntry, STEP_PACKS, writePack, type GitObject, type ObjectType } from './pack';
 import { readTree } from './trees';
 
-const MOST_LOOSE = 64;
-// An agent waits for these; clean-up compresses them.
-const UNCOMPRESSED_LOOSE_BYTES = 64 * 1024;
+const MOST_IN_STEP_PACK = 64;
+const LARGEST_LOOSE_BYTES = 64 * 1024;
 const PACK_BYTES = 16 * MB;
 const PACKS_AT_ONCE = 2;
 const CHUNKS_WITHOUT_PAUSE = 16;
@@ -25,8 +24,8 @@ const LARGEST_JOINED_BYTES = 1024 * MB;
 const COMPRESSED_BYTES = 64 * MB;
 
 /**
- * The store's objects. New ones wait in memory until `flush`. A few are then written as loose objects from this
- * process, since starting git would cost more than the rest of a step; many are written as packs.
+ * The store's objects. New ones wait in memory until `flush`, and are then written from this process, since starting git
+ * would cost more than the rest of a step.
  */
 export class Objects {
   readonly chunks: ChunkWriter;
@@ -34,7 +33,6 @@ export class Objects {
   private pendingBytes = 0;
   private bytesSinceFlush = 0;
   private readonly writing = new Map<Promise<void>, Map<Oid, GitObject>>();
-  private readonly changedFolders = new Set<string>();
   private readonly cache = new LRUCache<Oid, Buffer>({ maxSize: 16 * MB, sizeCalculation: (bytes) => bytes.length + 200 });
   private readonly packed: BatchReader;
   private seenCollection: number;
@@ -134,9 +132,7 @@ export class Objects {
   /** Also makes the new objects' names durable, which an operation needs before it touches the workspace. */
   async flushWithFolders(): Promise<void> {
     await this.flush();
-    const folders = [...this.changedFolders, packsFolder(this.storeDir), join(this.storeDir, 'objects')];
-    this.changedFolders.clear();
-    await inGroups(folders, flushFolder);
+    await flushFolder(packsFolder(this.storeDir));
   }
 
   /** When clean-up, in any process, last deleted objects. */
@@ -170,10 +166,10 @@ export class Objects {
     const batch = this.pending;
     if (!batch.size) return;
     this.bytesSinceFlush += this.pendingBytes;
-    const loose = batch.size <= MOST_LOOSE && this.bytesSinceFlush < PACK_BYTES;
+    const isFew = batch.size <= MOST_IN_STEP_PACK && this.bytesSinceFlush < PACK_BYTES;
     this.pending = new Map();
     this.pendingBytes = 0;
-    const task = loose ? inGroups([...batch], ([oid, object]) => this.writeLoose(oid, object)) : this.writeAsPack(batch);
+    const task = isFew ? this.writeStepPack(batch) : this.writeAsPack(batch);
     this.writing.set(task, batch);
     task.then(
       () => this.writing.delete(task),
@@ -190,13 +186,21 @@ export class Objects {
     );
   }
 
-  private async writeLoose(oid: Oid, { type, bytes }: GitObject): Promise<void> {
-    const file = this.loosePath(oid);
-    this.changedFolders.add(dirname(file));
-    if (statSync(file, { throwIfNoEntry: false }) && this.readLoose(oid)?.equals(bytes)) return;
-    const raw = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
-    await replaceFlushed(this.storeDir, file, deflate(raw, raw.length > UNCOMPRESSED_LOOSE_BYTES ? 1 : 0));
-    if (type !== 'blob') this.cache.set(oid, bytes);
+  /**
+   * A pack takes two flushes however many objects it holds, and on macOS each flush empties the drive's whole cache.
+   * Small objects then get a loose copy, which needs no flush and is read back without starting git.
+   */
+  private async writeStepPack(batch: Map<Oid, GitObject>): Promise<void> {
+    const fresh = [...batch].filter(([oid, { bytes }]) => !this.readLoose(oid)?.equals(bytes));
+    if (!fresh.length) return;
+    const entries = fresh.map(([oid, object]) => packEntry(oid, object, 1));
+    await writePack(this.storeDir, entries, newPackName(STEP_PACKS));
+    for (const [oid, { type, bytes }] of fresh) {
+      if (type !== 'blob') this.cache.set(oid, bytes);
+      if (bytes.length > LARGEST_LOOSE_BYTES) continue;
+      const raw = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
+      replaceQuickly(this.storeDir, this.loosePath(oid), deflate(raw, 0));
+    }
   }
 
   private readLoose(oid: Oid): Buffer | undefined {

@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { createHash, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { crc32, deflateSync } from 'node:zlib';
-import { replaceFlushed } from '../base/durable';
+import { allFinished, moveIntoPlace, tempPath, writeFlushed } from '../base/durable';
 import type { Oid } from './entry';
 
 export type ObjectType = 'commit' | 'tree' | 'blob';
@@ -67,7 +68,13 @@ export function packEntry(oid: Oid, object: GitObject, level: number): PackEntry
   return { oid, parts: [entryHeader(object), deflate(object.bytes, level)] };
 }
 
-/** Stores many objects as one pack. `git index-pack` would hash every byte twice more, which doubles a first snapshot's time. */
+/** The names of the packs that hold one step's few objects start with this. */
+export const STEP_PACKS = 'step';
+
+/** Not after its content, or clean-up could take a new pack for an old one that it is about to delete. */
+export const newPackName = (prefix: string): string => `${prefix}-${randomUUID().replaceAll('-', '')}`;
+
+/** Stores objects as one pack. `git index-pack` would hash every byte twice more, which doubles a first snapshot's time. */
 export async function writePack(storeDir: string, objects: PackEntry[], named?: string): Promise<void> {
   const parts = [words([0x5041434b, 2, objects.length])];
   let offset = 12;
@@ -83,7 +90,14 @@ export async function writePack(storeDir: string, objects: PackEntry[], named?: 
   const pack = withChecksum(parts);
   const checksum = pack.at(-1) as Buffer;
   const name = join(storeDir, 'objects', 'pack', named ?? `pack-${checksum.toString('hex')}`);
-  // git looks for the index, so that comes last.
-  await replaceFlushed(storeDir, `${name}.pack`, pack);
-  await replaceFlushed(storeDir, `${name}.idx`, indexOf(entries, checksum));
+  const [packTemp, indexTemp] = [tempPath(storeDir), tempPath(storeDir)];
+  try {
+    await allFinished([writeFlushed(packTemp, pack), writeFlushed(indexTemp, indexOf(entries, checksum))]);
+    moveIntoPlace(packTemp, `${name}.pack`);
+    // git looks for the index, so that comes last.
+    moveIntoPlace(indexTemp, `${name}.idx`);
+  } catch (error) {
+    for (const temp of [packTemp, indexTemp]) rmSync(temp, { force: true });
+    throw error;
+  }
 }

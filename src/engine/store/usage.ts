@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { namesIn } from '../base/if-there';
 import { hasStore, type Location } from '../base/location';
 import { MB, type Settings } from '../base/settings';
-import { listChunkPacks } from './chunk-packs';
+import { listChunkPacks, packsFolder } from './chunk-packs';
+import { STEP_PACKS } from './pack';
 
 export const DAY_MS = 24 * 3600_000;
 const PAUSE_MS = 10 * 60_000;
@@ -21,7 +22,7 @@ export function sizeOf(path: string): number {
   return stat?.isDirectory() ? namesIn(path).reduce((sum, name) => sum + sizeOf(join(path, name)), 0) : (stat?.size ?? 0);
 }
 
-const packedSize = (storeDir: string): number => sizeOf(join(storeDir, 'objects', 'pack'));
+const packedSize = (storeDir: string): number => sizeOf(packsFolder(storeDir));
 
 export function maintenanceDue(ws: Location & { settings: Settings }): boolean {
   if (!hasStore(ws)) return false;
@@ -30,7 +31,8 @@ export function maintenanceDue(ws: Location & { settings: Settings }): boolean {
   const since =
     Date.now() - (last ?? statSync(join(storeDir, 'HEAD'), { throwIfNoEntry: false }) ?? { mtimeMs: Infinity }).mtimeMs;
   if (since > DAY_MS || since < PAUSE_MS) return since > DAY_MS;
-  const packs = namesIn(join(storeDir, 'objects', 'pack')).filter((name) => name.endsWith('.pack'));
+  // Step packs are counted through their loose copies.
+  const packs = namesIn(packsFolder(storeDir)).filter((name) => name.endsWith('.pack') && !name.startsWith(STEP_PACKS));
   const settled = listChunkPacks(storeDir).filter(({ isSmall }) => !isSmall).length;
   const isLitter = packs.length - settled > MOST_PACKS || namesIn(join(storeDir, 'objects', '17')).length > MOST_LOOSE_IN_SAMPLE;
   return isLitter || (packs.length > 2 && packedSize(storeDir) > ws.settings.maxStoreMB * MB);

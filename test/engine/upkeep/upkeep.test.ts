@@ -179,6 +179,8 @@ describe('a damaged store', () => {
     await box.turn('echo one >b.txt; echo y >d/x');
     await box.turn('echo two >new');
     const now = box.state();
+    // Or they would stand in for the loose copies.
+    box.sh('rm objects/pack/step-*', box.storeDir);
     what(box);
     return { box, now };
   }
