@@ -1,28 +1,18 @@
-// Large files and databases, as whole processes: `-- --megabytes N` for a smaller file. See docs/data.md. Needs Linux.
+// Large files and databases, as whole processes. See docs/data.md. Needs Linux.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { parseArgs } from 'node:util';
 import { sizeOf } from '../../src/engine/store/usage';
 import { CLI } from '../support/box';
 import { Project } from '../support/project';
 import { fill, sql } from '../support/sqlite';
+import { median, target } from './speed-targets';
 
-const { values } = parseArgs({ strict: false, options: { megabytes: { type: 'string', default: '1024' } } });
-const MEGABYTES = Number(values.megabytes);
+const MEGABYTES = 1024;
 const MB = 1024 * 1024;
 const HEAP_CAP = '--max-old-space-size=128';
 const STEPS = 15;
-
-const rows: Record<string, string>[] = [];
-function target(what: string, value: number, atMost: number, unit: string) {
-  const verdict = value <= atMost ? 'holds' : 'MISSED';
-  rows.push({ what, measured: value.toFixed(2) + unit, target: `at most ${atMost}${unit}`, verdict });
-  console.error(Object.values(rows.at(-1) ?? {}).join(' | '));
-}
-
-const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 function timed(work: () => unknown) {
   const started = performance.now();
@@ -55,7 +45,11 @@ class DataRig extends Project {
   async measure(...args: string[]) {
     this.sh('sync');
     const started = performance.now();
-    const child = spawn(process.execPath, [HEAP_CAP, CLI, ...args], { cwd: this.dir, env: this.env, stdio: ['ignore', 'ignore', 'inherit'] });
+    const child = spawn(process.execPath, [HEAP_CAP, CLI, ...args], {
+      cwd: this.dir,
+      env: this.env,
+      stdio: ['ignore', 'ignore', 'inherit'],
+    });
     let peak = 0;
     const timer = setInterval(() => (peak = Math.max(peak, peakOf(String(child.pid)))), 20);
     const [code] = await once(child, 'exit');
@@ -102,7 +96,11 @@ async function largeFile(rig: DataRig, plain: DataRig) {
 
   for (const one of [rig, plain]) one.hook('UserPromptSubmit');
   const edit = 'echo x >>src/1';
-  const rounds = Array.from({ length: STEPS }, () => [plain.step(edit), rig.step(edit), plain.step(edit, `rm -f src/none; ${edit}`)]);
+  const rounds = Array.from({ length: STEPS }, () => [
+    plain.step(edit),
+    rig.step(edit),
+    plain.step(edit, `rm -f src/none; ${edit}`),
+  ]);
   const [alone, beside, naming] = [0, 1, 2].map((index) => median(rounds.map((round) => round[index])));
   rig.hook('Stop');
 
@@ -115,15 +113,22 @@ async function largeFile(rig: DataRig, plain: DataRig) {
   if (rig.sh('sha1sum big.bin') !== sum) throw new Error('The file did not come back as it was.');
   const cleanUp = await rig.measure('prune', '--keep', '1');
 
-  const times = { 'cp and sha1sum': median(peers), capture: capture.ms, restore: restore.ms, 'undo of 8 bytes': undo.ms, 'clean-up': cleanUp.ms, 'a plain step': alone };
+  const times = {
+    'cp and sha1sum': median(peers),
+    capture: capture.ms,
+    restore: restore.ms,
+    'undo of 8 bytes': undo.ms,
+    'clean-up': cleanUp.ms,
+    'a plain step': alone,
+  };
   console.table(Object.fromEntries(Object.entries(times).map(([what, ms]) => [what, Math.round(ms)])));
-  target(`A step beside ${LARGE}, against a plain step`, beside / alone, 1.2, '×');
-  target('A step whose command names nothing uncovered', naming / alone, 1.2, '×');
-  target(`Capturing ${LARGE}, against cp and sha1sum`, capture.ms / median(peers), 2, '×');
-  target('Restoring it', restore.ms / median(peers), 2, '×');
-  target('Peak memory to capture it', capture.peak, 250, ' MB');
-  target('Peak memory to undo it', Math.max(restore.peak, undo.peak), 250, ' MB');
-  target('Peak memory to clean up', cleanUp.peak, 250, ' MB');
+  target(`A step beside ${LARGE}, against a plain step`, beside / alone, { atMost: 1.2 });
+  target('A step whose command names nothing uncovered', naming / alone, { atMost: 1.2 });
+  target(`Capturing ${LARGE}, against cp and sha1sum`, capture.ms / median(peers), { atMost: 2 });
+  target('Restoring it', restore.ms / median(peers), { atMost: 2 });
+  target('Peak memory to capture it', capture.peak, { atMost: 250 }, ' MB');
+  target('Peak memory to undo it', Math.max(restore.peak, undo.peak), { atMost: 250 }, ' MB');
+  target('Peak memory to clean up', cleanUp.peak, { atMost: 250 }, ' MB');
 }
 
 function growth(rig: DataRig, scripts: string[]) {
@@ -132,29 +137,35 @@ function growth(rig: DataRig, scripts: string[]) {
   return rig.stored() - size;
 }
 
-async function main() {
+export async function measureData() {
   await withRigs(['', ''], largeFile);
   await withRigs([sql(`create table t(x); ${fill(200_000)}`)], (rig) => {
     rig.hook('UserPromptSubmit');
     if (rig.stored() < 190) throw new Error('The database was not captured.');
-    target('Growth for one row of a 200 MB database', growth(rig, [sql('update t set x = 1 where rowid = 100000')]), 2, ' MB');
+    target(
+      'Growth for one row of a 200 MB database',
+      growth(rig, [sql('update t set x = 1 where rowid = 100000')]),
+      { atMost: 2 },
+      ' MB',
+    );
   });
   await withRigs(['head -c 40M /dev/urandom >big.bin'], (rig) => {
     rig.hook('UserPromptSubmit');
-    growth(rig, Array.from({ length: 20 }, (_, step) => poke('big.bin', step * 2 * MB)));
-    target('The store of a 40 MB file after 20 changes of 8 bytes', rig.stored(), 60, ' MB');
+    growth(
+      rig,
+      Array.from({ length: 20 }, (_, step) => poke('big.bin', step * 2 * MB)),
+    );
+    target('The store of a 40 MB file after 20 changes of 8 bytes', rig.stored(), { atMost: 60 }, ' MB');
   });
   await withRigs([''], (rig) => {
     rig.hook('UserPromptSubmit');
     rig.step('for a in $(seq 100); do mkdir d$a; (cd d$a; seq 100 | xargs touch); done');
     const steps = Array.from({ length: 10 }, (_, step) => `echo x >>d${step + 1}/1`);
-    target('Growth for a step of a turn that has touched 10,000 files', (growth(rig, steps) * 1024) / steps.length, 60, ' kB');
+    target(
+      'Growth for a step of a turn that has touched 10,000 files',
+      (growth(rig, steps) * 1024) / steps.length,
+      { atMost: 60 },
+      ' kB',
+    );
   });
-  console.table(rows);
-  if (rows.some(({ verdict }) => verdict !== 'holds')) process.exitCode = 1;
 }
-
-main().catch((error) => {
-  console.error(error);
-  process.exit(1);
-});

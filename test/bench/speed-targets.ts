@@ -1,6 +1,6 @@
 // Timing contenders in turns, and holding the results against targets.
 
-const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length >> 1];
+export const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 /** Medians of runs that take turns, so that a change in the machine's load falls on all alike. */
 export function sideBySide<Name extends string>(contenders: Record<Name, () => number>, runs = 21) {

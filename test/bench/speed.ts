@@ -1,4 +1,4 @@
-// npm run bench [-- --tree SOURCE --only steps|git]: whole processes, side by side. See docs/benchmarks.md.
+// npm run bench [-- --tree SOURCE --only steps|git|data]: whole processes, side by side. See docs/benchmarks.md.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -6,6 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import * as engine from '../../src/engine';
 import { sizeOf } from '../../src/engine/store/usage';
+import { measureData } from './speed-data';
 import { measureGit } from './speed-git';
 import { Rig } from './speed-rig';
 import { sideBySide, target, targets } from './speed-targets';
@@ -140,7 +141,7 @@ async function measureSteps() {
 }
 
 try {
-  const parts = { steps: measureSteps, git: measureGit };
+  const parts = { steps: measureSteps, git: measureGit, data: measureData };
   for (const [name, measure] of Object.entries(parts)) if ((values.only ?? name) === name) await measure();
   console.table(targets);
   if (targets.some(({ verdict }) => verdict !== 'holds')) process.exitCode = 1;
