@@ -25,5 +25,14 @@ it('packs the bundles and the media into one small .vsix, and nothing else', asy
     .map((name) => `dist/${name}`);
   expect(named).toEqual(expect.arrayContaining(['dist/extension.js', 'media/icon.png', 'media/unturn.svg']));
   expect(names).toEqual(expect.arrayContaining([...named, ...bundles, 'license.txt'].map((name) => name.toLowerCase())));
+  // With no public repository, a link or a picture would have nowhere to lead.
+  for (const page of ['readme.md', 'changelog.md']) expect(entries.get(`extension/${page}`).toString()).not.toMatch(/\]\(|<img/);
+  expect(entries.get('extension/readme.md').toString()).toContain('## The first minute');
   expect(entries.get('extension/dist/third-party.txt').toString()).toMatch(/^commander .*\(MIT\)\n\n[^]*Copyright/m);
+});
+
+it("names on the extension's page only commands that exist", () => {
+  const named = [...fs.readFileSync(manifest.vsce.readmePath, 'utf8').matchAll(/\*\*Unturn: ([^*]+)\*\*/g)];
+  expect(named.length).toBeGreaterThan(2);
+  for (const [, title] of named) expect(manifest.contributes.commands.map((command) => command.title)).toContain(title);
 });

@@ -3,13 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ROOT } from './programs';
 
-/** There is no public repository to point the README's links at, and vsce ignores this option in package.json. */
-const KEEP_LINKS = '--no-rewrite-relative-links';
-
 /** Packs the last build into `file`, with the options under `vsce` in package.json, as `npm run package` does. */
 export function packageExtension(file: string) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  execFileSync(process.execPath, [path.join(ROOT, 'node_modules/@vscode/vsce/vsce'), 'package', KEEP_LINKS, '--out', file], {
+  execFileSync(process.execPath, [path.join(ROOT, 'node_modules/@vscode/vsce/vsce'), 'package', '--out', file], {
     stdio: 'pipe',
   });
   return file;
