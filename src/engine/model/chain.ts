@@ -76,7 +76,7 @@ const works = new LRUCache<Oid, Work>({
   maxSize: 200_000,
   sizeCalculation: (work) => work.changes.length + work.beside.length + 20,
 });
-/** By commit: the pages of its work, which the next link need not write again. */
+/** By commit: the pages of its work, which the chain's next commit need not write again. */
 const storedPages = new LRUCache<Oid, Set<Oid>>({ max: 16 });
 const measuredWorks = new WeakMap<Work, Work>();
 

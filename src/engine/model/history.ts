@@ -54,7 +54,7 @@ export async function readHistory(store: Location & { objects: Objects }): Promi
   try {
     return await historyAt(store.objects, commit);
   } catch (error) {
-    // Clean-up may have swept that state away a moment after it was replaced.
+    // Clean-up may have deleted that state a moment after it was replaced.
     if (readRef(store.storeDir, STATE_REF) !== commit) return readHistory(store);
     throw error;
   }

@@ -45,7 +45,7 @@ export interface Version {
   entry?: Entry;
 }
 
-/** The file as the turn would have left it without the parts that `mark` names. */
+/** The file as the turn would have left it without the parts in `subset`. */
 export async function versionOf(ws: Workspace, turn: number, change: Change, subset: FileSubset): Promise<Version> {
   if (subset === true) return { path: change.from ?? change.path, entry: change.before };
   if (!subset) return { path: change.path, entry: change.after };

@@ -4,7 +4,7 @@ import { blobItem, type Objects, type Oid, type TreeItem } from '../store';
 import type { KeptSoFar } from './kept-so-far';
 import type { Operation } from './operation';
 import type { State, TurnRecord } from './state';
-import type { Fork, Mark, Untold } from './turn';
+import type { Fork, Mark, PendingNote } from './turn';
 
 export interface OperationRecord extends Operation {
   /** The workspace after it; its parent is the safety snapshot. */
@@ -14,7 +14,7 @@ export interface OperationRecord extends Operation {
 interface Lists {
   marks: Mark;
   forks: Fork;
-  untold: Untold;
+  untold: PendingNote;
   'kept-so-far': KeptSoFar;
   operations: OperationRecord;
   /** Every path that git was ever seen to ignore, and every copy or later name of a private file. */

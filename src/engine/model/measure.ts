@@ -15,7 +15,7 @@ type Counts = { added: number; deleted: number; beforeLines: number; binary?: tr
 
 // An agent waits while a turn closes. Past this many bytes, further files are listed without line counts.
 const COUNTED_BYTES = 128 * MB;
-/** Seeing through a formatter is much dearer than counting. */
+/** Seeing through a formatter costs much more than counting lines. */
 const READ_FOR_FORMATTING_BYTES = 8 * MB;
 
 const counted = new LRUCache<string, Counts>({ max: 20_000 });

@@ -20,7 +20,7 @@ export async function caughtUpPrivatePaths(ws: Workspace, given?: History): Prom
   const files = await PrivateFiles.read(ledger);
   await findCopies(ws, history, files);
   const saved = save(ws, history, files);
-  // A caller with a history of its own may hold the lock. Closing the workspace waits for the rest.
+  // A caller that gave a history may hold the lock, so it cannot wait for the save. Closing the workspace does.
   if (!given) await saved;
   return files.paths;
 }

@@ -45,7 +45,7 @@ export interface OpenTurn {
   reportsStarts: boolean;
   lastEventAt: number;
   calls: RunningCall[];
-  /** Calls taken to have ended without a word. If the word comes after all, they get what changed meanwhile. */
+  /** Calls presumed over, though no hook said so. If their end comes after all, they get what changed meanwhile. */
   presumedEnded: RunningCall[];
   /** The ids of the calls that ended last, to know an event that arrives twice. */
   ended: string[];

@@ -140,7 +140,7 @@ export interface Fork {
 }
 
 /** What a conversation's agent has yet to be told: for each turn, what it last knew to be undone of it. */
-export interface Untold {
+export interface PendingNote {
   key: string;
   known: Record<number, TurnSubset>;
 }

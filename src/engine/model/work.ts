@@ -53,7 +53,7 @@ export const NO_WORK: Work = { changes: [], beside: [], outside: [] };
 
 /** A path that changed in this many of the pauses between a turn's calls is written by something else. */
 const RESTLESS_PAUSES = 2;
-/** A file that keeps changing through a long call must not make each snapshot dearer than the last. */
+/** A file that keeps changing through a long call must not make each snapshot cost more than the last. */
 const MOST_LOGGED_WRITES = 16;
 
 type KeptFile = { path: string; oid: Oid };
@@ -176,7 +176,7 @@ export async function extendWork(ws: Workspace, work: Work, { turn, writes, ends
   };
 }
 
-/** What others changed, with what is nobody's unless a call that was taken to have ended was still running. */
+/** What others changed. That includes changes after a call was presumed over, unless its end has come since. */
 export function besideOf({ beside, unsettled = [] }: Work): Beside[] {
   const listed = new Set(beside.filter(({ by }) => by === 'outside').map(({ path }) => path));
   const unowned = unsettled.filter(({ path, writes }) => !listed.has(path) && !writes.every(asItStands));

@@ -8,7 +8,7 @@ export interface Suspect {
   call: string;
   /** Its arguments name the path. */
   named?: true;
-  /** It is taken to have ended already, so the change is its only if its end still comes. */
+  /** The call was presumed over. It gets the change only if its end is reported after all. */
   presumedEnded?: true;
 }
 
@@ -39,7 +39,7 @@ const START_GRACE_MS = 2000;
 export interface Sighting {
   /** For a deletion, the latest time at which it can have happened. */
   changedAt: number;
-  /** The call may have changed it too, should that time lie after the call. */
+  /** If the file's change time lies after the call, the call may still have changed it earlier. */
   mayBeEarlier: boolean;
 }
 

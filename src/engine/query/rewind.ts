@@ -5,7 +5,7 @@ import { conversationKey, heldBy, holdersOf } from '../model/lineage';
 import { stateOf } from '../model/subsets';
 import { transact } from '../model/transaction';
 import type { Fork } from '../model/turn';
-import { noteUndone } from '../model/untold';
+import { queueAgentNote } from '../model/agent-notes';
 import type { Workspace } from '../model/workspace';
 import { getTurn } from './turns';
 
@@ -47,7 +47,7 @@ export function recordFork(ws: Workspace, fork: Fork): Promise<void> {
     tx.ledger.setList('forks', forks);
     if (fork.conversation === undefined) return;
     const undone = (await tx.ledger.allTurns()).filter(heldBy(forks, fork)).filter((turn) => stateOf(turn.undone) !== 'done');
-    await noteUndone(tx, Object.fromEntries(undone.map(({ turn }) => [turn, {}])), fork);
+    await queueAgentNote(tx, Object.fromEntries(undone.map(({ turn }) => [turn, {}])), fork);
   });
 }
 

@@ -7,7 +7,7 @@ import { conversationKey } from '../model/lineage';
 import type { OpenTurn, RunningCall, TurnRecord } from '../model/state';
 import { stateOf } from '../model/subsets';
 import { transact, type Transaction } from '../model/transaction';
-import { takeUntold } from '../model/untold';
+import { takeAgentNote } from '../model/agent-notes';
 import type { Workspace } from '../model/workspace';
 import { lookAfterCall, lookBeforeCall, nameInside, noteEffects } from './before-call';
 import { catchUpIn, type CatchUpRequest } from './catch-up';
@@ -259,7 +259,7 @@ async function canSkip(ws: Workspace, event: AgentEvent): Promise<boolean> {
 async function replyTo(tx: Transaction, event: AgentEvent): Promise<EventReply> {
   const wantsNote = event.type === 'note' || (event.type === 'prompt' && event.takesNote);
   const notice = event.type === 'prompt' && event.takesNotice ? await takeNoticeIn(tx) : undefined;
-  return { ...(wantsNote && { note: await takeUntold(tx, event) }), ...(notice && { notice: notice.message }) };
+  return { ...(wantsNote && { note: await takeAgentNote(tx, event) }), ...(notice && { notice: notice.message }) };
 }
 
 /**

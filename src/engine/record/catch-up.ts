@@ -29,7 +29,7 @@ export interface CatchUpRequest extends SnapshotRequest {
   /** Where recording is switched off, nothing is done unless this says otherwise. */
   ifDisabled?: 'refuse' | 'go-on';
   claims?: Claim[];
-  /** Catching up on time when nobody was watching, so no detected turn opens. */
+  /** The changes were made while no editor was watching, so they open no detected turn. */
   unwatched?: boolean;
   /** A turn that gets what nobody owns and what changed up to that time, as uncertain. */
   suspect?: { turn: number; until: number };

@@ -97,7 +97,7 @@ function noticeOfEditsOnly({ reason, canEnable }: NonNullable<State['editsOnly']
 }
 
 /** What the person has not been told yet. */
-async function untoldNotice(ws: Workspace, history: History): Promise<CoverageNotice | undefined> {
+async function pendingNotice(ws: Workspace, history: History): Promise<CoverageNotice | undefined> {
   const { editsOnly, toldUncovered = [], enabled } = history.state;
   if (enabled === false || toldUncovered.length >= MOST_REMEMBERED) return undefined;
   if (editsOnly) return toldUncovered.includes(EDITS_ONLY) ? undefined : noticeOfEditsOnly(editsOnly);
@@ -116,7 +116,7 @@ async function untoldNotice(ws: Workspace, history: History): Promise<CoverageNo
 }
 
 export async function takeNoticeIn(tx: Transaction): Promise<CoverageNotice | undefined> {
-  const notice = await untoldNotice(tx.ws, tx);
+  const notice = await pendingNotice(tx.ws, tx);
   if (tx.state.enabled !== false) tx.state.toldAll = tx.latest.extras;
   const told = notice?.paths.length ? notice.paths : [EDITS_ONLY];
   if (notice) tx.state.toldUncovered = [...(tx.state.toldUncovered ?? []), ...told].slice(0, MOST_REMEMBERED);
@@ -125,7 +125,7 @@ export async function takeNoticeIn(tx: Transaction): Promise<CoverageNotice | un
 
 /** Each notice is given once for a workspace, whichever front end asks first. */
 export async function takeCoverageNotice(ws: Workspace): Promise<CoverageNotice | undefined> {
-  return (await untoldNotice(ws, await readHistory(ws))) && transact(ws, takeNoticeIn);
+  return (await pendingNotice(ws, await readHistory(ws))) && transact(ws, takeNoticeIn);
 }
 
 async function checkCoverable(tx: Transaction, path: string): Promise<void> {

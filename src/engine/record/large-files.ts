@@ -30,7 +30,7 @@ export interface LargeFileRequest {
   copied?: LargeFileRules['copied'];
 }
 
-/** When whoever started to wait at `since` must be let go, with time to spare for the rest. */
+/** The time by which copying must stop, so that a hook that started at `since` still answers in time. */
 export function deadlineFrom({ settings }: Workspace, since: number): number {
   return since + settings.hookTimeoutSeconds * 1000 * SHARE_OF_WAIT;
 }
@@ -78,7 +78,7 @@ export async function writesOfCopies({ ws, state }: Transaction, copies: PathCha
   return writes;
 }
 
-/** Notes which large files keep changing. What happened to one while it was passed over may be any open turn's work. */
+/** Remembers which large files keep changing. What happened to one while it was passed over may be any open turn's work. */
 export function followLargeFiles(tx: Transaction, scan: Scan, writes: Write[]): void {
   const { ws, state } = tx;
   const sizeOfEntry = (entry: Entry | undefined): number => (entry?.kind === 'file' && largeSize(entry.oid)) || 0;

@@ -13,8 +13,8 @@ async function markersIn({ ws, latest }: Transaction, path: string): Promise<{ t
   return { turns: Array.from(text.matchAll(CLOSING), ([, turn]) => Number(turn)), isOpened: OPENING.test(text) };
 }
 
-/** Notes the markers of `turns` that an operation has written to `paths`. */
-export async function noteMarkers(tx: Transaction, paths: string[], turns: number[]): Promise<void> {
+/** Remembers the markers of `turns` that an operation has written to `paths`. */
+export async function rememberMarkers(tx: Transaction, paths: string[], turns: number[]): Promise<void> {
   const noted = tx.state.markers ?? [];
   for (const path of paths) {
     for (const turn of new Set((await markersIn(tx, path)).turns))

@@ -84,7 +84,7 @@ async function followCopies(tx: Transaction, files: PrivateFiles, differences: P
 
   const copied = new Set(secretsIn(ordinary.map(({ after }) => after)));
   if (copied.size === 0) return;
-  // Every copy of a secret was made private when it appeared, so an ordinary file that holds one had it first.
+  // Copies of a secret become private as they appear. So an ordinary file with that content had it before the secret did.
   const dropHeldIn = async (snapshot: Snapshot, prefix: string): Promise<void> => {
     for (const [name, entry] of await readFolder(tx.ws.objects, snapshot)) {
       const content = contentOf(entry ?? undefined);

@@ -92,7 +92,7 @@ export async function reconcile(ws: Workspace, history: History, writes: PathCha
   return result;
 }
 
-/** Returns the subsets that they replace. `noSideEffects` is a plan's word on turns, and outranks what their work suggests. */
+/** Returns the subsets that they replace. `noSideEffects` says by turn whether a plan left nothing but files to undo; it overrides the turn's work. */
 export async function setUndone(
   tx: Transaction,
   undone: Map<number, TurnSubset>,

@@ -114,7 +114,7 @@ export async function recordGitMoves(tx: Transaction, checkAll: boolean): Promis
   const moves = (isFirstLook ? [] : [...new Set([...was.keys(), ...now.keys()])])
     .filter((path) => changedKeys(was.get(path), now.get(path)).length > 0)
     .map((repository) => {
-      // A move is whose a change to the `.git` folder would be.
+      // A move gets its author by the rules for files, as if it were a change to the `.git` folder.
       const dotGit = { path: childPath(repository, '.git'), before: bareFolder(), after: bareFolder() };
       return { repository, ...lists, ...rules.ownerOf(dotGit) };
     });

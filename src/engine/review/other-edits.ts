@@ -3,7 +3,7 @@
 import { diffItems, placesAfter } from '../text/edits';
 import { append, convertEol, isFiller, sameLines, splitLines, usualEol } from '../text/lines';
 import { merge } from '../text/merge';
-import { differInFormOnly, essenceOf, linkLines } from './link-lines';
+import { differInFormOnly, essenceOf, findSameLines } from './same-lines';
 import {
   acceptedLine,
   bytesOfLines,
@@ -127,7 +127,7 @@ class Rewrite {
       isPresent(line) && line.removedBy.some(({ undone }) => isRedo || !undone);
     const places = old.flatMap((line, index) => (isPresent(line) && !(isRedo && isRemovedAgain(line)) ? index : []));
     const present = places.map((place) => old[place]!.text);
-    const mayLink = text.length > 0 && old.some((line) => isWaiting(line) || line.removedBy.length > 0);
+    const mayPair = text.length > 0 && old.some((line) => isWaiting(line) || line.removedBy.length > 0);
     const below = (at: number): WovenLine | undefined => old[places[at] ?? -1] ?? next;
     let [woven, seen, written] = [0, 0, 0];
     const upTo = (end: number, textEnd: number): void => {
@@ -146,7 +146,7 @@ class Rewrite {
       const replaced = line && textEnd > written ? this.lines.splice(startOfReplaced(this.lines, [line], undefined).start) : [];
       append(this.lines, [...text.slice(written, textEnd).map(acceptedLine), ...replaced]);
     };
-    for (const { aStart, aEnd, bStart, bEnd } of mayLink ? linkLines(present, text) : []) {
+    for (const { aStart, aEnd, bStart, bEnd } of mayPair ? findSameLines(present, text) : []) {
       upTo(places[aStart]!, bStart);
       [woven, seen, written] = [places[aEnd - 1]! + 1, aEnd, bEnd];
       this.edit(old.slice(places[aStart], woven), text.slice(bStart, bEnd), below(seen));

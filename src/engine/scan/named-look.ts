@@ -167,7 +167,7 @@ class Looker {
     return this.scopes.get(folder) as Promise<Scope | undefined>;
   }
 
-  /** Notes the path, and returns it if there is more to find out. */
+  /** Records the path, and returns it if there is more to find out. */
   private async judge(visit: Visit): Promise<Found | undefined> {
     const { root, coverage, isOutside } = this.request;
     const { path, scope } = visit;

@@ -30,7 +30,7 @@ export interface SettleContext {
 
 type Read = LargeRead & { folder: PendingFolder };
 
-/** What has passed by the next scan, perhaps. */
+/** Reasons for a gap that may no longer hold at the next scan. */
 const PASSING: GapReason[] = ['unreadable', 'waiting', 'unsteady', 'no-room'];
 
 function put(context: SettleContext, { folder, name, index, path, was, stat }: Read, entry: Entry | undefined): void {

@@ -20,7 +20,7 @@ export interface StampsFile {
   text: Uint8Array;
 }
 
-/** The survey takes the quick way through this folder whenever its stamps and its parent's fit. */
+/** The survey may skip this folder when neither it nor its parent has changed. */
 export const FOLLOWS_PARENT = 1;
 export const HAS_GAPS = 2;
 

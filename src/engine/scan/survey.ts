@@ -130,7 +130,7 @@ async function isUnchanged(
   for (let index = 0; extent === 'names' && index < known.folders.length; index++) {
     const inner = known.folders[index];
     if (!inner) continue;
-    // Budgets and left-out folders need the full treatment.
+    // A folder that has a budget, or is left out, cannot be skipped.
     if (!inner.content || inner.standing !== known.standing || scope.leftOut) return false;
     const path = childPath(visit.path, known.names[index] as string);
     const stat = statOf(onDisk(context.root, path));

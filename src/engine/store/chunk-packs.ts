@@ -55,7 +55,7 @@ export function chunksInPack(storeDir: string, { name }: ChunkPack): ChunkPlace[
   return places.map((place, at) => ({ ...place, pack, end: places[at + 1]?.start ?? end }));
 }
 
-/** Reads chunks from their packs, in half the time that git takes to pipe them. Where it gives nothing, git has the last word. */
+/** Reads chunks from their packs, in half the time that git takes to pipe them. Where it gives nothing, ask git. */
 export function chunkReader(storeDir: string): (oid: Oid) => Buffer | undefined {
   const unlessFaulty = <T>(read: () => T): T | undefined => {
     try {

@@ -21,7 +21,7 @@ type Extra = { mode?: number; ignored?: true; size?: number } | GapEntry | null;
 const OWN_EXTRAS = 'notes';
 const SUBFOLDER = 'in-';
 
-// A huge folder counts as less than it is: were it not kept, every look into it would parse it again.
+// A folder's size is capped, so that a huge one still fits the cache and is not parsed again at every look.
 const parsed = new LRUCache<string, Folder>({ maxSize: 40_000, sizeCalculation: (folder) => Math.min(folder.size + 1, 8000) });
 const keyOf = (snapshot: Snapshot): string => snapshot.tree + (snapshot.extras ?? '');
 

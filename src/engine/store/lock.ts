@@ -22,7 +22,7 @@ import { livenessOf, processId } from '../base/process-id';
 /** Call it to release the lock. */
 export interface HeldLock {
   (): void;
-  /** False once it has been broken, which befalls a silent owner that cannot be seen to live. */
+  /** False once it has been broken, which happens to a silent owner that cannot be proved alive. */
   isHeld(): boolean;
   /** Runs `prepare` and renames `temp` to `file`. The rename takes place only if the lock has been ours all along. */
   publish(temp: string, file: string, prepare: () => void): void;

@@ -210,7 +210,7 @@ export class Objects {
       const raw = inflateSync(readFileSync(file));
       return raw.subarray(raw.indexOf(0) + 1);
     } catch {
-      // Packed a moment ago, or damaged: git has the last word.
+      // Packed a moment ago, or damaged: the caller asks git next.
       return undefined;
     }
   }

@@ -71,7 +71,7 @@ export function packEntry(oid: Oid, object: GitObject, level: number): PackEntry
 /** The names of the packs that hold one step's few objects start with this. */
 export const STEP_PACKS = 'step';
 
-/** Not after its content, or clean-up could take a new pack for an old one that it is about to delete. */
+/** A random name. With one made from its content, clean-up could take a new pack for an old one that it is about to delete. */
 export const newPackName = (prefix: string): string => `${prefix}-${randomUUID().replaceAll('-', '')}`;
 
 /** Stores objects as one pack. `git index-pack` would hash every byte twice more, which doubles a first snapshot's time. */

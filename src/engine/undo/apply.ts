@@ -7,14 +7,14 @@ import { allActions, checkPath, type Action } from '../model/steps/files-step';
 import { STEP_KINDS } from '../model/steps/kinds';
 import { transact, type Transaction } from '../model/transaction';
 import type { Author, TurnSubset } from '../model/turn';
-import { noteUndone } from '../model/untold';
+import { queueAgentNote } from '../model/agent-notes';
 import type { Workspace } from '../model/workspace';
 import type { Write } from '../model/write';
 import { catchUpIn } from '../record/catch-up';
 import { closeDetected } from '../record/detect';
 import { extendOpenTurns } from '../record/extend-turns';
 import { closeTurn } from '../record/lifecycle';
-import { noteMarkers } from '../record/markers';
+import { rememberMarkers } from '../record/markers';
 import { reconcile, setUndone } from '../record/reconcile';
 import { acceptGitState } from '../record/repositories';
 import { editSnapshot, isBlob, operationRef, writeCommit } from '../store';
@@ -79,7 +79,7 @@ async function recordOperation(tx: Transaction, plan: Plan, actions: Action[]): 
   }
   const undoneBefore = await setUndone(tx, subsets, plan.effects.noSideEffects);
   const mayHoldMarkers = plan.actions.filter(({ action }) => action === 'markers' || plan.kind === 'oops');
-  await noteMarkers(
+  await rememberMarkers(
     tx,
     mayHoldMarkers.map(({ path }) => path),
     plan.turns,
@@ -101,7 +101,7 @@ async function recordOperation(tx: Transaction, plan: Plan, actions: Action[]): 
   tx.refs.set(operationRef(id), commit);
   tx.state.lastOperationAt = at;
 
-  await noteUndone(tx, undoneBefore);
+  await queueAgentNote(tx, undoneBefore);
   return operation;
 }
 

@@ -10,7 +10,7 @@ import type { UndoRequest } from './plan';
 import { catchUpToPlan } from './planning';
 import { Selector } from './selection';
 
-/** Turns that may have something of the selection left to undo, latest first. A detected turn that is passed over goes in `notes`. */
+/** Turns that may have something of the selection left to undo, latest first. A detected turn is named, but passed over. */
 export async function* defaultsForUndo(
   ws: Workspace,
   history: History,

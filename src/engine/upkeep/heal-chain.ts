@@ -68,7 +68,7 @@ export class ChainHealer {
     return found.reverse();
   }
 
-  /** Where a commit is lost, the links before it are found from the chain's start. */
+  /** Where a commit is lost, the commits before it are found from the chain's start. */
   private async survivors({ before, tip }: TurnRecord): Promise<FoundCommit[]> {
     const end = await this.ancestors(tip);
     if (end[0] && !end[0].parent) return end;
@@ -126,7 +126,7 @@ export class ChainHealer {
     );
   }
 
-  /** A link says who changed each path, but not how sure that was. */
+  /** A commit of the chain says who changed each path, but not how sure that was. */
   private async workFrom(previous: HealedCommit, mended: HealedCommit, turn: number): Promise<Work> {
     const isOwn = ownedBy(mended.meta as ChainMeta, turn);
     const differences = await diffSnapshots(this.ws.objects, previous.snapshot, mended.snapshot);

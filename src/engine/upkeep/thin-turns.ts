@@ -31,7 +31,7 @@ async function thinTurn(tx: Transaction, record: TurnRecord, isSpare: (oid: Oid)
   let index = 0;
   const { before, tip } = await rewriteChain(ws, record.tip, (commit) => {
     const snapshot = thinned[index++] as Snapshot;
-    // The work of an earlier link can hold versions that go.
+    // The work of an earlier commit of the chain can hold versions that go.
     const attachments = commit.attachments.filter(({ name }) => index === chain.length || !isOfWork(name));
     return { ...commit, snapshot, attachments };
   });

@@ -20,7 +20,7 @@ function termsIn(lines: string[]): { terms: string[]; lineOf: number[]; sizes: n
 }
 
 /** In order. Two lines belong together when they share at least half of the shorter one's words and signs. */
-export function linkLines(a: string[], b: string[]): Span[] {
+export function findSameLines(a: string[], b: string[]): Span[] {
   const [left, right] = [termsIn(a), termsIn(b)];
   const pairs: { i: number; j: number; shared: number; sharesWord: boolean }[] = [];
   placesAfter(diffItems(left.terms, right.terms), left.terms.length).forEach((place, term) => {

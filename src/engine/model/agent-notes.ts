@@ -4,7 +4,7 @@ import { changesOf } from './changes';
 import { conversationKey, holdersOf, type Chat } from './lineage';
 import { hunkState, sameSubset, subsetOf } from './subsets';
 import type { Transaction } from './transaction';
-import type { TurnSubset, Untold } from './turn';
+import type { TurnSubset, PendingNote } from './turn';
 
 const MOST_CONVERSATIONS = 20;
 const MOST_TURNS = 8;
@@ -13,7 +13,7 @@ const MAX_NOTE = 8000;
 const VERBS = { all: 'taken back', some: 'now partly taken back', none: 'put back' };
 
 /** Remembers what each conversation last knew of these turns. `undoneBefore` is what was undone of them until now. */
-export async function noteUndone(tx: Transaction, undoneBefore: Record<number, TurnSubset>, only?: Chat): Promise<void> {
+export async function queueAgentNote(tx: Transaction, undoneBefore: Record<number, TurnSubset>, only?: Chat): Promise<void> {
   const forks = await tx.ledger.list('forks');
   const pending = new Map((await tx.ledger.list('untold')).map(({ key, known }) => [key, known]));
   for (const [turn, subset] of Object.entries(undoneBefore)) {
@@ -33,7 +33,7 @@ function pathsInWords(paths: string[]): string {
 }
 
 /** A line for each turn that does not stand as the conversation knows it. */
-async function netEffect({ ws, ledger }: Transaction, { known }: Untold): Promise<string[]> {
+async function netEffect({ ws, ledger }: Transaction, { known }: PendingNote): Promise<string[]> {
   const lines: string[] = [];
   for (const [turn, subset] of Object.entries(known)) {
     const record = await ledger.findTurn(Number(turn));
@@ -52,10 +52,10 @@ async function netEffect({ ws, ledger }: Transaction, { known }: Untold): Promis
     : lines;
 }
 
-export async function takeUntold(tx: Transaction, chat: Chat): Promise<string | undefined> {
+export async function takeAgentNote(tx: Transaction, chat: Chat): Promise<string | undefined> {
   const key = conversationKey(chat);
   const pending = await tx.ledger.list('untold');
-  const own = pending.find((untold) => untold.key === key);
+  const own = pending.find((note) => note.key === key);
   if (own) tx.ledger.setList('untold', pending.toSpliced(pending.indexOf(own), 1));
   // Version 0.1.0 kept finished lines in the state.
   const lines = [...(tx.state.untold[key] ?? []), ...(own ? await netEffect(tx, own) : [])];
