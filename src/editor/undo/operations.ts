@@ -3,7 +3,7 @@ import {
   applyPlan,
   describePlan,
   isEmptyPlan,
-  needsReview,
+  needsShowing,
   outcomeInWords,
   planOops,
   planRedo,
@@ -152,7 +152,7 @@ export class Operations implements vscode.Disposable {
       const counted = job.fromBuffers && job.manner === 'in-sight' ? { ...first, actions: first.actions.slice(-1) } : first;
       const isRisky = first.actions.some(({ action }) => action === 'overwrite') || unsaved.some(({ isInTheWay }) => isInTheWay);
       let agreed: Agreed = { plan: first, answers, toMerge: [] };
-      if (page.wasShown || notice || tries > SILENT_TRIES || job.manner === 'always' || isRisky || needsReview(counted)) {
+      if (page.wasShown || notice || tries > SILENT_TRIES || job.manner === 'always' || isRisky || needsShowing(counted)) {
         const ways = await planWaysOut(first, (more) => this.makePlan(job, { ...answers, ...more }));
         const decision = await page.ask({
           ways,

@@ -86,7 +86,7 @@ export function isUntouched(plan: Plan): boolean {
 }
 
 /** An editor shows such a plan before it applies it. */
-export function needsReview(plan: Plan): boolean {
+export function needsShowing(plan: Plan): boolean {
   return (
     plan.kind === 'restore' ||
     plan.steps.some(({ kind }) => kind === 'git') ||

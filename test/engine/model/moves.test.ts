@@ -20,6 +20,8 @@ async function hook(box: Project, event: string, fields = {}) {
   });
   child.stdin.end(JSON.stringify({ session_id: 's', cwd: box.dir, hook_event_name: event, ...fields }));
   expect(await once(child, 'exit')).toEqual([0, null]);
+  // A recorder answers a prompt and a stop before it has recorded them.
+  await expect.poll(() => fs.existsSync(path.join(box.storeDir, 'lock')), PATIENT).toBe(false);
 }
 
 async function step(box: Project, script: string, fields = {}, meanwhile = () => {}) {

@@ -35,7 +35,7 @@ describe('with no turn named, undo', () => {
       const { ws } = await stuck();
       const plan = await engine.planUndo(ws);
       expect(plan).toMatchObject({ turns: [1], warnings: [{ kind: 'passed-over', command: 'unturn undo 2 --dry-run' }] });
-      expect([engine.isUntouched(plan), engine.needsReview(plan)]).toEqual([false, true]);
+      expect([engine.isUntouched(plan), engine.needsShowing(plan)]).toEqual([false, true]);
     });
 
     it('says why once no other turn is left', async () => {

@@ -44,6 +44,6 @@ describe('a plan', () => {
     box.sh('git switch -qc other');
     const plan = await box.plan(1);
     expect(engine.planToText(plan)).toContain('Turn 1 was made on branch main; you are on other.');
-    expect([engine.isUntouched(plan), engine.needsReview(plan)]).toEqual([false, true]);
+    expect([engine.isUntouched(plan), engine.needsShowing(plan)]).toEqual([false, true]);
   });
 });

@@ -21,7 +21,7 @@ function replace(file: string, bytes: string | Buffer) {
   fs.writeFileSync(file, bytes);
 }
 
-/** Turn 1 and the mark are packed; turn 2, undone, and turn 3 are only loose, as in format 1. */
+/** Turn 1 and the mark are packed; turn 2, undone, and turn 3 are loose. */
 async function record(box: Project) {
   box.repo('mkdir d; echo x >d/x; echo .env >.gitignore', 'echo K=1 >.env');
   const start = box.state();
@@ -34,7 +34,6 @@ async function record(box: Project) {
   await box.tool('echo y >d/x; echo staged >s; git add s; rm s; chmod 600 b.txt');
   await box.tool('echo z >d/x; echo 3 >>a.txt');
   await box.stop();
-  box.sh('rm objects/pack/step-*', box.storeDir);
   return { box, start, turns: await box.turns() };
 }
 
@@ -71,6 +70,8 @@ type Target = string | ((box: Project) => string);
 async function damageAndRepair(box: Project, target: Target, damage: (file: string) => void) {
   await (await box.ws()).close();
   const files = box.state();
+  // Or they would stand in for a damaged loose object. A store of format 1 has none.
+  box.sh('rm -f objects/pack/step-*', box.storeDir);
   damage(path.join(box.storeDir, typeof target === 'string' ? target : target(box)));
   const check = await engine.checkStore(await box.open(), { repair: true });
   expect(check).toMatchObject({ sound: true });
