@@ -28,6 +28,8 @@ const LIST = { type: 'string', multiple: true } as const;
 const UNDO_FLAGS = {
   file: LIST,
   hunk: LIST,
+  exclude: LIST,
+  git: SWITCH,
   overwrite: SWITCH,
   uncertain: SWITCH,
   outside: SWITCH,
@@ -46,10 +48,12 @@ export function actionFor(command: string): EditorAction {
   const { values, positionals } = parseArgs({ args: rest, options: UNDO_FLAGS, strict: false, allowPositionals: true });
   const turns = positionals.map(Number);
   if (turns.some(Number.isNaN) || Object.keys(values).some((flag) => !(flag in UNDO_FLAGS))) return terminal;
-  const { file: files, hunk: hunks } = values as { file?: string[]; hunk?: string[] };
+  const { file: files, hunk: hunks, exclude: except } = values as Record<string, string[] | undefined>;
   const request: UndoRequest = {
     turns,
     files,
+    except,
+    git: values.git === true || undefined,
     hunks: hunks && Object.fromEntries(hunks.map((id) => [id, true])),
     onConflict: values.overwrite ? 'overwrite' : undefined,
     uncertain: values.uncertain === true || undefined,

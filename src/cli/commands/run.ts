@@ -3,7 +3,9 @@ import type { Command } from 'commander';
 import {
   abortTurn,
   badUsage,
+  beginPartsOfRun,
   beginTurn,
+  endPartsOfRun,
   endTurn,
   inert,
   listTurns,
@@ -57,14 +59,16 @@ function labelFor(command: string[]): string {
 async function runHere({ folder, json }: Context, command: string[], label: string): Promise<number> {
   // The workspace is closed meanwhile: Ctrl-C reaches every process of the terminal, the store's git included.
   const { root, turn: number } = await usingWorkspace(folder, async (ws) => {
-    const { turn } = await beginTurn(ws, { label, source: 'run', command: { words: command, cwd: folder } });
+    const row = await beginTurn(ws, { label, source: 'run', command: { words: command, cwd: folder } });
+    await beginPartsOfRun(ws, row, command, folder);
     await warnOfIgnoreFiles(ws);
     await tellOfUncovered(ws);
-    return { turn, root: ws.root };
+    return { turn: row.turn, root: ws.root };
   });
   const outcome = await runChild(command, { cwd: folder, stdoutToStderr: json });
 
   return usingWorkspace(root, async (ws) => {
+    await endPartsOfRun(ws, number);
     if (outcome.problem) {
       await abortTurn(ws, number);
       return neverStarted(outcome, json);

@@ -1,6 +1,6 @@
 import { basename, dirname, posix } from 'node:path';
 import * as vscode from 'vscode';
-import { didSomething, hunkState, inert, isBlob, type Change, type Hunk, type Turn } from '../../engine';
+import { didSomething, hunkState, inert, isBlob, partInWords, type Change, type Hunk, type Turn } from '../../engine';
 import { count, shorten } from '../../engine/base/words';
 import { capitalised, turnLabel } from '../../review/words';
 import { hasContent } from '../diff/content';
@@ -57,7 +57,7 @@ function describe(node: TimelineNode, session: Session): vscode.TreeItem {
     case 'worktree':
       return {
         label: inert(`In worktree ${basename(node.part.root)}`),
-        description: `turn ${node.part.turn} there · ${count(node.part.files, 'file')}`,
+        description: `turn ${node.part.turn} there · ${partInWords(node.part)}`,
         iconPath: icon('repo'),
         command: { command: 'unturn.openWorktreePart', title: 'Open', arguments: [node.part] },
       };
@@ -152,11 +152,18 @@ function outsideItem(node: NodeOf<'outside'>): vscode.TreeItem {
   const isCaptured = before?.kind !== 'gap' && after?.kind !== 'gap';
   return {
     label: inert(basename(path)),
-    description: inert([isCaptured ? { added: 'new', deleted: 'deleted' }[status as string] : 'not captured', dirname(path)].filter(Boolean).join(' · ')),
+    description: inert(
+      [isCaptured ? { added: 'new', deleted: 'deleted' }[status as string] : 'not captured', dirname(path)]
+        .filter(Boolean)
+        .join(' · '),
+    ),
     tooltip: inert(path),
     iconPath: icon(isCaptured ? 'lock' : 'warning'),
     contextValue: isCaptured ? 'outside' : undefined,
-    command: isCaptured && hasContent(node.change) ? { command: 'unturn.openOutside', title: 'Open Changes', arguments: [node] } : undefined,
+    command:
+      isCaptured && hasContent(node.change)
+        ? { command: 'unturn.openOutside', title: 'Open Changes', arguments: [node] }
+        : undefined,
   };
 }
 

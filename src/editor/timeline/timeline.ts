@@ -185,7 +185,7 @@ export class Timeline implements TreeSource<TimelineNode>, vscode.Disposable {
       ...(detail.outside.length > 0 ? [await this.outsideGroup(session, node)] : []),
       ...git.map((action, index): TimelineNode => ({ kind: 'git', id: `${id}:git:${index}`, root, action })),
       ...worktrees
-        .filter(({ files }) => files > 0)
+        .filter(({ files, movedGit }) => files > 0 || movedGit)
         .map((part): TimelineNode => ({ kind: 'worktree', id: `${id}:in:${part.root}:${part.turn}`, root, part })),
       ...(steps > 0 ? [{ kind: 'steps' as const, id: `${id}:steps`, root, turn, amount: steps }] : []),
     ];

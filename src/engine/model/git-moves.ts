@@ -1,7 +1,7 @@
 // What turns did to repositories. The ledger holds each repository's items as last seen, and every commit of a chain
 // has that list attached, so a move needs only to name two of them.
 import { LRUCache } from 'lru-cache';
-import { stashesOf, targetOf, type GitItems, type Stashes } from '../project/git-items';
+import { stashesOf, targetOf, worktreeRootIn, type GitItems, type Stashes } from '../project/git-items';
 import { UNREADABLE } from '../project/repository-value';
 import { blobItem, Objects, type Oid, type TreeItem } from '../store';
 import type { History } from './history';
@@ -68,11 +68,13 @@ export function changedKeys(before: GitItems = {}, after: GitItems = {}): string
   const keys = [...new Set([...Object.keys(before), ...Object.keys(after)])];
   const worktrees = keys.filter((key) => key.startsWith('worktree ') && key in before && key in after);
   const elsewhere = new Set(worktrees.flatMap((key) => [key, targetOf(before[key]), targetOf(after[key])]));
+  const fetched = new Set(['fetched', ...(after.fetched?.split('\n') ?? []).filter((tag) => !(tag in before))]);
   const cameOrWent = (key: string): boolean => key in before !== key in after;
   return keys.filter(
     (key) =>
       before[key] !== after[key] &&
       !elsewhere.has(key) &&
+      !fetched.has(key) &&
       (!key.startsWith('refs/remotes/') || cameOrWent(`config remote.${remoteOf(key)}`)),
   );
 }
@@ -114,4 +116,14 @@ export function stashChanges(spans: Span[]): { gone: Stashes; made: Stashes } {
       if (!before.some(({ oid }) => oid === stash.oid) && !gone.delete(stash.oid)) made.set(stash.oid, stash);
   }
   return { gone: [...gone.values()], made: [...made.values()] };
+}
+
+/** `git worktree move` shows as one worktree that went and one that came, on the same HEAD. Gives the other end's key. */
+export function otherEndOfMove(spans: Map<string, Span[]>, key: string): string | undefined {
+  const { before, after } = endsOf(spans.get(key));
+  if (!worktreeRootIn(key) || !before === !after) return undefined;
+  return [...spans.keys()].find((other) => {
+    const ends = endsOf(spans.get(other));
+    return worktreeRootIn(other) && ends.before === after && ends.after === before;
+  });
 }

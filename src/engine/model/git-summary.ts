@@ -2,11 +2,19 @@
 import { basename } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { count, type GitTarget } from '../base';
-import { indexStateOf, isRef, shortName, targetOf, type GitItems, type ProgressFiles } from '../project/git-items';
-import { countCommits, objectsNamedBy, pathsInStash, placeOf, reasonFor, withVault } from '../project/git-objects';
+import {
+  indexStateOf,
+  isRef,
+  shortName,
+  targetOf,
+  worktreeRootIn,
+  type GitItems,
+  type ProgressFiles,
+} from '../project/git-items';
+import { countCommits, objectsNamedBy, pathsBetween, placeOf, reasonFor, withVault } from '../project/git-objects';
 import { UNREADABLE } from '../project/repository-value';
 import { inRepository } from '../scan/coverage';
-import { endsOf, gitChangesOf, remoteOf, stashChanges, type GitChanges, type Span } from './git-moves';
+import { endsOf, gitChangesOf, otherEndOfMove, remoteOf, stashChanges, type GitChanges, type Span } from './git-moves';
 import type { GitAction } from './turn';
 import type { Work } from './work';
 import type { Workspace } from './workspace';
@@ -102,7 +110,7 @@ async function aboutStashes({ git, paths }: Subject, spans: Span[]): Promise<Git
   const { gone, made } = stashChanges(spans);
   let popped = 0;
   for (const { oid } of gone.slice(0, MOST_EXAMINED)) {
-    const stashed = await pathsInStash(git, oid);
+    const stashed = await pathsBetween(git, `${oid}^`, oid);
     if (stashed?.length && stashed.every((path) => paths.has(path))) popped++;
   }
   const some = (amount: number): string => (amount === 1 ? 'a stash' : `${amount} stashes`);
@@ -141,12 +149,14 @@ function aboutIndex({ before, after }: Span): GitAction[] {
 
 /** Such as `tag` and `v1`. */
 export function itemInWords(key: string): [noun: string, name: string] {
-  const [, type = 'ref', name = key] = /^(refs\/heads\/|refs\/tags\/|config remote\.|config |worktree )(.*)$/s.exec(key) ?? [];
+  const [, type = 'ref', name = key] =
+    /^(refs\/heads\/|refs\/tags\/|config remote\.|config |worktree |file )(.*)$/s.exec(key) ?? [];
   const nouns: Record<string, string> = {
     'refs/heads/': 'branch',
     'refs/tags/': 'tag',
     'config remote.': 'remote',
     'config ': 'git setting',
+    'file ': 'git file',
   };
   // A section's name can be a URL with a password in it.
   return [nouns[type] ?? type.trim(), type === 'config ' ? name.replace(/\/\/[^/]*@/, '//') : name];
@@ -182,6 +192,9 @@ async function aboutItem(subject: Subject, key: string, spans: Span[], examine: 
     ];
   }
   const [noun, name] = itemInWords(key);
+  const movedTo = worktreeRootIn(otherEndOfMove(subject.spans, key) ?? '');
+  if (movedTo)
+    return before ? [{ kind: 'worktree-moved', text: `moved worktree ${basename(name)} to ${basename(movedTo)}` }] : [];
   const verb = !before ? 'made' : after ? 'changed' : noun === 'tag' || noun === 'ref' ? 'deleted' : 'removed';
   const isWorktree = noun === 'worktree';
   return [

@@ -11,4 +11,4 @@ export type { Action } from './steps/files-step';
 export { hunkState } from './subsets';
 export type * from './turn';
 export { openWorkspace, type Workspace, type WorkspaceOptions } from './workspace';
-export { didSomething, gitInWords } from './rows';
+export { didSomething, gitInWords, partInWords } from './rows';

@@ -7,7 +7,7 @@ import { isCaptured, totalsOf, visibleChanges } from './measure';
 import { visibleOutside } from './outside';
 import type { TurnRecord } from './state';
 import type { Transaction } from './transaction';
-import type { Change, GitAction, Turn } from './turn';
+import type { Change, GitAction, Turn, WorktreePart } from './turn';
 
 const MAX_LABEL = 120;
 
@@ -15,17 +15,26 @@ export function labelOf(prompt: string): string {
   return shorten((/\S.*/.exec(prompt.slice(0, 10_000))?.[0] ?? '').trim(), MAX_LABEL);
 }
 
+/** The turn's parts in other worktrees, as far as they did anything. */
+export function partsElsewhere({ worktrees = [] }: Pick<Turn, 'worktrees'>): WorktreePart[] {
+  return worktrees.filter(({ files, movedGit, origin }) => (files > 0 || movedGit) && !origin);
+}
+
+/** Such as `2 files` or `git's state`. */
+export const partInWords = ({ files }: WorktreePart): string => (files ? count(files, 'file') : "git's state");
+
 /** It changed files, whether or not they were captured, or git, or another worktree. */
 export function didSomething({ files, uncaptured, outsideFiles, git, worktrees }: Turn): boolean {
-  return files > 0 || !!uncaptured || !!outsideFiles || !!git || !!worktrees?.some((part) => part.files > 0 && !part.origin);
+  return files > 0 || !!uncaptured || !!outsideFiles || !!git || partsElsewhere({ worktrees }).length > 0;
 }
 
 /** What a turn did to git and in other worktrees, each in a few words. */
 export function gitInWords({ git = [], worktrees = [] }: Turn): string[] {
-  const parts = worktrees.filter(({ files, origin }) => files > 0 && !origin);
   return [
     ...git.map(({ text }) => text),
-    ...parts.map(({ root, turn, files }) => `changed ${count(files, 'file')} in worktree ${basename(root)} (turn ${turn} there)`),
+    ...partsElsewhere({ worktrees }).map(
+      (part) => `changed ${partInWords(part)} in worktree ${basename(part.root)} (turn ${part.turn} there)`,
+    ),
   ];
 }
 

@@ -23,6 +23,8 @@ export interface WorktreePart {
   root: string;
   turn: number;
   files: number;
+  /** It changed git's state there. */
+  movedGit?: true;
   /** The prompt was given there. */
   origin?: true;
 }

@@ -21,6 +21,7 @@ import {
   type ProgressFiles,
   type Stashes,
 } from './git-items';
+import { ownFileIn, setOwnFile } from './own-files';
 
 /** An item goes from the value that it has to another. Either is absent where the item is. */
 export interface ItemEdit {
@@ -88,6 +89,7 @@ export function applyEdits(place: GitPlace, edits: ItemEdit[]): void {
     if (key === 'stashes') setStashes(place.git, stashesOf(to));
     else if (key === 'progress') setProgress(place, JSON.parse(to ?? '[]') as ProgressFiles);
     else if (key.startsWith('config ')) setConfig(place, key, to);
+    else if (ownFileIn(key)) setOwnFile(place.commonDir, ownFileIn(key) as string, to);
   }
 }
 

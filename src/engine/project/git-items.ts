@@ -2,12 +2,14 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { GitFailure, ifThere, runGit, runGitSync, splitPaths, stampOf, textIfThere, type GitTarget } from '../base';
+import { ownFileNames, readOwnFiles } from './own-files';
 import { diffIndex } from './raw-diff';
 import { worktreesOf } from './worktrees';
 
 /**
- * The keys are `HEAD`, a ref's name, `stashes`, `index`, `progress`, `config <section>`, `worktree <folder>` and
- * `repository` (see `repositoryValue`). A ref's value is an object id, or `ref: <name>`; the types below are the others', as JSON.
+ * The keys are `HEAD`, a ref's name, `stashes`, `index`, `progress`, `config <section>`, `worktree <folder>`,
+ * `file <name>` (see `readOwnFiles`), `fetched` and `repository` (see `repositoryValue`).
+ * A ref's value is an object id, or `ref: <name>`; the types below are the others', as JSON.
  */
 export type GitItems = Record<string, string>;
 
@@ -137,6 +139,12 @@ function readWorktrees(place: GitPlace): GitItems {
   return Object.fromEntries(others.map(({ root, gitDir }) => [`worktree ${root}`, headOf(gitDir)]));
 }
 
+/** The tags that the last fetch brought, a line each. It only tells them from those that were made here. */
+function readFetchedTags({ gitDir }: GitPlace): GitItems {
+  const names = textIfThere(join(gitDir, 'FETCH_HEAD'))?.match(/(?<=\ttag ')\S+(?=' of )/g);
+  return names ? { fetched: names.map((name) => `refs/tags/${name}`).join('\n') } : {};
+}
+
 interface Part {
   owns: RegExp;
   files(place: GitPlace, refFolders: string[]): string[];
@@ -180,9 +188,15 @@ const PARTS: Record<string, Part> = {
   },
   worktrees: {
     owns: /^worktree /,
-    files: (place) => worktreesOf(place).map(({ gitDir }) => join(gitDir, 'HEAD')),
+    files: (place) => worktreesOf(place).flatMap(({ gitDir }) => [join(gitDir, 'HEAD'), join(gitDir, 'gitdir')]),
     read: readWorktrees,
   },
+  files: {
+    owns: /^file /,
+    files: ({ commonDir }) => ownFileNames(commonDir).map((name) => join(commonDir, name)),
+    read: ({ commonDir }) => readOwnFiles(commonDir),
+  },
+  fetched: { owns: /^fetched$/, files: ({ gitDir }) => [join(gitDir, 'FETCH_HEAD')], read: readFetchedTags },
 };
 
 export function stampsOf(place: GitPlace, refFolders: string[]): GitStamps {

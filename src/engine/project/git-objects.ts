@@ -149,8 +149,13 @@ export async function reasonFor(git: GitTarget, ref: string, oid: string): Promi
   return new RegExp(`^${oid} ([^:\\n]*)`, 'm').exec(log)?.[1] ?? '';
 }
 
-export async function pathsInStash(git: GitTarget, oid: string): Promise<string[] | undefined> {
-  const output = await askGit(git, ['diff-tree', '-r', '-z', '--name-only', `${oid}^`, oid, '--']);
+/** The paths in which two commits differ; `undefined` where git cannot say. */
+export async function pathsBetween(
+  git: GitTarget,
+  from: string | undefined,
+  to: string | undefined,
+): Promise<string[] | undefined> {
+  const output = from && to ? await askGit(git, ['diff-tree', '-r', '-z', '--name-only', from, to, '--']) : undefined;
   return output && splitPaths(output);
 }
 

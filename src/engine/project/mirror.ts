@@ -9,20 +9,20 @@ import {
   mkdirSync,
   readdirSync,
   readlinkSync,
-  renameSync,
   rmSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { childPath, errnoOf, ifThere, MB, moveIntoPlace, namesIn, textIfThere } from '../base';
-import { ensureVault, mirrorNameOf, vaultOf, type VaultOwner } from './vault';
+import { childPath, errnoOf, ifThere, MB, moveIntoPlace, namesIn, renameWhenFree, textIfThere } from '../base';
+import { ensureVault, mirrorNameOf, outermostGitDir, vaultOf, type VaultOwner } from './vault';
 
 /** Loose objects, packs and LFS's files, of the repository or a submodule. They never change. */
 const OBJECT = /(^|\/)objects\/([0-9a-f]{2}\/[0-9a-f/]+|pack\/(pack|loose)-[0-9a-f]+\.\w+)$/;
 /** Folders whose own times say whether anything in them changed. */
 const CHANGES_BY_RENAME = /(^|\/)(objects|refs|rr-cache)(\/|$)/;
 const PASSING = /\.lock$|^(tmp_(obj|pack|idx|rev)_|\.(unturn-)?tmp-)|^(gc\.pid|fsmonitor--daemon.*)$/;
+const MODULE = /(^|\/)modules\/./;
 const CANNOT_LINK = ['EXDEV', 'EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'EMLINK', 'ENOSYS', 'EINVAL'];
 /** A folder that changed this lately may change again and keep its time. */
 const SETTLED_MS = 25;
@@ -53,7 +53,7 @@ function readStamps(folder: string): MirrorStamps | undefined {
 
 function copyWhole(from: string, to: string): void {
   copyFileSync(from, `${to}.lock`, constants.COPYFILE_FICLONE);
-  renameSync(`${to}.lock`, to);
+  renameWhenFree(`${to}.lock`, to);
 }
 
 function linkOrCopy(from: string, to: string, mayCopy: (bytes: number) => boolean = () => true): boolean {
@@ -136,7 +136,10 @@ class MirrorUpdate {
 
   private drop(path: string): void {
     const file = join(this.folder, 'mirror', path);
-    if (lstatSync(file).isDirectory()) for (const name of namesIn(file)) this.drop(childPath(path, name));
+    const isModule = MODULE.test(path) && existsSync(join(file, 'HEAD')) && existsSync(join(file, 'objects'));
+    // A submodule's repository is kept whole, since nothing else has its refs.
+    if (isModule) moveIntoPlace(file, join(this.dropped, path));
+    else if (lstatSync(file).isDirectory()) for (const name of namesIn(file)) this.drop(childPath(path, name));
     else if (OBJECT.test(path)) moveIntoPlace(file, join(this.dropped, path));
     rmSync(file, { recursive: true, force: true });
   }
@@ -197,4 +200,23 @@ export function copyMirror({ gitDir, incomplete }: Mirror, to: string): void {
   const dropped = join(gitDir, '..', 'dropped');
   const since = incomplete ? 0 : Number(textIfThere(join(gitDir, '..', 'gone')) ?? Date.now()) - DELETION_MS;
   for (const time of namesIn(dropped)) if (parseInt(time, 10) >= since) addObjects(join(dropped, time), to);
+}
+
+/** The vault's copy of a submodule's repository that was deleted from `gitDir`, and the earlier folders that have objects of it. */
+export function findDroppedModule(ws: VaultOwner, gitDir: string): string[] | undefined {
+  const [vault, outermost] = [vaultOf(ws), outermostGitDir({ commonDir: gitDir })];
+  const dropped = vault && join(vault, mirrorNameOf(ws, outermost), 'dropped');
+  const copies = dropped
+    ? namesIn(dropped)
+        .sort()
+        .reverse()
+        .map((time) => join(dropped, time, relative(outermost, gitDir)))
+    : [];
+  const whole = copies.findIndex((copy) => existsSync(join(copy, 'HEAD')));
+  return whole < 0 ? undefined : copies.slice(whole);
+}
+
+export function copyDroppedModule([whole = '', ...earlier]: string[], to: string): void {
+  cpSync(whole, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+  for (const copy of earlier) addObjects(copy, to);
 }

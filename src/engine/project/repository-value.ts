@@ -1,8 +1,10 @@
 // The item `repository` says what stands at a folder's `.git`.
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { realPath, textIfFile } from '../base';
+import { findDroppedModule } from './mirror';
 import { Repository, type Project } from './repository';
-import { mirrorNameOf } from './vault';
+import { mirrorNameOf, outermostGitDir } from './vault';
 import { sharedGitDirOf } from './worktrees';
 
 export type DotGit =
@@ -28,4 +30,18 @@ export function repositoryValue(ws: Project, { folder, gitDir }: Repository): st
       ? { kind: 'file', text }
       : { kind: 'folder', mirror: mirrorNameOf(ws, realPath(gitDir)) };
   return JSON.stringify(value);
+}
+
+/** For a submodule's pointer whose repository is gone from its parent's `.git`: where that was, and the vault's copy if any. */
+export function droppedModuleOf(
+  ws: Project,
+  path: string,
+  value: string | undefined,
+): { gitDir: string; copy?: string[] } | undefined {
+  const dotGit = dotGitIn(value);
+  const target = dotGit?.kind === 'file' && /^gitdir: (.+?)\r?$/m.exec(dotGit.text)?.[1];
+  const gitDir = target && resolve(ws.root, path, target);
+  // Where the parent's `.git` is gone too, the submodule's comes back within it.
+  if (!gitDir || existsSync(gitDir) || !existsSync(outermostGitDir({ commonDir: gitDir }))) return undefined;
+  return { gitDir, copy: findDroppedModule(ws, gitDir) };
 }

@@ -1,7 +1,7 @@
 // A repack drops every old pack, though nearly all their objects live on in the new one. Only the rest need keeping.
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { flushFolder, moveIntoPlace, namesIn, runGit, type GitTarget } from '../base';
+import { flushFolder, moveIntoPlace, namesIn, renameWhenFree, runGit, type GitTarget } from '../base';
 import { placeAt } from './git-objects';
 import { findMirror } from './mirror';
 import { gitLine } from './plumbing';
@@ -33,7 +33,7 @@ async function slim(git: GitTarget, dropped: string): Promise<void> {
   await flushFolder(join(objects, 'pack'));
   for (const name of namesIn(join(objects, 'pack'))) if (!wanted.includes(name)) rmSync(join(objects, 'pack', name));
   for (const name of namesIn(objects)) if (name !== 'pack') rmSync(join(objects, name), { recursive: true });
-  renameSync(fresh, join(dropped, SLIMMED));
+  renameWhenFree(fresh, join(dropped, SLIMMED));
 }
 
 /** What the mirror holds now will be kept in its turn when git drops it, so nothing is lost. */

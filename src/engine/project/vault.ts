@@ -1,7 +1,7 @@
 // The vault keeps what git may drop. For each `.git` folder it holds a mirror whose objects are hard links, which cost no
 // space until git lets go of them. Objects that git has dropped then move to a folder named after that moment.
 import { randomBytes } from 'node:crypto';
-import { cpSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import {
   errnoOf,
@@ -9,6 +9,8 @@ import {
   ifThere,
   moveIntoPlace,
   namesIn,
+  NEW_FOLDER_PATIENCE_MS,
+  renameWhenFree,
   replaceQuickly,
   shortHash,
   TEMP_PREFIX,
@@ -93,7 +95,7 @@ export function moveFolder(from: string, to: string): void {
     const temp = join(dirname(to), `${TEMP_PREFIX}${basename(to)}`);
     rmSync(temp, { recursive: true, force: true });
     cpSync(from, temp, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
-    renameSync(temp, to);
+    renameWhenFree(temp, to, NEW_FOLDER_PATIENCE_MS);
     rmSync(from, { recursive: true });
   }
 }

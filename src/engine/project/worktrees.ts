@@ -1,6 +1,6 @@
 // A repository's worktrees, read from the files that git keeps about them.
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { askGit, isInside, namesIn, realPath, runGitSync, textIfFile, textIfThere } from '../base';
 import { targetOf, type GitPlace } from './git-items';
 import { projectGit } from './git-target';
@@ -47,8 +47,9 @@ export function registerWorktree({ git, commonDir }: GitPlace, root: string, hea
     ...(branch ? ['--', made, branch] : ['--detach', '--', made, head]),
   ]);
   const { gitDir } = new Repository(made, git.env);
-  writeFileSync(join(gitDir, 'gitdir'), `${join(root, '.git')}\n`);
-  writeFileSync(join(root, '.git'), `gitdir: ${gitDir}\n`);
+  // git reads these with forward slashes, on Windows too.
+  writeFileSync(join(gitDir, 'gitdir'), `${root.replaceAll(sep, '/')}/.git\n`);
+  writeFileSync(join(root, '.git'), `gitdir: ${gitDir.replaceAll(sep, '/')}\n`);
   rmSync(temp, { recursive: true });
 }
 

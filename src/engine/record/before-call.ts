@@ -35,10 +35,13 @@ function saveWork(tx: Transaction, { record }: OpenTurn, work: Work): void {
   extendChain(tx, record, { kind: 'link' }, work);
 }
 
+/** Its prompt was given in another worktree, whose turn holds the outside files. */
+const isPart = ({ record }: OpenTurn): boolean => !!record.worktrees?.some(({ origin }) => origin);
+
 /** After the snapshot at a call's start. */
 export async function lookBeforeCall(tx: Transaction, turn: OpenTurn, call: string, { outside }: Intent): Promise<void> {
   const { ws } = tx;
-  if (!outside.length || !ws.settings.outsideFiles) return;
+  if (!outside.length || !ws.settings.outsideFiles || isPart(turn)) return;
   const work = await workOf(ws.objects, turn.record.tip);
   const named = new Set(
     byRoot(outside.map((path) => ({ path }))).flatMap(([root, all]) =>
@@ -111,7 +114,7 @@ export async function lookAfterCall(
   const work = await workOf(tx.ws.objects, turn.record.tip);
   const wasSeen = (path: string): boolean =>
     !!work.outsideLooks?.some((look) => look.call === call && look.isNamed && isInside(look.path, path));
-  const named = unseen.filter((path) => !wasSeen(path) && !work.outside.includes(path));
+  const named = unseen.filter((path) => !isPart(turn) && !wasSeen(path) && !work.outside.includes(path));
   let next = withEffects(await withOutsideChanges(tx, work, new Set([call])), effects);
   if (named.length) next = { ...next, outside: [...new Set([...next.outside, ...named])] };
   if (next !== work) saveWork(tx, turn, next);

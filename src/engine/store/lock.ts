@@ -14,7 +14,7 @@ import {
   utimesSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { moveIntoPlace, tempPath } from '../base/durable';
+import { moveIntoPlace, renameWhenFree, tempPath } from '../base/durable';
 import { errnoOf, UnturnError } from '../base/errors';
 import { ensureFolder, ifThere } from '../base/if-there';
 import { livenessOf, processId } from '../base/process-id';
@@ -95,7 +95,7 @@ export async function acquireLock(storeDir: string, name: string, timeoutMs: num
   const publish: HeldLock['publish'] = (temp, file, prepare) => {
     try {
       // Nobody can take the lock without removing this file, and then the last rename fails.
-      ifThere(() => renameSync(temp, staged));
+      ifThere(() => renameWhenFree(temp, staged));
       if (!isHeld()) throw new Overtaken();
       prepare();
       moveIntoPlace(staged, file);

@@ -11,6 +11,7 @@ import { isBlob, sameEntry, type Entry } from '../store';
 import { PlanDraft } from './draft';
 
 export const IGNORED_DATABASE = 'an ignored database, which may be in use';
+export const DATABASE_IN_USE = 'a database in use';
 const OTHERS_LOG = /(-wal|-shm|-journal|\.wal)$/i;
 
 const isIgnored = (entry: Entry | undefined): boolean => isBlob(entry) && !!entry.ignored;
@@ -48,7 +49,7 @@ async function guardMainFile(draft: PlanDraft, action: Action): Promise<boolean>
   const why = isSqlite && whyInUse(onDisk(ws.root, path));
   const retry = { file: path, flags: action.action === 'overwrite' ? ['--overwrite'] : [] };
   if (awaitsChoice(draft, action, isSqlite)) draft.skipped.set(path, { reason: IGNORED_DATABASE, retry });
-  else if (why) draft.skipped.set(path, { reason: `a database in use: ${why}. Stop that first`, retry });
+  else if (why) draft.skipped.set(path, { reason: `${DATABASE_IN_USE}: ${why}. Stop that first`, retry });
   return isSqlite;
 }
 

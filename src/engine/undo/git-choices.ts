@@ -1,7 +1,7 @@
 // What can be taken back in one repository, item by item. An item moves only from the value that the turn left.
 import { existsSync } from 'node:fs';
-import { isWithin } from '../base';
-import { endsOf, stashChanges, type GitChanges } from '../model/git-moves';
+import { isWithin, shellWord } from '../base';
+import { endsOf, otherEndOfMove, stashChanges, type GitChanges } from '../model/git-moves';
 import { itemInWords, leaderOf } from '../model/git-summary';
 import type { Doubt } from '../model/turn';
 import type { ItemEdit } from '../project/git-edits';
@@ -25,7 +25,7 @@ export interface GitChoice {
 export interface GitChoices {
   choices: GitChoice[];
   /** What no choice takes back. */
-  staying: { what: string; reason: string }[];
+  staying: { what: string; reason: string; command?: string }[];
 }
 
 export interface Situation extends GitChanges {
@@ -122,6 +122,13 @@ function addItem(situation: Situation, key: string, result: GitChoices): void {
     if (noun === 'branch') result.choices.push(...oldTipAsBranch(situation, name, endsOf(situation.spans.get(key)).before));
   };
   if (fate.is === 'done') return;
+  const otherEnd = worktreeRootIn(otherEndOfMove(situation.spans, key) ?? '');
+  if (otherEnd && !(key in situation.now) && !existsSync(otherEnd))
+    return stays(`It was moved to ${otherEnd}, and is gone from there.`);
+  if (otherEnd) {
+    const command = `git worktree move ${shellWord(otherEnd)} ${shellWord(name)}`;
+    return void (key in situation.now || result.staying.push({ what, reason: `It was moved to ${otherEnd}.`, command }));
+  }
   if (fate.is === 'moved-on') return stays('It has moved on since, and later work is never dropped.');
   const obstacle = obstacleTo(situation, fate.edit);
   if (obstacle) return stays(obstacle);

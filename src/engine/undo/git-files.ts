@@ -5,6 +5,7 @@ import { withWrite, type StoredChange } from '../model/stored-change';
 import { subsetOf } from '../model/subsets';
 import type { Author } from '../model/turn';
 import type { Workspace } from '../model/workspace';
+import { timesOf } from '../record/turn-rules';
 import { diffSnapshots, sameEntry } from '../store';
 import { PlanDraft } from './draft';
 import { mergeIntoDraft } from './merge-file';
@@ -65,5 +66,13 @@ export async function draftGitsFiles(
     if (item) part.drafted.set(item, result);
     const action = draft.actions.get(path);
     if (action && !own.has(path) && !action.changedSince && !wasDrafted) action.byGit = true;
+  }
+}
+
+/** What git wrote into a gap during these turns cannot go back with HEAD. */
+export async function skipGitsUncaptured(draft: PlanDraft, paths: string[], since: number): Promise<void> {
+  for (const path of paths) {
+    const entry = await draft.onDisk(path);
+    if (entry?.kind === 'gap' && timesOf(draft.ws.root, path).changedAt >= since) draft.skipGap(path, entry);
   }
 }

@@ -13,6 +13,8 @@ import {
   type Situation,
 } from './git-choices';
 
+type Rows = Map<string, string[]>;
+
 /** The index that the spans found on that commit, with what others have staged since. */
 function indexOn({ spans, now }: Situation, commit: string | undefined): string | undefined {
   const own = spans.get('index') ?? [];
@@ -43,6 +45,36 @@ function effectOf(now: GitItems, wanted: GitItems): string {
     .join('; ');
 }
 
+/** What is left of the turn's HEAD and index once the person has moved HEAD: commits on no branch, and what is still staged. */
+function afterSwitch(situation: Situation): GitChoices {
+  const { spans, found, left, now } = situation;
+  const result: GitChoices = { choices: [], staying: [] };
+  if (spans.has('HEAD') && !targetOf(left.HEAD) && !targetOf(now.HEAD)) {
+    result.staying.push({ what: 'HEAD', reason: 'It has moved on since, and a later commit is never dropped.' });
+    result.choices.push(...oldTipAsBranch(situation, 'HEAD', commitOfHead(found)));
+  }
+  const { before, after } = endsOf(spans.get('index'));
+  const [was, staged] = [before, now.index].map((value) => new Map(indexStateOf(value).staged)) as [Rows, Rows];
+  const still = indexStateOf(after).staged.filter(
+    ([path, rows]) => isDeepStrictEqual(staged.get(path), rows) && !isDeepStrictEqual(was.get(path), rows),
+  );
+  if (!still.length) return result;
+  for (const [path] of still) {
+    const rows = was.get(path);
+    if (rows) staged.set(path, rows);
+    else staged.delete(path);
+  }
+  const to = JSON.stringify({ base: indexStateOf(now.index).base, staged: [...staged] } satisfies IndexState);
+  const edits = [{ key: 'index', from: now.index, to }];
+  result.choices.push({
+    what: "git's index",
+    effect: 'goes back to what was staged',
+    edits,
+    doubt: spans.get('index')?.at(-1)?.doubt,
+  });
+  return result;
+}
+
 /** `keys` are the items that it has dealt with. */
 export function headChoices(situation: Situation): GitChoices & { keys: string[] } {
   const { spans, found, left, now } = situation;
@@ -50,7 +82,7 @@ export function headChoices(situation: Situation): GitChoices & { keys: string[]
   const fate = fateOf(situation, 'HEAD');
   const wantedHead = fate.is === 'due' ? fate.edit.to : now.HEAD;
   // The person has switched away since. The turn's branches are then items like any other.
-  if (now.HEAD !== left.HEAD && now.HEAD !== found.HEAD) return { keys: own, choices: [], staying: [] };
+  if (now.HEAD !== left.HEAD && now.HEAD !== found.HEAD) return { keys: own, ...afterSwitch(situation) };
 
   const branches = [...new Set([now.HEAD, wantedHead].flatMap((head) => targetOf(head) ?? []))];
   const fates = new Map(['HEAD', 'progress', ...branches].map((key) => [key, fateOf(situation, key)]));

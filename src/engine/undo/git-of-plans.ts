@@ -1,40 +1,68 @@
 // Fits the git part into each kind of plan.
 import { badUsage, count, nothingToDo } from '../base';
+import { stashChanges } from '../model/git-moves';
 import type { History } from '../model/history';
 import type { OperationMeta } from '../model/operation';
 import type { Moment } from '../model/points';
 import type { TurnRecord } from '../model/state';
 import { sameSubset } from '../model/subsets';
+import type { TurnsWork } from '../model/work-between';
 import type { Workspace } from '../model/workspace';
+import { DATABASE_IN_USE } from './databases';
 import { gitToRestore, gitToReverse, gitToUndo } from './git-wishes';
 import type { Direction, Part } from './parts';
 import type { Plan, RestoreRequest, UndoRequest } from './plan';
-import { NO_GIT_PART, planGit, type GitPart, type GitRequest } from './plan-git';
+import { NO_GIT_PART, planGit, STASH_IS_ONLY_COPY, type GitHolds, type GitPart, type GitRequest } from './plan-git';
 
 const leavesNothing = ({ warnings, steps }: GitPart): boolean =>
   !warnings.length && !steps.some((step) => step.warnings.some(({ remains }) => remains));
 
+/** `works` are what is taken of `records`, both oldest first. `command` makes the same plan again. */
 export async function planGitOfTurns(
   ws: Workspace,
   history: History,
-  parts: Part[],
+  { records, works, command }: { records: TurnRecord[]; works: TurnsWork[]; command: string },
   direction: Direction,
   request: UndoRequest,
+  holds: GitHolds,
 ): Promise<GitPart> {
-  if (!isWholeTurn(request)) return NO_GIT_PART;
-  const records = parts.map(({ record }) => record).sort((a, b) => a.turn - b.turn);
-  const turns = records.map(({ turn }) => turn);
-  const suffix = direction === 'undo' ? `before-turn-${turns[0]}` : `after-turn-${turns.at(-1)}`;
-  const planning = {
+  if (request.git === true && (request.files?.length || request.hunks))
+    throw badUsage('git cannot go back for some files alone.', `Take whole turns, or leave git as it is.`);
+  const [first, last] = [records[0], records.at(-1)];
+  if (!first || !last || !works.length) return NO_GIT_PART;
+  return planGit(ws, history, await gitToUndo(ws, works, direction), {
     ...request,
-    command: ['unturn', direction, ...turns].join(' '),
-    suffix,
+    command,
+    suffix: direction === 'undo' ? `before-turn-${first.turn}` : `after-turn-${last.turn}`,
     removesUnasked: direction === 'redo',
-  };
-  return planGit(ws, history, await gitToUndo(ws, records, direction), planning);
+    removal:
+      direction === 'undo'
+        ? {
+            since: first.startedAt,
+            until: last.endedAt ?? Date.now(),
+            byCall: records.some(({ source }) => source !== 'detected'),
+          }
+        : undefined,
+    holds: request.step ? { ...holds, head: 'It goes back only with the whole turn, or by a restore to this step.' } : holds,
+  });
 }
 
-const isWholeTurn = ({ files, hunks, step }: UndoRequest): boolean => !files?.length && !hunks && !step;
+/** What a plan that is otherwise made must leave in git after all, since some of its files stay. */
+export function holdsFor(plan: Plan, { steps, pathsOfHead = [] }: GitPart, { except }: UndoRequest): GitHolds {
+  const edits = steps.flatMap(({ repositories }) => repositories.flatMap(({ edits }) => edits));
+  const dropsStash = edits.some(
+    ({ key, from, to }) => key === 'stashes' && stashChanges([{ before: from, after: to }]).gone.length,
+  );
+  const leavesFiles =
+    plan.skipped.length || plan.uncertain.length || except?.length || plan.warnings.some(({ kind }) => kind === 'region-kept');
+  const inUse = plan.skipped.find(({ path, reason }) => reason.startsWith(DATABASE_IN_USE) && pathsOfHead.includes(path));
+  return {
+    ...(dropsStash && leavesFiles && { droppingStashes: STASH_IS_ONLY_COPY }),
+    ...(inUse && { head: `${inUse.path} must go back with it, and is ${inUse.reason}, then do the same again.` }),
+  };
+}
+
+export const isWholeTurn = ({ files, hunks, step }: UndoRequest): boolean => !files?.length && !hunks && !step;
 
 /** What git brought in goes back with HEAD, and is counted in its row. */
 export function countGitsFiles(plan: Plan, { movesHead, steps }: GitPart): void {
@@ -56,13 +84,14 @@ export function addGitEffects({ effects, kind }: Plan, git: GitPart, parts: Part
   }
 }
 
-/** `point` is the moment as `unturn restore` takes it. */
+/** `command` makes the same plan again. */
 export async function planGitOfRestore(
   ws: Workspace,
   history: History,
   moment: Moment,
-  point: string,
+  command: string,
   request: RestoreRequest,
+  leavesFiles: boolean,
 ): Promise<GitPart> {
   if (request.files?.length) {
     if (request.git === true)
@@ -75,8 +104,9 @@ export async function planGitOfRestore(
   const part = await planGit(ws, history, changes ?? new Map(), {
     git: request.git,
     uncertain: true,
-    command: `unturn restore ${point}`,
+    command,
     suffix: 'restored',
+    holds: { droppingStashes: leavesFiles ? STASH_IS_ONLY_COPY : undefined },
   });
   return request.staged ? { ...part, warnings: part.warnings.filter(({ remains }) => remains !== "git's index") } : part;
 }

@@ -1,15 +1,25 @@
 // Bringing back a `.git` that was deleted, broken or made anew. No plan ever deletes one.
 import { existsSync } from 'node:fs';
-import { GitFailure, runGit, shellWord } from '../base';
+import { GitFailure, gitVersion, runGit, shellWord } from '../base';
 import { endsOf, type Span } from '../model/git-moves';
 import { headInWords } from '../model/git-summary';
 import { lastAlive } from '../model/last-alive';
 import type { Warning } from '../model/steps/description';
 import type { Workspace } from '../model/workspace';
-import { ASK_REFS, isRef, readItems, refsIn, shortName, targetOf, type GitItems, type GitPlace } from '../project/git-items';
+import {
+  ASK_REFS,
+  isRef,
+  readItems,
+  refsIn,
+  shortName,
+  targetOf,
+  worktreeRootIn,
+  type GitItems,
+  type GitPlace,
+} from '../project/git-items';
 import { placeAt, withVault } from '../project/git-objects';
 import { findMirror, type Mirror } from '../project/mirror';
-import { dotGitIn, UNREADABLE } from '../project/repository-value';
+import { dotGitIn, droppedModuleOf, UNREADABLE } from '../project/repository-value';
 import { fateOf, oldTipAsBranch, type GitChoices, type Situation } from './git-choices';
 
 export interface Revival extends GitChoices {
@@ -37,7 +47,9 @@ async function situationIn(ws: Workspace, mirror: Mirror, situation: Situation):
   const { left, spans } = situation;
   const now = (await itemsOfMirror(ws, mirror)) ?? left;
   // The mirror may have been brought up to date while the folder was being deleted.
-  const lost = Object.keys(left).filter((key) => !(key in now) && !spans.has(key) && (isRef(key) || key === 'stashes'));
+  const lost = Object.keys(left).filter(
+    (key) => !(key in now) && !spans.has(key) && (isRef(key) || key === 'stashes' || worktreeRootIn(key)),
+  );
   return {
     ...situation,
     now,
@@ -96,11 +108,14 @@ export async function revivalOf(ws: Workspace, path: string, situation: Situatio
       doubt: spans.get('repository')?.at(-1)?.doubt,
     },
   ];
+  const module = droppedModuleOf(ws, path, to);
+  if (module && !module.copy) return staying("The submodule's repository is gone from .git/modules, and is not in the vault.");
   if (wanted.kind === 'file') return { choices, staying: [] };
   const mirror = findMirror(ws, wanted.mirror);
   if (!mirror) return staying('Its copy is no longer in the vault.');
   const message = 'Some objects had not been copied yet. Those that a remote has can be fetched again.';
-  const command = `git ${path ? `-C ${shellWord(path)} ` : ''}fetch --refetch --all`;
+  const canRefetch = (await gitVersion(ws.env)).localeCompare('2.36', 'en', { numeric: true }) >= 0;
+  const command = canRefetch ? `git ${path ? `-C ${shellWord(path)} ` : ''}fetch --refetch --all` : undefined;
   const place = placeAt(ws, mirror.gitDir);
   return {
     choices,

@@ -15,6 +15,7 @@ import {
 import type { History } from '../model/history';
 import type { TurnRecord } from '../model/state';
 import type { RepositoryEdits } from '../model/steps/git-step';
+import type { TurnsWork } from '../model/work-between';
 import type { Workspace } from '../model/workspace';
 import type { ItemEdit } from '../project/git-edits';
 import { stashesOf, targetOf, type GitItems } from '../project/git-items';
@@ -43,9 +44,12 @@ function reversed({ spans, found, left, successor }: GitChanges): GitChanges {
   };
 }
 
-/** `records` are oldest first. */
-export async function gitToUndo(ws: Workspace, records: TurnRecord[], direction: Direction): Promise<Map<string, GitChanges>> {
-  const changes = await gitChangesOf(ws.objects, await movesOf(ws, records));
+/** `works` are oldest first. */
+export async function gitToUndo(ws: Workspace, works: TurnsWork[], direction: Direction): Promise<Map<string, GitChanges>> {
+  const changes = await gitChangesOf(
+    ws.objects,
+    works.flatMap(({ work }) => work.git ?? []),
+  );
   return direction === 'undo' ? changes : new Map(Array.from(changes, ([path, own]) => [path, reversed(own)]));
 }
 

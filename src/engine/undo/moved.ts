@@ -21,6 +21,8 @@ const TICK_MS = 20;
 /** A detected turn opens some time after its first write. */
 const DETECTION_LAG_MS = 30_000;
 
+export const ONLY_COPY = 'it may be the only copy of something not captured';
+
 /** A time before the turn's first write. */
 export function startOf({ startedAt, source }: TurnRecord): number {
   return startedAt - (source === 'detected' || source === 'git' ? DETECTION_LAG_MS : 0);
@@ -32,11 +34,12 @@ export async function findMoved(ws: Workspace, changes: PathChange[], since: num
   const gone = changes
     .filter(({ path, before, after }) => before?.kind === 'gap' && SEEN.includes(before.reason) && !after && !stat(path))
     .map(({ path }) => path);
-  if (!gone.length) return [];
+  // With outside files switched off, a move from beyond the workspace leaves no other trace.
+  if (!gone.length && ws.settings.outsideFiles) return [];
 
   const isOlder = (path: string): boolean => {
     const found = stat(path);
-    return typeof found === 'object' && (found.birthtimeMs || found.mtimeMs) < since - TICK_MS;
+    return typeof found === 'object' && (found.birthtimeMs || (gone.length ? found.mtimeMs : Infinity)) < since - TICK_MS;
   };
   const arrived = changes.filter(({ path, before, after }) => !before && after?.kind !== 'gap' && isOlder(path));
   const paths = new Set(arrived.map(({ path }) => path));
@@ -63,7 +66,7 @@ export function leaveMoved(draft: PlanDraft, moved: Moved[]): Warning[] {
   return moved.map(({ from, to }) => {
     const source = from.length === 1 && moved.length === 1 ? from[0] : undefined;
     const command = source && `mv ${shellWord(to)} ${shellWord(source)}`;
-    draft.skipped.set(to, { reason: 'it may be the only copy of something not captured', command });
+    draft.skipped.set(to, { reason: ONLY_COPY, command });
     const message = `${to} seems to be ${source ?? 'something not captured'}, moved. Unturn cannot move it back, so it stays.`;
     return { kind: 'moved', message, command };
   });

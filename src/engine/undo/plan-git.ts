@@ -1,22 +1,19 @@
 // The part of a plan that is about git. Unasked, it only brings back what is gone.
-import { basename } from 'node:path';
 import { someOf, type GitTarget } from '../base';
 import { latestRepositories, type GitChanges } from '../model/git-moves';
-import { readHistory, type History } from '../model/history';
-import { lastAlive } from '../model/last-alive';
+import type { History } from '../model/history';
+import type { Period } from '../model/last-alive';
 import type { PlanRow, Warning } from '../model/steps/description';
 import { refuseIfIndexLocked, type GitStep, type RepositoryEdits } from '../model/steps/git-step';
-import { withWorkspaceAt, type Workspace } from '../model/workspace';
+import type { Workspace } from '../model/workspace';
 import type { ItemEdit } from '../project/git-edits';
-import { shortName, targetOf, worktreeRootIn, type GitItems, type GitPlace } from '../project/git-items';
-import { hasObjects, objectsNamedBy, placeOf, pushedTo, withVault } from '../project/git-objects';
-import { isWorktreeClean, sharedGitDirOf } from '../project/worktrees';
-import { listGaps, sameSnapshot } from '../store';
+import { commitOfHead, shortName, targetOf, worktreeRootIn, type GitItems, type GitPlace } from '../project/git-items';
+import { hasObjects, objectsNamedBy, pathsBetween, placeOf, pushedTo, withVault } from '../project/git-objects';
 import { doubtInWords } from './doubts';
 import { choicesIn, isCheckedOutElsewhere, withStashList, type GitChoice, type GitChoices, type Situation } from './git-choices';
 import { revivalOf } from './git-repository';
+import { aboutWorktreeFiles, worktreeObstacle } from './git-worktrees';
 import type { Plan, UndoRequest } from './plan';
-import { catchUpToPlan } from './planning';
 
 /** True for everything, false for nothing, or what is ticked and unticked, by the names that a plan shows. */
 export type GitRequest = boolean | Record<string, boolean>;
@@ -32,7 +29,18 @@ export interface GitPlanning extends Pick<UndoRequest, 'git' | 'uncertain'> {
   takesAll?: boolean;
   /** For an oops: a worktree that it brought back may go again with its files, unless it has been used since then. */
   worktreesUnusedSince?: number;
+  /** When the turns ran. Without `byCall` nobody saw a removal coming, so a worktree's last snapshot is the best there can be. */
+  removal?: Period & { byCall: boolean };
+  holds?: GitHolds;
 }
+
+/** Why these must wait, even if they are asked for. */
+export interface GitHolds {
+  head?: string;
+  droppingStashes?: string;
+}
+
+export const STASH_IS_ONLY_COPY = 'Not all of the files come back, and it may hold the only copy of some.';
 
 export interface GitPart {
   steps: GitStep[];
@@ -40,43 +48,11 @@ export interface GitPart {
   warnings: Warning[];
   /** The workspace's own HEAD goes to another commit or branch. */
   movesHead: boolean;
+  /** Then: the paths in which its two commits differ. */
+  pathsOfHead?: string[];
 }
 
 export const NO_GIT_PART: GitPart = { steps: [], warnings: [], movesHead: false };
-
-async function worktreeObstacle(
-  ws: Workspace,
-  { key, to }: ItemEdit,
-  { worktreesUnusedSince }: GitPlanning,
-): Promise<string | undefined> {
-  const root = worktreeRootIn(key);
-  if (!root || to) return undefined;
-  if (!sharedGitDirOf(root)) return 'It is the main worktree.';
-  const isUnused = await withWorkspaceAt(ws, root, async (other) => {
-    const [{ ledger }, alive] = [await readHistory(other), await lastAlive(other)];
-    // Its history must have its files, for an oops to bring them back.
-    const now = await catchUpToPlan(other, 'whole');
-    return (
-      sameSnapshot(alive?.snapshot, now.latest) && ((await ledger.newest(1))[0]?.startedAt ?? 0) < (worktreesUnusedSince ?? 0)
-    );
-  });
-  return isUnused || (await isWorktreeClean(root, ws.env)) ? undefined : 'It holds work that is not committed.';
-}
-
-/** What the worktree's own history cannot give back. */
-async function aboutWorktreeFiles(ws: Workspace, { key, to }: ItemEdit): Promise<Warning[]> {
-  const root = worktreeRootIn(key);
-  if (!root || !to || root === ws.root) return [];
-  return withWorkspaceAt(ws, root, async (other) => {
-    const alive = await lastAlive(other);
-    const gaps = alive ? (await listGaps(other.objects, alive.snapshot)).filter(({ gap }) => gap.reason !== 'generated') : [];
-    if (alive && !gaps.length) return [];
-    const message = alive
-      ? `These were not captured: ${someOf(gaps.map(({ path }) => path))}.`
-      : 'Its files were never recorded, so it gets those of its commit. Whether it held other work is unknown.';
-    return [{ kind: 'worktree', remains: `uncommitted work in ${basename(root)}`, message }];
-  });
-}
 
 async function aboutPushed(git: GitTarget, edits: ItemEdit[]): Promise<Warning[]> {
   const warnings: Warning[] = [];
@@ -122,9 +98,9 @@ class RepositoryPlanner {
   /** Says whether every choice was taken. */
   async decide({ choices, staying }: GitChoices, place: GitPlace, now: GitItems = {}): Promise<boolean> {
     const named = (what: string): string => (this.path ? `${what} in ${this.path}` : what);
-    const stays = (what: string, message: string): unknown =>
-      this.warnings.push({ kind: kindOf(what), remains: named(what), message });
-    for (const { what, reason } of staying) stays(what, reason);
+    const stays = (what: string, message: string, command?: string): unknown =>
+      this.warnings.push({ kind: kindOf(what), remains: named(what), message, command });
+    for (const { what, reason, command } of staying) stays(what, reason, command);
     const all = choices.map((choice) => ({ ...choice, what: named(choice.what) }));
     const asked = all.filter((choice) => isAskedFor(choice, this.planning));
     const git = withVault(this.ws, place);
@@ -134,6 +110,11 @@ class RepositoryPlanner {
     const rowsBefore = this.rows.length;
     for (const [index, choice] of all.entries()) {
       const { what, effect, doubt, edits } = choice;
+      const hold = this.holdOn(choice);
+      if (hold) {
+        stays(choices[index]?.what ?? what, hold);
+        continue;
+      }
       if (!asked.includes(choice)) {
         const command = `${this.planning.command} --git${doubt ? ' --uncertain' : ''}`;
         const message = `If asked for, it ${effect}${doubt ? `. The change may not be the turn's: ${doubtInWords({ doubt })}` : ''}.`;
@@ -148,6 +129,11 @@ class RepositoryPlanner {
       else await this.take(choice, git);
     }
     return this.rows.length - rowsBefore === choices.length;
+  }
+
+  private holdOn({ movesHead, edits: [edit] }: GitChoice): string | undefined {
+    const { head, droppingStashes } = this.planning.holds ?? {};
+    return movesHead ? head : edit?.key === 'stashes' && edit.from ? droppingStashes : undefined;
   }
 
   /** Branches that come back are decided before worktrees, and the others after them. */
@@ -167,7 +153,7 @@ class RepositoryPlanner {
     this.edits.push(...edits.filter(({ key }) => key === 'stashes' || !this.edits.some((edit) => edit.key === key)));
     this.movesHead ||= !!movesHead;
     this.cautions.push(...(await aboutPushed(git, edits)));
-    for (const edit of edits) this.cautions.push(...(await aboutWorktreeFiles(this.ws, edit)));
+    for (const edit of edits) this.cautions.push(...(await aboutWorktreeFiles(this.ws, edit, this.planning)));
   }
 }
 
@@ -192,7 +178,7 @@ async function planRepository(
   const edits = situation ? withStashList(situation, planner.edits) : planner.edits;
   const result = withEdits(situation?.now ?? {}, edits);
   const head = Object.fromEntries(Object.entries(result).filter(([key]) => key === 'HEAD' || key === targetOf(result.HEAD)));
-  return [planner, { path, commonDir: revival?.commonDir, edits, head }];
+  return [planner, { path, commonDir: revival?.commonDir, edits, head, removal: planning.removal }];
 }
 
 /** Plans taking each repository from where `changes` left it to where they found it. */
@@ -219,7 +205,10 @@ export async function planGit(
     step.repositories.push(edits);
     step.rows.push(...planner.rows);
     step.warnings.push(...planner.cautions);
-    part.movesHead ||= planner.movesHead && !path;
+    if (!planner.movesHead || path) continue;
+    part.movesHead = true;
+    const git = withVault(ws, placeOf(ws, ws.repository));
+    part.pathsOfHead = await pathsBetween(git, commitOfHead(repositories?.get('') ?? {}), commitOfHead(edits.head));
   }
   return { ...part, steps: step.repositories.length ? [step] : [] };
 }

@@ -1,14 +1,14 @@
 // The part of a plan that lies beyond the workspace: outside files, written only when asked, and effects that no file holds.
-import { ancestorsOf, isInside, withinAny } from '../base';
-import { workOf } from '../model/chain';
-import { byRoot, joinOutside, lookOutside } from '../model/outside';
-import type { TurnRecord } from '../model/state';
+import { join } from 'node:path';
+import { ancestorsOf, isInside, isWithin, withinAny } from '../base';
+import { byRoot, joinOutside, lookOutside, splitOutside } from '../model/outside';
 import type { Warning } from '../model/steps/description';
 import { allActions, type Action } from '../model/steps/files-step';
 import type { PlanStep } from '../model/steps/kinds';
 import type { OutsideStep } from '../model/steps/outside-step';
 import type { StoredChange } from '../model/stored-change';
 import type { Work } from '../model/work';
+import type { TurnsWork } from '../model/work-between';
 import type { Workspace } from '../model/workspace';
 import { outermostOf, type Look } from '../scan/named-look';
 import { isFolderOnDisk } from '../scan/on-disk';
@@ -16,6 +16,7 @@ import { bareFolder, editSnapshot, EMPTY_SNAPSHOT, gap, isBlob, sameEntry, type 
 import { guardDatabases, IGNORED_DATABASE } from './databases';
 import { PlanDraft } from './draft';
 import { mergeIntoDraft } from './merge-file';
+import { findMoved, ONLY_COPY } from './moved';
 import type { Direction, Part } from './parts';
 import type { Plan, UndoRequest } from './plan';
 
@@ -92,18 +93,18 @@ function aboutUnrecorded(turn: number, { outside, outsideChanges = [], effects =
   ];
 }
 
-/** `records` are the turns that are taken whole. `command` does the same plan again. */
+/** `works` are what is taken of each turn, none of which began before `since`. `command` does the same plan again. */
 export async function planBeyond(
   ws: Workspace,
   direction: Direction,
-  records: TurnRecord[],
+  works: TurnsWork[],
   request: Request,
   command: string,
+  since = Infinity,
 ): Promise<Beyond> {
   const beyond: Beyond = { steps: [], warnings: [], unfinished: new Set(), written: new Set() };
   const all: TurnsChange[][] = [];
-  for (const { turn, tip } of records.toSorted((a, b) => (direction === 'undo' ? b.turn - a.turn : a.turn - b.turn))) {
-    const work = await workOf(ws.objects, tip);
+  for (const { turn, work } of works.toSorted((a, b) => (direction === 'undo' ? b.turn - a.turn : a.turn - b.turn))) {
     const unrecorded = direction === 'undo' ? aboutUnrecorded(turn, work) : [];
     if (unrecorded.length) beyond.unfinished.add(turn);
     beyond.warnings.push(...unrecorded.filter(({ remains }) => !beyond.warnings.some((other) => other.remains === remains)));
@@ -116,6 +117,12 @@ export async function planBeyond(
   for (const asked of [true, false]) {
     for (const [root, changes] of byRoot(all.flat().filter((change) => isAsked(change) === asked))) {
       const draft = await draftOf(ws, root, changes, direction, request);
+      const gaps = works.flatMap(({ work }) => work.changes.filter(({ before }) => before?.kind === 'gap'));
+      const rooted = gaps.map((change) => ({ ...change, path: splitOutside(join(ws.root, change.path)).path }));
+      for (const { to } of direction === 'undo' ? await findMoved(draft.ws, [...rooted, ...changes], since) : []) {
+        for (const path of draft.actions.keys()) if (isWithin(path, to)) draft.actions.delete(path);
+        draft.skipped.set(to, { reason: ONLY_COPY });
+      }
       if (asked) beyond.warnings.push(...(await guardDatabases(draft)));
       const { files } = await draft.finish();
       const absolute = (action: Action): Action => ({

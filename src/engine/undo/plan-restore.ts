@@ -5,6 +5,7 @@ import { readHistory } from '../model/history';
 import { momentAt } from '../model/points';
 import { planIndexStep } from '../model/steps/index-step';
 import type { TurnSubset } from '../model/turn';
+import { workOfStep, workOfTurns } from '../model/work-between';
 import type { Workspace } from '../model/workspace';
 import { bare, diffSnapshots, listGaps, lookUp, readCommitHeader, sameEntry } from '../store';
 import { PlanDraft } from './draft';
@@ -14,7 +15,7 @@ import { flagOthersChanges } from './others-changes';
 import { isGlob, pathMatcher } from './path-names';
 import type { Plan, RestoreRequest } from './plan';
 import { planBeyond } from './plan-outside';
-import { aboutBranch, aboutRunning, catchUpToPlan, finishPlan } from './planning';
+import { aboutBranch, aboutRunning, catchUpToPlan, exclusionsOf, finishPlan } from './planning';
 import { withNamedPaths } from './restore-named';
 import { undoneAfterRestore } from './restore-undone';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
@@ -76,13 +77,11 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
   }
   const sideEffects = firstOfEach(await sideEffectsOf(ws, history, named ? [] : later));
 
-  const beyond = await planBeyond(
-    ws,
-    'undo',
-    named ? [] : later,
-    { ...request, onConflict: 'overwrite' },
-    `unturn restore ${pointInWords(request)}`,
-  );
+  const point = pointInWords(request);
+  const again = ['unturn restore', point, ...exclusionsOf(request)].join(' ');
+  const ownSteps = own && 'beforeStep' in request.to ? [await workOfStep(ws, own, request.to.beforeStep, true)] : [];
+  const works = named ? [] : [...ownSteps, ...(await workOfTurns(ws, later))];
+  const beyond = await planBeyond(ws, 'undo', works, { ...request, onConflict: 'overwrite' }, again, at);
   await flagOthersChanges(
     draft,
     history,
@@ -91,8 +90,8 @@ export async function planRestore(ws: Workspace, request: RestoreRequest): Promi
   const undone = await undoneAfterRestore(draft, history, turns, { ...moment, at }, { ...request, except }, covers);
   const affected = turns.filter(({ turn }) => turn in undone);
   const isBefore = own && !('at' in request.to && request.to.at === 'after');
-  const point = pointInWords(request);
-  const git = await planGitOfRestore(ws, history, moment, point, request);
+  const leavesFiles = except.length > 0 || [...draft.skipped.values()].some(({ unchanged }) => !unchanged);
+  const git = await planGitOfRestore(ws, history, moment, again, request, leavesFiles);
   const writesIndex = git.steps.some(({ repositories }) =>
     repositories.some(({ edits }) => edits.some(({ key }) => key === 'index')),
   );

@@ -10,21 +10,32 @@ import type { Warning } from '../model/steps/description';
 import { subsetOf, withFiles } from '../model/subsets';
 import type { Change } from '../model/turn';
 import { besideOf } from '../model/work';
+import { workOfStep, workOfTurns } from '../model/work-between';
 import type { Workspace } from '../model/workspace';
 import { RECENT_TURNS } from '../record/reconcile';
 import { aboutPassedOver, defaultForRedo, defaultsForUndo } from './defaults';
 import { addDrawnIn, Dependents } from './dependents';
 import { doubtInWords } from './doubts';
 import { PlanDraft } from './draft';
-import { draftGitsFiles } from './git-files';
-import { addGitEffects, countGitsFiles, planGitOfTurns } from './git-of-plans';
+import { draftGitsFiles, skipGitsUncaptured } from './git-files';
+import { addGitEffects, countGitsFiles, holdsFor, isWholeTurn, planGitOfTurns } from './git-of-plans';
 import { aboutLostNames } from './lost-names';
-import { leaveMoved } from './moved';
+import { leaveMoved, startOf } from './moved';
 import { draftPart, overlap, partsOf, subsetsAfter, type Direction, type Part } from './parts';
 import { pathMatcher } from './path-names';
 import type { Plan, UndoRequest } from './plan';
+import type { GitHolds } from './plan-git';
 import { addOutsideEffects, planBeyond } from './plan-outside';
-import { aboutBranch, aboutOldMarkers, aboutRunning, catchUpFor, catchUpToPlan, finishPlan, type Retry } from './planning';
+import {
+  aboutBranch,
+  aboutOldMarkers,
+  aboutRunning,
+  catchUpFor,
+  catchUpToPlan,
+  exclusionsOf,
+  finishPlan,
+  type Retry,
+} from './planning';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
 
 function retryOf(direction: Direction, turns: number[], { hunks, uncertain, step }: UndoRequest): Retry {
@@ -52,6 +63,7 @@ async function planTurns(
   request: UndoRequest,
   turns: number[],
   cascaded: number[] = [],
+  holds: GitHolds = {},
 ): Promise<Plan> {
   // What git brought in may go back too, and no turn's changes name those files.
   if (request.git) await catchUpToPlan(ws, 'whole');
@@ -69,7 +81,22 @@ async function planTurns(
       (record) => test(record) && !record.aborted && !planned.includes(record.turn),
     );
   const draft = new PlanDraft(ws, history.latest, request);
-  const git = await planGitOfTurns(ws, history, parts, direction, request);
+  const records = parts.map(({ record }) => record).sort((a, b) => a.turn - b.turn);
+  const { step } = request;
+  const again = [
+    'unturn',
+    direction,
+    ...records.map(({ turn }) => turn),
+    ...(step ? ['--step', step] : []),
+    ...exclusionsOf(request),
+  ].join(' ');
+  const works = !isWholeTurn({ ...request, step: undefined })
+    ? []
+    : step
+      ? [await workOfStep(ws, await history.ledger.turn(turns[0]!), step)]
+      : await workOfTurns(ws, records);
+  const git = await planGitOfTurns(ws, history, { records, works, command: again }, direction, request, holds);
+  await skipGitsUncaptured(draft, git.pathsOfHead ?? [], records[0] ? startOf(records[0]) : Infinity);
   const turnsAfter = (own: TurnRecord): Promise<TurnRecord[]> =>
     unplanned((record) => record.turn > own.turn || overlap(record, own));
   const dependents = new Dependents(draft, turnsAfter, request.uncertain === true);
@@ -84,11 +111,9 @@ async function planTurns(
   if (request.cascade && direction === 'undo' && inTheWay.length)
     return planTurns(ws, direction, request, turns, [...new Set([...cascaded, ...inTheWay])]);
 
-  const records = parts.map(({ record }) => record).sort((a, b) => a.turn - b.turn);
-  const whole = !request.files?.length && !request.hunks && !request.step;
+  const whole = isWholeTurn(request);
   const sideEffects = await sideEffectsOf(ws, history, direction === 'undo' && whole ? records : []);
-  const again = ['unturn', direction, ...records.map(({ turn }) => turn)].join(' ');
-  const beyond = await planBeyond(ws, direction, whole ? records : [], request, again);
+  const beyond = await planBeyond(ws, direction, works, request, again, records[0] && startOf(records[0]));
   const retry = retryOf(
     direction,
     records.map(({ turn }) => turn),
@@ -128,6 +153,8 @@ async function planTurns(
       closes: records.filter(({ state }) => state === 'open').map(({ turn }) => turn),
     },
   });
+  const further = holdsFor(plan, git, request);
+  if (Object.keys(further).length) return planTurns(ws, direction, request, turns, cascaded, { ...holds, ...further });
   for (const part of parts) {
     const { record, changes } = part;
     const files = await subsetsAfter(draft, part);
@@ -137,7 +164,7 @@ async function planTurns(
       plan.effects.undone[record.turn] = { from: record.undone, to: withFiles(record.undone, changes, files) };
   }
   addGitEffects(plan, git, parts, request);
-  addOutsideEffects(plan, beyond, parts);
+  if (whole) addOutsideEffects(plan, beyond, parts);
   countGitsFiles(plan, git);
   await addDrawnIn(
     ws,

@@ -1,5 +1,5 @@
 // What every kind of plan does first and last.
-import { byPath } from '../base';
+import { byPath, shellWord } from '../base';
 import type { History } from '../model/history';
 import { privacy } from '../model/privacy';
 import type { TurnRecord } from '../model/state';
@@ -12,7 +12,7 @@ import { lookUp } from '../store';
 import { guardDatabases } from './databases';
 import { conflictInWords } from './describe';
 import type { PlanDraft } from './draft';
-import type { Plan, Remaining } from './plan';
+import type { Plan, Remaining, Selection } from './plan';
 import { regionInWords } from './regions';
 
 /** A plan is checked against the disk even where recording is off. */
@@ -29,6 +29,9 @@ export async function catchUpFor(ws: Workspace, paths: string[], expected: strin
   }
   return history;
 }
+
+/** For a command that makes a plan again: it must not take what this one was told to leave. */
+export const exclusionsOf = ({ except = [] }: Selection): string[] => except.flatMap((path) => ['--exclude', shellWord(path)]);
 
 /** The command that does a plan again for one file, with further flags. */
 export type Retry = (file: string, flags: string[]) => string;

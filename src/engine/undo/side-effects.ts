@@ -1,11 +1,12 @@
 // What a turn did that no snapshot of the workspace can take back, as far as it still stands.
 import { existsSync } from 'node:fs';
-import { count, onDisk, shellWord, statOf } from '../base';
+import { onDisk, shellWord, statOf } from '../base';
 import { attachmentOf, workOf } from '../model/chain';
 import { currentGitState } from '../model/git-attachment';
 import { REPOSITORIES } from '../model/git-moves';
 import { readHistory, type History } from '../model/history';
 import { isCaptured } from '../model/measure';
+import { partInWords, partsElsewhere } from '../model/rows';
 import type { TurnRecord } from '../model/state';
 import type { Warning } from '../model/steps/description';
 import { withWorkspaceAt, type Workspace } from '../model/workspace';
@@ -41,15 +42,15 @@ export async function uncapturedOf(
 /** The turn's parts in other worktrees are turns there, and are taken back there. */
 async function aboutWorktrees(ws: Workspace, { turn, worktrees = [] }: TurnRecord): Promise<Warning[]> {
   const warnings: Warning[] = [];
-  for (const part of worktrees.filter(({ files, origin }) => files > 0 && !origin)) {
+  for (const part of partsElsewhere({ worktrees })) {
     const there = await withWorkspaceAt(ws, part.root, async (other) => (await readHistory(other)).ledger.findTurn(part.turn));
-    if (there?.undone === 'all' || !existsSync(part.root)) continue;
-    const message = `Turn ${turn} also changed ${count(part.files, 'file')} in that worktree, as its turn ${part.turn}.`;
+    if (there?.state === 'undone' || !existsSync(part.root)) continue;
+    const message = `Turn ${turn} also changed ${partInWords(part)} in that worktree, as its turn ${part.turn}.`;
     warnings.push({
       kind: 'worktree',
       remains: part.root,
       message,
-      command: `unturn -C ${shellWord(part.root)} undo ${part.turn}`,
+      command: `unturn -C ${shellWord(part.root)} undo ${part.turn}${part.movedGit ? ' --git' : ''}`,
     });
   }
   return warnings;

@@ -4,12 +4,13 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { badUsage, clearFailures, hasStore, isInside, isWithin, noSuchPath, onDisk, realPath, statOf } from '../base';
 import type { ChainMeta } from '../model/chain';
 import { GIT_STATE } from '../model/git-attachment';
+import { readHistory } from '../model/history';
 import { labelOf } from '../model/rows';
 import type { TurnRecord } from '../model/state';
 import { isOfWork, readWork, storeWork } from '../model/stored-work';
 import { transact, withLock, type Transaction } from '../model/transaction';
 import type { Work } from '../model/work';
-import type { Workspace } from '../model/workspace';
+import { withWorkspaceAt, type Workspace } from '../model/workspace';
 import type { GitState } from '../project/git-state';
 import { claimsFolder } from '../record/claims';
 import { latePromptsFolder } from '../record/late-prompt';
@@ -99,8 +100,19 @@ export async function forgetPath(ws: Workspace, named: string): Promise<{ stillO
 
 const FORGOTTEN = '(forgotten)';
 
-/** Its prompt, its answer and its steps' commands go; its changes stay undoable. */
-export function forgetTurn(ws: Workspace, turn: number): Promise<void> {
+/** Its prompt, its answer and its steps' commands go, also from its parts in other worktrees; its changes stay undoable. */
+export async function forgetTurn(ws: Workspace, turn: number): Promise<void> {
+  const pending = [{ root: ws.root, turn }];
+  for (const part of pending) {
+    await withWorkspaceAt(ws, part.root, async (there) => {
+      const record = await (await readHistory(there)).ledger.findTurn(part.turn);
+      if (record || there === ws) await forgetOwnTurn(there, part.turn);
+      pending.push(...(record?.worktrees ?? []).filter(({ root }) => !pending.some((known) => known.root === root)));
+    });
+  }
+}
+
+function forgetOwnTurn(ws: Workspace, turn: number): Promise<void> {
   return erase(ws, async (tx) => {
     const record = await tx.ledger.turn(turn);
     const editFor =

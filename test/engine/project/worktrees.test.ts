@@ -112,3 +112,98 @@ it('a history that holds a nested worktree as files never plans to delete them',
   for (const plan of [await box.plan(1), await engine.planRestore(await box.ws(), { to: { turn: 1, at: 'before' } })])
     expect(plan.actions.map((action) => action.path)).toEqual(['a.txt']);
 });
+
+async function agentTurn(box: Project, script: string, prompt = 'Go') {
+  await box.prompt(prompt);
+  await box.tool(script);
+  await box.stop();
+}
+
+const withWorktree = (folder: string, work = 'echo wip >wip; echo more >>b.txt') =>
+  project().repo('echo .claude >.gitignore', `git worktree add -qb trial ${folder}; cd ${folder}; ${work}`);
+
+it.each(['rm -rf .claude', 'git clean -qffdx', 'cd .claude; rm -rf */*'])(
+  '`%s` takes a worktree along, which comes back as it was a moment before',
+  async (script) => {
+    const box = withWorktree(NESTED);
+    const root = path.join(box.dir, NESTED);
+    await engine.addMark(await box.open({}, root), 'earlier');
+    box.sh('git commit -qam mine; echo later >later', root);
+    const before = [box.state(root), box.gitState(root)];
+    await agentTurn(box, script);
+    expect((await box.undo(1)).remaining).toEqual([]);
+    expect([box.state(root), box.gitState(root)]).toEqual(before);
+  },
+);
+
+it('a removal that no words showed says that later edits are unknown, and reverts no later commit', async () => {
+  const box = withWorktree('../w', 'echo wip >wip');
+  const root = path.resolve(box.dir, '../w');
+  await engine.addMark(await box.open({}, root), 'earlier');
+  box.sh('echo more >>b.txt; git rm -q a.txt; git commit -qam mine; echo "rm -rf ../w" >../tidy', root);
+  await agentTurn(box, 'sh ../tidy');
+  expect((await box.undo(1)).remaining).toMatchObject([{ what: 'uncommitted work in w' }]);
+  expect(box.sh('git status -s', root)).toBe('?? wip\n');
+});
+
+it('a path that was used again gives back the worktree that this turn removed', async () => {
+  const box = withWorktree('../w', 'touch first');
+  await agentTurn(box, 'git worktree remove --force ../w');
+  box.sh('git worktree add -qb again ../w; touch ../w/second');
+  await agentTurn(box, 'git worktree remove --force ../w');
+  await box.undo(1);
+  expect(box.sh('git -C ../w status -sb')).toBe('## trial\n?? first\n');
+});
+
+it('nested worktrees come back with the whole folder', async () => {
+  const box = withWorktree(NESTED);
+  const before = box.gitState(path.join(box.dir, NESTED));
+  await agentTurn(box, `cd ..; rm -rf '${box.dir}'`);
+  expect((await box.undo(1)).remaining).toEqual([]);
+  expect(box.gitState(path.join(box.dir, NESTED))).toEqual(before);
+});
+
+it('`run` records its part in another worktree, and keeps one that it removes', () => {
+  const box = withWorktree('../w');
+  box.unturn(['run', '--', 'rm', '../w/wip']);
+  const [{ command }] = JSON.parse(box.unturn(['undo', '1', '--dry-run', '--json']).stdout).remaining;
+  box.sh(command.replace(/^unturn/, `'${process.execPath}' '${path.resolve('dist/cli.js')}'`));
+  box.sh('echo later >../w/later');
+  box.unturn(['run', '--', 'git', 'worktree', 'remove', '--force', '../w']);
+  box.unturn(['undo', '2', '--yes']);
+  expect(box.sh('cat ../w/wip ../w/later')).toBe('wip\nlater\n');
+});
+
+it('a worktree that the turn made stays while it holds what is not captured', async () => {
+  const box = project().repo('echo data/ | tee .gitignore >.unturnignore');
+  await agentTurn(box, 'git worktree add -qb trial ../w');
+  box.sh('mkdir ../w/data; echo mine >../w/data/x');
+  expect(await box.plan(1, { git: true })).toMatchObject({ steps: [], complete: false });
+});
+
+it('a move is called that, and its advice moves it back', async () => {
+  const box = withWorktree('../w');
+  await agentTurn(box, 'git worktree move ../w ../moved');
+  expect(engine.gitInWords((await box.turns())[0])).toEqual(['moved worktree w to moved']);
+  const { steps, remaining } = await box.plan(1, { git: true });
+  expect([steps, remaining.length]).toEqual([[], 1]);
+  box.sh(remaining[0].command!);
+  expect([box.read('../w/wip'), (await box.plan(1)).complete]).toEqual(['wip\n', true]);
+});
+
+it('a part that changed only git remains until it is undone there', async () => {
+  const box = withWorktree('../w', 'git commit -q --allow-empty -m mine');
+  await agentTurn(box, 'cd ../w && git reset -q --soft HEAD~');
+  const [{ command }] = (await box.plan(1, { git: true })).remaining;
+  box.sh(`${command!.replace(/^unturn/, `'${process.execPath}' '${path.resolve('dist/cli.js')}'`)} --yes`);
+  expect([box.sh('git log -1 --format=%s trial'), (await box.plan(1)).complete]).toEqual(['mine\n', true]);
+});
+
+it('forgetting a turn reaches its parts, which hold none of its outside files', async () => {
+  const box = withWorktree('../w', 'echo TOKEN >~/.netrc');
+  await agentTurn(box, 'cd ../w && echo x >>a.txt && echo >~/.netrc', 'hunter2');
+  await engine.forgetTurn(await box.ws(), 1);
+  await engine.forgetPath(await box.ws(), path.join(box.env.HOME!, '.netrc'));
+  const everything = 'for s in "$UNTURN_HOME"/workspaces/*; do git --git-dir="$s" cat-file --batch-all-objects --batch; done';
+  expect(box.sh(everything)).not.toMatch(/hunter2|TOKEN/);
+});

@@ -1,4 +1,5 @@
 // A database's logs leave with its main file: left beside another one, SQLite would play them into it.
+import { dirname, join } from 'node:path';
 import { onDisk, refusalError, statOf } from '../../base';
 import { hasSqliteHeader, isSqliteFile, LOG_SUFFIXES } from '../../scan/file-source';
 import { whyInUse } from '../../scan/holders';
@@ -26,6 +27,8 @@ export async function involvesDatabase({ root, objects }: Workspace, path: strin
 
 export function refuseIfInUse(root: string, path: string): void {
   const why = whyInUse(onDisk(root, path));
+  // An outside file has the root of its file system in place of the workspace's.
+  const name = dirname(root) === root ? join(root, path) : path;
   if (why)
-    throw refusalError('stale-plan', `${path} is a database, and ${why}, so nothing was written.`, 'Stop that, and try again.');
+    throw refusalError('stale-plan', `${name} is a database, and ${why}, so nothing was written.`, 'Stop that, and try again.');
 }

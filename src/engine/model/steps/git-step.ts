@@ -6,11 +6,12 @@ import { applyEdits, reverseEdits, type ItemEdit } from '../../project/git-edits
 import { shortName, worktreeRootIn, type GitItems, type GitPlace } from '../../project/git-items';
 import { bringBackObjects, objectsNamedBy, placeAt, placeOf, swapsBetween, withVault } from '../../project/git-objects';
 import { rollBackIndex, writeIndexEntries, type IndexSwap } from '../../project/index-entries';
-import { copyMirror, findMirror } from '../../project/mirror';
-import { dotGitIn } from '../../project/repository-value';
+import { copyDroppedModule, copyMirror, findMirror } from '../../project/mirror';
+import { dotGitIn, droppedModuleOf } from '../../project/repository-value';
 import { moveFolder, noteCopy, placeAside } from '../../project/vault';
 import { registrationsOf } from '../../project/worktrees';
 import { latestRepositories } from '../git-moves';
+import type { Period } from '../last-alive';
 import type { Workspace } from '../workspace';
 import type { PlanRow, Warning } from './description';
 import { stalePlan } from './files-apply';
@@ -26,6 +27,8 @@ export interface RepositoryEdits {
   edits: ItemEdit[];
   /** HEAD and its branch, as they will be. */
   head: GitItems;
+  /** When the worktrees that come back were removed, if that is known. */
+  removal?: Period;
 }
 
 export interface GitStep {
@@ -82,11 +85,18 @@ async function prepare(ws: Workspace, repository: RepositoryEdits, operation: nu
     if (replacement.from) setAside(dotGit, ws.root);
     entry.renames.push([staged, dotGit]);
     place = placeAt(ws, staged);
+    const module = droppedModuleOf(ws, path, replacement.to);
+    if (module?.copy) {
+      const stagedModule = join(ws.root, `${tempFor(module.gitDir)}.new`);
+      rmSync(stagedModule, { recursive: true, force: true });
+      copyDroppedModule(module.copy, stagedModule);
+      entry.renames.push([stagedModule, module.gitDir]);
+    }
   }
   for (const { key, from, to } of edits) {
     const root = worktreeRootIn(key);
     if (key === 'index') entry.index = await swapsBetween(withVault(ws, place), from, to);
-    else if (root && to) entry.worktrees.push(await prepareWorktree(ws, root, to, operation));
+    else if (root && to) entry.worktrees.push(await prepareWorktree(ws, root, to, operation, repository.removal));
     else if (root) {
       setAside(root);
       for (const registration of registrationsOf(place.commonDir, root)) setAside(registration, place.commonDir);
