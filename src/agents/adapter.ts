@@ -17,8 +17,11 @@ export interface Command {
   args: string[];
 }
 
-/** `any` is for a host that picks its own shell, or may append the payload to the command, and for files that teammates share. */
-export type Shell = 'sh' | 'powershell' | 'cmd' | 'any';
+/**
+ * `any` is for a host that picks its own shell, or may append the payload to the command, and for files that teammates share.
+ * `cmd` is for a host that breaks quotes on their way to cmd, and `quoted-cmd` for one that does not.
+ */
+export type Shell = 'sh' | 'powershell' | 'cmd' | 'quoted-cmd' | 'any';
 
 /** Where an agent is being connected, and how Unturn is called from there. */
 export interface Site {
@@ -35,12 +38,14 @@ export interface Site {
   mcp: Command;
 }
 
-/** One entry appended to each event's list, in the object at `at`. */
+/** One entry appended to each event's list, in the object at `at`, or else at the top of the file. */
 export interface HooksEntry {
   kind: 'hooks';
   file: string;
-  at: string;
+  at?: string;
   entries: Record<string, object>;
+  /** Only for the events that the file has already, where a new list would hide the person's hooks in another file. */
+  onlyListed?: true;
   /** Top-level keys that the file needs if it lacks them. */
   needs?: Record<string, unknown>;
 }
@@ -87,7 +92,7 @@ export interface Adapter {
 
   configEntries(site: Site): ConfigEntry[];
   /** How it runs a hook, where that is not in the system's usual shell with the payload on standard input. */
-  host?: { appendsPayload?: true; usesCmd?: true };
+  host?: { appendsPayload?: true; usesCmd?: true; keepsQuotes?: true };
   /** What a person must still do after connecting. */
   next(site: Site): string[];
   /** Settings that keep connected hooks from running, each with its remedy. `read` parses a settings file. */
@@ -106,7 +111,7 @@ export function forEvents(events: string[], entry: (event: string) => object): R
   return Object.fromEntries(events.map((event) => [event, entry(event)]));
 }
 
-/** Claude Code and Copilot have one switch for all hooks. The first of `files` that sets it decides. */
+/** Claude Code, Copilot and Qwen Code have one switch for all hooks. The first of `files` that sets it decides. */
 export function allHooksDisabled(files: string[], read: (file: string) => Payload): string[] {
   const file = files.find((candidate) => read(candidate).disableAllHooks !== undefined);
   return file && read(file).disableAllHooks === true
@@ -114,7 +119,7 @@ export function allHooksDisabled(files: string[], read: (file: string) => Payloa
     : [];
 }
 
-/** The reply that Claude Code, Codex, Gemini CLI and VS Code all read as context for the model. */
+/** The reply that Claude Code and the agents modelled on it read as context for the model. */
 export function contextReply(call: HookCall, note?: string, systemMessage?: string): object | undefined {
   const hookSpecificOutput = note ? { hookEventName: call.event, additionalContext: note } : undefined;
   return note || systemMessage ? { hookSpecificOutput, systemMessage } : undefined;

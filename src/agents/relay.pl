@@ -6,7 +6,7 @@ my ($AF_UNIX, $SOCK_STREAM, $MOST_BYTES) = (1, 1, 1 << 20);
 my ($payload, $until) = ('', time + 1);
 my $id = $ENV{UNTURN_DELIVERY} = "$$-" . int rand 1e9;
 # Only what is read to translate a call is passed on: the rest of an agent's environment may hold secrets.
-my @NEEDED = qw(UNTURN_DISABLE HOME USERPROFILE CLAUDE_PROJECT_DIR CURSOR_PROJECT_DIR COPILOT_CLI);
+my @NEEDED = qw(UNTURN_DISABLE HOME USERPROFILE CLAUDE_PROJECT_DIR CURSOR_PROJECT_DIR COPILOT_CLI FACTORY_EXEC_TARGET_AUTONOMY);
 my %env = map { $_ => $ENV{$_} } grep { exists $ENV{$_} } @NEEDED;
 
 # Waits first, since standard input may be set not to block.

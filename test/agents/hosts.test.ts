@@ -94,7 +94,8 @@ describe('what a project commits', () => {
   test("has none of cmd's operators outside quotes, so that cmd only sets a variable", () => {
     for (const { id, line } of committed(scratch(), 'linux')) {
       expect(line, id).toMatch(/^set [^/].*=/);
-      expect(line.replace(/"[^"]*("|$)/g, ''), id).not.toMatch(/[&|<>^%]/);
+      // Droid's ends in a part that is meant for cmd.
+      expect(line.replace(/ # " & if defined .*/, '').replace(/"[^"]*("|$)/g, ''), id).not.toMatch(/[&|<>^%]/);
     }
   });
 });

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { applyRewind, planRewind } from '../../src/agents';
 import { findPrompt } from '../../src/agents/rewind/find-prompt';
-import { openWorkspace } from '../../src/engine';
+import { getTurn, locateWorkspace, openWorkspace } from '../../src/engine';
 import { onTerminal, transcript, unturn } from '../cli/support';
 import { connect } from '../mcp/support';
 import type { Box } from '../support/box';
@@ -185,6 +185,32 @@ test.each([
   expect([box.unturn(['rewind', 1, '--files-only', '--yes']).code, box.exists('b.txt')]).toEqual([0, true]);
 });
 
+test('a turn in a store of format 1 is rewound: its chat is cut at its prompt, and its files go back', async () => {
+  const box = project();
+  const { storeDir } = locateWorkspace(box.dir, box.env);
+  fs.mkdirSync(storeDir, { recursive: true });
+  box.sh(`tar -xf '${path.join(import.meta.dirname, '../engine/fixtures/store-v1.tar')}'`, storeDir);
+  expect(box.unturn(['restore', 2, '--after', '--yes']).code).toBe(0);
+  const ws = await openWorkspace(box.dir, { env: box.env });
+  const { prompt, startedAt } = await getTurn(ws, 2).finally(() => ws.close());
+  const said = (uuid: string, parentUuid: string | null, type: string, content: string, at: number) =>
+    `${JSON.stringify({ uuid, parentUuid, type, cwd: box.dir, message: { content }, timestamp: new Date(at) })}\n`;
+  const kept = said('q1', null, 'user', 'Hello', startedAt - 9000) + said('a1', 'q1', 'assistant', 'Hi', startedAt - 8000);
+  const log = put(path.join(box.home, '.claude/projects/shop/one.jsonl'), kept + said('q2', 'a1', 'user', prompt, startedAt));
+  // Copies the log up to the entry that it is told to, as Claude Code does.
+  program(
+    box,
+    'claude',
+    `for a; do case $a in --resume-session-at=*) at=\${a#*=};; esac; done; sed "/\\"uuid\\":\\"$at\\"/q" '${log}' >'${path.dirname(log)}'/$a.jsonl`,
+  );
+
+  const fork = json(box, 'rewind', 2, '--yes');
+  expect(fork).toMatchObject({ applied: true, chat: 'fork', turns: [2], prompt: 'Tidy up\nand be quick' });
+  expect(fs.readFileSync(path.join(path.dirname(log), `${fork.conversation}.jsonl`), 'utf8')).toBe(kept);
+  expect([box.read('local.conf'), box.read('b.txt')]).toEqual(['dummy\n', 'b\nstaged\nunstaged\n']);
+  expect(json(box, 'show', 2).state).toBe('undone');
+});
+
 test('a program that hangs is ended', async () => {
   const box = codexTurn();
   program(box, 'codex', `echo $$ >'${box.base}/pid'; trap '' TERM; exec sleep 600`);
@@ -202,7 +228,7 @@ test('an id that looks like an option is not passed on', () => {
 });
 
 test.each([
-  ['cursor', 'beforeSubmitPrompt', 'stop', 'Cursor offers no way'],
+  ['cursor', 'beforeSubmitPrompt', 'stop', 'no way to fork a chat of Cursor'],
   ['copilot', 'UserPromptSubmit', 'Stop', "VS Code's own agent offers no way"],
 ])('%s has no fork: the plan says so, and the prompt goes to the clipboard', async (agent, start, stop, words) => {
   const box = project();

@@ -11,10 +11,12 @@ describe.each(Object.entries(DRIVERS))('%s', (_name, agent) => {
   test('records each prompt, gives back every byte, and tells the model once', async () => {
     const { box, ask, unturn, file } = await rig(agent);
     unturn('install', agent.id);
+    expect(unturn('doctor')).toMatch(new RegExp(`${findAdapter(agent.id)?.name}\\W+connected for the user`));
     const before = box.state();
 
-    await ask(FIRST, [agent.write(file('hello.txt'), 'hello\n'), agent.shell('rm -r old')]);
-    const untold = await ask(SECOND, [agent.replace(file('hello.txt'), 'hello', 'goodbye')]);
+    await ask(FIRST, [agent.write(file('hello.txt'), 'hello\n'), agent.shell('rm -r old'), { say: 'Both are done.' }]);
+    const reading = agent.read ? [agent.read(file('hello.txt'))] : [];
+    const untold = await ask(SECOND, [...reading, agent.replace(file('hello.txt'), 'hello', 'goodbye')]);
     expect([box.read('hello.txt'), box.exists('old')]).toEqual(['goodbye\n', false]);
     expect(untold.match(NOTE)).toBeNull();
     expect(unturn('list', '--json')).toMatchObject([
@@ -23,10 +25,13 @@ describe.each(Object.entries(DRIVERS))('%s', (_name, agent) => {
     ]);
     expect(unturn('steps', 1, '--json')).toMatchObject([{ summary: 'hello.txt' }, { summary: 'rm -r old' }]);
     expect(unturn('steps', 2, '--json')).toMatchObject([{ summary: 'hello.txt' }]);
+    expect(unturn('show', 1, '--json').answer).toBe('Both are done.');
 
     unturn('undo');
     unturn('undo');
     expect(box.state()).toEqual(before);
+    expect(unturn('status', '--json')).toMatchObject({ open: [], failures: [] });
+    if (!agent.latest) return;
 
     const told = await ask('Carry on', []);
     expect(told.match(NOTE)).toHaveLength(1);
@@ -36,32 +41,38 @@ describe.each(Object.entries(DRIVERS))('%s', (_name, agent) => {
     expect(unturn('status', '--json')).toMatchObject({ open: [], failures: [] });
   });
 
-  test("lists and undoes its own turn through MCP, from a project's settings, but not another conversation's", async () => {
-    const { box, ask, unturn, file } = await rig(agent);
-    unturn('install', agent.id, '--project');
-    await ask('Write a draft', [agent.write(file('draft.txt'), 'draft\n')]);
-    const before = box.state();
-    await ask(FIRST, [agent.shell('rm -r old')], []);
+  test.runIf(agent.latest)(
+    "lists and undoes its own turn through MCP, from a project's settings, but not another conversation's",
+    async () => {
+      const { box, ask, unturn, file } = await rig(agent);
+      unturn('install', agent.id, '--project');
+      await ask('Write a draft', [agent.write(file('draft.txt'), 'draft\n')]);
+      const before = box.state();
+      await ask(FIRST, [agent.shell('rm -r old')], []);
 
-    const request = await ask('Take that back', [
-      ...(agent.waitForMcp ?? []),
-      agent.mcp('list', {}),
-      agent.mcp('undo', { turns: [1] }),
-      agent.mcp('undo', { turns: [2] }),
-      (shown) => agent.mcp('apply', { token: tokenIn(shown) }),
-    ]);
-    expect(request).toContain(`Turn 2 (${agent.id}, this conversation, done`);
-    expect(request).toContain('Turn 1 is not from this conversation');
-    expect(request).not.toContain('s3cret');
-    expect(box.state()).toEqual(before);
-    expect(unturn('list', '--json')).toMatchObject([{ state: 'done' }, { state: 'undone' }, { state: 'done', files: 0 }]);
-  });
+      const request = await ask('Take that back', [
+        ...(agent.waitForMcp ?? []),
+        agent.mcp('list', {}),
+        agent.mcp('undo', { turns: [1] }),
+        agent.mcp('undo', { turns: [2] }),
+        (shown) => agent.mcp('apply', { token: tokenIn(shown) }),
+      ]);
+      expect(request).toContain(`Turn 2 (${agent.id}, this conversation, done`);
+      expect(request).toContain('Turn 1 is not from this conversation');
+      expect(request).not.toContain('s3cret');
+      expect(box.state()).toEqual(before);
+      expect(unturn('list', '--json')).toMatchObject([{ state: 'done' }, { state: 'undone' }, { state: 'done', files: 0 }]);
+    },
+  );
 
-  test('sets the variable by which the commit guard knows its shells', async () => {
+  test('sets the variable by which the commit guard knows its shells, and is not recorded after an uninstall', async () => {
     const { box, ask, unturn } = await rig(agent);
     unturn('install', agent.id);
     await ask('Look', [agent.shell(`printenv ${findAdapter(agent.id)?.shellVariable} >value`)]);
     expect(box.read('value')).toMatch(/\S/);
+    unturn('uninstall', agent.id);
+    await ask('Look again', [agent.shell('rm value')]);
+    expect([box.exists('value'), unturn('list', '--json').length]).toEqual([false, 1]);
   });
 
   test('works on when Unturn has been deleted', async () => {

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import type { Step } from './model';
 import type { Move } from './wire';
@@ -10,13 +11,15 @@ export interface Driver {
   env(model: string): Record<string, string>;
   /** What starts it, and is put on the PATH under its id. */
   program: string[];
-  /** The arguments that go on with the latest conversation. */
-  latest: string[];
+  /** The arguments that go on with the latest conversation. Absent where only its terminal interface can. */
+  latest?(home: string): string[];
   /** The arguments for one prompt. `chat` are those that choose the conversation. */
   args(prompt: string, chat: string[]): string[];
   /** The arguments that compact the latest conversation. */
   compact?: string[];
   write(file: string, content: string): Move;
+  /** For an agent that edits only a file which it has read. */
+  read?(file: string): Move;
   replace(file: string, from: string, to: string): Move;
   shell(command: string): Move;
   mcp(tool: string, input: object): Move;
@@ -28,6 +31,8 @@ const installed = (...parts: string[]) => path.join(process.env.UNTURN_LIVE_AGEN
 const PLATFORM = `${process.platform}-${process.arch}`;
 const KEY = 'made-up-key';
 const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
+/** As a person on Windows saves it. */
+const asSaved = (value: object) => `// Mine\n${json(value)}`.replaceAll('\n', '\r\n');
 const allSetTo = (value: string, names: string[]) => Object.fromEntries(names.map((name) => [name, value]));
 
 export const CLAUDE_PROGRAM = installed(`@anthropic-ai/claude-code-${PLATFORM}`, 'claude');
@@ -47,7 +52,7 @@ export const claude: Driver = {
   }),
   program: [CLAUDE_PROGRAM],
   compact: ['-p', '/compact', '--continue'],
-  latest: ['--continue'],
+  latest: () => ['--continue'],
   args: (prompt, chat) => [
     '-p',
     prompt,
@@ -95,7 +100,7 @@ trust_level = "trusted"
   env: () => ({ SCRIPTED_KEY: KEY }),
   program: CODEX_PROGRAM,
   compact: ['exec', '-c', 'model_auto_compact_token_limit=1', 'resume', '--last', 'Go on'],
-  latest: ['resume', '--last'],
+  latest: () => ['resume', '--last'],
   // The two options stand for the person who trusts the hooks and approves the calls.
   args: (prompt, chat) => [
     'exec',
@@ -131,7 +136,7 @@ export const gemini: Driver = {
   }),
   env: (model) => ({ GOOGLE_GEMINI_BASE_URL: model, GEMINI_API_KEY: KEY, GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
   program: [process.execPath, installed('@google/gemini-cli/bundle/gemini.js')],
-  latest: ['--resume', 'latest'],
+  latest: () => ['--resume', 'latest'],
   compact: ['-m', 'gemini-2.5-flash', '--resume', 'latest', '-p', '/compress'],
   args: (prompt, chat) => ['-m', 'gemini-2.5-flash', '--approval-mode', 'yolo', ...chat, '-p', prompt],
   write: (file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),
@@ -155,7 +160,7 @@ export const copilot: Driver = {
   }),
   program: [installed(`@github/copilot-${PLATFORM}`, 'copilot')],
   compact: ['-p', '/compact', '--continue', '--allow-all-tools'],
-  latest: ['--continue'],
+  latest: () => ['--continue'],
   args: (prompt, chat) => ['-p', prompt, ...chat, '--allow-all-tools'],
   write: (file, file_text) => ({ tool: 'create', input: { path: file, file_text } }),
   replace: (file, old_str, new_str) => ({ tool: 'edit', input: { path: file, old_str, new_str } }),
@@ -182,7 +187,7 @@ export const opencode: Driver = {
     npm_config_offline: 'true',
   }),
   program: [installed(`opencode-${PLATFORM}`, 'bin/opencode')],
-  latest: ['--continue'],
+  latest: () => ['--continue'],
   args: (prompt, chat) => ['run', ...chat, prompt],
   write: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),
   replace: (filePath, oldString, newString) => ({ tool: 'edit', input: { filePath, oldString, newString } }),
@@ -218,4 +223,108 @@ export const opencode2: Driver = {
   waitForMcp: [(request) => ({ tool: 'shell', input: { command: 'sleep 1' }, again: !request.includes('tools.unturn') })],
 };
 
-export const DRIVERS = { claude, codex, gemini, copilot, opencode, opencode2 };
+export const kilo: Driver = {
+  ...opencode,
+  id: 'kilo',
+  settings: (model, project) => ({
+    '.config/kilo/kilo.jsonc': asSaved(JSON.parse(Object.values(opencode.settings(model, project))[0])),
+  }),
+  env: (model) => ({ ...Object.fromEntries(Object.entries(opencode.env(model)).map(([name, value]) => [name.replace('OPENCODE', 'KILO'), value])), KILO_TELEMETRY_LEVEL: 'off', KILO_NO_DAEMON: '1' }),
+  program: [installed(`@kilocode/cli-${PLATFORM}`, 'bin/kilo')],
+  args: (prompt, chat) => ['run', '--auto', ...chat, prompt],
+};
+
+/** Qwen Code and Pi need a newer Node than Unturn does. */
+const NEWER_NODE = process.env.UNTURN_LIVE_NODE ?? process.execPath;
+
+export const qwen: Driver = {
+  id: 'qwen',
+  settings: () => ({
+    '.qwen/settings.json': asSaved({
+      security: { auth: { selectedType: 'openai' } },
+      privacy: { usageStatisticsEnabled: false },
+      general: { enableAutoUpdate: false },
+      memory: { enableManagedAutoMemory: false },
+    }),
+  }),
+  env: (model) => ({ OPENAI_BASE_URL: `${model}/v1`, OPENAI_API_KEY: KEY, OPENAI_MODEL: 'scripted' }),
+  program: [NEWER_NODE, installed('@qwen-code/qwen-code/cli-entry.js')],
+  latest: () => ['--continue'],
+  args: (prompt, chat) => ['--yolo', ...chat, '-p', prompt],
+  write: (file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),
+  read: (file_path) => ({ tool: 'read_file', input: { file_path } }),
+  replace: (file_path, old_string, new_string) => ({ tool: 'edit', input: { file_path, old_string, new_string } }),
+  shell: (command) => ({ tool: 'run_shell_command', input: { command, is_background: false } }),
+  mcp: (tool, input) => ({ tool: 'tool_call', input: { name: `mcp__unturn__${tool}`, arguments: input } }),
+  waitForMcp: [{ tool: 'tool_search', input: { query: 'select:mcp__unturn__list,mcp__unturn__undo,mcp__unturn__apply' } }],
+};
+
+export const pi: Driver = {
+  id: 'pi',
+  settings: (model) => ({
+    '.pi/agent/models.json': json({
+      providers: { scripted: { baseUrl: `${model}/v1`, api: 'openai-completions', apiKey: KEY, models: [{ id: 'model' }] } },
+    }),
+  }),
+  env: () => ({ PI_OFFLINE: '1' }),
+  program: [NEWER_NODE, installed('@earendil-works/pi-coding-agent/dist/bundle/cli.js')],
+  latest: () => ['--continue'],
+  args: (prompt, chat) => ['--model', 'scripted/model', '--approve', ...chat, '-p', prompt],
+  write: (path, content) => ({ tool: 'write', input: { path, content } }),
+  replace: (path, oldText, newText) => ({ tool: 'edit', input: { path, edits: [{ oldText, newText }] } }),
+  shell: (command) => ({ tool: 'bash', input: { command } }),
+  mcp: (tool, input) => ({ tool: `mcp__unturn__${tool}`, input }),
+};
+
+export const droid: Driver = {
+  id: 'droid',
+  settings: (model) => ({
+    '.factory/settings.json': asSaved({
+      customModels: [
+        { model: 'model', displayName: 'scripted', baseUrl: `${model}/v1`, apiKey: KEY, provider: 'generic-chat-completion-api' },
+      ],
+    }),
+  }),
+  env: () => ({ FACTORY_AIRGAP_ENABLED: 'true' }),
+  program: [installed(`@factory/cli-${PLATFORM}`, 'bin/droid')],
+  latest: (home) => {
+    const folder = path.join(home, '.factory/sessions');
+    const logs = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.jsonl'));
+    const changedAt = (name: string) => fs.statSync(path.join(folder, name)).mtimeMs;
+    return ['--session-id', path.basename(logs.sort((a, b) => changedAt(b) - changedAt(a))[0], '.jsonl')];
+  },
+  args: (prompt, chat) => ['exec', '--auto', 'high', '--model', 'custom:scripted-0', ...chat, prompt],
+  write: (file_path, content) => ({ tool: 'Create', input: { file_path, content } }),
+  read: (file_path) => ({ tool: 'Read', input: { file_path } }),
+  replace: (file_path, old_str, new_str) => ({ tool: 'Edit', input: { file_path, old_str, new_str } }),
+  shell: (command) => ({ tool: 'Execute', input: { command, summary: 'Run it', riskLevel: 'low', riskLevelReason: 'A test' } }),
+  mcp: (tool, input) => ({ tool: `unturn___${tool}`, input }),
+  waitForMcp: [{ tool: 'ToolSearch', input: { query: 'select:unturn___list,unturn___undo,unturn___apply' } }],
+};
+
+export const cline: Driver = {
+  id: 'cline',
+  settings: (model) => ({
+    '.cline/data/settings/providers.json': json({
+      version: 1,
+      lastUsedProvider: 'openai-compatible',
+      providers: {
+        'openai-compatible': {
+          settings: { provider: 'openai-compatible', apiKey: KEY, model: 'model', baseUrl: `${model}/v1` },
+          updatedAt: new Date().toISOString(),
+          tokenSource: 'manual',
+        },
+      },
+    }),
+  }),
+  // Its background hub would outlive the test.
+  env: () => ({ CLINE_SESSION_BACKEND_MODE: 'local', CLINE_TELEMETRY_DISABLED: '1', CLINE_NO_AUTO_UPDATE: '1' }),
+  program: [installed(`@cline/cli-${PLATFORM}`, 'bin/cline')],
+  args: (prompt) => ['--act', '--auto-approve', 'true', '--timeout', '120', prompt],
+  write: (path, new_text) => ({ tool: 'editor', input: { path, new_text } }),
+  replace: (path, old_text, new_text) => ({ tool: 'editor', input: { path, old_text, new_text } }),
+  shell: (command) => ({ tool: 'run_commands', input: { commands: [command] } }),
+  mcp: (tool, input) => ({ tool: `unturn__${tool}`, input }),
+};
+
+export const DRIVERS = { claude, codex, gemini, copilot, opencode, opencode2, kilo, qwen, pi, droid, cline };

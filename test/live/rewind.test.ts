@@ -1,7 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { parse } from 'shell-quote';
 import { describe, expect, test } from 'vitest';
+import { findAdapter } from '../../src/agents/registry';
 import { CLI } from '../support/box';
-import { claude, codex, copilot, DRIVERS, gemini, type Driver } from './drivers';
+import { claude, codex, copilot, DRIVERS, gemini, kilo, opencode, type Driver } from './drivers';
 import { NOTE, rig } from './rig';
 
 /** A real agent whose every turn has a name: the prompt is `Q-name`, the answer `A-name`, and it makes the file `name.txt`. */
@@ -29,7 +32,9 @@ async function chatWith(agent: Driver) {
   };
 }
 
-describe.each(Object.entries(DRIVERS))('%s', (_name, agent) => {
+const forks = ([, { id }]: [string, Driver]) => !!findAdapter(id)?.chats;
+
+describe.each(Object.entries(DRIVERS).filter(forks))('%s', (_name, agent) => {
   test('a rewind forks the chat and undoes the files; so does one of the fork; the original resumes whole', async () => {
     const { box, model, unturn, turn, takeBack } = await chatWith(agent);
     await turn('one');
@@ -112,5 +117,54 @@ test.each(Object.entries({ claude, codex, gemini, copilot }))(
     const afterwards = await turn('five', (await takeBack('rewind', numberOf('four'))).command);
     expect(afterwards).toMatch(/A-summary.*Q-three A-three Q-five$/);
     expect(await turn('six', (await takeBack('rewind', numberOf('two'))).command)).toBe('Q-one A-one Q-six');
+  },
+);
+
+test.each(Object.entries({ opencode, kilo }))(
+  '%s: a chat that its server compacted is rewound to either side of that',
+  async (_name, agent) => {
+    const { box, env, model, unturn, turn, takeBack } = await chatWith(agent);
+    await turn('one');
+    await turn('two');
+    const server = spawn(agent.program[0], ['serve', '--hostname', '127.0.0.1'], {
+      cwd: box.dir,
+      env,
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    const exited = once(server, 'exit');
+    try {
+      let output = '';
+      server.stdout.on('data', (chunk) => (output += chunk));
+      await expect.poll(() => output, { timeout: 120_000 }).toMatch(/http:\S+\s/);
+      model.play([], 'A-summary');
+      const response = await fetch(
+        `${/http:\S+/.exec(output)![0]}/session/${unturn('show', 1, '--json').conversation}/summarize`,
+        {
+          method: 'POST',
+          headers: { 'content-type': 'application/json' },
+          body: JSON.stringify({ providerID: 'scripted', modelID: 'model' }),
+        },
+      );
+      expect(await response.json()).toBe(true);
+    } finally {
+      server.kill();
+      await exited;
+    }
+    await turn('three');
+    await turn('four');
+    expect(unturn('list', '--json')).toHaveLength(4);
+    expect(await turn('five', (await takeBack('rewind', 4)).command)).toMatch(/A-summary.*Q-three A-three Q-five$/);
+    expect(await turn('six', (await takeBack('rewind', 2)).command)).toBe('Q-one A-one Q-six');
+  },
+);
+
+test.each(Object.entries(DRIVERS).filter((entry) => !forks(entry)))(
+  '%s: a rewind says that it cannot fork, and undoes the files',
+  async (_name, agent) => {
+    const { box, unturn, turn } = await chatWith(agent);
+    const before = box.state();
+    await turn('one');
+    expect(unturn('rewind', 1, '--yes')).toContain(`Unturn has no way to fork a chat of ${findAdapter(agent.id)?.name}.`);
+    expect(box.state()).toEqual(before);
   },
 );

@@ -43,6 +43,7 @@ export async function rig(driver: Driver) {
       child.stdin?.end();
     });
 
+  const latest = () => driver.latest?.(box.home) ?? [];
   let prompts = 0;
   return {
     box,
@@ -58,7 +59,7 @@ export async function rig(driver: Driver) {
     },
 
     /** Sends one prompt, by default in the same conversation. Gives the last request that the model saw. */
-    async ask(prompt: string, script: Step[], chat = prompts > 0 ? driver.latest : []) {
+    async ask(prompt: string, script: Step[], chat = prompts > 0 ? latest() : []) {
       prompts++;
       model.play(script);
       const output = await run([...driver.program, ...driver.args(prompt, chat)]);
@@ -76,7 +77,7 @@ export async function rig(driver: Driver) {
     /** Sends a prompt, and interrupts the agent and its commands as Ctrl-C would, once `ready` holds. */
     async cutShort(prompt: string, script: Step[], ready: () => boolean) {
       model.play(script);
-      const [program, ...args] = [...driver.program, ...driver.args(prompt, driver.latest)];
+      const [program, ...args] = [...driver.program, ...driver.args(prompt, latest())];
       const child = spawn(program, args, { cwd: box.dir, env, stdio: 'ignore', detached: true });
       const ended = once(child, 'exit');
       try {

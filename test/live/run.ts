@@ -11,6 +11,12 @@ const PACKAGES = [
   '@github/copilot',
   'opencode-ai',
   '@opencode/cli',
+  // Its program, which is at times published later than `@kilocode/cli`.
+  `@kilocode/cli-${process.platform}-${process.arch}`,
+  '@qwen-code/qwen-code',
+  '@earendil-works/pi-coding-agent',
+  'droid',
+  'cline',
 ];
 const folder = process.env.UNTURN_LIVE_AGENTS ?? path.join(os.homedir(), '.cache', 'unturn', 'agents');
 
@@ -22,6 +28,11 @@ function run(command: string, args: string[], env = process.env) {
 
 if (process.platform === 'win32') {
   console.error('The live tests script shell commands, so they need Linux or macOS.');
+  process.exit(1);
+}
+
+if (!process.env.UNTURN_LIVE_NODE && parseInt(process.versions.node) < 22) {
+  console.error('Qwen Code and Pi need Node 22 or later. Run this with one, or set UNTURN_LIVE_NODE to its path.');
   process.exit(1);
 }
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { AgentEvent } from '../../engine/hook';
 import { forEvents, HOOK_TIMEOUT_SECONDS, nativeShell, type Adapter, type HookCall, type Site } from '../adapter';
-import { logTail } from '../log-tail';
+import { logTail } from '../log-ends';
 import { list, nativePath, object, required, text, type Payload } from '../payload';
 import { eachWorkspace, isProject, workspaceOf } from '../roots';
 import { toolCall, type Toolset } from '../tools';

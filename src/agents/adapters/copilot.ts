@@ -9,7 +9,7 @@ import {
   type HookCall,
   type Site,
 } from '../adapter';
-import { logTail } from '../log-tail';
+import { logTail } from '../log-ends';
 import { folder, object, required, text, type Payload } from '../payload';
 import { ticketsFor, trackCall } from '../tickets';
 import { toolCall, type Toolset } from '../tools';

@@ -65,15 +65,16 @@ function version2(tools: ForkTools): Sessions {
 
 const promptOf = ({ id, time }: Payload): LoggedPrompt => ({ promptId: text(id), text: '', at: Number(object(time).created) });
 
-async function sessionsOf(tools: ForkTools): Promise<Sessions> {
-  return /^\D*[01]\./.test(await tools.run(['--version'])) ? version1(tools, 'OPENCODE') : version2(tools);
+/** `kin` is the prefix of the variables of a program that is built on version 1, whatever its own number. */
+async function sessionsOf(tools: ForkTools, kin?: string): Promise<Sessions> {
+  return kin || /^\D*[01]\./.test(await tools.run(['--version'])) ? version1(tools, kin ?? 'OPENCODE') : version2(tools);
 }
 
-export const opencodeChats: Chats = {
+export const opencodeChats = (kin?: string): Chats => ({
   resume: (conversation) => ['--session', conversation],
 
   async fork({ conversation: original, name }, tools) {
-    const sessions = await sessionsOf(tools);
+    const sessions = await sessionsOf(tools, kin);
     const prompts = await sessions.prompts(original);
     const cut = tools.findPrompt(prompts);
     const { id, directory } = await sessions.fork(original, cut.promptId);
@@ -82,4 +83,4 @@ export const opencodeChats: Chats = {
     if ((await sessions.prompts(conversation)).length !== prompts.indexOf(cut)) throw new Error(WRONG_FORK);
     return { conversation, cwd: text(directory) ?? tools.root, args: this.resume(conversation) };
   },
-};
+});

@@ -1,26 +1,9 @@
-import { HOOK_TIMEOUT_SECONDS, type Site } from '../adapter';
+import type { Site } from '../adapter';
+import { pluginHead } from '../plugin-source';
 
 /** OpenCode has no command hooks. This plugin forwards its callbacks to the launcher, one at a time, and never throws. */
-export function pluginSource(site: Site): string {
-  const home = site.project ? "process.env.UNTURN_HOME || join(homedir(), '.unturn')" : JSON.stringify(site.unturnHome);
-  return `// Written by \`unturn install opencode\`, and replaced by it. Records each turn through unturn-hook.
-import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
-
-const windows = process.platform === 'win32';
-const bin = join(${home}, 'bin');
-const launcher = windows ? '.\\\\unturn-hook.cmd' : './unturn-hook';
-
-const run = (hook, payload) => new Promise((resolve) => {
-  if (!existsSync(join(bin, launcher))) return resolve({});
-  const args = [...(windows ? ['/d', '/c'] : []), launcher, 'opencode', hook];
-  const options = { cwd: bin, timeout: ${HOOK_TIMEOUT_SECONDS * 1000}, windowsHide: true };
-  const child = execFile(windows ? 'cmd.exe' : '/bin/sh', args, options, (_error, reply) => resolve(reply));
-  child.stdin.on('error', () => {}).end(JSON.stringify(payload));
-}).then(JSON.parse).catch(() => ({}));
-
+export function pluginSource(agent: string, site: Site): string {
+  return `${pluginHead(agent, site)}
 function forwarder(directory) {
   const parents = new Map();
   const rootOf = (session) => (parents.get(session) ? rootOf(parents.get(session)) : session);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { AgentEvent } from '../../engine/hook';
 import type { Adapter, HookCall, Site } from '../adapter';
 import { folder, list, object, required, text } from '../payload';
+import { pluginReply } from '../plugin-source';
 import { toolCall, type Toolset } from '../tools';
 import { opencodeChats } from './opencode-chats';
 import { pluginSource } from './opencode-plugin';
@@ -32,15 +33,15 @@ const TOOLS: Toolset = {
   ],
 };
 
-function translate({ event, payload }: HookCall): AgentEvent[] {
+function translate(agent: string, tools: Toolset, { event, payload }: HookCall): AgentEvent[] {
   const session = required('session', payload.session);
   const conversation = text(payload.root) ?? session;
   const subagent = session === conversation ? undefined : session;
-  const base = { agent: 'opencode', conversation, cwd: folder('directory', payload.directory), subagent, reportsStarts: true };
+  const base = { agent, conversation, cwd: folder('directory', payload.directory), subagent, reportsStarts: true };
 
   if (event === 'tool.execute.before' || event === 'tool.execute.after') {
     const tool = required('tool', payload.tool);
-    const call = toolCall(TOOLS, { id: text(payload.callID), tool, input: payload.args, cwd: base.cwd });
+    const call = toolCall(tools, { id: text(payload.callID), tool, input: payload.args, cwd: base.cwd });
     return [{ ...base, type: event === 'tool.execute.before' ? 'tool-start' : 'tool-end', call }];
   }
   if (subagent) return [];
@@ -77,39 +78,44 @@ function unquoted(prompt: string): string {
   return quoted ? inner.replaceAll('\\"', '"') : prompt;
 }
 
-function userFolder(site: Site): string {
-  return path.join(site.env.XDG_CONFIG_HOME || path.join(site.home, '.config'), 'opencode');
-}
-
-function configFile(site: Site): string {
-  const plain = path.join(site.project ?? userFolder(site), 'opencode.json');
-  return !fs.existsSync(plain) && fs.existsSync(`${plain}c`) ? `${plain}c` : plain;
+/** What OpenCode shares with its forks, which name their folders and files after their own `id`. */
+export function builtOnOpenCode(
+  id: string,
+  morePassive: string[] = [],
+): Pick<Adapter, 'id' | 'translate' | 'reply' | 'traces' | 'configEntries'> {
+  const tools = { ...TOOLS, passive: [...TOOLS.passive, ...morePassive] };
+  const userFolder = (site: Site): string => path.join(site.env.XDG_CONFIG_HOME || path.join(site.home, '.config'), id);
+  const configFile = (site: Site): string => {
+    const plain = path.join(site.project ?? userFolder(site), `${id}.json`);
+    return !fs.existsSync(plain) && fs.existsSync(`${plain}c`) ? `${plain}c` : plain;
+  };
+  return {
+    id,
+    translate: (call) => translate(id, tools, call),
+    reply: pluginReply,
+    traces: (site) => [userFolder(site)],
+    configEntries: (site) => [
+      {
+        kind: 'plugin',
+        file: path.join(site.project ? path.join(site.project, `.${id}`) : userFolder(site), 'plugins', 'unturn.js'),
+        text: pluginSource(id, site),
+      },
+      {
+        kind: 'server',
+        file: configFile(site),
+        at: 'mcp',
+        entry: { type: 'local', command: [site.mcp.command, ...site.mcp.args] },
+      },
+    ],
+  };
 }
 
 export const opencode: Adapter = {
-  id: 'opencode',
+  ...builtOnOpenCode('opencode'),
   name: 'OpenCode',
-  translate,
-  reply: (_call, note) => (note ? { note } : undefined),
-
-  chats: opencodeChats,
+  chats: opencodeChats(),
   programs: ['opencode', 'opencode2'],
-  traces: (site) => [userFolder(site)],
   shellVariable: 'OPENCODE',
   mcpClient: /^opencode/i,
-
-  configEntries: (site) => [
-    {
-      kind: 'plugin',
-      file: path.join(site.project ? path.join(site.project, '.opencode') : userFolder(site), 'plugins', 'unturn.js'),
-      text: pluginSource(site),
-    },
-    {
-      kind: 'server',
-      file: configFile(site),
-      at: 'mcp',
-      entry: { type: 'local', command: [site.mcp.command, ...site.mcp.args] },
-    },
-  ],
   next: () => ['Restart OpenCode if it is running; from version 2, with `opencode service restart`.'],
 };

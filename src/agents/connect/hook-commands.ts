@@ -70,6 +70,14 @@ export const HOOK_COMMANDS: Record<Shell, (place: Place, args: string, from?: st
     return `${HOOK_LAUNCHER}.cmd ${args}${place.project ? '' : ' 2>nul'} & exit 0`;
   },
 
+  'quoted-cmd': (place, args) => {
+    const call = (home: string): string =>
+      `if exist "${home}\\bin\\${HOOK_LAUNCHER}.cmd" "${home}\\bin\\${HOOK_LAUNCHER}.cmd" ${args}`;
+    if (!place.project) return call(place.unturnHome);
+    // To the other shells the rest is a comment. Its first quote ends the string that cmd is in by then.
+    const forCmd = `if defined UNTURN_HOME (${call('%UNTURN_HOME%')}) else ${call('%USERPROFILE%\\.unturn')}`;
+    return `${HOOK_COMMANDS.any(place, args)} # " & ${forCmd}`;
+  },
   any: (place, args) => {
     if (place.project) return forEveryShell(args, oneCommand(`"${PORTABLE_HOME}/bin/${HOOK_LAUNCHER}"`, `unturn ${args}`));
     // PowerShell must be able to parse the quoting too.

@@ -12,42 +12,52 @@ const COMMAND_KEYS = ['command', 'commandWindows', 'bash', 'powershell'];
 
 export function addTo(json: JsonText, configEntry: JsonEntry): void {
   for (const [key, value] of Object.entries(neededKeys(configEntry))) if (json.get([key]) === undefined) json.add([], value, key);
-  if (json.get([configEntry.at]) === undefined) json.add([], {}, configEntry.at);
-  if (!isObject(json.get([configEntry.at]))) throw new Untouchable(`its "${configEntry.at}" is not an object`);
+  const { at } = configEntry;
+  if (at && json.get([at]) === undefined) json.add([], {}, at);
+  if (at && !isObject(json.get([at]))) throw new Untouchable(`its "${at}" is not an object`);
   if (configEntry.kind === 'server') return addServer(json, configEntry);
-  for (const [event, entry] of Object.entries(configEntry.entries)) addHook(json, configEntry.at, event, entry);
+  const container = containerOf(configEntry);
+  for (const [event, entry] of Object.entries(configEntry.entries))
+    if (!configEntry.onlyListed || json.get([...container, event]) !== undefined) addHook(json, container, event, entry);
+}
+
+function containerOf({ at }: JsonEntry): JsonPath {
+  return at ? [at] : [];
 }
 
 /** Takes our entries out, and what held only them, unless `wasThere` before we came. */
 export function removeFrom(json: JsonText, configEntry: JsonEntry, wasThere: (path: JsonPath) => boolean): void {
   if (!holdsOurs(json, configEntry)) return;
+  const container = containerOf(configEntry);
   const prune = (path: JsonPath): void => {
-    if (Object.keys(json.get(path) as object).length === 0 && !wasThere(path)) json.remove(path);
+    if (path.length > 0 && Object.keys(json.get(path) as object).length === 0 && !wasThere(path)) json.remove(path);
   };
   if (configEntry.kind === 'server') json.remove([configEntry.at, SERVER_NAME]);
   // Every event, since another version may have registered others.
-  for (const event of configEntry.kind === 'hooks' ? Object.keys(object(json.get([configEntry.at]))) : []) {
-    const ours = ourHandlers(json, [configEntry.at, event]);
+  for (const event of configEntry.kind === 'hooks' ? Object.keys(object(json.get(container))) : []) {
+    const ours = ourHandlers(json, [...container, event]);
     for (const handler of ours.reverse()) removeHandler(json, handler);
-    if (ours.length > 0) prune([configEntry.at, event]);
+    if (ours.length > 0) prune([...container, event]);
   }
-  prune([configEntry.at]);
-  if (Object.keys(object(json.get([configEntry.at]))).length > 0) return;
+  prune(container);
+  if (Object.keys(object(json.get(container))).length > 0) return;
   for (const key of Object.keys(neededKeys(configEntry)))
     if (json.get([key]) !== undefined && !wasThere([key])) json.remove([key]);
 }
 
 export function holdsOurs(json: JsonText, configEntry: JsonEntry): boolean {
   if (configEntry.kind === 'server') return isOurServer(json.get([configEntry.at, SERVER_NAME]));
-  return Object.keys(object(json.get([configEntry.at]))).some((event) => ourHandlers(json, [configEntry.at, event]).length > 0);
+  const container = containerOf(configEntry);
+  return Object.keys(object(json.get(container))).some((event) => ourHandlers(json, [...container, event]).length > 0);
 }
 
 /** The places that `addTo` would create if they were missing. */
 export function scaffolding(configEntry: JsonEntry): JsonPath[] {
   const events = configEntry.kind === 'hooks' ? Object.keys(configEntry.entries) : [];
+  const container = containerOf(configEntry);
   return [
-    [configEntry.at],
-    ...events.map((event) => [configEntry.at, event]),
+    container,
+    ...events.map((event) => [...container, event]),
     ...Object.keys(neededKeys(configEntry)).map((key) => [key]),
   ];
 }
@@ -57,11 +67,12 @@ function neededKeys(configEntry: JsonEntry): Record<string, unknown> {
 }
 
 /** Ours goes last and then never moves, since Codex trusts hooks by position. A person's change to its timeout stays. */
-function addHook(json: JsonText, at: string, event: string, entry: object): void {
-  if (json.get([at, event]) === undefined) return json.add([at], [entry], event);
-  if (!Array.isArray(json.get([at, event]))) throw new Untouchable(`its "${at}.${event}" is not a list`);
-  const [ours] = ourHandlers(json, [at, event]);
-  if (!ours) return json.add([at, event], entry);
+function addHook(json: JsonText, container: JsonPath, event: string, entry: object): void {
+  const path = [...container, event];
+  if (json.get(path) === undefined) return json.add(container, [entry], event);
+  if (!Array.isArray(json.get(path))) throw new Untouchable(`its "${path.join('.')}" is not a list`);
+  const [ours] = ourHandlers(json, path);
+  if (!ours) return json.add(path, entry);
   const wanted = object(list(object(entry).hooks)[0] ?? entry);
   setKeys(
     json,

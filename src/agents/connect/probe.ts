@@ -16,19 +16,34 @@ interface Attempt extends Command {
   cwd: string;
   /** Left out where the command line holds the payload. */
   input?: string;
+  windowsVerbatimArguments?: boolean;
 }
 
 const PROBE_TIMEOUT_MS = 20_000;
+
+/** By its full path, since Windows looks in the working folder first, and that may be a repository's. */
+function systemProgram({ env }: Site, name: string): string {
+  return path.win32.join(env.SystemRoot ?? process.env.SystemRoot ?? 'C:\\Windows', 'System32', name);
+}
 
 function inShell({ host = {} }: Adapter, site: Site, line: string, input: string): Omit<Attempt, 'cwd'>[] {
   if (!site.windows) {
     const appended = host.appendsPayload ? [{ command: '/bin/sh', args: ['-c', `${line} <<'PAYLOAD'\n${input}\nPAYLOAD`] }] : [];
     return [{ command: '/bin/sh', args: ['-c', line], input }, ...appended];
   }
-  if (host.usesCmd) return [{ command: 'cmd.exe', args: ['/d', '/c', line], input }];
+  if (host.usesCmd)
+    return [
+      { command: systemProgram(site, 'cmd.exe'), args: ['/d', '/c', line], input, windowsVerbatimArguments: host.keepsQuotes },
+    ];
   const script = host.appendsPayload ? `'${input}' | & ${line}` : line;
   const args = ['-NoProfile', '-NonInteractive', '-EncodedCommand', Buffer.from(script, 'utf16le').toString('base64')];
-  return [{ command: 'powershell.exe', args, input: host.appendsPayload ? undefined : input }];
+  return [
+    {
+      command: systemProgram(site, 'WindowsPowerShell\\v1.0\\powershell.exe'),
+      args,
+      input: host.appendsPayload ? undefined : input,
+    },
+  ];
 }
 
 /** By the name of the event, or of the plugin's file. */
@@ -36,7 +51,7 @@ function attemptsFor(adapter: Adapter, site: Site, configEntry: ConfigEntry, inp
   if (configEntry.kind === 'server') return [];
   if (configEntry.kind === 'plugin') {
     const [command, ...args] = site.windows
-      ? ['cmd.exe', '/d', '/c', `.\\${HOOK_LAUNCHER}.cmd`]
+      ? [systemProgram(site, 'cmd.exe'), '/d', '/c', `.\\${HOOK_LAUNCHER}.cmd`]
       : ['/bin/sh', `./${HOOK_LAUNCHER}`];
     const attempt = { command: command as string, args: [...args, adapter.id], input, cwd: path.join(site.unturnHome, 'bin') };
     return [[path.basename(configEntry.file), attempt]];
@@ -52,10 +67,20 @@ function attemptsFor(adapter: Adapter, site: Site, configEntry: ConfigEntry, inp
 }
 
 /** Why the probe did not come back, if it did not. */
-function failureOf({ command, args, cwd, input }: Attempt, site: Site, probe: string): Promise<string | undefined> {
+function failureOf(
+  { command, args, cwd, input, windowsVerbatimArguments }: Attempt,
+  site: Site,
+  probe: string,
+): Promise<string | undefined> {
   if (!fs.existsSync(cwd)) return Promise.resolve(`${cwd} is missing`);
   // A copy of Unturn that is too old to know a probe must not take it for an event.
-  const options = { cwd, env: { ...site.env, UNTURN_DISABLE: '1' }, timeout: PROBE_TIMEOUT_MS, windowsHide: true };
+  const options = {
+    cwd,
+    env: { ...site.env, UNTURN_DISABLE: '1', NoDefaultCurrentDirectoryInExePath: '1' },
+    timeout: PROBE_TIMEOUT_MS,
+    windowsHide: true,
+    windowsVerbatimArguments,
+  };
   return new Promise((resolve) => {
     const child = execFile(command, args, options, (error, stdout, stderr) => {
       const said = stderr.trim() && `: ${shorten(stderr.trim().split('\n')[0] ?? '', 200)}`;

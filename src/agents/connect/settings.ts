@@ -17,6 +17,7 @@ export function withEntry(text: Text, configEntry: ConfigEntry): string {
     return configEntry.text.replaceAll('\n', lineEnding(text ?? ''));
   }
   if (configEntry.kind === 'server' && isToml(configEntry.file)) return addToToml(text ?? '', configEntry);
+  if (configEntry.kind === 'hooks' && configEntry.onlyListed && isBlank(text)) return text ?? '';
   const json = openJson(text);
   addTo(json, configEntry);
   return json.text;

@@ -30,7 +30,7 @@ export interface RewindRequest extends Omit<UndoRequest, 'turns'> {
 export interface Rewind extends RewindPoint {
   /** The undo. It is empty where the files stay, or where those turns changed none. */
   plan: Plan;
-  /** `impossible`: the agent offers no way, so the person needs the prompt for a chat of their own. */
+  /** `impossible`: there is no way to fork it, so the person needs the prompt for a chat of their own. */
   chat: 'fork' | 'left' | 'impossible';
   /** The chat's half of the plan, in a sentence or two. */
   chatInWords: string;
@@ -60,7 +60,7 @@ export async function planRewind(ws: Workspace, turn: number, { only, ...request
   const name = adapter?.name ?? point.agent;
   const whyNot = adapter?.chats
     ? adapter.chats.whyNoFork?.(point.conversation, siteFor('', { env: ws.env }))
-    : `${name} offers no way to fork a chat from outside.`;
+    : `Unturn has no way to fork a chat of ${name}.`;
   if (whyNot && only === 'chat') throw refusalError('no-fork', whyNot, "Go back to that prompt in the agent's own window.");
 
   const title = `Rewind to before turn ${point.turn}`;
