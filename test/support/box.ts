@@ -26,6 +26,7 @@ export class Box {
     UNTURN_HOME: this.unturnHome,
     LANG: 'C.UTF-8',
     GIT_CONFIG_NOSYSTEM: '1',
+    ...(process.platform === 'win32' && { PATHEXT: process.env.PATHEXT, ComSpec: process.env.ComSpec }),
   };
   cleanups: (() => unknown)[] = [];
 

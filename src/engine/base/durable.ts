@@ -1,4 +1,16 @@
-import { closeSync, existsSync, fsync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync, writev } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  fsync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  writev,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { errnoOf } from './errors';
@@ -46,15 +58,17 @@ const PATIENCE_MS = 5000;
 export const NEW_FOLDER_PATIENCE_MS = 60_000;
 
 /** Windows refuses a rename for as long as a reader or a virus scanner has the file open. */
-export function renameWhenFree(from: string, to: string, patienceMs = PATIENCE_MS): void {
+export function renameWhenFree(from: string | Buffer, to: string | Buffer, patienceMs = PATIENCE_MS): void {
   const until = Date.now() + patienceMs;
   for (let pause = 10; ; pause = Math.min(pause * 2, 200)) {
     try {
       return renameSync(from, to);
     } catch (error) {
       if (process.platform !== 'win32' || !HELD.includes(errnoOf(error) ?? '') || Date.now() > until) throw error;
-      // It gives the same error for a folder that is in the way, and no wait mends that.
-      if (statSync(to, { throwIfNoEntry: false })?.isDirectory()) throw error;
+      // It gives the same error for a folder or a read-only file that is in the way, and no wait mends that.
+      const inTheWay = statSync(to, { throwIfNoEntry: false });
+      if (inTheWay?.isDirectory()) throw error;
+      if (inTheWay && !(inTheWay.mode & 0o200)) chmodSync(to, 0o600);
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
     }
   }

@@ -1,9 +1,9 @@
 // The paths that one command's own words say it writes, moves or removes. What it only reads is never among them.
-import { basename, isAbsolute, join, resolve } from 'node:path';
+import { basename, isAbsolute, join } from 'node:path';
 import { realPath } from '../base';
 import { isInvisible, isReinstalled } from '../scan/names';
 import { isFolderOnDisk } from '../scan/on-disk';
-import { childrenOf, findByName, nameMatcher } from './shell-expansion';
+import { childrenOf, findByName, nameMatcher, resolveWord } from './shell-expansion';
 import { UNKNOWN } from './shell-words';
 
 export interface Target {
@@ -87,7 +87,7 @@ export const hasFlag = (args: string[], letters: string, ...long: string[]): boo
 
 /** Even `..` leads nowhere known from a folder that is unknown. */
 export function placeOf(cwd: string, word: string): string {
-  return word.includes(UNKNOWN) || (cwd === UNKNOWN && !isAbsolute(word)) ? UNKNOWN : resolve(cwd, word);
+  return word.includes(UNKNOWN) || (cwd === UNKNOWN && !isAbsolute(word)) ? UNKNOWN : resolveWord(cwd, word);
 }
 
 /** Nothing for a word that only running the command would tell. */

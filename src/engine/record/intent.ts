@@ -18,7 +18,7 @@ import { readCommand, type CommandReading } from './read-command';
 
 /** Past this many paths in one turn, their folders are looked at instead. */
 const MOST_NAMED = 300;
-const NOT_FILES = /^\/(proc|sys|dev(?!\/shm\/))(\/|$)/;
+const NOT_FILES = process.platform === 'win32' ? /^.:\\dev\\(null|std\w+|tty)$|\\nul$/i : /^\/(proc|sys|dev(?!\/shm\/))(\/|$)/;
 
 /** What a call is about to do. */
 export interface Intent {

@@ -19,6 +19,7 @@ import {
 } from './command-paths';
 import { expandWord, type Variables } from './shell-expansion';
 import { partsOfScript, UNKNOWN } from './shell-words';
+import { asShCommand, expandList, inShSyntax, isForWindowsShell, scriptFor } from './windows-commands';
 
 export interface CommandReading {
   targets: Target[];
@@ -46,12 +47,17 @@ const LEAD_INS = new Map<string, string[]>([
   ['xargs', ['-I', '-n', '-P', '-d', '-L']],
 ]);
 const RUNNERS = /^(bundle exec|(uv|poetry|pipenv) run|(pnpm|npm|yarn) (exec|dlx))$/;
+const WINDOWS_FOLDERS = ['USERPROFILE', 'APPDATA', 'LOCALAPPDATA', 'TEMP'];
 const ASSIGNMENT = /^(\w+)=([^]*)$/;
 
 /** Most commands only read, and for those the parser is not even loaded. */
 function mayMatter(script: string): boolean {
   const writes = new RegExp(`\\b(${PROGRAMS_THAT_WRITE.join('|')})\\b|--write|--fix|>(?!&| */dev/null)`);
-  return script.length <= LONGEST_SCRIPT && (writes.test(script) || WORDS_OF_EFFECTS.test(script));
+  return writes.test(script) || WORDS_OF_EFFECTS.test(script);
+}
+
+function programNamed(word: string): string {
+  return process.platform === 'win32' ? basename(word.toLowerCase()).replace(/\.(exe|cmd)$/, '') : basename(word);
 }
 
 function withoutLeadIns(words: string[]): string[] {
@@ -74,28 +80,31 @@ class CommandReader implements CommandReading {
     private readonly home: string,
   ) {}
 
-  async script(script: string, outer: Shell, depth: number): Promise<void> {
+  async script(script: string, outer: Shell, depth: number, isForSh = true): Promise<void> {
     const copyOf = ({ cwd, variables }: Shell): Shell => ({ cwd, variables: new Map(variables) });
     const shells = [copyOf(outer)];
     let previous: Invocation | undefined;
-    for (const part of depth < DEEPEST ? await partsOfScript(script) : []) {
+    for (const part of depth < DEEPEST ? await partsOfScript(isForSh ? script : inShSyntax(script)) : []) {
       const shell = shells.at(-1) as Shell;
       if (part === '(') shells.push(copyOf(shell));
       else if (part === ')') shells.length = Math.max(1, shells.length - 1);
       else {
         shell.variables.set('PWD', [shell.cwd]);
-        const expand = (words: string[]): string[] => words.flatMap((word) => expandWord(word, shell.variables, shell.cwd));
-        this.add(targetsAt(shell.cwd, expand(part.outputs), 'content'));
-        previous = await this.command(expand(part.words), shell, depth, part.input, part.isPiped ? previous : undefined);
+        const expand = (word: string): string[] => expandWord(word, shell.variables, shell.cwd);
+        const words = isForSh ? part.words.flatMap(expand) : asShCommand(part.words.map((word) => expandList(word, expand)));
+        this.add(targetsAt(shell.cwd, part.outputs.flatMap(expand), 'content'));
+        previous = await this.command(words, shell, depth, part.input, part.isPiped ? previous : undefined);
       }
     }
   }
 
   async command(words: string[], shell: Shell, depth: number, input = '', piped?: Invocation): Promise<Invocation> {
     const [first = '', ...args] = withoutLeadIns(words);
-    const command: Invocation = { program: basename(first), args, cwd: shell.cwd, input, home: this.home };
+    const command: Invocation = { program: programNamed(first), args, cwd: shell.cwd, input, home: this.home };
     const { program } = command;
-    if (!program || program === 'export' || program === 'local') {
+    const inner = scriptFor(program, args);
+    if (inner !== undefined) await this.script(inner, shell, depth + 1, false);
+    else if (!program || program === 'export' || program === 'local') {
       for (const [, name = '', value = ''] of words.map((word) => ASSIGNMENT.exec(word) ?? []))
         shell.variables.set(name, [value]);
     } else if (program === 'for') shell.variables.set(args[0] ?? '', args.length > 2 ? args.slice(2) : [UNKNOWN]);
@@ -169,8 +178,13 @@ const asGuess = (target: Target): Target => ({ ...target, isGuess: true });
 export async function readCommand(ws: Workspace, command: string | string[], cwd: string): Promise<CommandReading> {
   const home = ws.env.HOME || ws.env.USERPROFILE || UNKNOWN;
   const reader = new CommandReader(ws, home);
-  const shell = { cwd, variables: new Map([['HOME', [home]]]) };
+  const isWindows = process.platform === 'win32';
+  const shell: Shell = { cwd, variables: new Map([['HOME', [home]]]) };
+  for (const name of isWindows ? WINDOWS_FOLDERS : []) shell.variables.set(name, [ws.env[name] || UNKNOWN]);
   if (Array.isArray(command)) await reader.command(command, shell, 0);
-  else if (mayMatter(command)) await reader.script(command, shell, 0);
+  else if (command.length <= LONGEST_SCRIPT) {
+    const isForSh = !isWindows || !isForWindowsShell(command);
+    if (!isForSh || mayMatter(command)) await reader.script(command, shell, 0, isForSh);
+  }
   return { targets: reader.targets, effects: reader.effects };
 }

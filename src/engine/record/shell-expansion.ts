@@ -4,6 +4,7 @@ import { basename, isAbsolute, join, resolve } from 'node:path';
 import { isUnreadable, statOf } from '../base';
 import { isInvisible, isReinstalled } from '../scan/names';
 import { SPECIAL, UNKNOWN, VARIABLE } from './shell-words';
+import { fromGitBash } from './windows-commands';
 
 /** A loop's variable has a value for each round. */
 export type Variables = Map<string, string[]>;
@@ -14,6 +15,10 @@ const BRACES = new RegExp(`${SPECIAL}\\{([^{}]*,[^{}]*)\\}`);
 const WILD = new RegExp(`${SPECIAL}[*?[]`);
 
 const literal = (word: string): string => word.replaceAll(SPECIAL, '');
+
+/** The absolute path that a word of a command stands for. */
+export const resolveWord = (cwd: string, word: string): string =>
+  resolve(cwd, process.platform === 'win32' ? fromGitBash(word) : word);
 
 /** None where the folder cannot be listed, as for the shell. */
 function namesOrNone(folder: string): string[] {
@@ -63,12 +68,12 @@ function matchesOf(word: string, cwd: string): string[] {
       .flatMap((start) => {
         const above = index ? `${start}/` : '';
         if (!WILD.test(part)) return above + literal(part);
-        const names = namesOrNone(resolve(cwd, above));
+        const names = namesOrNone(resolveWord(cwd, above));
         return names.filter((name) => (name[0] !== '.' || part[0] === '.') && fits(name)).map((name) => above + name);
       })
       .slice(0, MOST_WORDS);
   }
-  found = found.filter((path) => statOf(resolve(cwd, path)));
+  found = found.filter((path) => statOf(resolveWord(cwd, path)));
   return found.length ? found : [UNKNOWN];
 }
 

@@ -7,6 +7,7 @@ import { transact } from '../model/transaction';
 import type { WorktreePart } from '../model/turn';
 import { withWorkspaceAt, type Workspace } from '../model/workspace';
 import { worktreeAt } from '../project/worktrees';
+import { resolveWord } from './shell-expansion';
 
 /** What fails there must not keep this workspace from being recorded. */
 export function inWorktree(ws: Workspace, root: string, work: (other: Workspace) => Promise<unknown>): Promise<unknown> {
@@ -39,7 +40,9 @@ export function placesInWords(command: string, folder: string): string[] {
   );
   return [
     folder,
-    ...[...new Set(words)].slice(0, MOST_WORDS).map((word) => (isAbsolute(word) ? realPath(word) : resolve(folder, word))),
+    ...[...new Set(words)]
+      .slice(0, MOST_WORDS)
+      .map((word) => (isAbsolute(word) ? realPath(resolveWord(folder, word)) : resolve(folder, word))),
   ];
 }
 

@@ -1,7 +1,7 @@
 // The files and folders that are the same in every store.
-import { mkdirSync, renameSync, statSync } from 'node:fs';
+import { mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { askGit, ifThere, replaceFlushed, textIfThere } from '../base';
+import { askGit, ifThere, renameWhenFree, replaceFlushed, textIfThere } from '../base';
 import { REPOSITORY_FILES, REPOSITORY_FOLDERS } from '../model/create-store';
 import type { Workspace } from '../model/workspace';
 import type { Aside } from './set-aside';
@@ -21,7 +21,7 @@ export function brokenFolders(storeDir: string): string[] {
 /** It takes no lock, since the lock itself needs `tmp`. */
 export function mendFolders(storeDir: string, aside: Aside): string[] {
   const broken = brokenFolders(storeDir);
-  if (broken[0] === 'damaged') renameSync(join(storeDir, 'damaged'), join(storeDir, `damaged-${Date.now()}`));
+  if (broken[0] === 'damaged') renameWhenFree(join(storeDir, 'damaged'), join(storeDir, `damaged-${Date.now()}`));
   for (const name of broken) if (name !== 'damaged') aside.move(name);
   for (const name of REPOSITORY_FOLDERS) mkdirSync(join(storeDir, name), { recursive: true });
   return broken.map((name) => `Made the folder ${name} again.`);

@@ -1,7 +1,7 @@
 // Repair deletes nothing. What it replaces goes to `damaged/`, in a folder for each repair.
-import { constants, cpSync, lstatSync, mkdirSync, renameSync } from 'node:fs';
+import { constants, cpSync, lstatSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ifThere } from '../base';
+import { ifThere, renameWhenFree } from '../base';
 
 export const damagedFolder = (storeDir: string): string => join(storeDir, 'damaged');
 
@@ -15,7 +15,7 @@ export class Aside {
   }
 
   move(name: string): void {
-    this.take(name, renameSync);
+    this.take(name, renameWhenFree);
   }
 
   copy(name: string): void {

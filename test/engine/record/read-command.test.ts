@@ -9,7 +9,10 @@ async function read(command: string | string[]) {
     'touch new a.out',
   );
   const { targets, effects } = await readCommand(await box.ws(), command, box.dir);
-  return { effects, paths: targets.map((target) => path.relative(box.dir, target.path).replace('../home', '~')) };
+  return {
+    effects,
+    paths: targets.map((target) => path.relative(box.dir, target.path).replaceAll(path.sep, '/').replace('../home', '~')),
+  };
 }
 
 describe('the words of a command', () => {
@@ -43,6 +46,23 @@ describe('the words of a command', () => {
     ['cd $X; rm ../a; cd ..; rm -r * b; git -C .. rm c; cp d ../e', []],
   ])('`%s` name %j', async (command, paths) => {
     expect([...new Set((await read(command)).paths)]).toEqual(paths);
+  });
+
+  it.each([
+    ['Remove-Item -Recurse -Force .\\lib\\in, "b c"; del a -ErrorAction Stop; ri d -WhatIf', ['lib/in', 'b c', 'a']],
+    ['Set-Content -Value x -Path a; Add-Content b words; 1 | Out-File -Enc utf8 c; echo 1 >d', ['a', 'b', 'c', 'd']],
+    [
+      'Move-Item -Dest into a.txt; Copy-Item b.txt into\\; Rename-Item lib\\x.js y.js',
+      ['a.txt', 'into/a.txt', 'into/b.txt', 'lib/x.js', 'lib/y.js'],
+    ],
+    [
+      'Set-Location lib; if (Test-Path x.js) { rm -LiteralPath x.js }; New-Item -ItemType File -Path in -Name z',
+      ['lib/x.js', 'lib/in/z'],
+    ],
+    ['$d = "lib"; Remove-Item $d\\*.js, ~\\a, $other; Get-Content b.txt', ['lib/x.js', '~/a']],
+    ['Set-Content a @"\nrm b\n"@\nrd /s /q into', ['a', 'into']],
+  ])('given to PowerShell, `%s` name %j', async (command, paths) => {
+    expect([...new Set((await read(['pwsh', '-NoProfile', '-Command', command])).paths)]).toEqual(paths);
   });
 
   it('are not expanded where no shell runs them', async () => {

@@ -1,5 +1,5 @@
 // Puts a plan's results on the disk. Every write is a rename, so none passes through a symlink or a hard link.
-import { chmodSync, existsSync, mkdirSync, renameSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import {
   ancestorsOf,
@@ -9,11 +9,11 @@ import {
   flushFolder,
   inGroups,
   messageOf,
-  moveIntoPlace,
   onDisk,
   parentPath,
   readBytes,
   refusalError,
+  renameWhenFree,
   statOf,
   TEMP_PREFIX,
   UnturnError,
@@ -106,11 +106,7 @@ function linkKind(root: string, path: string, target: string, swaps: Swap[]): 'd
   return isFolder ? 'dir' : 'file';
 }
 
-/** On Windows, where every name is a string, it waits out a virus scanner that has the file open. */
-function move(root: string, from: string, to: string): void {
-  if (process.platform === 'win32') moveIntoPlace(resolve(root, from), resolve(root, to));
-  else renameSync(onDisk(root, from), onDisk(root, to));
-}
+const move = (root: string, from: string, to: string): void => renameWhenFree(onDisk(root, from), onDisk(root, to));
 
 async function stage(ws: Workspace, { path, result, temp }: Swap, swaps: Swap[]): Promise<void> {
   if (!isBlob(result)) return;

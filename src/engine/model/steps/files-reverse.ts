@@ -1,7 +1,7 @@
 // Files are swapped by renaming. The old ones are set aside, not deleted, until the state ref has moved, so going back
 // needs no space on the disk.
-import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
-import { ancestorsOf, listNames, logFailure, nameOf, onDisk, parentPath, statOf } from '../../base';
+import { chmodSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
+import { ancestorsOf, listNames, logFailure, nameOf, onDisk, parentPath, renameWhenFree, statOf } from '../../base';
 import { LOG_SUFFIXES } from '../../scan/file-source';
 import { entryOnDisk, isFolderOnDisk, isReachable } from '../../scan/on-disk';
 import { isBlob, sameEntry, type Entry } from '../../store';
@@ -52,7 +52,7 @@ export function rollBackFiles({ root }: Workspace, swaps: Swap[]): void {
       (!isBlob(expected) || wasSetAside(swap)) &&
       sameEntry(entryOnDisk(root, path, result), result)
     ) {
-      renameSync(at(path), at(`${temp}.new`));
+      renameWhenFree(at(path), at(`${temp}.new`));
     }
   }
   for (const swap of swaps) {
@@ -60,9 +60,9 @@ export function rollBackFiles({ root }: Workspace, swaps: Swap[]): void {
     if ((!expected && !swap.database) || !isReachable(root, path) || statOf(at(path))) continue;
     // The logs come first, so that the main file is never there without them.
     for (const suffix of swap.database ? logsOnDisk(root, `${temp}.old`) : [])
-      renameSync(at(`${temp}.old${suffix}`), at(path + suffix));
+      renameWhenFree(at(`${temp}.old${suffix}`), at(path + suffix));
     if (expected?.kind === 'folder') mkdirSync(at(path));
-    else if (wasSetAside(swap)) renameSync(at(`${temp}.old`), at(path));
+    else if (wasSetAside(swap)) renameWhenFree(at(`${temp}.old`), at(path));
   }
   for (const { path, expected } of swaps.toReversed()) {
     const now = expected?.kind === 'folder' && isReachable(root, path) ? entryOnDisk(root, path) : undefined;
