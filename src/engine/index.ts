@@ -1,5 +1,6 @@
 // What the front ends may use: from project/ up, each layer lists its part.
 export { startBackground } from './base/background';
+export { NEW_FOLDER_PATIENCE_MS, renameWhenFree } from './base/durable';
 export * from './base/errors';
 export { clearFailures, logFailure, type Failure } from './base/failures';
 export { gitVersion } from './base/git';

@@ -1,6 +1,6 @@
 import { ADAPTERS } from '../agents/registry';
 import { ticketsFor, type Ticket } from '../agents/tickets';
-import { getStatus, heldBy, listForks, type Turn, type Workspace } from '../engine';
+import { badUsage, getStatus, heldBy, listForks, type Turn, type Workspace } from '../engine';
 
 export interface Caller extends Ticket {
   /** A fork's agent owns the turns that it inherited too. */
@@ -29,4 +29,10 @@ async function conversationCalling(ws: Workspace, clientName: string, tool: stri
 
 export function belongsTo(turn: Turn, caller: Caller | undefined): boolean {
   return !!caller?.holds(turn);
+}
+
+export function conversationMeant(named: string | undefined, caller: Ticket | undefined): string | undefined {
+  if (named !== 'this') return named;
+  if (caller) return caller.conversation;
+  throw badUsage('Unturn cannot tell which conversation is yours.', 'Name turns by their numbers.');
 }

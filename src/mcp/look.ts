@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Ticket } from '../agents/tickets';
 import {
   addMark,
   badUsage,
@@ -23,16 +22,17 @@ import {
   searchTurns,
   selectTurns,
   type TurnDetail,
+  type Workspace,
 } from '../engine';
 import { byteSize } from '../engine/base/words';
-import { belongsTo, findCaller } from './caller';
+import { belongsTo, conversationMeant, findCaller } from './caller';
 import { paged, pageInput } from './paging';
 import { changeLines, turnLine } from './render';
 import { pathIn, type Session } from './session';
 
 export const turnInput = z.number().int().min(1);
 const commandsInput = z.boolean().optional().describe('Include command lines. They can hold secrets, so ask only if needed.');
-const conversationInput = z
+export const conversationInput = z
   .string()
   .min(1)
   .optional()
@@ -168,8 +168,7 @@ export function addLookTools(session: Session): void {
       annotations,
     },
     async (ws, { point, file, page }) => {
-      const path = pathIn(ws, file);
-      if ((await privacy(ws))(path)) throw refusalError('private', `${path} is private, so its content is withheld.`);
+      const path = await publicPath(ws, file);
       const bytes = await bytesAt(ws, parsePoint(point), path);
       return isBinary(bytes) ? `${inert(path)} is binary, ${byteSize(bytes.length)}.` : paged([bytes.toString()], page);
     },
@@ -242,9 +241,7 @@ export function addLookTools(session: Session): void {
       annotations,
     },
     async (ws, { file, page }) => {
-      const path = pathIn(ws, file);
-      const isPrivate = await privacy(ws);
-      if (isPrivate(path)) throw refusalError('private', `${path} is private, so its content is withheld.`);
+      const path = await publicPath(ws, file);
       // Lines that no turn wrote are left out. The agent can read the file, and only the store knows what is private.
       const rows = (await blameFile(ws, path)).filter((row) => row.turn !== null);
       const authors = new Set(rows.map((row) => row.turn));
@@ -269,6 +266,14 @@ export function addLookTools(session: Session): void {
   );
 }
 
+/** It catches up first, since a copy of a private file is known as one only once it has been seen. */
+async function publicPath(ws: Workspace, file: string): Promise<string> {
+  const path = pathIn(ws, file);
+  await catchUp(ws, { extent: 'whole' });
+  if ((await privacy(ws))(path)) throw refusalError('private', `${path} is private, so its content is withheld.`);
+  return path;
+}
+
 function section(heading: string, rows: string[]): string[] {
   return rows.length > 0 ? [`${heading}:`, ...rows.map((row) => `  ${row}`)] : [];
 }
@@ -279,10 +284,4 @@ function wordsOf({ prompt, label, answer, conversation }: TurnDetail): string[] 
     ...(prompt.trim() === label ? [] : section('Prompt', prompt.split('\n'))),
     ...section('Answer', answer?.split('\n') ?? []),
   ];
-}
-
-function conversationMeant(named: string | undefined, caller: Ticket | undefined): string | undefined {
-  if (named !== 'this') return named;
-  if (caller) return caller.conversation;
-  throw badUsage('Unturn cannot tell which conversation is yours.', 'Name turns by their numbers.');
 }

@@ -1,7 +1,15 @@
-import { getHunks, gitInWords, hunkState, inert, type Change, type Turn, type TurnDetail, type Workspace } from '../engine';
+import {
+  getHunks,
+  gitInWords,
+  hunkAsDiff,
+  hunkState,
+  inert,
+  type Change,
+  type Turn,
+  type TurnDetail,
+  type Workspace,
+} from '../engine';
 import { count } from '../engine/base/words';
-
-const SIGNS = { context: ' ', added: '+', removed: '-' };
 
 export function turnLine(turn: Turn, yours = false): string {
   const size = `${count(turn.files, 'file')} +${turn.added} -${turn.deleted}${turn.outsideFiles ? `, ${turn.outsideFiles} outside` : ''}${turn.uncaptured ? `, ${turn.uncaptured} not captured` : ''}`;
@@ -38,9 +46,9 @@ export async function changeLines(
   const hunks = await getHunks(ws, turn?.turn ?? 0, change);
   return [
     heading,
-    ...hunks.flatMap((hunk) => [
-      `@@ -${hunk.beforeStart},${hunk.beforeCount} +${hunk.afterStart},${hunk.afterCount} @@${turn ? ` hunk ${hunk.id}` : ''}`,
-      ...hunk.lines.map((line) => SIGNS[line.kind] + line.text),
-    ]),
+    ...hunks.flatMap((hunk) => {
+      const [range, ...lines] = hunkAsDiff(hunk);
+      return [turn ? `${range} hunk ${hunk.id}` : range, ...lines];
+    }),
   ];
 }

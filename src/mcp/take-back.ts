@@ -26,8 +26,8 @@ import {
   type Workspace,
 } from '../engine';
 import { count } from '../engine/base/words';
-import { belongsTo, findCaller, type Caller } from './caller';
-import { turnInput } from './look';
+import { belongsTo, conversationMeant, findCaller, type Caller } from './caller';
+import { conversationInput, turnInput } from './look';
 import { paged, pageInput } from './paging';
 import { pathIn, withWorkspace, type Session } from './session';
 
@@ -92,7 +92,7 @@ export function addTakeBackTools(session: Session): void {
           .max(100)
           .optional()
           .describe('Turn numbers from `list`, or ranges such as "3..7".'),
-        conversation: z.string().min(1).optional().describe("All of this conversation's turns, or only those among `turns`."),
+        conversation: conversationInput,
         step: turnInput.optional().describe('Only this step of the one turn.'),
         files: filesInput,
         exclude: excludeInput,
@@ -109,7 +109,7 @@ export function addTakeBackTools(session: Session): void {
     },
     async (ws, args) => {
       const caller = await findCaller(ws, session.clientName, 'undo', turnsAskedFor(args));
-      const turns = await selectTurns(ws, args);
+      const turns = await selectTurns(ws, { turns: args.turns, conversation: conversationMeant(args.conversation, caller) });
       if (!turns) throw badUsage('Give turns or a conversation.');
       await checkAllowed(ws, { kind: 'undo', turns }, caller);
       const request: UndoRequest = {
@@ -132,7 +132,10 @@ export function addTakeBackTools(session: Session): void {
       // A cascade may have drawn in others' turns.
       await checkAllowed(ws, plan, caller);
       const ways = waysOut(plan).filter((way) => WAYS_OUT[way]);
-      return offer(ws, plan, args.page, caller, await planWaysOut(plan, (more) => planUndo(ws, { ...request, ...more }), ways));
+      const allowed: PlannedWay[] = [];
+      for (const way of await planWaysOut(plan, (more) => planUndo(ws, { ...request, ...more }), ways))
+        if (!(await refusalOf(ws, way.plan, caller))) allowed.push(way);
+      return offer(ws, plan, args.page, caller, allowed);
     },
   );
 
@@ -208,20 +211,30 @@ function gitAllowed({ settings }: Workspace, asked: boolean | undefined): boolea
   return settings.mcpGit ? asked : false;
 }
 
+async function checkAllowed(ws: Workspace, plan: Pick<Plan, 'kind' | 'turns'>, caller?: Caller): Promise<void> {
+  const refusal = await refusalOf(ws, plan, caller);
+  if (refusal) throw refusal;
+}
+
 /** An agent approves its own plans, so what it may touch is the person's choice. */
-async function checkAllowed(ws: Workspace, { kind, turns }: Pick<Plan, 'kind' | 'turns'>, caller?: Caller): Promise<void> {
+async function refusalOf(
+  ws: Workspace,
+  { kind, turns }: Pick<Plan, 'kind' | 'turns'>,
+  caller?: Caller,
+): Promise<UnturnError | undefined> {
   const refusal = (message: string, command: string, setting: string): UnturnError =>
     refusalError('declined', message, `Ask the user to run \`unturn ${command}\` or set mcpUndo to "${setting}".`);
   if (kind === 'restore' && ws.settings.mcpUndo !== 'restore')
-    throw refusal('Agents may not restore here.', 'restore', 'restore');
-  if (ws.settings.mcpUndo !== 'own') return;
+    return refusal('Agents may not restore here.', 'restore', 'restore');
+  if (ws.settings.mcpUndo !== 'own') return undefined;
 
   const command = `undo ${turns.join(' ')}`;
   for (const number of turns) {
     const turn = await getTurn(ws, number);
-    if (!caller) throw refusal('You may undo only your own turns, and Unturn cannot tell which they are.', command, 'any');
-    if (!belongsTo(turn, caller)) throw refusal(`Turn ${number} is not from this conversation.`, command, 'any');
+    if (!caller) return refusal('You may undo only your own turns, and Unturn cannot tell which they are.', command, 'any');
+    if (!belongsTo(turn, caller)) return refusal(`Turn ${number} is not from this conversation.`, command, 'any');
   }
+  return undefined;
 }
 
 function pointOf(args: { turn?: number; after?: boolean; beforeStep?: number; mark?: string }): RestoreRequest['to'] {

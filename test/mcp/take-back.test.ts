@@ -40,6 +40,30 @@ test('it can undo one file or one hunk', async () => {
   expect([box.read('b.txt'), box.read('a.txt').match(/five|fifty/g)]).toEqual(['b\n', ['fifty']]);
 });
 
+test('it can name its own conversation as `this`', async () => {
+  const { box, beforeMine } = history();
+  const { call, apply } = await connect(box);
+  await apply(await call('undo', { conversation: 'this' }));
+  expect(box.state()).toEqual(beforeMine);
+});
+
+test("it is offered no way out that would take another conversation's work", async () => {
+  const { box, other } = history();
+  other.turn('Theirs again', "sed -i 's/^five$/FIVE/' a.txt");
+  const plan = await (await connect(box)).call('undo', { turns: [2] });
+  expect(plan.match(/(?<=^ {2})\w+(?=: (also|leave))/gm)).toEqual(['skipConflictingHunks', 'skipConflicts']);
+});
+
+test.each([
+  ['cat', { point: 'now' }],
+  ['blame', {}],
+])('%s withholds a copy of a secret that was made a moment ago', async (tool, args) => {
+  const { box, me } = history();
+  me.start('Bash', { command: 'make the secret' });
+  box.sh('echo PASSWORD=hunter2-hunter2-hunter2 >.env; cp .env notes.txt');
+  expect(await (await connect(box)).call(tool, { file: 'notes.txt', ...args })).toMatch(/^ERROR .*private/);
+});
+
 describe('a token', () => {
   test('works once, and only in the session that was given it', async () => {
     const { box } = history();

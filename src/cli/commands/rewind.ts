@@ -7,10 +7,10 @@ import { defineCommand, inWorkspace, type WorkspaceContext } from '../command';
 import { sourceLine } from '../render/diff';
 import { paragraphs } from '../render/words';
 import { planWithGit, withGitFlags } from '../takeback/ask-git';
-import { carryOut, type PlanFlags } from '../takeback/carry-out';
+import { carryOut, chosenWays, type PlanFlags } from '../takeback/carry-out';
 import { askToCopy } from '../terminal/output';
 import { style } from '../terminal/style';
-import { chosenWays, withConflictFlags, withPlanFlags } from './takeback';
+import { withConflictFlags, withPlanFlags } from './takeback';
 
 interface RewindOptions extends PlanFlags {
   chatOnly?: true;

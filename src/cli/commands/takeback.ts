@@ -164,8 +164,6 @@ function withRestoreFlags(command: Command): Command {
   return withGitFlags(withPlanFlags(command)).option('--force', 'the same as --yes, since a restore has no conflicts');
 }
 
-export { chosenWays };
-
 function pathsIn(
   context: WorkspaceContext,
   { file, exclude, outside }: TakeBackOptions,

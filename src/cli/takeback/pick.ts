@@ -1,4 +1,14 @@
-import { getHunks, getTurn, hunkState, pathMatcher, type Change, type Hunk, type Selection, type Workspace } from '../../engine';
+import {
+  getHunks,
+  getTurn,
+  hunkState,
+  pathMatcher,
+  pathsOf,
+  type Change,
+  type Hunk,
+  type Selection,
+  type Workspace,
+} from '../../engine';
 import type { WorkspaceContext } from '../command';
 import { changeHeading, hunkLines } from '../render/diff';
 import { ask } from '../terminal/ask';
@@ -43,16 +53,14 @@ export function wholeHunks(ids: string[] | undefined): Selection['hunks'] {
   return ids?.length ? Object.fromEntries(ids.map((id) => [id, true])) : undefined;
 }
 
-const namesOf = ({ path, from }: Change): string[] => (from ? [path, from] : [path]);
-
 async function piecesOf(ws: Workspace, kind: Way, turn: number, { files, except = [], hunks: ids }: Selection): Promise<Piece[]> {
   const { changes, undone } = await getTurn(ws, turn);
   const nothingLeft = kind === 'undo' ? 'all' : 'none';
-  const known = changes.flatMap(namesOf);
+  const known = changes.flatMap(pathsOf);
   const [isNamed, isExcepted] = [pathMatcher(files ?? [], known), pathMatcher(except, known)];
   const pieces: Piece[] = [];
-  for (const change of changes.filter((change) => !namesOf(change).some(isExcepted))) {
-    const named = files ? namesOf(change).some(isNamed) : !ids;
+  for (const change of changes.filter((change) => !pathsOf(change).some(isExcepted))) {
+    const named = files ? pathsOf(change).some(isNamed) : !ids;
     if (!named && !ids) continue;
     const hunks = await getHunks(ws, turn, change);
     // As in a plan, --hunk narrows down the file that it is in.

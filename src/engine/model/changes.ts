@@ -11,7 +11,8 @@ export async function changesOf(ws: Workspace, record: TurnRecord): Promise<Chan
 }
 
 /** Both ends of a rename. */
-export const pathsOf = (change: Change): string[] => (change.from ? [change.path, change.from] : [change.path]);
+export const pathsOf = (change: Pick<Change, 'path' | 'from'>): string[] =>
+  change.from ? [change.path, change.from] : [change.path];
 
 const indexes = new WeakMap<Work, Map<string, Change>>();
 

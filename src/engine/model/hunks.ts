@@ -28,6 +28,16 @@ export async function getHunks(ws: Workspace, turn: number, change: Change): Pro
   return hunks;
 }
 
+const SIGNS = { context: ' ', added: '+', removed: '-' };
+
+/** As in a unified diff: the `@@` line, then the others. */
+export function hunkAsDiff({ beforeStart, beforeCount, afterStart, afterCount, lines }: Hunk): [string, ...string[]] {
+  return [
+    `@@ -${beforeStart},${beforeCount} +${afterStart},${afterCount} @@`,
+    ...lines.map(({ kind, text }) => SIGNS[kind] + text),
+  ];
+}
+
 /** Where the change's hunks are in `now`, and whether they still stand. */
 export async function placeHunks(ws: Workspace, turn: number, change: Change, now: Buffer): Promise<HunkPlace[]> {
   const texts = await textsOf(ws, change.before, change.after);

@@ -1,7 +1,7 @@
-export { NEW_FOLDER_PATIENCE_MS, renameWhenFree } from '../base';
+export { pathsOf } from './changes';
 export { readEntry } from './entries';
 export type * from './event';
-export { getHunks, placeHunks } from './hunks';
+export { getHunks, hunkAsDiff, placeHunks } from './hunks';
 export { ignoreProblems } from './ignore-problems';
 export { conversationTag, heldBy } from './lineage';
 export type { Operation } from './operation';

@@ -1,11 +1,11 @@
 // The changes of one step, or of several turns as one, with everyone else's edits taken out.
-import { UnturnError } from '../base';
-import { byPath } from '../base';
-import { diffSnapshots } from '../store';
-import { ownedBy, readChain, type StepMeta } from './chain';
+import { byPath, UnturnError } from '../base';
+import { hasSecretName } from '../scan/names';
+import { diffSnapshots, isBlob, sameEntry, type Entry } from '../store';
+import { ownedBy, readChain, snapshotOf, type StepMeta } from './chain';
 import { changesOf } from './changes';
 import { versionOf } from './hunks';
-import { measure, visibleChanges } from './measure';
+import { measure, renamesIn, visibleChanges } from './measure';
 import type { TurnRecord } from './state';
 import { withWrite, type OwnWrite, type StoredChange } from './stored-change';
 import { subsetOf } from './subsets';
@@ -62,11 +62,61 @@ export async function changesOfStep(ws: Workspace, record: TurnRecord, step: num
   return netOf(ws, found.writes);
 }
 
+const MOST_EARLIER_VERSIONS = 20;
+
+/** Gives what the turn had made of a file after each of its last writes, with nothing of anyone else's in it. */
+export function earlierVersionsFinder(ws: Workspace, record: TurnRecord): (change: Change) => Promise<Entry[]> {
+  let steps: Promise<StepWrites[]> | undefined;
+  return async (change) => {
+    if (change.uncertain || change.from) return [];
+    const writes = (await (steps ??= stepsOf(ws, record))).flatMap(({ writes }) =>
+      writes.filter(({ path }) => path === change.path),
+    );
+    const versions: Entry[] = [];
+    let soFar: StoredChange | undefined;
+    for (const write of writes.slice(0, -1)) {
+      soFar = await withWrite(ws, soFar, write);
+      if (soFar?.after && !soFar.uncertain && sameEntry(soFar.before, change.before)) versions.push(soFar.after);
+    }
+    return versions.slice(-MOST_EARLIER_VERSIONS);
+  };
+}
+
+/** A file that was renamed between two turns is one file: without that rename, their changes to it would fit no tree. */
+async function renamesBetween(
+  ws: Workspace,
+  earlier: OwnWrite[],
+  since: TurnRecord,
+  next: TurnRecord,
+  changes: Change[],
+): Promise<OwnWrite[]> {
+  const lastLeft = new Map(earlier.map(({ path, after }) => [path, after]));
+  const newcomers = changes.filter(({ path, from, before }) => before && !lastLeft.has(from ?? path));
+  if (!newcomers.length) return [];
+  const between = await diffSnapshots(ws.objects, await snapshotOf(ws, since.tip), await snapshotOf(ws, next.before));
+  const renames = await renamesIn(
+    ws,
+    between.filter(({ path, after }) => after ?? lastLeft.has(path)),
+  );
+  return newcomers.flatMap(({ path, from = path }) => {
+    const source = renames.get(from)?.path;
+    const left = source === undefined ? undefined : lastLeft.get(source);
+    // A private file's content must not be carried to another name.
+    if (source === undefined || !isBlob(left) || left.ignored || hasSecretName(source)) return [];
+    return [
+      { path: source, before: left },
+      { path: from, after: left },
+    ];
+  });
+}
+
 /** What stands of the turns, which are oldest first: what has been undone of them is left out. */
 export async function changesOfTurns(ws: Workspace, records: TurnRecord[]): Promise<Change[]> {
   const writes: OwnWrite[] = [];
-  for (const record of records) {
-    for (const change of await changesOf(ws, record)) {
+  for (const [index, record] of records.entries()) {
+    const changes = await changesOf(ws, record);
+    if (index) writes.push(...(await renamesBetween(ws, writes, records[index - 1]!, record, changes)));
+    for (const change of changes) {
       const { path, from, before, doubt } = change;
       const undone = subsetOf(record.undone, path);
       if (undone === true) continue;

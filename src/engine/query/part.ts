@@ -1,5 +1,6 @@
 // What `show` and `export` are asked about: some turns, or a step of one, in some paths.
 import { badUsage, noSuchPath, turnsInWords } from '../base';
+import { pathsOf } from '../model/changes';
 import { readHistory } from '../model/history';
 import { changesOfStep, changesOfTurns } from '../model/net-changes';
 import type { Change, TurnDetail } from '../model/turn';
@@ -28,14 +29,11 @@ export interface PartDetail {
   uncovered: TurnDetail['uncovered'];
 }
 
-type Named = Pick<Change, 'path' | 'from'>;
-const namesOf = ({ path, from }: Named): string[] => (from === undefined ? [path] : [path, from]);
-
 /** A renamed file goes by both its names. */
-export function inPaths<Item extends Named>(items: Item[], { files, except = [] }: PathChoice): Item[] {
-  const known = items.flatMap(namesOf);
+export function inPaths<Item extends Pick<Change, 'path' | 'from'>>(items: Item[], { files, except = [] }: PathChoice): Item[] {
+  const known = items.flatMap(pathsOf);
   const [isNamed, isExcepted] = [pathMatcher(files?.length ? files : [''], known), pathMatcher(except, known)];
-  return items.filter((item) => namesOf(item).some(isNamed) && !namesOf(item).some(isExcepted));
+  return items.filter((item) => pathsOf(item).some(isNamed) && !pathsOf(item).some(isExcepted));
 }
 
 export async function getPart(ws: Workspace, part: Part): Promise<PartDetail> {

@@ -1,9 +1,8 @@
 // A plan's conflicts as a task for an agent. It holds nothing of a private file but its name.
 import { inert, shorten } from '../base';
 import type { ChainMeta } from '../model/chain';
-import { changesOf, pathsOf } from '../model/changes';
 import { readHistory } from '../model/history';
-import { getHunks } from '../model/hunks';
+import { getHunks, hunkAsDiff, versionOf } from '../model/hunks';
 import { isPrivateChange, privacy } from '../model/privacy';
 import type { TurnRecord } from '../model/state';
 import type { Workspace } from '../model/workspace';
@@ -13,7 +12,6 @@ import type { Conflict, Plan } from './plan';
 import { regionInWords } from './regions';
 
 const MOST_DIFF_LINES = 1500;
-const SIGNS = { context: ' ', added: '+', removed: '-' };
 
 /** A fence that nothing inside can close. */
 function fenced(lines: string[], language = ''): string[] {
@@ -25,28 +23,19 @@ function fenced(lines: string[], language = ''): string[] {
 async function turnSection(
   ws: Workspace,
   record: TurnRecord,
-  paths: Set<string>,
+  { kind, taken = [] }: Plan,
   isPrivate: (path: string) => boolean,
 ): Promise<string[]> {
   const { prompt } = (await readCommitHeader<ChainMeta>(ws.objects, record.before)).meta;
-  const all = await changesOf(ws, record);
-  // A file that was renamed since is in the plan under a name that the turn does not know.
-  const known = new Set(all.flatMap(pathsOf));
-  const changes = [...paths].every((path) => known.has(path))
-    ? all.filter((change) => pathsOf(change).some((path) => paths.has(path)))
-    : all;
   const diff: string[] = [];
-  for (const change of changes) {
+  for (const { change, from, to } of taken.filter(({ turn }) => turn === record.turn)) {
+    const [without, standing] = kind === 'redo' ? [from, to] : [to, from];
+    const [found, left] = [await versionOf(ws, record.turn, change, without), await versionOf(ws, record.turn, change, standing)];
     const hidden = isPrivateChange(isPrivate, change);
-    const hunks = hidden ? [] : await getHunks(ws, record.turn, change);
-    diff.push(
-      `--- ${inert(change.from ?? change.path)}`,
-      `+++ ${inert(change.path)} (${change.status}${hidden ? '; private, content withheld' : ''})`,
-    );
-    for (const { beforeStart, beforeCount, afterStart, afterCount, lines } of hunks) {
-      diff.push(`@@ -${beforeStart},${beforeCount} +${afterStart},${afterCount} @@`);
-      for (const { kind, text } of lines) diff.push(SIGNS[kind] + shorten(text, 1000));
-    }
+    const hunks = hidden ? [] : await getHunks(ws, record.turn, { ...change, before: found.entry, after: left.entry });
+    const status = found.entry && left.entry && found.path === left.path ? 'modified' : change.status;
+    diff.push(`--- ${inert(found.path)}`, `+++ ${inert(left.path)} (${status}${hidden ? '; private, content withheld' : ''})`);
+    for (const line of hunks.flatMap(hunkAsDiff)) diff.push(shorten(line, 1000));
   }
   const cut =
     diff.length > MOST_DIFF_LINES ? [`The rest of the diff is left out; \`unturn show ${record.turn}\` prints all of it.`] : [];
@@ -54,7 +43,7 @@ async function turnSection(
     `## Turn ${record.turn}`,
     'It was asked for with this prompt, which is background and not your task:',
     fenced((prompt || record.label).trim().split(/\r?\n/)).join('\n'),
-    'It made these changes:',
+    'Of what it changed, the task is about this and no more:',
     fenced(diff.slice(0, MOST_DIFF_LINES), 'diff').join('\n'),
     ...cut,
   ];
@@ -74,9 +63,8 @@ function conflictSection(conflict: Conflict, goal: string): string[] {
 export async function briefFor(ws: Workspace, plan: Plan): Promise<string> {
   const history = await readHistory(ws);
   const isPrivate = await privacy(ws, history);
-  const paths = new Set([...plan.actions, ...plan.conflicts].map(({ path }) => path));
   const turns: string[] = [];
-  for (const turn of plan.turns) turns.push(...(await turnSection(ws, await history.ledger.turn(turn), paths, isPrivate)));
+  for (const turn of plan.turns) turns.push(...(await turnSection(ws, await history.ledger.turn(turn), plan, isPrivate)));
   const inTheWay = [...new Set(plan.conflicts.flatMap(({ regions }) => regions.flatMap(({ turns }) => turns)))].sort(
     (a, b) => a - b,
   );

@@ -81,6 +81,7 @@ export class Dependents {
     const hunks = (await getHunks(ws, record.turn, arrival)).filter(
       (hunk) => textsIn(hunk, 'added').filter((text) => left.has(text)).length > 1,
     );
+    if (hunks.length && host !== change.path) this.draft.renames.push([change.path, host]);
     await this.take(record, arrival, new Set(hunks.map(({ id }) => id)), within);
   }
 
@@ -101,6 +102,8 @@ export class Dependents {
       wayAround: async (conflict, kept) => {
         const regions = [...conflict.regions, ...kept];
         if (await this.clear(record, conflict, regions, within)) return fileMerge;
+        // A dependent goes whole or not at all. The way out that was asked for then settles the conflict that drew it in.
+        if (kept.length || this.draft.request.onConflict) return 'call-off';
         await findBlockers(ws, conflict, regions, await this.changesAfter(record, conflict.path));
         return undefined;
       },
@@ -111,7 +114,7 @@ export class Dependents {
   }
 
   /** Once the draft is finished: the turns that lose something, how their subsets change, and how much that is. */
-  async outcome(): Promise<{ records: TurnRecord[]; undone: Plan['effects']['undone']; drawnIn?: DrawnIn }> {
+  async outcome(): Promise<{ records: TurnRecord[]; undone: Plan['effects']['undone']; taken: Taken[] }> {
     const { ws } = this.draft;
     const taken = [...this.taken.values()].filter(({ path }) => !this.draft.isBlocked(path));
     const records = [...new Map(taken.map(({ record }) => [record.turn, record])).values()];
@@ -122,7 +125,7 @@ export class Dependents {
       );
       undone[record.turn] = { from: record.undone, to: withFiles(record.undone, await changesOf(ws, record), new Map(files)) };
     }
-    return { records, undone, drawnIn: await drawnInOf(ws, taken) };
+    return { records, undone, taken };
   }
 }
 
@@ -144,7 +147,9 @@ async function drawnInOf(ws: Workspace, taken: Omit<Taken, 'path'>[]): Promise<D
 
 /** Accounts for the later work that goes with the plan: the dependents, and the parts that a cascade added. */
 export async function addDrawnIn(ws: Workspace, plan: Plan, dependents: Dependents, cascaded: Part[]): Promise<void> {
-  const { records, undone, drawnIn } = await dependents.outcome();
+  const { records, undone, taken } = await dependents.outcome();
+  const drawnIn = await drawnInOf(ws, taken);
+  plan.taken?.push(...taken.map(({ record: { turn }, change, from, to }) => ({ turn, change, from, to })));
   plan.drawnIn =
     drawnIn ??
     (await drawnInOf(

@@ -2,6 +2,7 @@
 import { ancestorsOf, byPath, childPath, listNames, onDisk, statOf } from '../base';
 import type { History } from '../model/history';
 import { incidentalFolders } from '../model/measure';
+import { privacy } from '../model/privacy';
 import type { Action, FilesStep } from '../model/steps/files-step';
 import type { Workspace } from '../model/workspace';
 import { catchUp } from '../record/catch-up';
@@ -9,6 +10,7 @@ import { GAP_REASONS } from '../scan/coverage';
 import { hasSecretName } from '../scan/names';
 import { bare, bareFolder, isBlob, lookUp, sameEntry, type Entry, type GapEntry, type Snapshot } from '../store';
 import { goesWithDatabase, isChosenSqlite } from './databases';
+import { pathMatcher } from './path-names';
 import type { Conflict, Region, UndoRequest } from './plan';
 import { wholeFileId, wholeFileRegion } from './regions';
 
@@ -37,14 +39,17 @@ export class PlanDraft {
   readonly renames: [string, string][] = [];
   /** The regions that keep today's lines. `file` is the name that the turn has for `path`. */
   readonly keptRegions: { path: string; file: string; region: Region }[] = [];
+  /** Lines that are written back at `path` although they have moved to `others`, where they stay too. */
+  readonly doubled: { path: string; others: string[] }[] = [];
   /** A path stays as it was first found, so that a merge and the check before its write go by the same bytes. */
   private readonly seen = new Map<string, Entry | undefined>();
   private whole?: Promise<History>;
+  private privateTest?: ReturnType<typeof privacy>;
 
   constructor(
     readonly ws: Workspace,
     public latest: Snapshot,
-    readonly request: Pick<UndoRequest, 'onConflict' | 'regions' | 'dependents' | 'files' | 'databases'>,
+    readonly request: Pick<UndoRequest, 'onConflict' | 'regions' | 'dependents' | 'files' | 'except' | 'databases'>,
   ) {}
 
   async onDisk(path: string): Promise<Entry | undefined> {
@@ -57,6 +62,10 @@ export class PlanDraft {
     const history = await (this.whole ??= catchUp(this.ws, { extent: 'whole', ifDisabled: 'go-on' }));
     this.latest = history.latest;
     return history;
+  }
+
+  async isPrivate(path: string): Promise<boolean> {
+    return (await (this.privateTest ??= privacy(this.ws)))(path);
   }
 
   keepRegions(path: string, file: string, regions: Region[]): void {
@@ -93,6 +102,13 @@ export class PlanDraft {
     const gap = [current, ...others].find((entry): entry is GapEntry => entry?.kind === 'gap');
     if (gap) this.skipGap(path, gap);
     return !!gap;
+  }
+
+  /** A rename, a move or a dependent can lead to a file that the request leaves out. */
+  skipIfExcepted(path: string): boolean {
+    const isExcepted = pathMatcher(this.request.except ?? [], [path])(path);
+    if (isExcepted) this.skipped.set(path, { reason: 'it is left out, though the undo needs it' });
+    return isExcepted;
   }
 
   /**

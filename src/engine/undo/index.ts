@@ -8,7 +8,6 @@ export { planOops, type OopsRequest } from './plan-oops';
 export { planRestore } from './plan-restore';
 export { planRedo, planUndo } from './plan-undo';
 export { regionDiff, regionInWords } from './regions';
-export { setKept } from './selection';
 export * from './ways-out';
 export { gitItemsOf, type GitRequest } from './plan-git';
 export { choicesOf } from './plan-outside';

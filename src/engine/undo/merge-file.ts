@@ -10,7 +10,7 @@ import { draftElsewhere } from './moved-code';
 import type { Conflict, Region } from './plan';
 import { wholeFileId, wholeFileRegion } from './regions';
 
-export interface FileMerge extends Pick<TextMerge, 'findHosts' | 'takesMarkersBack'> {
+export interface FileMerge extends Pick<TextMerge, 'findHosts' | 'earlierVersions' | 'takesMarkersBack'> {
   base: Version;
   wanted: Version;
   /** Names the wanted side in conflict markers. */
@@ -18,8 +18,8 @@ export interface FileMerge extends Pick<TextMerge, 'findHosts' | 'takesMarkersBa
   uncertain?: true;
   /** Where the file went, if it is no longer at the base's path. */
   findRenamed?: () => Promise<string | undefined>;
-  /** Asked first about a conflict, and about the regions that are `kept`. It may give another merge to make in place of this one. */
-  wayAround?: (conflict: Conflict, kept: Region[]) => Promise<FileMerge | undefined>;
+  /** Asked first about a conflict, and about the regions that are `kept`. It may give another merge to make in place of this one, or call it off. */
+  wayAround?: (conflict: Conflict, kept: Region[]) => Promise<FileMerge | 'call-off' | undefined>;
 }
 
 interface Outcome {
@@ -28,7 +28,15 @@ interface Outcome {
   details?: Partial<Action>;
   conflict?: Conflict['reason'];
   text?: MergedText;
+  /** For a file that is gone: the files that its lines went to. */
+  movedTo?: string[];
 }
+
+const placesOf = (regions: Region[]): string[] => regions.flatMap(({ movedTo = [] }) => movedTo.map(({ path }) => path));
+const newPlacesOf = ({ elsewhere, open, kept, taken }: MergedText): string[] => [
+  ...elsewhere.map(({ path }) => path),
+  ...placesOf([...open, ...kept, ...taken]),
+];
 
 /** `path` is where the file is now. */
 async function mergeFiles(
@@ -46,6 +54,7 @@ async function mergeFiles(
   const texts = needsNoText && (!base || base.oid === wanted.oid) ? undefined : await textsOf(ws, base, current, wanted);
   if (!texts && needsNoText) return { result: withContent(current.oid), details: { action: 'merge' } };
   if (!texts || !base || !wanted) {
+    if (current && (await fileMerge.earlierVersions?.())?.some((entry) => sameEntry(entry, current))) return { result: wanted };
     const conflict = !current ? 'deleted' : !base ? 'exists' : !wanted ? 'edited' : 'binary';
     const merged =
       current && texts && merge({ path, base: texts[0], ours: texts[1], theirs: texts[2], labels: ['now', fileMerge.label] });
@@ -54,7 +63,7 @@ async function mergeFiles(
   const text = await mergeText(draft, { ...fileMerge, path, texts });
   // A file that was split up is gone, and stays so if all that the turn did there is undone elsewhere.
   if (!current && text.elsewhere.length && !text.bytes.length && !text.kept.length) return { text };
-  if (!current) return { conflict: 'deleted', result: wanted };
+  if (!current) return { conflict: 'deleted', result: wanted, movedTo: newPlacesOf(text) };
   return {
     result: withContent(ws.objects.write('blob', text.bytes)),
     details: text.details,
@@ -99,7 +108,9 @@ async function pathsFor(
   const gaveWay = there?.kind === 'folder' && source === target && wanted.entry?.kind === 'file';
   if (base.entry?.kind !== 'file' || (there && !gaveWay)) return { source, target };
   const renamed = source !== target && (await draft.current(target))?.kind === 'file' ? target : await findRenamed?.();
-  return renamed
+  // A private file's old content must not be written under a name that may be shared.
+  const exposes = renamed && renamed !== target && (await draft.isPrivate(source)) && !(await draft.isPrivate(renamed));
+  return renamed && !exposes
     ? { source: renamed, target: renamed, renamedFrom: renamed === target ? undefined : source }
     : { source, target };
 }
@@ -122,11 +133,13 @@ export async function mergeIntoDraft(draft: PlanDraft, fileMerge: FileMerge): Pr
   if (draft.isBlocked(source) || draft.isBlocked(target)) return undefined;
   if (draft.skipIfProtected(source, current, base.entry, wanted.entry) || draft.skipIfProtected(target, inTheWay))
     return undefined;
+  if (draft.skipIfExcepted(source) || draft.skipIfExcepted(target)) return undefined;
 
   let outcome = await resolve(draft, source, current, fileMerge);
   const taken = inTheWay && (outcome.conflict || !sameEntry(inTheWay, outcome.result));
   if (taken) outcome = { conflict: 'exists' };
-  const { text, conflict: reason } = outcome;
+  const { text, conflict: reason, movedTo = [] } = outcome;
+  let doubledIn = placesOf(text?.taken ?? []);
   if (reason || text?.kept.length) {
     const path = taken ? target : source;
     const regions = text?.open ?? [await wholeFileRegion(draft.ws, path, inTheWay ?? current, wanted.entry)];
@@ -141,10 +154,12 @@ export async function mergeIntoDraft(draft: PlanDraft, fileMerge: FileMerge): Pr
       wanted: wanted.entry,
     };
     const other = await fileMerge.wayAround?.(conflict, text?.kept ?? []);
-    if (other) return mergeIntoDraft(draft, other);
+    if (other) return other === 'call-off' ? undefined : mergeIntoDraft(draft, other);
     const answered = reason ? settled(draft, conflict, outcome) : outcome;
     if (!answered) return void draft.block(conflict, base.path);
-    if (!reason || answered.details?.action !== 'overwrite') draft.keepRegions(path, base.path, text?.kept ?? []);
+    if (reason && answered.details?.action === 'overwrite')
+      doubledIn = (text ? newPlacesOf(text) : movedTo).filter((other) => other !== target);
+    else draft.keepRegions(path, base.path, text?.kept ?? []);
     outcome = answered;
   }
   const changedSince = renamedFrom || !sameEntry(current, base.entry) ? true : undefined;
@@ -154,5 +169,7 @@ export async function mergeIntoDraft(draft: PlanDraft, fileMerge: FileMerge): Pr
   }
   await draft.put(target, outcome.result, { ...outcome.details, changedSince, renamedFrom, uncertain });
   await draftElsewhere(draft, target, text?.elsewhere ?? []);
+  for (const { path } of text?.elsewhere ?? []) draft.skipIfExcepted(path);
+  if (doubledIn.length) draft.doubled.push({ path: target, others: [...new Set(doubledIn)] });
   return target;
 }

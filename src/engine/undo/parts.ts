@@ -5,7 +5,7 @@ import { changeAt, pathsOf } from '../model/changes';
 import type { History } from '../model/history';
 import { versionOf } from '../model/hunks';
 import { allChanges, incidentalFolders, isCaptured, visibleChanges } from '../model/measure';
-import { changesOfStep } from '../model/net-changes';
+import { changesOfStep, earlierVersionsFinder } from '../model/net-changes';
 import type { TurnRecord } from '../model/state';
 import type { StoredChange } from '../model/stored-change';
 import { subsetOf, SURE_PART, type FileSubset } from '../model/subsets';
@@ -180,6 +180,7 @@ export async function draftPart(
   const { tip, before } = part.record;
   const findRenamed = renameFinder(draft, direction === 'undo' ? tip : before, laterTurns);
   const findHosts = hostFinder(draft, direction === 'undo' ? [tip, before] : [before, tip]);
+  const earlierVersionsOf = earlierVersionsFinder(draft.ws, part.record);
   const rivals = new Map<string, [Part, Selected][]>();
   for (const other of parts.filter((other) => other !== part && overlap(other.record, part.record))) {
     for (const item of other.selected) rivals.set(item.change.path, [...(rivals.get(item.change.path) ?? []), [other, item]]);
@@ -188,7 +189,12 @@ export async function draftPart(
     const own = await fileMergeOf(draft.ws, part, item, direction);
     await draftRivals(draft, own, rivals.get(item.change.path) ?? [], dependents);
     const isIgnored = [own.base.entry, own.wanted.entry].some((entry) => isBlob(entry) && entry.ignored);
-    const following = { ...own, findRenamed: () => findRenamed(own.base.path), findHosts: isIgnored ? undefined : findHosts };
+    const following: FileMerge = {
+      ...own,
+      findRenamed: () => findRenamed(own.base.path),
+      findHosts: isIgnored ? undefined : findHosts,
+      earlierVersions: item.to === true && !part.step ? () => earlierVersionsOf(item.change) : undefined,
+    };
     part.drafted.set(item, await mergeIntoDraft(draft, withWayAround(draft, dependents, part, item, following)));
   }
   for (const { path, before, after } of part.folders) {

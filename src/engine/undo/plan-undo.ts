@@ -36,6 +36,7 @@ import {
   finishPlan,
   type Retry,
 } from './planning';
+import { checkExclusions } from './selection';
 import { firstOfEach, sideEffectsOf, uncapturedOf } from './side-effects';
 
 function retryOf(direction: Direction, turns: number[], { hunks, uncertain, step }: UndoRequest): Retry {
@@ -98,7 +99,7 @@ async function planTurns(
   const git = await planGitOfTurns(ws, history, { records, works, command: again }, direction, request, holds);
   await skipGitsUncaptured(draft, git.pathsOfHead ?? [], records[0] ? startOf(records[0]) : Infinity);
   const turnsAfter = (own: TurnRecord): Promise<TurnRecord[]> =>
-    unplanned((record) => record.turn > own.turn || overlap(record, own));
+    unplanned((record) => record.turn > own.turn || (record.turn < own.turn && overlap(record, own)));
   const dependents = new Dependents(draft, turnsAfter, request.uncertain === true);
   const withUncaptured = new Set<number>();
   for (const part of parts) {
@@ -133,6 +134,7 @@ async function planTurns(
       ...aboutRunning(history, planned),
       ...(await aboutLostNames(draft, history, direction === 'undo' ? records[0]!.tip : records[0]!.before)),
       ...aboutOldMarkers(records),
+      ...checkExclusions(draft, [...parts.flatMap(({ own }) => own.map(({ path }) => path)), ...(git.pathsOfHead ?? [])]),
       ...aboutBranch(history, git.movesHead ? [] : records),
       ...git.warnings,
       ...leaveMoved(
@@ -147,7 +149,7 @@ async function planTurns(
       noSideEffects: Object.fromEntries(
         Array.from(sideEffects, ([turn, left]) => [
           turn,
-          !left.length && !withUncaptured.has(turn) && !beyond.unfinished.has(turn),
+          !left.length && !withUncaptured.has(turn) && !beyond.unfinished.has(turn) && !draft.doubled.length,
         ]),
       ),
       closes: records.filter(({ state }) => state === 'open').map(({ turn }) => turn),
@@ -155,6 +157,9 @@ async function planTurns(
   });
   const further = holdsFor(plan, git, request);
   if (Object.keys(further).length) return planTurns(ws, direction, request, turns, cascaded, { ...holds, ...further });
+  plan.taken = parts.flatMap(({ record: { turn }, selected }) =>
+    selected.map(({ change, from, to }) => ({ turn, change, from, to })),
+  );
   for (const part of parts) {
     const { record, changes } = part;
     const files = await subsetsAfter(draft, part);

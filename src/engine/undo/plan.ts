@@ -2,7 +2,8 @@ import type { OperationKind } from '../model/operation';
 import type { Warning } from '../model/steps/description';
 import type { Action } from '../model/steps/files-step';
 import type { PlanStep } from '../model/steps/kinds';
-import type { Author, Point } from '../model/turn';
+import type { FileSubset } from '../model/subsets';
+import type { Author, Change, Point } from '../model/turn';
 import type { Entry } from '../store';
 import type { HunkSubset } from '../text';
 import type { LineRange } from '../text/types';
@@ -132,6 +133,8 @@ export interface Plan {
   actions: Action[];
   /** While there is any, the plan cannot be applied. */
   conflicts: Conflict[];
+  /** For an undo or redo: the changes that it is about, each with its undone subset before and after. */
+  taken?: { turn: number; change: Change; from: FileSubset; to: FileSubset }[];
   drawnIn?: DrawnIn;
   skipped: LeftPath[];
   /** Changes, or parts of them, that may not be the turn's, and stay unless they are asked for. */

@@ -1,5 +1,5 @@
 // What every kind of plan does first and last.
-import { byPath, shellWord } from '../base';
+import { byPath, shellWord, someOf } from '../base';
 import type { History } from '../model/history';
 import { privacy } from '../model/privacy';
 import type { TurnRecord } from '../model/state';
@@ -53,7 +53,13 @@ export async function finishPlan(draft: PlanDraft, history: History, retry: Retr
     return { path, reason, region, command: again ? retry(again.file, again.flags) : command };
   }).sort(byPath);
   const uncertain = rest.uncertain ?? [];
-  const warnings = [...rest.warnings, ...aboutDatabases, ...aboutKeptRegions(draft, retry), ...describeSteps(steps).warnings];
+  const warnings = [
+    ...rest.warnings,
+    ...aboutDatabases,
+    ...aboutKeptRegions(draft, retry),
+    ...aboutDoubled(draft),
+    ...describeSteps(steps).warnings,
+  ];
   const remaining: Remaining[] = [
     ...conflicts.map((conflict) => ({ what: conflict.path, reason: conflictInWords(conflict) })),
     ...[...uncertain, ...skipped.filter(({ path }) => !draft.skipped.get(path)?.unchanged)].map(({ path, reason, command }) => ({
@@ -85,6 +91,16 @@ function aboutKeptRegions(draft: PlanDraft, retry: Retry): Warning[] {
       remains: `${path}:${region.line}`,
       message: regionInWords(region),
       command: region.choices.includes('dependents') ? retry(file, ['--dependents']) : undefined,
+    }));
+}
+
+function aboutDoubled(draft: PlanDraft): Warning[] {
+  return draft.doubled
+    .filter(({ path }) => !draft.isBlocked(path))
+    .map(({ path, others }) => ({
+      kind: 'doubled',
+      remains: someOf(others),
+      message: `Lines that go back into ${path} had been moved to ${someOf(others)}, and stay there too. Remove one of the two by hand.`,
     }));
 }
 

@@ -1,10 +1,12 @@
-import { ancestorsOf, noSuchPath, UnturnError } from '../base';
-import { changesOf, pathsOf } from '../model/changes';
+import { isAbsolute } from 'node:path';
+import { ancestorsOf, noSuchPath, onDisk, statOf, UnturnError } from '../base';
+import { pathsOf } from '../model/changes';
 import { getHunks } from '../model/hunks';
-import { sameSubset, subsetOf, withFiles, withHunks, type FileSubset } from '../model/subsets';
-import { transact } from '../model/transaction';
+import type { Warning } from '../model/steps/description';
+import { sameSubset, subsetOf, withHunks, type FileSubset } from '../model/subsets';
 import type { Change, TurnSubset } from '../model/turn';
 import type { Workspace } from '../model/workspace';
+import type { PlanDraft } from './draft';
 import { isGlob, pathMatcher } from './path-names';
 import type { Selection } from './plan';
 
@@ -76,25 +78,14 @@ export class Selector {
   }
 }
 
-/** Records changes as reviewed. They stay undoable. */
-export function setKept(ws: Workspace, turn: number, selection: Selection, kept = true): Promise<void> {
-  return transact(ws, async (tx) => {
-    const record = await tx.ledger.turn(turn);
-    const changes = await changesOf(ws, record);
-    const selected = await new Selector(ws, selection).select(turn, changes, record.kept, kept);
-    const files = new Map(selected.map(({ change, to }) => [change.path, to]));
-    let subsets = withFiles(record.kept, changes, files);
-    if (record.state === 'open') {
-      // What the turn does next has not been reviewed, so only the hunks it has now count.
-      const byHunk = async (change: Change): Promise<[string, FileSubset]> => {
-        const [subset, hunks] = [subsetOf(subsets, change.path), await getHunks(ws, turn, change)];
-        return [
-          change.path,
-          subset === true && hunks.length ? Object.fromEntries(hunks.map(({ id }) => [id, true as const])) : subset,
-        ];
-      };
-      subsets = Object.fromEntries((await Promise.all(changes.map(byHunk))).filter(([, subset]) => subset)) as TurnSubset;
-    }
-    if (!sameSubset(subsets, record.kept)) await tx.ledger.putTurn({ ...record, kept: subsets });
-  });
+/** A mistyped exclusion would let the plan take just what was to be left. `changed` are the paths that the turns changed. */
+export function checkExclusions(draft: PlanDraft, changed: string[]): Warning[] {
+  const known = [...changed, ...draft.skipped.keys()];
+  const idle = (draft.request.except ?? []).filter((name) => !isAbsolute(name) && !known.some(pathMatcher([name], known)));
+  const missing = idle.find((name) => !isGlob(name) && !statOf(onDisk(draft.ws.root, name)));
+  if (missing !== undefined)
+    throw noSuchPath(`There is no ${missing} to leave out.`, 'See what a turn changed with `unturn show`.');
+  return idle
+    .filter(isGlob)
+    .map((glob) => ({ kind: 'idle-exclusion', message: `${glob} fits no changed file, so it leaves nothing out.` }));
 }

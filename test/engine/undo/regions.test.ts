@@ -125,6 +125,62 @@ describe('the way out', () => {
     const brief = await engine.briefFor(await box.ws(), await box.plan(1));
     expect(brief).toMatch(/Add the As[^]*-line 30\n\+A30[^]*### a.txt:30[^]*B30[^]*## What must stay[^]*turn 2 did: Add the Bs/);
   });
+
+  it('by an agent gives it only the hunks that were asked for, and those drawn in', async () => {
+    const box = await conflicted();
+    const added = async (request: engine.UndoRequest) =>
+      (await engine.briefFor(await box.ws(), await box.plan(1, request))).match(/(?<=^\+)[AB]\d*$/gm);
+    const hunks = { [(await box.hunks(1))[1].id]: true as const };
+    expect([await added({ hunks }), await added({ hunks, dependents: true })]).toEqual([['A30'], ['A30', 'B30']]);
+  });
+
+  it('by dependents leaves one whole that cannot go, and lets the other way out settle it', async () => {
+    const box = project().repo();
+    await box.turn(edits(['line 5', 'A5'], ['line 30', 'A30']));
+    await box.turn("sed -i 's/^A30$/B30/; s/^line 31$/B31/; s/^line 32$/B32/; s/^line 33$/B33/' a.txt");
+    box.sh(edit('B33', 'MINE'));
+    await box.expectUndo(1, edit('A5', 'line 5'), { dependents: true, onConflict: 'skip-hunks' });
+    expect(await box.states()).toEqual(['partly-undone', 'done']);
+    await box.undo(1, { dependents: true, onConflict: 'markers' });
+    expect(box.read('a.txt').match(/^<{7}/gm)).toHaveLength(1);
+  });
+});
+
+describe('a line that two steps of a turn wrote', () => {
+  async function twice(first: string, second: string) {
+    const box = project().repo();
+    const start = box.state();
+    await box.prompt();
+    for (const script of [first, second]) await box.tool(script);
+    await box.stop();
+    await box.undo(1, { step: 2 });
+    return { box, start };
+  }
+
+  it.each([
+    ['an edited file', edits(['line 5', 'A'], ['line 30', 'A30']), edit('A', 'B')],
+    ['a new file', 'echo A >new.txt', 'echo B >new.txt'],
+  ])('in %s goes back with the turn after its last step was undone', async (_, first, second) => {
+    const { box, start } = await twice(first, second);
+    expect((await box.undo(1)).conflicts).toEqual([]);
+    expect([box.state(), await box.states()]).toEqual([start, ['undone']]);
+  });
+
+  it('is still in conflict once the person has changed it', async () => {
+    const { box } = await twice(edit('line 5', 'A'), edit('A', 'B'));
+    box.sh(edit('A', 'MINE'));
+    expect((await box.plan(1)).conflicts).toMatchObject([{ regions: [{ current: ['MINE'], person: true }] }]);
+  });
+
+  it('is not mistaken for one that the person changed between the steps', async () => {
+    const box = project().repo();
+    await box.prompt();
+    await box.tool(edit('line 5', 'A'));
+    box.sh(edit('A', 'MINE'));
+    for (const line of ['line 30', 'line 40']) await box.tool(edit(line, 'B'));
+    await box.stop();
+    expect((await box.plan(1)).conflicts).toMatchObject([{ regions: [{ current: ['MINE'] }] }]);
+  });
 });
 
 describe('conflict markers', () => {
@@ -236,6 +292,33 @@ describe('code that was moved', () => {
     await box.undo(1, { dependents: true });
     expect([box.read('utils.js'), box.exists('a.js')]).toEqual([rest + body('utf-8'), false]);
   });
+
+  it('and then changed is said to be there twice after an overwrite', async () => {
+    const box = await edited();
+    await turnWriting(box, { 'utils.js': rest, 'a.js': body('ascii') });
+    expect((await box.undo(1, { onConflict: 'overwrite' })).remaining).toMatchObject([{ what: 'a.js' }]);
+    expect(await box.states()).toEqual(['partly-undone', 'done']);
+  });
+
+  it.each(['latin1', 'ascii'])('to a file that is left out stays at both ends (%s)', async (value) => {
+    const box = await edited();
+    await turnWriting(box, { 'utils.js': rest, 'a.js': body(value) });
+    expect(await box.plan(1, { except: ['a.js'], dependents: true })).toMatchObject({ actions: [], complete: false });
+  });
+
+  it.each([
+    ['moved', (text: string) => ({ '.env': rest, 'a.js': text })],
+    ['renamed', (text: string) => ({ '.env': undefined, '.env.example': `${rest}${text}// A template.\n` })],
+  ])('takes no old secret along when it was %s out of a private file', async (_, files) => {
+    const box = project().repo();
+    write(box, { '.env': rest + body('hunter2') });
+    await turnWriting(box, { '.env': rest + body('from the vault') });
+    write(box, files(body('from the vault')));
+    const plan = await box.plan(1);
+    const isPrivate = await engine.privacy(await box.ws());
+    expect(plan.actions.filter(({ path }) => !isPrivate(path))).toEqual([]);
+    expect(engine.planToText(plan, { hidePrivate: true })).not.toContain('hunter2');
+  });
 });
 
 describe('a name that an undo removes', () => {
@@ -279,3 +362,24 @@ it("a formatter's turn is called that, is no rewrite, and takes no line in blame
     rewrites: ['a.js'],
   });
 });
+
+it('an exclusion that fits nothing is refused, or named where it is a glob', async () => {
+  const box = await conflicted();
+  await expect(box.plan(2, { except: ['b.tx'] })).rejects.toThrow('There is no b.tx to leave out.');
+  expect((await box.plan(2, { except: ['*.tx', 'b.txt'] })).warnings).toMatchObject([{ kind: 'idle-exclusion' }]);
+});
+
+it.each(['a turn', 'the person'])(
+  'a patch of several turns applies where they began, when %s renamed their file',
+  async (who) => {
+    const box = project().repo();
+    await box.turn(edit('line 5', 'A'));
+    if (who === 'a turn') await box.turn('mv a.txt c.txt');
+    else box.sh('mv a.txt c.txt');
+    await box.turn(edit('line 30', 'B', 'c.txt'));
+    const [now, turns] = [box.state(), (await box.turns()).map(({ turn }) => turn)];
+    fs.writeFileSync(path.join(box.base, 'all.patch'), (await engine.exportPatch(await box.ws(), { turns })).patch);
+    box.sh('rm c.txt; git checkout -q .; git apply ../all.patch');
+    expect(box.state()).toEqual(now);
+  },
+);

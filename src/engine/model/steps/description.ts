@@ -47,6 +47,8 @@ export interface Warning {
     | 'reaches-back'
     | 'lost-name'
     | 'region-kept'
+    | 'doubled'
+    | 'idle-exclusion'
     | 'chat'
     | 'database'
     | 'effect'
