@@ -15,7 +15,8 @@ const home = path.join(scratch, 'home');
 const project = path.join(scratch, 'bike-rental');
 
 // With a scratch home, and without the variables that lead out of it, even "Connect Agents" stays in the scratch folder.
-const LEADS_OUT = /^(UNTURN_|GIT_|CLAUDE_|CODEX_|COPILOT_|CURSOR_|GEMINI_|OPENCODE_|XDG_(CONFIG|DATA|STATE)_HOME)/i;
+const LEADS_OUT =
+  /^((UNTURN|GIT|CLAUDE|CLINE|CODEX|COPILOT|CURSOR|FACTORY|GEMINI|KILO|OPENCODE|PI|QWEN)_|XDG_(CONFIG|DATA|STATE)_HOME)/i;
 const env: NodeJS.ProcessEnv = {
   XAUTHORITY: path.join(os.homedir(), '.Xauthority'),
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !LEADS_OUT.test(name))),

@@ -191,6 +191,11 @@ test.each([
   ['gemini', 'GEMINI_CLI_HOME'],
   ['copilot', 'COPILOT_HOME'],
   ['opencode', 'XDG_CONFIG_HOME'],
+  ['kilo', 'XDG_CONFIG_HOME'],
+  ['qwen', 'QWEN_HOME'],
+  ['pi', 'PI_CODING_AGENT_DIR'],
+  ['droid', 'FACTORY_HOME_OVERRIDE'],
+  ['cline', 'CLINE_DIR'],
 ])('%s is connected where %s puts its settings', (id, variable) => {
   const box = machine();
   const moved = path.join(box.base, 'moved');

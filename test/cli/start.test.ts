@@ -21,7 +21,8 @@ function standInEditor(box: Box, exitCode: number) {
     `#!/bin/sh\n{ printf '%s\\n' "$@"; env; } >'${box.dir}/started'\nexit ${exitCode}\n`,
     { mode: 0o755 },
   );
-  return { PATH: `${box.dir}:${box.env.PATH}`, DISPLAY: ':99', CLAUDE_CONFIG_DIR: box.home };
+  const moved = ['CLAUDE_CONFIG_DIR', 'QWEN_HOME', 'PI_CODING_AGENT_DIR', 'FACTORY_HOME_OVERRIDE', 'CLINE_DIR'];
+  return { PATH: `${box.dir}:${box.env.PATH}`, DISPLAY: ':99', ...Object.fromEntries(moved.map((name) => [name, box.home])) };
 }
 
 test("the terminal's tour undoes an rm -rf and an old turn, and leaves the person's home alone", () => {
