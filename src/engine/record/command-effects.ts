@@ -3,7 +3,7 @@ import { hasFlag, type Invocation } from './command-paths';
 
 /** Each is matched against the program and its operands, with single spaces between them. */
 const EFFECTS: [words: RegExp, what: string][] = [
-  [/^git push\b/, 'a push to a remote'],
+  [/^git push\b(?! \.( |$))/, 'a push to a remote'],
   [
     /^((npm|pnpm|bun|cargo|poetry|uv|vsce|ovsx|deno|flit|hatch|lerna|changeset) (un)?publish|yarn (npm )?publish|twine upload|gem (push|yank)|mvn deploy|dotnet nuget push)\b/,
     'a published or withdrawn package',

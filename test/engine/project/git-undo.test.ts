@@ -277,6 +277,7 @@ describe('what stands in the way', () => {
     const box = project().repo('', 'git init -q --bare ../remote; git remote add origin ../remote; git push -qu origin main');
     await agentTurn(box, 'echo x >>b.txt; git commit -qam x; git push -q');
     expect((await box.plan(1, { git: true })).warnings).toMatchObject([
+      { kind: 'effect', remains: 'a push to a remote' },
       { kind: 'pushed', message: expect.stringContaining('origin/main') },
     ]);
   });

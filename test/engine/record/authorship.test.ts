@@ -144,7 +144,7 @@ describe('rules 3 to 7', () => {
     await box.prompt('Second', 'B');
     await box.event({ type: 'tool-start', call: box.call('long') }, 'A');
     await box.tool('echo B >>b.txt', 'b.txt', 'B');
-    await box.tool('f=c.txt; echo whose >$f', undefined, 'B');
+    await box.tool('echo whose >$(echo c.txt)', undefined, 'B');
     await box.stop('A');
     await box.stop('B');
     expect([await box.paths(1), await box.paths(2)]).toEqual([['c.txt'], ['b.txt', 'c.txt']]);
