@@ -8,7 +8,7 @@ export { installAgent, uninstallAgent, type Connection } from './connect/install
 export { gitFolderOf, withGitFrom } from './connect/git-path';
 export { proveAgent } from './connect/probe';
 export { updateHooks } from './connect/update';
-export { installRuntime, isNewer } from './connect/runtime';
+export { installRuntime, isNewer, upgradeRuntime } from './connect/runtime';
 export { hookRelay } from './relay';
 export * from './rewind/rewind';
 

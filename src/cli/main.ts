@@ -1,5 +1,7 @@
 import { Command, CommanderError, Help, type Option } from 'commander';
 import { version } from '../../package.json';
+import { upgradeRuntime } from '../agents';
+import { inert, messageOf } from '../engine';
 import { addCatCommand } from './commands/cat';
 import { addCompletionCommand } from './commands/completion';
 import { addConnectCommands } from './commands/connect';
@@ -18,7 +20,8 @@ import { addUpkeepCommands } from './commands/upkeep';
 import { addWatchCommands } from './commands/watch';
 import { addWorkspacesCommand } from './commands/workspaces';
 import { EXIT, reportFailure, reportWrongUsage } from './failure';
-import { survivePipes } from './terminal/output';
+import { printToStderr, survivePipes } from './terminal/output';
+import { stderrStyle } from './terminal/style';
 
 // One line a family, in the order of `--help`.
 const FAMILIES = [
@@ -78,6 +81,16 @@ function isNamed(command: Command, name: string): boolean {
   return command.name() === name || command.aliases().includes(name);
 }
 
+/** A failure here must not stand in the way of an undo. */
+function upgradeHooks(): void {
+  try {
+    upgradeRuntime({ distDir: __dirname, runtime: process.execPath });
+  } catch (error) {
+    const problem = `Hooks still run an older Unturn, and may record nothing until \`unturn install\` succeeds: ${messageOf(error)}`;
+    printToStderr(`${stderrStyle.yellow('warning:')} ${inert(problem)}`);
+  }
+}
+
 export async function main(args: string[]): Promise<void> {
   const program = createProgram();
   survivePipes();
@@ -86,6 +99,7 @@ export async function main(args: string[]): Promise<void> {
   let chosen: string | undefined;
   program.hook('preSubcommand', (_, command) => {
     chosen = command.name();
+    upgradeHooks();
   });
   try {
     // Without its `help`, a mistyped command gets a suggestion.

@@ -101,6 +101,30 @@ test('an older Unturn never replaces a newer one, but lends its runtime', () => 
   expect(fs.readFileSync(launcher, 'utf8')).toContain(editor);
 });
 
+describe('where hooks run an older copy', () => {
+  function upgraded() {
+    const box = project();
+    install(box, bundles(box, 'older'));
+    const record = path.join(box.unturnHome, 'runtime/installed.json');
+    put(record, JSON.stringify({ ...JSON.parse(fs.readFileSync(record, 'utf8')), version: '0.1.0' }));
+    return box;
+  }
+
+  test('any command brings it up to date', () => {
+    const box = upgraded();
+    expect(box.unturn(['list']).stderr).toBe('');
+    const prompt = { hook_event_name: 'UserPromptSubmit', session_id: 's', cwd: box.dir, prompt: 'After the upgrade' };
+    shell(box, siteFor('claude', { env: box.env }).hook('UserPromptSubmit', 'any'), JSON.stringify(prompt));
+    expect(json(box, 'list', '--all')).toMatchObject([{ label: 'After the upgrade' }]);
+  });
+
+  test('a command that cannot do so says why, and still runs', () => {
+    const box = upgraded();
+    box.sh('rm bin/unturn-hook; mkdir bin/unturn-hook', box.unturnHome);
+    expect(box.unturn(['list'])).toMatchObject({ code: 0, stderr: expect.stringContaining('Hooks still run an older Unturn') });
+  });
+});
+
 test('installing again writes nothing, unless the copy is damaged', () => {
   const box = scratch();
   const { launcher } = install(box, bundles(box, 'one'));

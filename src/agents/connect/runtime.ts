@@ -27,6 +27,7 @@ interface Installed {
   gitFolder?: string;
 }
 
+const RECORD = 'installed.json';
 const MAX_RUNTIMES = 6;
 /** A recorder or an MCP server that is still running loads its bundles lazily, so a replaced copy stays this long. */
 const GRACE_MS = 14 * 24 * 3600_000;
@@ -37,7 +38,7 @@ export function installRuntime(options: RuntimeOptions): { binDir: string; launc
   const [copies, binDir] = [path.join(home, 'runtime'), path.join(home, 'bin')];
   fs.mkdirSync(copies, { recursive: true, mode: 0o700 });
 
-  const recordFile = path.join(copies, 'installed.json');
+  const recordFile = path.join(copies, RECORD);
   const before = readOwnJson<Installed>(recordFile);
   const installed: Installed = {
     ...(newerCopy(copies, before) ?? { version, copy: copyBundles(options.distDir, copies) }),
@@ -50,6 +51,12 @@ export function installRuntime(options: RuntimeOptions): { binDir: string; launc
   update(recordFile, `${JSON.stringify(installed, null, 2)}\n`, 0o600);
   retireCopies(copies, installed.copy, before.copy);
   return { binDir, launcher: path.join(binDir, windows ? `${HOOK_LAUNCHER}.cmd` : HOOK_LAUNCHER) };
+}
+
+/** Hooks that run an older copy could not read a history that this version has written to. */
+export function upgradeRuntime(options: RuntimeOptions): void {
+  const before = readOwnJson<Installed>(path.join(unturnHome(options.env), 'runtime', RECORD));
+  if (before.version && isNewer(version, before.version)) installRuntime(options);
 }
 
 function newerCopy(copies: string, before: Partial<Installed>): Omit<Installed, 'runtimes'> | undefined {
