@@ -17,7 +17,7 @@ export function withoutRedirects(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 }
 
 /** An environment in which no setting of the user or the system takes part. */
-export function isolatedEnv(storeDir: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+function isolatedEnv(storeDir: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   // git 2.30 has no GIT_CONFIG_GLOBAL, so its home is moved as well.
   const nowhere = `${storeDir}/no-settings`;
   return {

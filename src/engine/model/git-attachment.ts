@@ -8,7 +8,7 @@ import type { Workspace } from './workspace';
 
 export const GIT_STATE = 'git';
 
-export function gitStateItems(tx: Pick<Transaction, 'ws'>, state: GitState): TreeItem[] {
+function gitStateItems(tx: Pick<Transaction, 'ws'>, state: GitState): TreeItem[] {
   const blobs = new Set(state.staged?.flatMap(({ mode, oid }) => (oid && mode !== SUBMODULE_MODE ? [oid] : [])));
   return [blobItem(GIT_STATE, tx.ws.objects.writeJson(state)), ...Array.from(blobs, (oid) => blobItem(`staged-${oid}`, oid))];
 }

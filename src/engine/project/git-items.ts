@@ -105,7 +105,7 @@ export function configIn(output: Buffer): GitItems {
   return Object.fromEntries(Array.from(sections, ([name, rows]) => [name, JSON.stringify(byKey(rows))]));
 }
 
-export function readProgress({ gitDir }: GitPlace): GitItems {
+function readProgress({ gitDir }: GitPlace): GitItems {
   const there = (names: string[]): string[] => names.filter((name) => existsSync(join(gitDir, name)));
   if (!there(PROGRESS_NAMES).length) return {};
   const names = there([...PROGRESS_NAMES, ...PROGRESS_EXTRAS]).flatMap((name) =>

@@ -22,7 +22,7 @@ import type { GitPlace } from './git-items';
 export type VaultOwner = Pick<Location, 'home' | 'storeDir'>;
 
 const nameFile = ({ storeDir }: VaultOwner): string => join(storeDir, 'vault');
-export const vaultsFolder = (home: string): string => join(home, 'vaults');
+const vaultsFolder = (home: string): string => join(home, 'vaults');
 
 /** The store names its vault, so that the vault stays put when the workspace is moved. */
 export function vaultOf(ws: VaultOwner): string | undefined {

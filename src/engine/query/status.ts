@@ -95,7 +95,7 @@ export function watchHistory(ws: Workspace, onChange: () => void): { dispose(): 
   return { dispose: () => files.forEach((file) => unwatchFile(file, listener)) };
 }
 
-export function unwritableHome(location: Location): string[] {
+function unwritableHome(location: Location): string[] {
   const needed = ['', 'objects', 'tmp', 'refs/unturn'].map((name) => join(location.storeDir, name));
   for (const wanted of [...needed, failureLog(location)]) {
     const path = nearestExisting(wanted);

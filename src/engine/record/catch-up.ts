@@ -185,7 +185,7 @@ const CHECKED_TURNS = 10;
 const CHECKED_PATHS = 200;
 
 /** What brings open turns' edits, and the states of the latest turns, up to date. */
-export async function recentExtent(ws: Workspace, { state, ledger }: History): Promise<'hinted' | string[] | undefined> {
+async function recentExtent(ws: Workspace, { state, ledger }: History): Promise<'hinted' | string[] | undefined> {
   if (!hasStore(ws) || state.enabled === false) return undefined;
   if (state.open.length) return 'hinted';
   const recent = (await ledger.newest(CHECKED_TURNS)).flatMap((record) => record.paths ?? []);

@@ -76,7 +76,7 @@ export function operandsOf({ program, args }: Pick<Invocation, 'program' | 'args
   ];
 }
 
-export function valueOf(args: string[], ...options: string[]): string | undefined {
+function valueOf(args: string[], ...options: string[]): string | undefined {
   const at = args.findIndex((word) => options.includes(word));
   const joined = args.find((word) => options.some((option) => word.startsWith(`${option}=`)));
   return at >= 0 ? args[at + 1] : joined?.slice(joined.indexOf('=') + 1);

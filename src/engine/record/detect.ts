@@ -18,7 +18,7 @@ export function detectedTurn(tx: Pick<Transaction, 'state'>): OpenTurn | undefin
 }
 
 /** A change to a file that is captured and that git does not ignore. */
-export function isNotable({ before, after }: Write): boolean {
+function isNotable({ before, after }: Write): boolean {
   const sides = [before, after].filter((entry) => !!entry);
   return sides.some(isBlob) && sides.every((entry) => entry.kind !== 'gap' && !(isBlob(entry) && entry.ignored));
 }

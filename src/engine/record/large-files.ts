@@ -36,7 +36,7 @@ export function deadlineFrom({ settings }: Workspace, since: number): number {
 }
 
 /** Every limit that someone has set holds for large files too. Half of the store is left for their earlier versions. */
-export function largeFilesBudget({ settings, repository }: Workspace, state: State): number {
+function largeFilesBudget({ settings, repository }: Workspace, state: State): number {
   const { largeFilesMB, maxStoreMB, maxWorkspaceMB, plainFolderMB } = settings;
   const isPlainLimited = plainFolderMB !== SETTINGS.plainFolderMB.default && !state.enabled && !repository.exists();
   const storeShare = largeFilesMB > SETTINGS.largeFilesMB.default ? maxStoreMB : maxStoreMB / 2;

@@ -8,7 +8,7 @@ import { BLOB_MODE, encodeTree, type TreeItem } from './trees';
 
 /** A file of more bytes is large. */
 export const LARGE_BYTES = 5 * MB;
-export const CHUNK_SUFFIX = '.chunk';
+const CHUNK_SUFFIX = '.chunk';
 
 const SHORTEST = 160 * 1024;
 const LONGEST = 512 * 1024;

@@ -17,7 +17,7 @@ const OTHERS_LOG = /(-wal|-shm|-journal|\.wal)$/i;
 const isIgnored = (entry: Entry | undefined): boolean => isBlob(entry) && !!entry.ignored;
 
 /** By `--file`, or by a tick. */
-export function isChosenDatabase({ request: { files, databases } }: PlanDraft, path: string): boolean {
+function isChosenDatabase({ request: { files, databases } }: PlanDraft, path: string): boolean {
   return databases === true || !!files?.includes(path) || (Array.isArray(databases) && databases.includes(path));
 }
 

@@ -10,7 +10,7 @@ const MOST_TURNS_NAMED = 8;
 export type WayRequest = Pick<UndoRequest, 'dependents' | 'cascade' | 'onConflict'>;
 
 /** The later turns that a cascade would undo. */
-export function turnsInTheWayOf({ conflicts }: Plan): number[] {
+function turnsInTheWayOf({ conflicts }: Plan): number[] {
   return [...new Set(conflicts.flatMap(({ turns }) => turns))].sort((a, b) => a - b);
 }
 

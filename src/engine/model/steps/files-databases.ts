@@ -13,7 +13,7 @@ export const logsOnDisk = (root: string, path: string): string[] =>
     return typeof stat === 'object' && stat.isFile();
   });
 
-export async function isSqliteEntry(objects: Objects, entry: Entry | undefined): Promise<boolean> {
+async function isSqliteEntry(objects: Objects, entry: Entry | undefined): Promise<boolean> {
   if (entry?.kind !== 'file') return false;
   for await (const piece of piecesOf(objects, entry.oid)) return hasSqliteHeader(piece);
   return false;
