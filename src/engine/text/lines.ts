@@ -81,6 +81,10 @@ export function isFiller(line: string): boolean {
   return !/[\w\x80-\xff]/.test(line);
 }
 
+export function leadOf(line: string): string {
+  return /^[ \t]*/.exec(line)![0];
+}
+
 export function indentOf(line: string): number {
   let width = 0;
   for (const character of line) {

@@ -73,7 +73,7 @@ function withDanglingNames(versions: Versions, decided: Decided[]): Decided[] {
 
 /** The regions to refuse where the merged file would not parse, although both sides do. */
 function breaking(path: string, versions: Versions, decided: Decided[]): Decided[] {
-  const breaks = (trial: Decided[]): boolean => isBroken(path, keepingOurs(versions, trial), [versions.ours, versions.theirs]);
+  const breaks = (trial: Decided[]): boolean => isBroken(path, keepingOurs(versions, trial), versions);
   if (decided.some(({ lines }) => !lines) || !breaks(decided)) return [];
   const suspects = decided.filter(({ region }) => region.edits.some(({ side }) => side === 'theirs'));
   const culprits = suspects.length > MOST_SUSPECTS ? [] : suspects.filter((suspect) => !breaks(refusing(decided, [suspect])));

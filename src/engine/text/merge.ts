@@ -70,7 +70,7 @@ function separateLines(request: MergeRequest): MergeResult | undefined {
     done = region.end;
   }
   append(lines, versions.base.slice(done));
-  return isBroken(request.path, lines, [versions.ours, versions.theirs]) ? undefined : clean(joinLines(lines));
+  return isBroken(request.path, lines, versions) ? undefined : clean(joinLines(lines));
 }
 
 interface Attempt {

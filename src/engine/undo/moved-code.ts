@@ -7,17 +7,8 @@ import { diffSnapshots, lookUp, type FileEntry, type Oid, type Snapshot } from '
 import { isBroken } from '../text/form/reading';
 import { joinLines, splitLines } from '../text/lines';
 import { linesChanged } from '../text/merge';
-import {
-  fitsOf,
-  hostOf,
-  straysOf,
-  withEditsMade,
-  withoutEdits,
-  type Fit,
-  type Followed,
-  type Host,
-  type Stray,
-} from '../text/moves';
+import { withEditsMade, withoutEdits, type Followed } from '../text/moves/apply';
+import { fitsOf, hostOf, straysOf, type Fit, type Host, type Stray } from '../text/moves/find';
 import type { LineRange } from '../text/types';
 import { PlanDraft } from './draft';
 import type { Place } from './plan';
@@ -75,7 +66,7 @@ export interface Moves {
   theirs: Buffer;
   /** The other files, with their edits made. */
   elsewhere: { path: string; bytes: Buffer }[];
-  /** Lines of the base that fit several places, or that were changed in their new one. */
+  /** Lines of the base that fit several places, were changed in their new one, or may be a copy. */
   unsure: { base: LineRange; places: Place[] }[];
 }
 
@@ -97,15 +88,15 @@ export async function followMoves(
     });
   const byHost = new Map<Host, Followed[]>();
   for (const stray of strays) {
-    const fits = fitsOf(base, stray, hosts);
+    const fits = fitsOf(path, base, stray, hosts);
     const [only, other] = fits;
     if (only?.isExact && !other) byHost.set(only.host, [...(byHost.get(only.host) ?? []), { stray, line: only.line }]);
     else if (only) doubt(stray, fits);
   }
   const done: Stray[] = [];
   for (const [host, followed] of byHost) {
-    const lines = withEditsMade(host, { base, theirs }, followed);
-    if (!lines || isBroken(host.path, lines, [host.lines])) {
+    const lines = withEditsMade(path, host, { base, theirs }, followed);
+    if (!lines || isBroken(host.path, lines, { base: host.lines, ours: host.lines, theirs: host.lines })) {
       for (const { stray, line } of followed) doubt(stray, [{ host, line }]);
       continue;
     }

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { format } from 'prettier';
 import { describe, expect, it } from 'vitest';
 import { diffHunks, locateHunks, merge } from '../../../src/engine';
+import { formattingOf } from '../../../src/engine/text/form/formatting';
 import { awkwardText, SEEDED } from './texts';
 
 /** Takes `after` back to `before` in `now`. Gives the text, or `conflict`. */
@@ -128,6 +129,120 @@ describe('an undo through a formatter', () => {
     expect(undo(path, 'x = 1\n', `x = 1\n${added}\n`, `x = 1\n${edited}\n`)).toBe('conflict');
   });
 
+  const block = (...lines: string[]) => `run: |\n${lines.map((line) => `  ${line}`).join('\n')}`;
+  const docstring = (text: string) => `def f():\n  """Title\n\n  a\n${text}\n  """`;
+
+  describe.each([
+    ['depth in a YAML block', 'a.yml', block('a', '  b'), block('a', '    b')],
+    ['blanks in a YAML block', 'a.yml', block('f(a, b)'), block('f(a,b)')],
+    ['blanks that end a line of a YAML block', 'a.yml', block('a', 'b'), block('a ', 'b')],
+    ['a blank line in a YAML block', 'a.yml', block('a', 'b'), block('a', '', 'b')],
+    ['quotes in a YAML block', 'a.yml', block("'$A'"), block('"$A"')],
+    ['quotes in a command in YAML', 'a.yml', "run: echo '$A'", 'run: echo "$A"'],
+    ["the depth of a YAML item's keys", 'a.yml', '- a:\n  b: 1', '- a:\n    b: 1'],
+    ['a blank beside a JSX tag', 'a.jsx', 'y = <p>Hi <b>you</b></p>', 'y = <p>Hi<b>you</b></p>'],
+    ['a blank between JSX values', 'a.tsx', 'y = <p>{a} {b}</p>', 'y = <p>{a}{b}</p>'],
+    ['a blank in JSX text', 'a.jsx', 'y = <p>a, b</p>', 'y = <p>a,b</p>'],
+    ['a line break beside a JSX tag', 'a.js', 'y = <p>Hi <b>you</b></p>', 'y = <p>Hi\n<b>you</b></p>'],
+    ['brackets in JSX text', 'a.jsx', 'y = <p>(a)</p>', 'y = <p>a</p>'],
+    ['a blank before a pseudo-class', 'a.css', '.nav :hover { top: 0 }', '.nav:hover { top: 0 }'],
+    ['a blank after an ampersand', 'a.scss', 'a { & .b { top: 0 } }', 'a { &.b { top: 0 } }'],
+    ['a blank in a sum', 'a.css', 'a { top: calc(1px + 2px) }', 'a { top: calc(1px+2px) }'],
+    ['the case of an id', 'a.css', '#ABC { top: 0 }', '#abc { top: 0 }'],
+    ['a line break after return', 'a.js', 'function f() { return\ny }', 'function f() { return y }'],
+    ['a semicolon after return', 'a.js', 'function f() { return; y }', 'function f() { return y }'],
+    ["a line break after Go's return", 'a.go', 'func f() { return\ng() }', 'func f() { return g() }'],
+    ['a line break before an increment', 'a.js', 'a\n++\nb', 'a++\nb'],
+    ['an empty body', 'a.js', 'while (a());\nb()', 'while (a())\nb()'],
+    ['brackets around an object', 'a.js', 'y = ()=>({})', 'y = ()=>{}'],
+    ['brackets around an optional chain', 'a.js', 'y = (u?.p).name', 'y = u?.p.name'],
+    ['brackets around a call after new', 'a.js', 'y = new (a(1))', 'y = new a(1)'],
+    ['brackets after a sign', 'a.py', 'y = -(a // b)', 'y = -a // b'],
+    ['brackets around a comparison', 'a.py', 'y = (a < b) == c', 'y = a < b == c'],
+    ['brackets around an assertion', 'a.py', 'assert (a, b)', 'assert a, b'],
+    ['brackets around some targets', 'a.py', 'for (a, b), c in d: e', 'for a, b, c in d: e'],
+    ["a blank after a macro's name", 'a.h', '#define A (x)', '#define A(x)'],
+    ["a macro's backslash", 'a.h', '#define A \\\n  b', '#define A\n  b'],
+    ['a blank in a comment', 'a.js', '// no table', '// notable'],
+    ['depth in a docstring', 'a.py', docstring('  b'), docstring('    b')],
+    ['a long string after a key', 'a.py', 'y = {1:\n  """a\n b"""}', 'y = {1:\n  """a\n  b"""}'],
+    ["JSON's kind of quote", 'a.json', "['a']", '["a"]'],
+    ["a Makefile's tab", 'Makefile', 'a:\n    b', 'a:\n\tb'],
+    ['depth in a here-document', 'a.sh', 'cat <<END\n a\nEND', 'cat <<END\n  a\nEND'],
+    ['a fenced block', 'a.md', '```\n* a\n```', '```\n- a\n```'],
+    ['a flag in a table', 'a.md', '| --all |', '| -all |'],
+  ])('%s', (_, path, one, other) => {
+    const start = (text: string) => `x = 1\n${text}\n`;
+
+    it('is no formatting', () => {
+      expect(formattingOf(path, Buffer.from(start(one)), Buffer.from(start(other))).formatting).toBeUndefined();
+      expect(undo(path, 'x = 1\n', start(one), start(other))).not.toBe('x = 1\n');
+    });
+
+    it('is not left standing by an undo after a formatter', () => {
+      const now = `${start(other).replace('x = 1', 'x = 1 ').trimEnd()} \n`;
+      expect(undo(path, start(one), start(other), now)).not.toBe(now);
+    });
+  });
+
+  it.each([
+    ['an optional chain', "y = (u?.p).name + 'a'\n", "y = u?.p.name + 'a'\n", 'y = u?.p.name + "a";\n', /\(u\?\.p\)\.name/],
+    ['brackets that seem idle', "y = f((a), 'b', c)\n", "y = f(a, 'b', c)\n", 'y = f(a, "b", c);\n', /\(\(a\),/],
+  ])('writes the old %s into a reformatted line', (_, before, after, now, wanted) => {
+    expect(undo('a.js', before, after, now)).toMatch(wanted);
+  });
+
+  it.each([
+    [
+      'a.jsx',
+      "const A = () => <div className='a'>It's a rather long line of text, with <b>bold words</b> and {count} more of them {a && <i x='1'/>}</div>\n",
+    ],
+    ['a.tsx', 'const f = <T,>(a:T)=>({a})\nconst g = (a) => <><A<string> b={a<1}/></>\n'],
+    ['a.js', '(function(){ do { a++ } while (a)\n return }())\n'],
+    ['a.css', 'a>b:hover,c [d=e]{color:#FFF;margin:0 -1px!important}\n@media (min-width:1px){a{top:calc(1px + 2px)}}\n'],
+    ['a.yml', "a:\n    - b: 'c'\n      d: |\n          e\n              f\n\n          g\n    - [ h,i ]\n"],
+    ['a.md', '* one *two* __three__\n\n|a|b|\n|-|-|\n|long|c|\n'],
+  ])("calls Prettier's pass over %s formatting", async (filepath, text) => {
+    const formatted = await format(text, { filepath });
+    expect(formatted).not.toBe(text);
+    expect(formattingOf(filepath, Buffer.from(text), Buffer.from(formatted)).formatting).toBe(true);
+  });
+
+  it.each([
+    [
+      'a YAML block',
+      'a.yml',
+      'a:\n    run: |\n        if x:\n            y\n        z\n',
+      'a:\n    run: |\n        z\n',
+      'a:\n  run: |\n    z\n',
+      'a:\n  run: |\n    if x:\n        y\n    z\n',
+    ],
+    [
+      "a YAML item's keys",
+      'a.yml',
+      'a:\n  b:\n    - c: 1\n      d: 2\n  e: 3\n',
+      'a:\n  e: 3\n',
+      'a:\n    e: 3\n',
+      'a:\n    b:\n        - c: 1\n          d: 2\n    e: 3\n',
+    ],
+    [
+      'a long string',
+      'a.py',
+      'def f():\n  q = """\n  a\n    b"""\n  g()\n',
+      'def f():\n  g()\n',
+      'def f():\n    g()\n',
+      'def f():\n    q = """\n  a\n    b"""\n    g()\n',
+    ],
+    [
+      'a docstring',
+      'a.py',
+      'def f():\n  """A\n  b\n    c\n  d\n  """\n',
+      'def f():\n  """A\n  b\n  d\n  """\n',
+      'def f():\n    """A\n    b\n    d\n    """\n',
+      'def f():\n    """A\n    b\n      c\n    d\n    """\n',
+    ],
+  ])('keeps the depths within %s', (_, path, before, after, now, wanted) => expect(undo(path, before, after, now)).toBe(wanted));
+
   it('gives the old program back after Prettier, whichever statements the turn changed', async () => {
     const statements = [
       "var a = require('a')\n  , b = require('b')",
@@ -175,6 +290,18 @@ it.each([
   ['a.js', 'const x = 1\na()\nb()\nc()\n', 'a()\nb()\nc()\nconst x = 2\n', 'a()\nb()\nc()\n'],
 ])('refuses a merge of %s that would not parse, though git makes it', (path, before, now, after) => {
   expect(undo(path, before, after, now)).toBe('conflict');
+});
+
+it.each([
+  ['another', 'let y\nlet y\n', 'let y\n'],
+  ['the same', 'function f() {\nlet x\nlet x\n}\n', 'function f() {\nlet x\n}\n'],
+])('refuses a merge that brings a fault, though it mends %s one', (_, broken, mended) => {
+  const middle = 'a()\nb()\nc()\n';
+  expect(undo('a.js', `let x\n${middle}${mended}`, middle + broken, `${middle}${broken}d()\nlet x\n`)).toBe('conflict');
+});
+
+it('merges a file with a fault that both sides have', () => {
+  expect(undo('a.js', 'a(1)\nb(\nc()\n', 'a(2)\nb(\nc()\n', 'a(2)\nb(\nc(3)\n')).toBe('a(1)\nb(\nc(3)\n');
 });
 
 it('refuses to remove a name that a later line uses, though another function has a local of that name', () => {

@@ -279,6 +279,83 @@ describe('code that was moved', () => {
     expect((await box.plan(1)).actions.filter(({ path }) => path === 'a.js')).toEqual([]);
   });
 
+  const changed = "  parsed.charset = 'latin1'\n";
+
+  it.each([
+    ['one line, and then edited in its place', body('ascii'), `function other(parsed) {\n${changed}}\n`, undefined],
+    ['with its function, and then edited in its place', body('ascii'), body('latin1'), undefined],
+    ['one line, and then deleted', body('latin1').replace(changed, ''), `function other(parsed) {\n${changed}}\n`, 2],
+    ['with its function, and then deleted', body('latin1').replace(changed, ''), body('latin1'), 3],
+    [
+      'and then rewritten as a whole',
+      body('latin1').replaceAll('parsed', 'media').replace('(type)', '(type, x)'),
+      body('latin1'),
+      3,
+    ],
+  ])('is not what was copied: %s', async (_, original, copy, line) => {
+    const box = await edited();
+    await turnWriting(box, { 'utils.js': rest + original, 'a.js': copy });
+    const { actions, conflicts } = await box.plan(1);
+    expect(actions.map(({ path }) => path)).not.toContain('a.js');
+    expect(conflicts.map(({ regions }) => regions[0].movedTo?.[0].line)).toEqual([line]);
+  });
+
+  describe('to another depth', () => {
+    const others = rest.replaceAll('const ', '');
+    const load = (...middle: string[]) => [
+      'def load(name):',
+      '  rows = fetch(name)',
+      ...middle,
+      '  check(rows)',
+      '  return rows',
+      '',
+    ];
+    const method = (...middle: string[]) =>
+      [
+        'class Store:',
+        '    def load(name):',
+        '        rows = fetch(name)',
+        ...middle,
+        '        check(rows)',
+        '        return rows',
+        '',
+      ].join('\n');
+
+    async function moved(before: string[], after: string[], now: string[]) {
+      const box = project().repo();
+      write(box, { 'old.py': others + load(...before).join('\n') });
+      await turnWriting(box, { 'old.py': others + load(...after).join('\n') });
+      await turnWriting(box, { 'old.py': others, 'new.py': method(...now) });
+      return box;
+    }
+
+    it('gets its old lines at the new width, and its strings as they were', async () => {
+      const box = await moved(['  if rows:', '    run("""', 'select', '  1""")'], [], []);
+      await box.undo(1);
+      expect(box.read('new.py')).toBe(method('        if rows:', '            run("""', 'select', '  1""")'));
+    });
+
+    it.each([
+      [
+        'left its block',
+        ['  if rows:', '    log(rows)', '    save(rows, 2)'],
+        ['        if rows:', '            log(rows)', '        save(rows, 2)'],
+      ],
+      [
+        'was indented in a string',
+        ['  run("""', '  select 2 from rows', '  """)'],
+        ['        run("""', '        select 2 from rows', '        """)'],
+      ],
+    ])('counts as changed where its line %s', async (_, after, now) => {
+      const box = await moved(
+        after.map((line) => line.replace('2', '1')),
+        after,
+        now,
+      );
+      expect((await box.plan(1)).conflicts).toMatchObject([{ regions: [{ movedTo: [{ path: 'new.py' }] }] }]);
+    });
+  });
+
   it('to two places is a conflict that names both', async () => {
     const box = await edited();
     await turnWriting(box, { 'utils.js': rest, 'a.js': body('latin1'), 'b.js': body('latin1') });

@@ -1,7 +1,7 @@
 // All that is known of languages: where their strings and comments are, and what their formatters may change.
 
-/** In the last three a line is one token, and its indentation has meaning. */
-export type Language = 'script' | 'json' | 'python' | 'go' | 'rust' | 'c' | 'css' | 'markdown' | 'yaml' | 'plain';
+/** In the last four a line is one token, and its indentation has meaning. In `exact` text every blank has. */
+export type Language = 'script' | 'json' | 'python' | 'go' | 'rust' | 'c' | 'css' | 'markdown' | 'yaml' | 'plain' | 'exact';
 
 const EXTENSIONS: Record<Exclude<Language, 'plain'>, string> = {
   script: 'js jsx mjs cjs ts tsx mts cts jsonc json5',
@@ -13,6 +13,7 @@ const EXTENSIONS: Record<Exclude<Language, 'plain'>, string> = {
   css: 'css scss less',
   markdown: 'md markdown',
   yaml: 'yml yaml',
+  exact: 'mk mak diff patch csv tsv snap golden properties env',
 };
 
 const BY_EXTENSION = new Map(
@@ -20,10 +21,14 @@ const BY_EXTENSION = new Map(
 );
 
 export function languageOf(path: string): Language {
+  if (/(?:^|\/)(?:(?:gnu)?makefile(?:\.am|\.in)?|\.env\.\w+)$/i.test(path)) return 'exact';
   return BY_EXTENSION.get(/\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? '') ?? 'plain';
 }
 
-export const isCode = (language: Language): boolean => !['markdown', 'yaml', 'plain'].includes(language);
+export const isCode = (language: Language): boolean => !['markdown', 'yaml', 'plain', 'exact'].includes(language);
+
+/** The dashes, with their blanks, that make a line of YAML an item of a list. */
+export const dashesOf = (line: string): string => /^ *((?:- +)*)/.exec(line)![1]!;
 
 export const wordSet = (words: string): Set<string> => new Set(words.split(' '));
 

@@ -1,10 +1,11 @@
 // Cuts code into tokens. No token spans lines: a long string or comment gives one for each of its lines.
-import { BOM } from '../lines';
+import { BOM, indentOf, isBlank, leadOf } from '../lines';
+import { JsxReader, type Nesting } from './jsx';
 import { BEFORE_A_VALUE, type Language } from './languages';
 
 export interface Token {
   /** `level` is the start of one of Python's statements, and has no width. */
-  kind: 'word' | 'sign' | 'string' | 'comment' | 'level';
+  kind: 'word' | 'sign' | 'string' | 'comment' | 'jsx' | 'level';
   /** The same for every way in which a formatter could write it. */
   key: string;
   line: number;
@@ -15,12 +16,14 @@ export interface Token {
   continues?: true;
   /** A formatter may add or drop it. */
   optional?: true;
+  /** What the layout or an optional bracket beside it makes of it. Tokens in different roles differ. */
+  role?: string;
 }
 
 export interface Lexed {
   tokens: Token[];
-  /** Lines whose leading blanks are content, as inside a long string. */
-  literalLines: Set<number>;
+  /** For the lines that may start with blanks that are content, as in a long string: how many before those are layout. */
+  margins: Map<number, number>;
 }
 
 const BLANKS = /(?:[ \t\r\n\f]|\\\r?\n)+/y;
@@ -32,11 +35,12 @@ const SIGN = /\.\.\.|\?\.(?!\d)|=>|->|:=|\+\+|--|[=!]==?|(?:>>>|>>|<<|\*\*|&&|\|
 const SYSTEMS_SIGN = /=>|->|::|:=|\+\+|--|(?:<<|&&|\|\||[-+*/%&|^<>=!])=?|[^]/y;
 const QUOTED = /"(?:[^"\\\n]|\\\r?[^])*"|'(?:[^'\\\n]|\\\r?[^])*'/y;
 const PYTHON_STRING = /[rRbBuUfFtT]{0,2}(?:("""|''')(?:[^\\]|\\[^])*?\1|"(?:[^"\\\n]|\\\r?[^])*"|'(?:[^'\\\n]|\\\r?[^])*')/y;
+const DOCSTRING = /[rRuU]?(?:"""|''')/y;
 const STRINGS: Partial<Record<Language, RegExp>> = {
   python: PYTHON_STRING,
   go: new RegExp(`\`[^\`]*\`|${QUOTED.source}`, 'y'),
   rust: /b?r(#*)"[^]*?"\1|"(?:[^"\\]|\\[^])*"|'(?:[^'\\\n]|[\x80-\xff]{2,4}|\\[^\n][^'\n]{0,8})'/y,
-  c: new RegExp(`R"(\\w*)\\([^]*?\\)\\1"|"""[^]*?"""|${QUOTED.source}`, 'y'),
+  c: new RegExp(`R"(\\w*)\\([^]*?\\)\\1"|"""[^]*?"""|@\\$?"(?:[^"]|"")*"|${QUOTED.source}`, 'y'),
 };
 const COMMENTS: Partial<Record<Language, RegExp>> = { python: /#[^\n]*/y, css: /\/\*[^]*?(?:\*\/|$)|(?<![:(\w/])\/\/[^\n]*/y };
 const COMMENT = /\/\/[^\n]*|\/\*[^]*?(?:\*\/|$)/y;
@@ -48,10 +52,11 @@ const TEMPLATE_PART = /[`}](?:[^`\\$]|\\[^]|\$(?!\{))*(?:`|\$\{|\\?$)/y;
 
 export function lex(lines: string[], language: Language): Lexed {
   const text = lines.join('');
-  const lexed: Lexed = { tokens: [], literalLines: new Set() };
+  const lexed: Lexed = { tokens: [], margins: new Map() };
   const isScript = language === 'script' || language === 'json';
-  /** For each open brace, whether it is a template's placeholder. */
-  const braces: boolean[] = [];
+  const nesting: Nesting[] = [];
+  const jsx = language === 'script' ? new JsxReader(text, nesting) : undefined;
+  let openBrackets = 0;
   let [at, line, lineStart] = [text.startsWith(BOM) ? BOM.length : 0, 0, 0];
   let previous: Token | undefined;
   const read = (pattern: RegExp): string | undefined => {
@@ -73,17 +78,21 @@ export function lex(lines: string[], language: Language): Lexed {
     kind: Token['kind'],
     source: string,
     keys: (string | undefined)[],
-    isLiteral: (part: string) => boolean,
+    marginOf: (part: string) => number | undefined = () => 0,
   ): void =>
     source.split('\n').forEach((part, index) => {
       if (index > 0) advance(1);
-      if (index > 0 && isLiteral(part)) lexed.literalLines.add(line);
+      const margin = index > 0 ? marginOf(part) : undefined;
+      if (margin !== undefined) lexed.margins.set(line, margin);
       if (keys[index] === undefined) advance(part.length);
       else add(kind, keys[index], part.length, index > 0);
     });
   while (at < text.length) {
     let found: string | undefined;
-    if ((found = read(BLANKS))) {
+    const piece = jsx?.read(at, () => startsValue(previous));
+    if (piece?.key) {
+      addLines('jsx', piece.source, `jsx ${piece.key}`.split(/\r?\n/));
+    } else if ((found = piece?.source ?? read(BLANKS))) {
       advance(found.length);
     } else if (language === 'c' && (found = read(COMMENT))) {
       // clang-format rewraps comments, so each of their words is a token.
@@ -94,29 +103,31 @@ export function lex(lines: string[], language: Language): Lexed {
       }
       advance(start + found.length - at);
     } else if ((found = read(COMMENTS[language] ?? COMMENT))) {
-      addLines('comment', found, found.split('\n').map(commentKey), (part) => !/^[ \t]*\*/.test(part));
-    } else if (isScript && (text[at] === '`' || (text[at] === '}' && braces.at(-1)))) {
-      if (text[at] === '}') braces.pop();
+      addLines('comment', found, found.split('\n').map(commentKey), (part) => (/^[ \t]*\*/.test(part) ? undefined : 0));
+    } else if (isScript && (text[at] === '`' || (text[at] === '}' && nesting.at(-1) === 'placeholder'))) {
+      if (text[at] === '}') nesting.pop();
       found = read(TEMPLATE_PART) ?? text[at]!;
-      if (found.endsWith('${')) braces.push(true);
-      addLines('string', found, found.split(/\r?\n/), () => true);
+      if (found.endsWith('${')) nesting.push('placeholder');
+      addLines('string', found, found.split(/\r?\n/));
     } else if ((found = read(STRINGS[language] ?? QUOTED))) {
-      const isDocstring =
-        language === 'python' && (!previous || (previous.key === ':' && previous.line < line)) && /^\w*("""|''')/.test(found);
-      if (isDocstring) addLines('string', found, docstringKeys(found), () => false);
-      else addLines('string', found, stringKey(found, language).split(/\r?\n/), () => true);
+      const opensBlock = !previous || (previous.key === ':' && previous.line < line && openBrackets === 0);
+      const docstring = language === 'python' && opensBlock && read(DOCSTRING) ? docstringOf(found) : undefined;
+      if (docstring) addLines('string', found, docstring.keys, (part) => (/[^\s"']/.test(part) ? docstring.margin : undefined));
+      else addLines('string', found, stringKey(found, language).split(/\r?\n/));
     } else if (isScript && text[at] === '/' && startsValue(previous) && (found = read(REGULAR_EXPRESSION))) {
       add('string', found, found.length);
     } else if (language === 'css' && (found = read(CSS_WORD))) {
-      add('word', found.replace(/^#[\da-f]+$/i, (colour) => colour.toLowerCase()).replace(/^(-?)0\./, '$1.'), found.length);
+      add('word', found.replace(/^(-?)0\./, '$1.'), found.length);
     } else if ((found = read(WORD))) {
       add('word', found, found.length);
     } else if ((found = read(NUMBER))) {
-      add('word', numberKey(found, isScript), found.length);
+      add('word', language === 'json' ? found : numberKey(found, isScript), found.length);
     } else {
       found = read(isScript || language === 'python' ? SIGN : SYSTEMS_SIGN)!;
-      if (found === '{') braces.push(false);
-      if (found === '}') braces.pop();
+      if (found === '{') nesting.push('brace');
+      if (found === '}') nesting.pop();
+      if ('([{'.includes(found)) openBrackets++;
+      if (')]}'.includes(found)) openBrackets--;
       add('sign', found, found.length);
     }
   }
@@ -128,14 +139,18 @@ function startsValue(previous: Token | undefined): boolean {
   return previous.kind === 'sign' ? !/^(?:[)\]}<]|\+\+|--)$/.test(previous.key) : BEFORE_A_VALUE.has(previous.key);
 }
 
+/** `trim` would also take the byte 0xA0, which ends many characters of UTF-8. */
+const trimmed = (line: string): string => line.replace(/^[ \t]+|(?<![ \t\r])[ \t\r]+$/g, '').replace(/^\r$/, '');
+
+/** Formatters indent a comment, and put a blank after its mark. */
 function commentKey(line: string): string | undefined {
-  const words = line.replace(/[ \t\r]+/g, '');
+  const words = trimmed(line).replace(/^([#/*!]+)[ \t]+/, '$1');
   return words ? `#${words}` : undefined;
 }
 
 /** The kind of quote is formatting where both kinds mean the same. */
 function stringKey(source: string, language: Language): string {
-  if (!['script', 'json', 'python', 'css'].includes(language)) return source;
+  if (!['script', 'python', 'css'].includes(language)) return source;
   const [opening, prefix, quote] = /^(\w*)("""|'''|"|')/.exec(source)!;
   const content = source.slice(opening.length, -quote!.length);
   const unescaped = /r/i.test(prefix!)
@@ -144,16 +159,20 @@ function stringKey(source: string, language: Language): string {
   return `${prefix!.toLowerCase().replace('u', '')}"${unescaped}"`;
 }
 
-/** Formatters indent a docstring, trim its lines, and may move its closing quotes. */
-function docstringKeys(source: string): (string | undefined)[] {
+/** Formatters indent a docstring as a whole, trim the ends of its lines, and may move its closing quotes. */
+function docstringOf(source: string): { keys: (string | undefined)[]; margin: number } {
   const lines = source
     .replace(/^\w*("""|''')/, '')
     .slice(0, -3)
     .split('\n');
-  return lines.map((line, index) => {
-    const words = line.replace(/[ \t\r]+/g, ' ').replace(/^ | $/g, '');
-    return words || index === 0 ? `"${words}` : undefined;
+  const body = lines.slice(1).filter((line) => !isBlank(line));
+  const shallowest = body.reduce((least, line) => (indentOf(line) < indentOf(least) ? line : least), body[0] ?? '');
+  const last = lines.findLastIndex((line) => !isBlank(line));
+  const keys = lines.map((line, index) => {
+    const depth = index === 0 || isBlank(line) ? 0 : indentOf(line) - indentOf(shallowest);
+    return index === 0 || index <= last ? `"${' '.repeat(depth)}${trimmed(line)}` : undefined;
   });
+  return { keys, margin: leadOf(shallowest).length };
 }
 
 function numberKey(source: string, isScript: boolean): string {

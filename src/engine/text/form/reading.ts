@@ -1,22 +1,23 @@
 // A text as a formatter cannot change it: its tokens, less the optional ones.
 import { LRUCache } from 'lru-cache';
-import { countFaults } from './faults';
+import type { Versions } from '../regions';
+import { faultsOf, hasNewFault } from './faults';
 import { isCode, languageOf, type Language } from './languages';
-import { lexLines, withPythonLevels } from './levels';
-import { lex, type Token } from './lexer';
+import { lex, type Lexed, type Token } from './lexer';
+import { lexLines } from './line-lexer';
 import { markOptional } from './optional';
+import { withPythonLevels } from './python-levels';
+import { markSpacing } from './spacing';
 
-export interface Reading {
+export interface Reading extends Lexed {
   language: Language;
   lines: string[];
-  tokens: Token[];
   /** By line, and one more: the first token on it or after it. */
   firstToken: Int32Array;
   /** By line, and one more: how many optional brackets are open at its start. */
   optionalDepth: Int32Array;
-  literalLines: Set<number>;
-  /** How many signs there are that it would not parse. */
-  faults: number;
+  /** The signs that it would not parse. */
+  faults: string[];
 }
 
 /** Larger files are generated, and their tokens would take hundreds of megabytes. */
@@ -44,9 +45,11 @@ export function readingOf(path: string, lines: string[]): Reading | undefined {
 
 function read(language: Language, lines: string[]): Reading {
   const lexed = isCode(language) ? lex(lines, language) : lexLines(lines, language);
-  const levelled = language === 'python' ? withPythonLevels(lines, lexed.tokens) : { tokens: lexed.tokens, faults: 0 };
+  const levelled = language === 'python' ? withPythonLevels(lines, lexed.tokens) : { tokens: lexed.tokens, faults: [] };
   const code = isCode(language) ? levelled.tokens.filter(({ kind }) => kind !== 'comment') : [];
   markOptional(code, language);
+  markSpacing(code, lines, language);
+  const faults = [...levelled.faults, ...faultsOf(code, language)];
   const [firstToken, optionalDepth] = [new Int32Array(lines.length + 1), new Int32Array(lines.length + 1)];
   const tokens: Token[] = [];
   let [line, depth] = [0, 0];
@@ -55,12 +58,12 @@ function read(language: Language, lines: string[]): Reading {
   };
   for (const token of levelled.tokens) {
     reach(token.line);
+    if (token.role) token.key += `\0${token.role}`;
     if (!token.optional) tokens.push(token);
     else depth += token.key === '(' ? 1 : token.key === ')' ? -1 : 0;
   }
   reach(lines.length);
-  const faults = levelled.faults + countFaults(code, language);
-  return { language, lines, tokens, firstToken, optionalDepth, literalLines: lexed.literalLines, faults };
+  return { language, lines, tokens, firstToken, optionalDepth, margins: lexed.margins, faults };
 }
 
 export function sameTokens({ tokens: a }: Reading, { tokens: b }: Reading): boolean {
@@ -71,9 +74,13 @@ export function tokensOn({ tokens, firstToken }: Reading, line: number): Token[]
   return tokens.slice(firstToken[line], firstToken[line + 1]);
 }
 
-/** Whether `merged` shows more signs of not parsing than the two texts that it was made from. */
-export function isBroken(path: string, merged: string[], sources: string[][]): boolean {
-  const faultsIn = (lines: string[]): number => readingOf(path, lines)?.faults ?? Infinity;
-  const faults = isCode(languageOf(path)) ? faultsIn(merged) : 0;
-  return faults > 0 && faults !== Infinity && faults > sources.reduce((sum, lines) => sum + faultsIn(lines), 0);
+/** All the blanks at the line's start are content, as inside a long string. */
+export const isLiteral = ({ margins }: Reading, line: number): boolean => margins.get(line) === 0;
+
+/** Whether `merged` shows a sign of not parsing that it did not get from either side. */
+export function isBroken(path: string, merged: string[], { base, ours, theirs }: Versions): boolean {
+  const faults = isCode(languageOf(path)) ? readingOf(path, merged)?.faults : undefined;
+  if (!faults?.length) return false;
+  const [inBase, inOurs, inTheirs] = [base, ours, theirs].map((lines) => readingOf(path, lines)?.faults);
+  return !!inBase && !!inOurs && !!inTheirs && hasNewFault(faults, inBase, inOurs, inTheirs);
 }

@@ -6,7 +6,8 @@ import type { Versions } from '../regions';
 import { blocksOf, type Block } from './align';
 import { Indenter } from './indenter';
 import { isCode } from './languages';
-import { readingOf, sameTokens, tokensOn, type Reading } from './reading';
+import type { Token } from './lexer';
+import { isBroken, readingOf, sameTokens, tokensOn, type Reading } from './reading';
 
 export interface Reformed {
   versions: Versions;
@@ -57,11 +58,11 @@ export function reform(path: string, versions: Versions): Reformed | undefined {
   if (!theirs) return undefined;
   const texts = { base, ours, theirs, blocks, units: unitsOf(blocks, base.lines.length) };
   const edits = diffItems(base.lines, theirs.lines);
+  const plain = render(texts, [], false);
   for (const { margin, withinLines = false } of ATTEMPTS) {
     const { lines } = render(texts, splicesOf(texts, edits, margin), withinLines);
     const result = readingOf(path, lines);
-    if (!result || !sameTokens(result, theirs) || result.faults > theirs.faults + ours.faults) continue;
-    const plain = render(texts, [], false);
+    if (!result || !sameTokens(result, theirs) || isBroken(path, lines, { ...versions, ours: plain.lines })) continue;
     return { versions: { base: plain.lines, ours: ours.lines, theirs: lines }, origins: [...plain.origins, base.lines.length] };
   }
   return undefined;
@@ -143,17 +144,18 @@ function spliceTokens({ base, ours, theirs }: Texts, { aStart, bStart }: Block, 
   const [was, now, wanted] = [tokensOn(base, aStart), tokensOn(ours, bStart), tokensOn(theirs, line)];
   const [wasText, nowText, wantedText] = [base.lines[aStart]!, ours.lines[bStart]!, theirs.lines[line]!];
   const shortest = Math.min(was.length, wanted.length);
-  if (wasText === nowText || shortest === 0 || was[0]!.key !== wanted[0]!.key || was[0]!.start !== wanted[0]!.start)
-    return undefined;
-  let [head, tail] = [1, 0];
-  while (head < shortest && was[head]!.key === wanted[head]!.key) head++;
-  while (head + tail < shortest && was.at(-1 - tail)!.key === wanted.at(-1 - tail)!.key) tail++;
   /** What lies before token `at`, or after the last. */
-  const gap = (text: string, tokens: typeof was, at: number): string => text.slice(tokens[at - 1]!.end, tokens[at]?.start);
+  const gap = (text: string, tokens: Token[], at: number): string => text.slice(tokens[at - 1]?.end, tokens[at]?.start);
+  const spelling = (text: string, { key, start, end }: Token): string => `${key} ${text.slice(start, end)}`;
+  // These go by the bytes, so that an edit which seems to be formatting is still made.
+  const sameToken = (at: number): boolean => spelling(wasText, was.at(at)!) === spelling(wantedText, wanted.at(at)!);
+  const sameGap = (inBase: number, inTheirs: number): boolean => gap(wasText, was, inBase) === gap(wantedText, wanted, inTheirs);
+  let [head, tail] = [0, 0];
+  while (head < shortest && sameToken(head) && sameGap(head, head)) head++;
+  while (head + tail < shortest && sameToken(-1 - tail) && sameGap(was.length - tail, wanted.length - tail)) tail++;
+  if (wasText === nowText || head === 0) return undefined;
   const gapFor = (inBase: number, inTheirs: number): string =>
-    gap(wasText, was, inBase) === gap(wantedText, wanted, inTheirs)
-      ? gap(nowText, now, inBase)
-      : gap(wantedText, wanted, inTheirs);
+    sameGap(inBase, inTheirs) ? gap(nowText, now, inBase) : gap(wantedText, wanted, inTheirs);
   const [nowEnd, wantedEnd] = [now.length - tail, wanted.length - tail];
   const middle = head < wantedEnd ? gapFor(head, head) + wantedText.slice(wanted[head]!.start, wanted[wantedEnd - 1]!.end) : '';
   return (
