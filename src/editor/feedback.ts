@@ -37,7 +37,7 @@ export async function reportingErrors<T>(work: () => T | PromiseLike<T>): Promis
     // The engine's hints name a terminal command, and a button stands in for that.
     const { text, command } = splitHint(error instanceof UnturnError ? error.hint : undefined);
     const message = error instanceof UnturnError ? `${error.message} ${text}`.trim() : messageOf(error);
-    const buttons = command ? { [actionFor(command).label]: () => runCommand('followAdvice', command) } : {};
+    const buttons = buttonForAdvice(command);
     if (error instanceof UnturnError && error.kind !== 'failed') {
       log.info(messageOf(error));
       notify(error.code === 'nothing-to-do' ? 'info' : 'warning', message, buttons);
@@ -47,6 +47,10 @@ export async function reportingErrors<T>(work: () => T | PromiseLike<T>): Promis
     }
     return undefined;
   }
+}
+
+export function buttonForAdvice(command: string | undefined, root?: string): Record<string, () => unknown> {
+  return command ? { [actionFor(command).label]: () => runCommand('followAdvice', command, root) } : {};
 }
 
 /** Registers `unturn.<name>` for each entry. */

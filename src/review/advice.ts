@@ -63,10 +63,15 @@ export function actionFor(command: string): EditorAction {
   return { label: `${values.overwrite ? 'Overwrite' : capitalised(verb)} ${what}…`, direction: verb, request };
 }
 
+/** The editor has a button of that name. */
+export const namingOops = (message: string): string => message.replaceAll('`unturn oops`', 'Oops');
+
 /** A hint without its sentences about the command line, and the first command that they name. */
 export function splitHint(hint = ''): { text: string; command?: string } {
   const sentences = hint.match(/(?:`[^`]*`|[^.`]|\.(?!\s|$))+\.?/g) ?? [];
-  const isForTerminal = (sentence: string): boolean => /`unturn\b|(^|[\s`])--[a-z]/.test(sentence);
+  // Another program's command stays, flags and all: no button stands in for it.
+  const isForTerminal = (sentence: string): boolean =>
+    /`unturn\b|(^|[\s`])--[a-z]/.test(sentence.replace(/`[^`]*`/g, (code) => (/^`(unturn\b|--)/.test(code) ? code : '')));
   return {
     text: sentences
       .filter((sentence) => !isForTerminal(sentence))

@@ -31,8 +31,16 @@ describe("the engine's advice", () => {
     });
   });
 
-  it.each(['npm install', 'unturn undo 3 --unknown', 'unturn undo 3 && rm x', 'unturn doctor --repair'])('goes to a terminal: %s', (command) => {
-    expect(actionFor(command)).toEqual({ label: 'Open in Terminal', terminal: command });
+  it.each(['npm install', 'unturn undo 3 --unknown', 'unturn undo 3 && rm x', 'unturn doctor --repair'])(
+    'goes to a terminal: %s',
+    (command) => {
+      expect(actionFor(command)).toEqual({ label: 'Open in Terminal', terminal: command });
+    },
+  );
+
+  it("keeps the sentence that names another program's command", () => {
+    const forked = 'The chat was forked all the same, and `claude --resume 7` opens it.';
+    expect(splitHint(`${forked} \`unturn rewind 3 --files-only\` does the rest. Or use \`--yes\`.`).text).toBe(forked);
   });
 
   it('loses the sentences that name a command or a flag', () => {

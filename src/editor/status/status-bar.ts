@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { clearFailures, didSomething } from '../../engine';
 import { count } from '../../engine/base/words';
+import { splitHint } from '../../review/advice';
 import { turnLabel } from '../../review/words';
-import { log, notify, registerCommands, runCommand, setContext } from '../feedback';
+import { buttonForAdvice, log, notify, registerCommands, runCommand, setContext } from '../feedback';
 import { pickSession } from '../pickers';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
@@ -54,7 +55,10 @@ export function showStatus(sessions: Sessions): vscode.Disposable {
     const session = await pickSession(sessions, row);
     const { failures } = session;
     for (const failure of failures.toReversed()) log.warn(failure);
-    notify('warning', `Unturn could not record everything. ${failures[0] ?? ''}`, {
+    const [newest = ''] = failures;
+    const { text, command } = splitHint(newest);
+    notify('warning', `Unturn could not record everything. ${command ? text : newest}`, {
+      ...buttonForAdvice(command, session.root),
       'Show Log': () => log.show(),
       'Show Coverage': () => runCommand('coverage.focus'),
       Dismiss: () => {

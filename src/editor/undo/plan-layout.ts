@@ -12,7 +12,7 @@ import {
   type RegionChoice,
 } from '../../engine';
 import { inert, turnsInWords } from '../../engine/base/words';
-import { actionFor } from '../../review/advice';
+import { actionFor, namingOops } from '../../review/advice';
 import type { Advice, PlanLine, PlanView, RegionView, Ticks } from '../../review/plan-view';
 import { capitalised, inertText } from '../../review/words';
 import { hasContent } from '../diff/content';
@@ -32,7 +32,7 @@ export function viewOf(plan: Plan, ways: PlannedWay[]): PlanView {
     title: inert(title),
     summary: `Nothing is written yet: ${summary}.`,
     button: buttonWith(plan, { ticked: [], unticked: [] }),
-    warnings: warnings.map(({ message, command }) => ({ message: inert(message), advice: adviceFor(command) })),
+    warnings: warnings.map(({ message, command }) => ({ message: inert(namingOops(message)), advice: adviceFor(command) })),
     sections: sections.map(({ kind, heading, rows }) => ({
       kind,
       heading,

@@ -60,7 +60,10 @@ describe('the timeline', () => {
     assert.equal(box.read('gone.txt'), 'precious\n');
     assert.match(String((await turnRow(turn)).description), /^undone/);
     const [operation] = await rows();
-    assert.equal(operation.contextValue, 'operation reversible');
+    assert.deepEqual(
+      [operation.label, operation.contextValue],
+      [`Undo part of turn ${turn} in gone.txt`, 'operation reversible'],
+    );
     await run('takeBack', operation.node);
     assert.equal(box.exists('gone.txt'), false);
   });
@@ -141,6 +144,19 @@ describe('the timeline', () => {
       assert.deepEqual(labels(await rows((await rows())[1].node)), ['In parallel']);
     });
     await eventually(async () => (await rows())[0].node.kind !== 'workspace');
+  });
+
+  it("lists a turn's part in another worktree", async () => {
+    box.sh('git worktree add -q ../apart -b apart');
+    const agent = new Agent(box);
+    await agent.prompt('Work apart');
+    await agent.edit('../apart/there.txt', () => box.sh('echo there >../apart/there.txt'));
+    await agent.stop();
+    const turn = await caughtUp();
+    const part = await eventually(
+      async () => (await rows((await turnRow(turn)).node)).find(({ label }) => label === 'In worktree apart') ?? false,
+    );
+    assert.match(String(part.description), /^turn 1 there · 1 file/);
   });
 
   it("writes a report of a turn's conversation, and undoes a file from the Explorer", async () => {

@@ -54,6 +54,17 @@ describe("the person's own work, and their repository", () => {
     assert.doesNotMatch(box.sh('git ls-tree --name-only refs/unturn/0001-after'), /\.env/);
   });
 
+  it("searches no private file's lines, and offers no prompt as a commit message", async () => {
+    await window.palette('Unturn: Search Turns…');
+    await window.page.getByPlaceholder('Text in a prompt').waitFor();
+    await window.answer('KEY=2');
+    await window.notification('No turn mentions “KEY=2”').waitFor();
+    await exportAs('of just this turn');
+    await window.page.getByText('The commit message').waitFor();
+    assert.equal(await window.quickInput.inputValue(), 'Update b.txt');
+    await window.page.keyboard.press('Escape');
+  });
+
   it('makes no turn of Replace All across files', async () => {
     const paths = await takenInDuring(async () => {
       const search = window.page.locator('.search-view');

@@ -26,7 +26,7 @@ describe('plans, conflicts and notices', () => {
   }
 
   before(async () => {
-    const tracked = `for f in cascade skip markers overwrite merge close; do cp a.txt $f.txt; done; echo '{}' >package-lock.json; printf '.env\\nnode_modules\\n' >.gitignore`;
+    const tracked = `for f in cascade skip markers overwrite lean twice close; do cp a.txt $f.txt; done; echo '{}' >package-lock.json; printf '.env\\nnode_modules\\n' >.gitignore`;
     ({ box, window } = await openProject((project) =>
       project.repo(tracked, 'echo KEY=1 >.env; mkdir node_modules; echo x >node_modules/x'),
     ));
@@ -93,6 +93,31 @@ describe('plans, conflicts and notices', () => {
     });
   }
 
+  it('undoes only the later hunks in the way, and leaves the rest of their turn', async () => {
+    await record('Lean on one', `sed -i 's/^line 20$/line first/' lean.txt`);
+    await record('Lean on two', `sed -i -e 's/^line first$/line second/' -e 's/^line 50$/later 50/' lean.txt`);
+    await window.rowAction('Lean on one', 'Undo');
+    await button('Undo the Later Hunks Too').click();
+    await button('Undo Changes to 1 File').click();
+    await planClosed();
+    assert.match(box.read('lean.txt'), /line 19\nline 20\n[^]*later 50/);
+  });
+
+  it('shows the plan of a second Oops', async () => {
+    await record('Two new lines', `sed -i -E 's/^line (10|50)$/new \\1/' twice.txt`);
+    const { turn } = (await turnsOf(box)).at(-1)!;
+    const { changes } = JSON.parse(await unturn(box, ['show', turn, '--json']));
+    for (const { id } of changes[0].hunks) await unturn(box, ['undo', turn, '--hunk', id, '--yes']);
+    await window.palette('Unturn: Oops');
+    await eventually(() => assert.deepEqual(box.read('twice.txt').match(/new \d+/g), ['new 50']));
+    await window.row('taken back').waitFor();
+    await window.palette('Unturn: Oops');
+    await window.webview.locator('.warning', { hasText: 'This goes back past 2 later operations' }).waitFor();
+    assert.doesNotMatch(box.read('twice.txt'), /new 10/);
+    await button('Restore 1 File').click();
+    await planClosed();
+    assert.match(box.read('twice.txt'), /new 10[^]*new 50/);
+  });
 
   it('compares and undoes several selected turns', async () => {
     await record('Selected one', 'echo 1 >one.txt');
@@ -141,6 +166,8 @@ describe('plans, conflicts and notices', () => {
     await window.expand('Still going');
     await window.expand('2 steps');
     await window.rowAction('echo 2', 'Restore to Here');
+    await button('Restore 1 File').waitFor();
+    assert.doesNotMatch(await window.webview.locator('main').innerText(), /node_modules/);
     await button('Restore 1 File').click();
     await planClosed();
     assert.equal(box.read('step.txt'), '1\n');
@@ -171,6 +198,14 @@ describe('plans, conflicts and notices', () => {
     await window.answerNotice(new RegExp(`turn ${culprit}\\b`, 'i'), 'Review');
     await inPanel('later.flag');
     await window.palette('View: Close All Editors');
+  });
+
+  it('says so when that command is mistyped', async () => {
+    await window.palette('Unturn: Find the Turn That Broke…');
+    await window.pick('Type a command');
+    await window.page.getByText('It runs on a scratch copy').waitFor();
+    await window.answer('nmp-mistyped test');
+    await window.answerNotice(/The command was not found.*nmp-mistyped/, 'OK');
   });
 
   it('stops that search when it is cancelled', async () => {

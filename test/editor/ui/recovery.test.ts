@@ -4,6 +4,7 @@ import path from 'node:path';
 import { after, before, describe, it } from 'mocha';
 import { writeSetting } from '../../../src/engine';
 import type { Box } from '../../support/box';
+import { fill, rowsIn, sql } from '../../support/sqlite';
 import { Agent, runTurn, turnsOf, unturn } from '../support/agent';
 import { eventually, openProject, type EditorWindow } from '../support/ui';
 
@@ -32,12 +33,13 @@ describe('recovery', () => {
 
   before(async () => {
     const task = { label: 'check', type: 'shell', command: 'test -e needed.txt', group: 'test' };
-    const tracked = `for f in regions merge brief; do cp a.txt $f.txt; done; printf '.env\\ndata\\n' >.gitignore; mkdir -p .vscode test/unit
+    const tracked = `for f in regions merge brief; do cp a.txt $f.txt; done; printf '.env\\ndata\\napp.db\\n' >.gitignore; mkdir -p .vscode test/unit
       echo 1 >test/unit/a.js; echo 2 >test/b.js; echo '${JSON.stringify({ version: '2.0.0', tasks: [task] })}' >.vscode/tasks.json`;
     const settings = { 'files.autoSave': 'afterDelay', 'files.autoSaveDelay': 200 };
     ({ box, window } = await openProject(
       (project) => {
         project.repo(tracked, 'echo KEY=1 >.env; mkdir -p ~/.codex');
+        project.sh(sql(`create table t(x); ${fill(3)}`));
       },
       { settings },
     ));
@@ -119,7 +121,11 @@ describe('recovery', () => {
 
   it('previews each way out as it would be, and takes a choice for each region', async () => {
     await conflictsIn('regions.txt');
-    await window.screenshot('plan-conflict');
+    for (const theme of ['light', 'contrast', 'dark'] as const) {
+      await window.theme(theme);
+      await window.webview.locator(`body.vscode-${theme === 'contrast' ? 'high-contrast' : theme}`).waitFor();
+      await window.screenshot(`plan-conflict-${theme}`);
+    }
     await button('Preview Write Conflict Markers').click();
     await window.page.locator('.monaco-diff-editor .view-line', { hasText: '<<<<<<<' }).first().waitFor();
     await window.palette('View: Close Editor');
@@ -192,6 +198,20 @@ describe('recovery', () => {
     assert.doesNotMatch(await window.webview.locator('body').innerText(), /--overwrite|hunter2/);
     await button('Overwrite').click();
     await eventually(() => box.read('.env') === 'KEY=1\n');
+    await tidy();
+  });
+
+  it('leaves an ignored database unticked, and says that later work in it would go', async () => {
+    await record('Wipe the table', sql('delete from t;'));
+    await record('The app goes on', sql(fill(1)));
+    await window.rowAction('Wipe the table', 'Undo');
+    await window.webview.getByRole('checkbox', { name: 'app.db', checked: false }).click();
+    await button('Show the New Plan').click();
+    await window.webview.locator('.warning', { hasText: 'later work goes; Oops brings it back' }).waitFor();
+    assert.doesNotMatch(await window.webview.locator('body').innerText(), /unturn |--[a-z]/);
+    await button('Overwrite').click();
+    await planClosed();
+    assert.equal(rowsIn(box), '3 ok');
     await tidy();
   });
 

@@ -15,12 +15,20 @@ describe('a conversation', () => {
   let editor: Session;
   let window: EditorWindow;
   const chats = () => path.join(box.home, '.gemini/tmp/project/chats');
-  const logOf = (id: string) => path.join(chats(), fs.readdirSync(chats()).find((name) => name.endsWith(`-${id.slice(0, 8)}.jsonl`))!);
+  const logOf = (id: string) =>
+    path.join(
+      chats(),
+      fs.readdirSync(chats()).find((name) => name.endsWith(`-${id.slice(0, 8)}.jsonl`))!,
+    );
 
   async function turn(session_id: string, prompt: string, command: string) {
-    const send = (event: string, fields: object) => unturn(box, ['hook', 'gemini', event], JSON.stringify({ session_id, cwd: box.dir, ...fields }));
+    const send = (event: string, fields: object) =>
+      unturn(box, ['hook', 'gemini', event], JSON.stringify({ session_id, cwd: box.dir, ...fields }));
     await send('BeforeAgent', { prompt });
-    fs.appendFileSync(logOf(session_id), `${JSON.stringify({ type: 'user', timestamp: new Date(), content: [{ text: prompt }] })}\n`);
+    fs.appendFileSync(
+      logOf(session_id),
+      `${JSON.stringify({ type: 'user', timestamp: new Date(), content: [{ text: prompt }] })}\n`,
+    );
     const call = { tool_name: 'run_shell_command', tool_input: { command } };
     await send('BeforeTool', call);
     box.sh(command);
@@ -33,7 +41,11 @@ describe('a conversation', () => {
     box = profile.box.repo();
     const programs = path.join(box.base, 'programs');
     for (const folder of [programs, chats()]) fs.mkdirSync(folder, { recursive: true });
-    fs.writeFileSync(path.join(programs, 'gemini'), `#!/bin/sh\necho "$@" >'${box.base}/resumed'\necho Agent resumed\nexec sleep 600\n`, { mode: 0o755 });
+    fs.writeFileSync(
+      path.join(programs, 'gemini'),
+      `#!/bin/sh\necho "$@" >'${box.base}/resumed'\necho Agent resumed\nexec sleep 600\n`,
+      { mode: 0o755 },
+    );
     fs.writeFileSync(path.join(chats(), '../.project_root'), box.dir);
     fs.writeFileSync(path.join(chats(), 'session-1-original.jsonl'), '{"sessionId":"original"}\n');
     profile.env.PATH = programs + path.delimiter + profile.env.PATH;
@@ -62,7 +74,10 @@ describe('a conversation', () => {
     await window.webview.getByText('fork the chat just before turn 2').waitFor();
     await window.webview.getByRole('button', { name: 'Rewind', exact: true }).click();
     await window.page.locator('.terminal', { hasText: 'Agent resumed' }).first().waitFor();
-    assert.deepEqual(['one', 'two', 'three'].map((name) => box.exists(`${name}.txt`)), [true, false, false]);
+    assert.deepEqual(
+      ['one', 'two', 'three'].map((name) => box.exists(`${name}.txt`)),
+      [true, false, false],
+    );
     const log = fs.readFileSync(logOf(/[0-9a-f-]{36}/.exec(box.read('../resumed'))![0]), 'utf8');
     assert.deepEqual([log.includes('Write one'), log.includes('Write two')], [true, false]);
   });
@@ -73,5 +88,16 @@ describe('a conversation', () => {
     await eventually(async () => (await retry.getAttribute('aria-level')) === '3');
     await window.contextMenu(retry, 'Compare with Other Try');
     await window.webview.locator('.d2h-ins', { hasText: 'second try' }).waitFor();
+    await window.palette('View: Close All Editors');
+  });
+
+  it('writes nothing when the fork fails, and offers the files alone', async () => {
+    fs.rmSync(path.join(box.base, 'programs/gemini'));
+    await window.contextMenu(window.row('4  Write two better'), 'Rewind to Here');
+    await window.webview.getByRole('button', { name: 'Rewind', exact: true }).click();
+    await window.answerNotice('could not fork the chat', 'Files Only');
+    assert.equal(box.exists('two.txt'), true);
+    await window.webview.getByRole('button', { name: 'Remove 1 File' }).click();
+    await eventually(() => !box.exists('two.txt'));
   });
 });

@@ -1,6 +1,8 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { format } from 'prettier';
 import { describe, expect, it } from 'vitest';
-import { FILE_ITSELF, keepInReview, personWrote, planReviewUndo, setKept } from '../../../src/engine';
+import { FILE_ITSELF, keepInReview, personWrote, planReviewUndo, ReviewQueue, setKept } from '../../../src/engine';
 import { keepCommitted } from '../../../src/review/queue-commits';
 import { project } from '../../support/project';
 import { reviewing } from './support';
@@ -295,4 +297,15 @@ it('leaves a hunk that was kept by its id out of review', async () => {
   await setKept(await box.ws(), 1, { hunks: { [(await box.hunks(1))[0].id]: true } });
   await file.undoAll();
   expect(file.read()).toBe(LINES.replace('old5', 'new5'));
+});
+
+it('leaves out of review what was kept in a store of format 1', async () => {
+  const box = project();
+  fs.mkdirSync(box.storeDir, { recursive: true });
+  box.sh(`tar -xf '${path.join(import.meta.dirname, '../fixtures/store-v1.tar')}'`, box.storeDir);
+  await box.restore(2, { to: { turn: 2, at: 'after' } });
+  box.sh('git init -qb main');
+  const queue = new ReviewQueue(await box.ws());
+  await queue.refresh();
+  expect([queue.hasPending(2), queue.hasPending(2, 'b.txt')]).toEqual([true, false]);
 });
