@@ -313,29 +313,51 @@ describe("a Cursor subagent's calls carry a conversation of their own", () => {
   });
 });
 
-test("VS Code names a window's first folder, and work in the second is a turn there", () => {
-  const box = project();
-  const second = path.join(box.base, 'second');
-  box.sh('git init -q ../second; echo old >../second/edited; echo old >../second/removed');
-  box.unturn(['enable', '-C', second]);
-  const before = box.state(second);
-  const send = (hook_event_name: string, fields: object = {}) =>
-    hook(box, 'copilot', '', { hook_event_name, session_id: 's', cwd: box.dir, ...fields });
-  const call = (tool_name: string, tool_input: object, script: string) => {
-    send('PreToolUse', { tool_name, tool_input });
-    box.sh(script);
-    send('PostToolUse', { tool_name, tool_input });
-  };
-  send('UserPromptSubmit', { prompt: 'Over there' });
-  call('replace_string_in_file', { filePath: path.join(second, 'edited') }, 'echo new >../second/edited');
-  call('run_in_terminal', { command: 'cd ../second && rm removed' }, 'rm ../second/removed');
-  send('Stop');
-  expect(json(box, 'list', '-C', second)).toMatchObject([{ label: 'Over there', files: 2, state: 'done' }]);
-  box.unturn(['undo', '-C', second]);
-  expect(box.state(second)).toEqual(before);
+describe("VS Code names only a window's first folder", () => {
+  function inWindow() {
+    const box = project();
+    box.sh('git init -q ../second; echo old >../second/edited; echo old >../second/removed');
+    const send = (hook_event_name: string, fields: object = {}) =>
+      hook(box, 'copilot', '', { hook_event_name, session_id: 's', cwd: box.dir, ...fields });
+    const call = (tool_name: string, tool_input: object, script: string) => {
+      send('PreToolUse', { tool_name, tool_input });
+      box.sh(script);
+      send('PostToolUse', { tool_name, tool_input });
+    };
+    const edit = (filePath: string) => call('replace_string_in_file', { filePath }, `echo new >'${filePath}'`);
+    const run = (command: string) => call('run_in_terminal', { command }, command);
+    return { box, second: path.join(box.base, 'second'), send, edit, run };
+  }
+
+  test.each(['a repository', 'a folder with a history'])('work in %s beside it is a turn there', (kind) => {
+    const { box, second, send, edit, run } = inWindow();
+    if (kind !== 'a repository') {
+      removeTree(path.join(second, '.git'));
+      box.unturn(['enable', '-C', second]);
+    }
+    const before = box.state(second);
+    send('UserPromptSubmit', { prompt: 'Over there' });
+    edit(path.join(second, 'edited'));
+    run('cd ../second && rm removed');
+    send('Stop');
+    expect(json(box, 'list', '-C', second)).toMatchObject([{ label: 'Over there', files: 2, state: 'done' }]);
+    box.unturn(['undo', '-C', second]);
+    expect(box.state(second)).toEqual(before);
+  });
+
+  test('no history starts in a repository that a command only names, or in the home folder', () => {
+    const { box, send, edit, run } = inWindow();
+    box.sh('git init -q', box.home);
+    send('UserPromptSubmit', { prompt: 'Look around' });
+    run('cat ../second/edited');
+    edit(path.join(box.home, 'notes.txt'));
+    send('Stop');
+    expect(fs.readdirSync(path.join(box.unturnHome, 'workspaces'))).toHaveLength(1);
+    expect(JSON.stringify(json(box, 'show', 1).outside)).toContain('notes.txt');
+  });
 });
 
-test("where Antigravity names no workspace, a call's file does", () => {
+test("where Antigravity names no workspace, a call's file does, and the note after an undo reaches it once", () => {
   const box = project();
   box.unturn(['enable']);
   const config = path.join(box.home, '.gemini/config');
@@ -356,4 +378,8 @@ test("where Antigravity names no workspace, a call's file does", () => {
   }
   expect(json(box, 'list')).toMatchObject(['one', 'two'].map((name) => ({ label: `Write ${name}`, files: 1, state: 'done' })));
   expect(fs.readdirSync(path.join(box.unturnHome, 'workspaces'))).toHaveLength(1);
+
+  box.unturn(['undo']);
+  const reply = () => JSON.parse(send('PreInvocation').stdout);
+  expect([reply(), reply()]).toEqual([{ injectSteps: [{ ephemeralMessage: expect.stringContaining('Turn 2, taken back') }] }, {}]);
 });

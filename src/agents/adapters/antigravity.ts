@@ -35,10 +35,10 @@ function translate({ event, payload, env, cwd: startedIn = process.cwd() }: Hook
   const named = list(payload.workspacePaths).filter((root) => text(root));
   const roots = named.length ? named : path.basename(startedIn) === '.agents' ? [path.dirname(startedIn)] : [];
   if (!roots.length && event !== 'PostToolUse') {
-    // These go to the conversation's last workspace, if it has one, and end its turn there.
+    // These go to the conversation's last workspace, if it has one: they end its turn there, and fetch its note.
     const base = { agent: 'antigravity', conversation, cwd: startedIn, reportsStarts: false };
     if (event === 'Stop') return [{ ...base, ...stopOf(payload) }];
-    return promptOf(payload).synthetic ? [] : [{ ...base, type: 'session-end' }];
+    return promptOf(payload).synthetic ? [] : (['session-end', 'note'] as const).map((type) => ({ ...base, type }));
   }
   return eachWorkspace(roots.length ? roots : projectOfCall(payload, env), conversation, env).map((place): AgentEvent => {
     const base = { ...place, agent: 'antigravity', reportsStarts: false };

@@ -1,7 +1,8 @@
 // What some hosts leave unsaid: whose subagent is calling, and which folders their window holds.
-import { dirname } from 'node:path';
-import { hasStore, locationOf } from '../base';
-import type { AgentEvent } from '../model/event';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { hasStore, isInside, locationOf, realPath, userHome } from '../base';
+import type { AgentEvent, ToolCall } from '../model/event';
 import { readHistory } from '../model/history';
 import { conversationKey } from '../model/lineage';
 import type { Workspace } from '../model/workspace';
@@ -20,13 +21,22 @@ export async function underParent(ws: Workspace, event: AgentEvent): Promise<Age
   return { ...event, conversation, promptId, subagent: event.conversation };
 }
 
-/** The other workspaces that these real paths lie in, where the host's window may hold several. Only those with a history. */
-export function otherFolders(ws: Workspace, { inWindow }: AgentEvent, places: string[]): string[] {
+/**
+ * The other workspaces that these real paths lie in, where the host's window may hold several. Only an edit starts a history,
+ * and only in a repository: a command's words also name programs, and Homebrew's folder is a repository too.
+ */
+export function otherFolders(ws: Workspace, { inWindow, call }: AgentEvent & { call: ToolCall }, places: string[]): string[] {
   const roots = new Set<string>();
+  const personal = realPath(userHome(ws.env));
   for (const place of inWindow ? places : []) {
-    let folder = place;
-    while (folder !== ws.root && folder !== dirname(folder) && !hasStore(locationOf(folder, ws.home))) folder = dirname(folder);
-    if (folder !== ws.root && folder !== dirname(folder)) roots.add(folder);
+    const mayStart = call.kind === 'edit' && !isInside(ws.root, place);
+    const isRoot = (folder: string): boolean =>
+      hasStore(locationOf(folder, ws.home)) || (mayStart && existsSync(join(folder, '.git')));
+    for (let folder = place; ![ws.root, personal, dirname(folder)].includes(folder); folder = dirname(folder)) {
+      if (!isRoot(folder)) continue;
+      roots.add(folder);
+      break;
+    }
   }
   return [...roots];
 }
