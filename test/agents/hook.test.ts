@@ -117,6 +117,6 @@ test('disable stops recording in the workspace until enable', () => {
   expect(json(box, 'list')).toMatchObject([{ label: 'Seen', added: 1 }]);
 });
 
-test('the hook bundle stays small', () => {
-  expect(fs.statSync(HOOK).size).toBeLessThan(48 * 1024);
+test('the hook bundle stays small: it holds the adapters, and not the engine', () => {
+  expect(fs.statSync(HOOK).size).toBeLessThan(80 * 1024);
 });

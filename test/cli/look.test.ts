@@ -105,7 +105,7 @@ describe('show', () => {
        line 7
        line 8
 
-      modified b.txt  +1 -1
+      modified b.txt  +1 -1  formatting only
       @@ -1,1 +1,1 @@ hunk <id>
       -b
       +b
@@ -128,7 +128,7 @@ describe('show', () => {
           A bit of everything
 
         modified  a.txt              +1 -1  +-
-        modified  b.txt              +1 -1  +-
+        modified  b.txt              +1 -1  +-  formatting only
         added     empty/
         added     link               +1 -0  +  link
         renamed   old.txt → new.txt

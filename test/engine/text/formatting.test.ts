@@ -199,7 +199,7 @@ describe('an undo through a formatter', () => {
     ],
     ['a.tsx', 'const f = <T,>(a:T)=>({a})\nconst g = (a) => <><A<string> b={a<1}/></>\n'],
     ['a.js', '(function(){ do { a++ } while (a)\n return }())\n'],
-    ['a.css', 'a>b:hover,c [d=e]{color:#FFF;margin:0 -1px!important}\n@media (min-width:1px){a{top:calc(1px + 2px)}}\n'],
+    ['a.css', 'a>b:hover,c [d="e"]{color:#FFF;margin:0 -1px!important}\n@media (min-width:1px){a{top:calc(1px + 2px)}}\n'],
     ['a.yml', "a:\n    - b: 'c'\n      d: |\n          e\n              f\n\n          g\n    - [ h,i ]\n"],
     ['a.md', '* one *two* __three__\n\n|a|b|\n|-|-|\n|long|c|\n'],
   ])("calls Prettier's pass over %s formatting", async (filepath, text) => {

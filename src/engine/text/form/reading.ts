@@ -58,9 +58,9 @@ function read(language: Language, lines: string[]): Reading {
   };
   for (const token of levelled.tokens) {
     reach(token.line);
+    if (token.optional) depth += token.key === '(' ? 1 : token.key === ')' ? -1 : 0;
+    else tokens.push(token);
     if (token.role) token.key += `\0${token.role}`;
-    if (!token.optional) tokens.push(token);
-    else depth += token.key === '(' ? 1 : token.key === ')' ? -1 : 0;
   }
   reach(lines.length);
   return { language, lines, tokens, firstToken, optionalDepth, margins: lexed.margins, faults };
