@@ -18,7 +18,8 @@ it('packs the bundles and the media into one small .vsix, and nothing else', asy
     /^(package\.json|readme\.md|changelog\.md|license\.txt|dist\/[\w-]+\.(js|css|txt|pl)|media\/.+\.(png|svg|css|md))$/;
   expect(names.filter((name) => !allowed.test(name))).toEqual([]);
 
-  const named = JSON.stringify(manifest).match(/(?<=["/])(dist|media)\/[\w/.-]+\.\w+(?=")/g);
+  // `vsce` names the page, which is packed as the readme.
+  const named = JSON.stringify({ ...manifest, vsce: {} }).match(/(?<=["/])(dist|media)\/[\w/.-]+\.\w+(?=")/g);
   const bundles = fs
     .readdirSync('dist')
     .filter((name) => /\.(js|css|pl)$/.test(name))
@@ -34,5 +35,6 @@ it('packs the bundles and the media into one small .vsix, and nothing else', asy
 it("names on the extension's page only commands that exist", () => {
   const named = [...fs.readFileSync(manifest.vsce.readmePath, 'utf8').matchAll(/\*\*Unturn: ([^*]+)\*\*/g)];
   expect(named.length).toBeGreaterThan(2);
-  for (const [, title] of named) expect(manifest.contributes.commands.map((command) => command.title)).toContain(title);
+  const titles = manifest.contributes.commands.map(({ title }) => title.split(':')[0]);
+  for (const [, title] of named) expect(titles).toContain(title);
 });
