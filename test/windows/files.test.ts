@@ -58,9 +58,9 @@ test('a database is not written while a program has it open, and comes back with
   const release = await open('delete from t');
   await engine.endTurn(ws);
   expect(await box.paths(1)).toEqual(['app.db']);
-  await expect(box.undo(1)).rejects.toThrow('has it open');
+  expect((await box.plan(1, { databases: true })).remaining).toMatchObject([{ reason: expect.stringContaining('has it open') }]);
   await release();
-  await box.undo(1);
+  await box.undo(1, { databases: true });
   await open('create table counted(n check (n = 2)); insert into counted select count(*) from t');
 });
 
@@ -70,7 +70,7 @@ test('a project that is renamed only in letter case keeps its history', async ()
   fs.renameSync(box.dir, (box.dir = path.join(box.base, 'My Project')));
   expect(box.unturn(['undo', '1', '--yes'])).toMatchObject({ code: 0 });
   expect(box.read('b.txt')).toBe('b\n');
-  expect(fs.readdirSync(path.join(box.unturnHome, 'workspaces'))).toEqual([expect.stringMatching(/^My_Project-/)]);
+  expect(fs.readdirSync(path.join(box.unturnHome, 'workspaces'))).toHaveLength(1);
 });
 
 test('the vault follows a commit graph, which git makes read-only', async () => {

@@ -41,8 +41,10 @@ export function withDecision(earlier: Answers, plan: Plan, { choice, unticked, t
   if (choice === 'regions') answers.regions = { ...earlier.regions, ...regions };
   if (Array.isArray(earlier.outside)) answers.outside = earlier.outside.filter((path) => !files.includes(path));
   for (const offer of offersOf(plan).filter(({ path }) => ticked.includes(path))) {
-    if ('field' in offer) answers[offer.field] = [...listIn(answers[offer.field]), offer.path];
-    else answers.regions = { ...answers.regions, [offer.region]: 'take' };
+    if ('region' in offer) answers.regions = { ...answers.regions, [offer.region]: 'take' };
+    // A file that is taken whole may be a database, and one tick is enough.
+    const field = 'field' in offer ? offer.field : 'databases';
+    answers[field] = [...listIn(answers[field]), offer.path];
   }
   const flips = [...ticked, ...unticked].filter(isGitRow).map((row) => [row.slice(GIT_ROW.length), ticked.includes(row)]);
   if (flips.length > 0) answers.git = { ...(typeof earlier.git === 'object' && earlier.git), ...Object.fromEntries(flips) };

@@ -110,7 +110,7 @@ describe('plans, conflicts and notices', () => {
     for (const { id } of changes[0].hunks) await unturn(box, ['undo', turn, '--hunk', id, '--yes']);
     await window.palette('Unturn: Oops');
     await eventually(() => assert.deepEqual(box.read('twice.txt').match(/new \d+/g), ['new 50']));
-    await window.row('taken back').waitFor();
+    await window.row('Reverse "Undo part').waitFor();
     await window.palette('Unturn: Oops');
     await window.webview.locator('.warning', { hasText: 'This goes back past 2 later operations' }).waitFor();
     assert.doesNotMatch(box.read('twice.txt'), /new 10/);
@@ -249,11 +249,15 @@ describe('plans, conflicts and notices', () => {
     await eventually(() => assert.match(box.read('a.txt'), /block 3\nline 4\nblock 5/));
     await window.row(/Block.*partly undone/).waitFor();
     await eventually(async () => (await window.lenses(/^Keep$/).count()) === 3);
-    await window
-      .lenses(/^Keep$/)
-      .first()
-      .click();
-    await eventually(async () => (await window.lenses(/^Keep$/).count()) === 2);
+    // A click is lost when the editor draws the lenses again under it.
+    await eventually(async () => {
+      if ((await window.lenses(/^1 of 4/).count()) > 0)
+        await window
+          .lenses(/^Keep$/)
+          .first()
+          .click();
+      await window.lenses(/^1 of 3/).waitFor({ timeout: 10_000 });
+    });
     await window.waitingRows('a.txt').hover();
     await window.page.locator('.sidebar a[aria-label^="Keep All"]').click();
     await window.page.locator('.activitybar .badge[aria-label*="to review"]').waitFor({ state: 'hidden' });

@@ -206,10 +206,12 @@ describe('recovery', () => {
     await record('The app goes on', sql(fill(1)));
     await window.rowAction('Wipe the table', 'Undo');
     await window.webview.getByRole('checkbox', { name: 'app.db', checked: false }).click();
+    await window.webview.locator('.warning', { hasText: 'If it is overwritten, all of that later work goes' }).waitFor();
     await button('Show the New Plan').click();
-    await window.webview.locator('.warning', { hasText: 'later work goes; Oops brings it back' }).waitFor();
+    await window.webview.locator('.warning', { hasText: 'merged. All of that later work goes; Oops brings it back' }).waitFor();
     assert.doesNotMatch(await window.webview.locator('body').innerText(), /unturn |--[a-z]/);
-    await button('Overwrite').click();
+    await window.screenshot('plan-database');
+    await button(/1 File$/).click();
     await planClosed();
     assert.equal(rowsIn(box), '3 ok');
     await tidy();

@@ -82,19 +82,16 @@ async function saveOldChunks(ws: Workspace, { path, result }: Swap, oid: Oid): P
 }
 
 /** Invariant 1. The bytes are read again and written again, so that it holds even where the store's copy was damaged. */
-async function saveOldBytes(ws: Workspace, swaps: Swap[]): Promise<void> {
-  for (const swap of swaps) {
-    const { path, expected } = swap;
-    if (!isBlob(expected)) continue;
-    const file = onDisk(ws.root, path);
-    if (isLarge(expected.oid)) await saveOldChunks(ws, swap, expected.oid);
-    else {
-      const bytes = expected.kind === 'link' ? readBytes(file, true) : withFile(file, readWholeSource);
-      if (ws.objects.writeWhole('blob', bytes) !== expected.oid) throw stalePlan(path);
-    }
-    await ws.objects.drain();
+async function saveOldBytes(ws: Workspace, swap: Swap): Promise<void> {
+  const { path, expected } = swap;
+  if (!isBlob(expected)) return;
+  const file = onDisk(ws.root, path);
+  if (isLarge(expected.oid)) await saveOldChunks(ws, swap, expected.oid);
+  else {
+    const bytes = expected.kind === 'link' ? readBytes(file, true) : withFile(file, readWholeSource);
+    if (ws.objects.writeWhole('blob', bytes) !== expected.oid) throw stalePlan(path);
   }
-  await ws.objects.flushWithFolders();
+  await ws.objects.drain();
 }
 
 /** Windows has two kinds of link. Node would guess from the temporary name, and before the plan's folders are there. */
@@ -152,8 +149,16 @@ function place(root: string, swap: Swap): void {
 /** Parents first. Whatever they replace is in the store when this returns. */
 export async function prepareSwaps(ws: Workspace, operation: number, actions: Action[]): Promise<Swap[]> {
   const swaps = swapsFor(operation, actions);
-  for (const swap of swaps) if (await involvesDatabase(ws, swap.path, swap.result)) swap.database = true;
-  await saveOldBytes(ws, swaps);
+  for (const swap of swaps) {
+    try {
+      if (await involvesDatabase(ws, swap.path, swap.result)) swap.database = true;
+      await saveOldBytes(ws, swap);
+    } catch (error) {
+      // On Windows, a program that holds a file can keep others from reading it.
+      throw errnoOf(error) === 'EBUSY' ? cannotWrite(swap.path, error) : error;
+    }
+  }
+  await ws.objects.flushWithFolders();
   return swaps;
 }
 
