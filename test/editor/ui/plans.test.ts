@@ -115,8 +115,8 @@ describe('plans, conflicts and notices', () => {
     await window.webview.locator('.warning', { hasText: 'This goes back past 2 later operations' }).waitFor();
     assert.doesNotMatch(box.read('twice.txt'), /new 10/);
     await button('Restore 1 File').click();
+    await eventually(() => assert.match(box.read('twice.txt'), /new 10[^]*new 50/));
     await planClosed();
-    assert.match(box.read('twice.txt'), /new 10[^]*new 50/);
   });
 
   it('compares and undoes several selected turns', async () => {
