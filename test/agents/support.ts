@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { CLI, scratch, type Box } from '../support/box';
+import { skipOnWindows } from '../support/skip-on-windows';
 
 export const DIST = path.dirname(CLI);
 
@@ -38,6 +39,7 @@ export function hook(box: Box, agent: string, event: string, payload: object | s
 
 /** Runs a command line as an agent does. */
 export function shell(box: Box, command: string, input = '', env: Record<string, string> = {}, program = ['/bin/sh', '-c']) {
+  skipOnWindows("Wine has no Git Bash and no PowerShell; test/windows runs cmd's hooks");
   const [file, ...args] = program;
   const { status, stdout, stderr } = spawnSync(file, [...args, command], {
     cwd: box.dir,
@@ -75,7 +77,7 @@ export function conversation(box: Box, session_id: string) {
 /** What a real agent sent in one run, moved into the box. Copilot's payloads name no event, so a second file does. */
 export function captured(box: Box, name: string) {
   const read = (file: string) => fs.readFileSync(path.join(import.meta.dirname, 'payloads', file), 'utf8').trim();
-  const lines = read(`${name}.jsonl`).replaceAll('/home/dev/project', box.dir).split('\n');
+  const lines = read(`${name}.jsonl`).replaceAll('/home/dev/project', box.dir.replaceAll('\\', '/')).split('\n');
   const events = fs.existsSync(path.join(import.meta.dirname, 'payloads', `${name}.events.txt`))
     ? read(`${name}.events.txt`).split(/\s+/)
     : [];

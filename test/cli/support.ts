@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { CLI, type Box } from '../support/box';
+import { skipOnWindows } from '../support/skip-on-windows';
 
 export const ROOT = path.resolve(import.meta.dirname, '../..');
 
@@ -62,6 +63,7 @@ const PYTHON_PTY =
 
 /** Starts a command on a real pseudo-terminal of 80 by 24. */
 export function onTerminal(box: Box, command: string[], env: Record<string, string> = {}) {
+  skipOnWindows('it needs a pseudo-terminal');
   const line = `stty cols 80 rows 24; exec ${quoted(command)}`;
   // util-linux's `script` and BSD's differ, and BSD's will not read from the socket that Node gives it.
   const script =

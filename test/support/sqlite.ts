@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Box } from './box';
+import { skipOnWindows } from './skip-on-windows';
 
 /** SQL that adds rows of a kilobyte to the table `t`. */
 export const fill = (rows: number) =>
@@ -29,6 +30,7 @@ c.close()`;
 
 /** A program that keeps the database open. `run` takes one line of SQL, or of Python after a `!`. */
 export async function startApp(box: Box, script: string, name = 'app.db') {
+  skipOnWindows("Wine does not see what Linux's Python has open; test/windows holds a database itself");
   const child = spawn('python3', ['-c', APP, name], { cwd: box.dir, stdio: ['pipe', 'pipe', 'inherit'] });
   const ended = once(child, 'close');
   const kill = () => child.kill('SIGKILL') && ended;

@@ -7,6 +7,9 @@ import path from 'node:path';
 import { exitOnSignals } from '../editor/support/programs';
 import { bundler, CACHE, cached, git, needDebianPackages, node, standIns } from './tools';
 
+/** Wine's server now and then crashes, and then only one part is run again. */
+const PARTS = 8;
+
 const onDriveZ = (file: string) => `Z:${file.replaceAll('/', '\\')}`;
 
 /** Wine's settings, with a home of its own so that it leaves the person's alone. */
@@ -33,15 +36,24 @@ function writeGitForScripts(folder: string, settings: Record<string, string>) {
 
 /** Node cannot write to a Linux pipe or terminal under Wine, so its output goes to a file, which is followed. */
 async function runFollowed(args: string[], env: NodeJS.ProcessEnv, file: string) {
-  const [output, input] = [fs.openSync(file, 'a'), fs.openSync(file, 'r')];
-  const show = () => process.stdout.write(fs.readFileSync(input));
+  const [output, input] = [fs.openSync(file, 'w'), fs.openSync(file, 'r')];
+  const child = spawn('wine', args, { env, stdio: ['ignore', output, output], detached: true });
+  const stop = () => child.exitCode ?? child.signalCode ?? process.kill(-child.pid!, 'SIGKILL');
+  let crashed = false;
+  const show = () => {
+    const text = fs.readFileSync(input, 'utf8');
+    process.stdout.write(text);
+    // Its programs would wait for it for ever.
+    crashed ||= text.includes('wineserver crashed');
+    if (crashed) stop();
+  };
   const timer = setInterval(show, 500);
-  const child = spawn('wine', args, { env, stdio: ['ignore', output, output] });
-  process.once('exit', () => child.kill());
+  process.once('exit', stop);
   const [status] = await once(child, 'exit');
+  process.off('exit', stop);
   clearInterval(timer);
   show();
-  return (status as number | null) ?? 1;
+  return crashed ? 'crashed' : status === 0 ? 'passed' : 'failed';
 }
 
 async function main() {
@@ -64,15 +76,18 @@ async function main() {
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(temp, 'unturn-wine-')));
   exitOnSignals();
   process.once('exit', () => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
-  const vitest = [
-    'node_modules/vitest/vitest.mjs',
-    'run',
-    '--config',
-    'test/windows/vitest.config.mts',
-    ...process.argv.slice(2),
-  ];
+  const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--config', 'test/windows/vitest.config.mts'];
   const forVitest = { UNTURN_TEST_TEMP: onDriveZ(scratch), NAPI_RS_NATIVE_LIBRARY_PATH: onDriveZ(bundler()), NO_COLOR: '1' };
-  process.exitCode = await runFollowed([node(), ...vitest], { ...env, ...forVitest }, path.join(scratch, 'output'));
+  const given = process.argv.slice(2);
+  const parts = given.length ? [given] : Array.from({ length: PARTS }, (_, index) => [`--shard=${index + 1}/${PARTS}`]);
+  const results: Record<string, string> = {};
+  for (const part of parts) {
+    const run = () => runFollowed([node(), ...vitest, ...part], { ...env, ...forVitest }, path.join(scratch, 'output'));
+    const first = await run();
+    results[part.join(' ')] = first === 'crashed' ? await run() : first;
+  }
+  console.table(results);
+  if (Object.values(results).some((result) => result !== 'passed')) process.exitCode = 1;
 }
 
 main().catch((error: Error) => {

@@ -1,6 +1,6 @@
 import { beforeEach } from 'vitest';
 import { Box } from '../support/box';
-import { BY_NAME, BY_SCRIPT } from './not-on-windows';
+import { BY_NAME, BY_SCRIPT } from './skipped';
 
 const { sh } = Box.prototype;
 

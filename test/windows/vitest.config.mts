@@ -7,9 +7,9 @@ export default defineConfig({
     include: ['test/{windows,engine,agents,cli,mcp}/**/*.test.ts'],
     setupFiles: ['test/windows/setup.ts'],
     env: { TEMP: temp, TMP: temp },
-    testTimeout: 600_000,
-    hookTimeout: 600_000,
-    maxWorkers: 1,
+    testTimeout: 240_000,
+    hookTimeout: 240_000,
+    maxWorkers: 2,
     reporters: ['verbose'],
   },
 });

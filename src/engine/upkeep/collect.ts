@@ -23,6 +23,8 @@ import { tidyVault } from './vault';
 const TEMP_LIFETIME_MS = 10 * 60_000;
 // A first snapshot's packs are not compressed; this many packs are worth compressing anew.
 const MANY_PACKS = 8;
+// Enough for an idle reader in another process to let go of its packs.
+const ERASING_TRIES = 15;
 
 /** The refs that mirror a history. */
 export async function refsOf({ ledger }: History): Promise<Map<string, Oid>> {
@@ -98,7 +100,11 @@ export async function collectGarbage(ws: Workspace, { isErasing = false } = {}):
       if (file !== trash && isLeftOver(file, name)) discard(file, join(trash, `tmp-${name}`));
     }
   });
-  rmSync(trash, { recursive: true, force: true });
+  try {
+    rmSync(trash, { recursive: true, force: true, maxRetries: isErasing ? ERASING_TRIES : 0 });
+  } catch (error) {
+    if (isErasing || !isHeldOpen(error)) throw error;
+  }
   await tidyVault(ws);
 }
 
@@ -113,13 +119,16 @@ function isLeftOver(file: string, name: string): boolean {
   }
 }
 
+/** Windows keeps a pack for as long as another process reads it. The next clean-up gets it. */
+function isHeldOpen(error: unknown): boolean {
+  return process.platform === 'win32' && ['EPERM', 'EBUSY', 'EACCES', 'ENOTEMPTY'].includes(errnoOf(error) ?? '');
+}
+
 function discard(from: string, to: string): void {
   try {
     renameSync(from, to);
   } catch (error) {
-    // Gone already or, on Windows, held open by a reader: the next clean-up gets it.
-    const isHeldOpen = process.platform === 'win32' && ['EPERM', 'EBUSY', 'EACCES'].includes(errnoOf(error) ?? '');
-    if (errnoOf(error) !== 'ENOENT' && !isHeldOpen) throw error;
+    if (errnoOf(error) !== 'ENOENT' && !isHeldOpen(error)) throw error;
   }
 }
 

@@ -169,7 +169,8 @@ describe('recovery', () => {
     await window.row(/First in merge.*conflict markers left/).waitFor({ state: 'hidden' });
     await window.palette('Unturn: Oops');
     await eventually(async () => {
-      if (await window.page.locator('.tab.active', { hasText: 'Reverse' }).isVisible()) await button(/^Restore/).click({ timeout: 3000 });
+      if (await window.page.locator('.tab.active', { hasText: 'Reverse' }).isVisible())
+        await button(/^Restore/).click({ timeout: 3000 });
       assert.equal(box.read('merge.txt'), before);
     });
     await tidy();

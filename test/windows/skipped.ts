@@ -1,4 +1,4 @@
-// The one place that says which tests cannot apply on Windows or under Wine, and why. Each is skipped with its reason.
+// The tests that cannot apply on Windows or under Wine. Each is skipped with its reason.
 
 /** A test is skipped at its first script that needs one of these. */
 export const BY_SCRIPT: [script: RegExp, reason: string][] = [
@@ -8,4 +8,7 @@ export const BY_SCRIPT: [script: RegExp, reason: string][] = [
 ];
 
 /** By `file > describe > name`. */
-export const BY_NAME: [name: RegExp, reason: string][] = [];
+export const BY_NAME: [name: RegExp, reason: string][] = [
+  [/damage\.test.*, '(empty|cut)'$/, 'it takes the way that garbage does, and Wine is slow'],
+  [/passes SIG\w+ on|ends cleanly on a signal|at Ctrl-C/, 'Windows has no signals to send'],
+];
