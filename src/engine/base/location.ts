@@ -43,14 +43,21 @@ export function locationOf(root: string, home: string): Location {
   return { root, home, storeDir: join(home, 'workspaces', `${name}-${shortHash(root)}`) };
 }
 
+/** An empty `.git` is none. Codex's sandbox leaves one in the folders that it may write to, `/tmp` among them. */
+export function hasRepository(folder: string): boolean {
+  const dotGit = join(folder, '.git');
+  return (
+    existsSync(join(dotGit, 'HEAD')) || existsSync(join(dotGit, 'objects')) || (existsSync(dotGit) && statSync(dotGit).isFile())
+  );
+}
+
 export function locateWorkspace(folder: string, env: NodeJS.ProcessEnv = process.env): Location {
   const start = realPath(resolve(folder));
   const home = unturnHome(env);
   const personal = realPath(userHome(env));
   for (let root = start; root !== personal && root !== dirname(root); root = dirname(root)) {
     const location = locationOf(root, home);
-    if (existsSync(location.storeDir) || existsSync(join(root, '.git')) || movedFrom(location) || movedTo(location))
-      return location;
+    if (hasStore(location) || hasRepository(root) || movedFrom(location) || movedTo(location)) return location;
   }
   const what = start === personal ? 'your home folder' : start === dirname(start) ? 'the root of a file system' : undefined;
   if (what) {

@@ -1,7 +1,6 @@
 // What some hosts leave unsaid: whose subagent is calling, and which folders their window holds.
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { hasStore, isInside, locationOf, realPath, userHome } from '../base';
+import { dirname } from 'node:path';
+import { hasRepository, hasStore, isInside, locationOf, realPath, userHome } from '../base';
 import type { AgentEvent, ToolCall } from '../model/event';
 import { readHistory } from '../model/history';
 import { conversationKey } from '../model/lineage';
@@ -30,8 +29,7 @@ export function otherFolders(ws: Workspace, { inWindow, call }: AgentEvent & { c
   const personal = realPath(userHome(ws.env));
   for (const place of inWindow ? places : []) {
     const mayStart = call.kind === 'edit' && !isInside(ws.root, place);
-    const isRoot = (folder: string): boolean =>
-      hasStore(locationOf(folder, ws.home)) || (mayStart && existsSync(join(folder, '.git')));
+    const isRoot = (folder: string): boolean => hasStore(locationOf(folder, ws.home)) || (mayStart && hasRepository(folder));
     for (let folder = place; ![ws.root, personal, dirname(folder)].includes(folder); folder = dirname(folder)) {
       if (!isRoot(folder)) continue;
       roots.add(folder);

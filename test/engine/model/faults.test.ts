@@ -221,6 +221,12 @@ describe('capture', () => {
     expect((await box.open({}, path.join(box.home, 'plain'))).root).toBe(path.join(box.home, 'plain'));
   });
 
+  it("an empty .git above a plain folder, as Codex's sandbox leaves one, does not widen the workspace", async () => {
+    const box = project();
+    box.sh('mkdir ../.git');
+    expect((await box.open()).root).toBe(box.dir);
+  });
+
   it("18: a dead process's lock is passed at once, a live one's is not", async () => {
     const box = project().repo();
     await box.turn('true');
