@@ -1,7 +1,7 @@
 import { HOOK_TIMEOUT_SECONDS, type Site } from './adapter';
 
 /**
- * The head of a plugin, for an agent that has no command hooks. It defines `bin`, `windows` and `run(hook, payload)`, which
+ * The head of a plugin, for an agent that has no command hooks. It defines `run(hook, payload)`, which
  * gives the launcher's reply and never throws.
  */
 export function pluginHead(agent: string, site: Site): string {

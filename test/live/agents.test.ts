@@ -11,7 +11,9 @@ describe.each(Object.entries(DRIVERS))('%s', (_name, agent) => {
   test('records each prompt, gives back every byte, and tells the model once', async () => {
     const { box, ask, unturn, file } = await rig(agent);
     unturn('install', agent.id);
-    expect(unturn('doctor')).toMatch(new RegExp(`${findAdapter(agent.id)?.name}\\W+connected for the user`));
+    // Codex is run with its trust in hooks bypassed, which doctor cannot know.
+    const verdict = agent.id === 'codex' ? 'has hooks for the user, with problems.*\\n.*trust' : 'connected for the user';
+    expect(box.unturn(['doctor']).stdout).toMatch(new RegExp(`${findAdapter(agent.id)?.name}\\W+${verdict}`));
     const before = box.state();
 
     await ask(FIRST, [agent.write(file('hello.txt'), 'hello\n'), agent.shell('rm -r old'), { say: 'Both are done.' }]);
@@ -44,7 +46,11 @@ describe.each(Object.entries(DRIVERS))('%s', (_name, agent) => {
   test.runIf(agent.latest)(
     "lists and undoes its own turn through MCP, from a project's settings, but not another conversation's",
     async () => {
-      const { box, ask, unturn, file } = await rig(agent);
+      const { approveMcp = [] } = agent;
+      const { box, ask, unturn, file } = await rig({
+        ...agent,
+        args: (prompt, chat) => agent.args(prompt, [...approveMcp, ...chat]),
+      });
       unturn('install', agent.id, '--project');
       await ask('Write a draft', [agent.write(file('draft.txt'), 'draft\n')]);
       const before = box.state();
@@ -68,7 +74,7 @@ describe.each(Object.entries(DRIVERS))('%s', (_name, agent) => {
   test('sets the variable by which the commit guard knows its shells, and is not recorded after an uninstall', async () => {
     const { box, ask, unturn } = await rig(agent);
     unturn('install', agent.id);
-    await ask('Look', [agent.shell(`printenv ${findAdapter(agent.id)?.shellVariable} >value`)]);
+    await ask('Look around', [agent.shell(`printenv ${findAdapter(agent.id)?.shellVariable} >value`)]);
     expect(box.read('value')).toMatch(/\S/);
     unturn('uninstall', agent.id);
     await ask('Look again', [agent.shell('rm value')]);

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Step } from './model';
 import type { Move } from './wire';
@@ -12,7 +11,7 @@ export interface Driver {
   /** What starts it, and is put on the PATH under its id. */
   program: string[];
   /** The arguments that go on with the latest conversation. Absent where only its terminal interface can. */
-  latest?(home: string): string[];
+  latest?(): string[];
   /** The arguments for one prompt. `chat` are those that choose the conversation. */
   args(prompt: string, chat: string[]): string[];
   /** The arguments that compact the latest conversation. */
@@ -25,6 +24,8 @@ export interface Driver {
   mcp(tool: string, input: object): Move;
   /** For an agent that starts work before its MCP servers are up. */
   waitForMcp?: Step[];
+  /** Arguments that let it call the MCP server's tools unasked. */
+  approveMcp?: string[];
 }
 
 const installed = (...parts: string[]) => path.join(process.env.UNTURN_LIVE_AGENTS ?? '', 'node_modules', ...parts);
@@ -101,17 +102,9 @@ trust_level = "trusted"
   program: CODEX_PROGRAM,
   compact: ['exec', '-c', 'model_auto_compact_token_limit=1', 'resume', '--last', 'Go on'],
   latest: () => ['resume', '--last'],
-  // The two options stand for the person who trusts the hooks and approves the calls.
-  args: (prompt, chat) => [
-    'exec',
-    '-s',
-    'workspace-write',
-    '--dangerously-bypass-hook-trust',
-    '-c',
-    'mcp_servers.unturn.default_tools_approval_mode="approve"',
-    ...chat,
-    prompt,
-  ],
+  // These two stand for the person who approves the calls and trusts the hooks.
+  approveMcp: ['-c', 'mcp_servers.unturn.default_tools_approval_mode="approve"'],
+  args: (prompt, chat) => ['exec', '-s', 'workspace-write', '--dangerously-bypass-hook-trust', ...chat, prompt],
   write: (file, content) =>
     patch(
       `*** Add File: ${file}`,
@@ -229,7 +222,11 @@ export const kilo: Driver = {
   settings: (model, project) => ({
     '.config/kilo/kilo.jsonc': asSaved(JSON.parse(Object.values(opencode.settings(model, project))[0])),
   }),
-  env: (model) => ({ ...Object.fromEntries(Object.entries(opencode.env(model)).map(([name, value]) => [name.replace('OPENCODE', 'KILO'), value])), KILO_TELEMETRY_LEVEL: 'off', KILO_NO_DAEMON: '1' }),
+  env: (model) => ({
+    ...Object.fromEntries(Object.entries(opencode.env(model)).map(([name, value]) => [name.replace('OPENCODE', 'KILO'), value])),
+    KILO_TELEMETRY_LEVEL: 'off',
+    KILO_NO_DAEMON: '1',
+  }),
   program: [installed(`@kilocode/cli-${PLATFORM}`, 'bin/kilo')],
   args: (prompt, chat) => ['run', '--auto', ...chat, prompt],
 };
@@ -287,13 +284,8 @@ export const droid: Driver = {
   }),
   env: () => ({ FACTORY_AIRGAP_ENABLED: 'true' }),
   program: [installed(`@factory/cli-${PLATFORM}`, 'bin/droid')],
-  latest: (home) => {
-    const folder = path.join(home, '.factory/sessions');
-    const logs = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.jsonl'));
-    const changedAt = (name: string) => fs.statSync(path.join(folder, name)).mtimeMs;
-    return ['--session-id', path.basename(logs.sort((a, b) => changedAt(b) - changedAt(a))[0], '.jsonl')];
-  },
-  args: (prompt, chat) => ['exec', '--auto', 'high', '--model', 'custom:scripted-0', ...chat, prompt],
+  // It resumes a session only through its maker's service.
+  args: (prompt) => ['exec', '--auto', 'high', '--model', 'custom:scripted-0', prompt],
   write: (file_path, content) => ({ tool: 'Create', input: { file_path, content } }),
   read: (file_path) => ({ tool: 'Read', input: { file_path } }),
   replace: (file_path, old_str, new_str) => ({ tool: 'Edit', input: { file_path, old_str, new_str } }),

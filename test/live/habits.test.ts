@@ -20,8 +20,8 @@ test.each<[string, Driver, Move]>([
 ])("%s: a subagent's work counts to the turn that started it", async (_name, agent, launch) => {
   const { ask, unturn } = await rig(agent);
   unturn('install', agent.id);
-  await ask('First', [launch, agent.shell('touch sub'), { say: 'Made.' }, agent.shell('touch main'), { say: 'All made.' }]);
-  expect(unturn('list', '--json')).toMatchObject([{ label: 'First', files: 2, steps: 2, state: 'done' }]);
+  await ask('The first', [launch, agent.shell('touch sub'), { say: 'Made.' }, agent.shell('touch main'), { say: 'All made.' }]);
+  expect(unturn('list', '--json')).toMatchObject([{ label: 'The first', files: 2, steps: 2, state: 'done' }]);
   expect(unturn('show', 1, '--json').answer).toBe('All made.');
 });
 
@@ -31,9 +31,16 @@ test("droid: is recorded beside the person's hooks in both of its files, and sil
   put(path.join(box.dir, '.factory/hooks.json'), JSON.stringify({ PreToolUse: leaving('before') }));
   put(path.join(box.dir, '.factory/settings.json'), JSON.stringify({ hooks: { PostToolUse: leaving('after') } }));
   unturn('install', 'droid', '--project');
-  await ask('First', [droid.shell('rm -r old')]);
-  expect(unturn('list', '--json')).toMatchObject([{ label: 'First', files: 3, steps: 1, state: 'done' }]);
+  await ask('The first', [droid.shell('rm -r old')]);
+  expect(unturn('list', '--json')).toMatchObject([{ label: 'The first', files: 3, steps: 1, state: 'done' }]);
   expect(fs.readdirSync(box.base)).toEqual(expect.arrayContaining(['before', 'after']));
+});
+
+test("droid: lists its own turn through MCP, from a project's settings", async () => {
+  const { ask, unturn } = await rig(droid);
+  unturn('install', 'droid', '--project');
+  const request = await ask('The first', [droid.shell('rm -r old'), ...droid.waitForMcp!, droid.mcp('list', {})]);
+  expect(request).toContain('Turn 1 (droid, this conversation');
 });
 
 test('pi: a queued prompt becomes a turn of its own, and an interrupt ends it', async () => {
@@ -66,16 +73,26 @@ test('cline: a run that ends by submitting keeps the summary as its answer', asy
   const { ask, unturn } = await rig({ ...cline, args: (prompt) => ['--timeout', '120', prompt] });
   unturn('install', 'cline');
   const summary = 'The old folder is gone.';
-  await ask('First', [cline.shell('rm -r old'), { tool: 'submit_and_exit', input: { summary, verified: true } }]);
-  expect(unturn('list', '--json')).toMatchObject([{ label: 'First', files: 3, steps: 1, state: 'done' }]);
+  await ask('The first', [cline.shell('rm -r old'), { tool: 'submit_and_exit', input: { summary, verified: true } }]);
+  expect(unturn('list', '--json')).toMatchObject([{ label: 'The first', files: 3, steps: 1, state: 'done' }]);
   expect(unturn('show', 1, '--json').answer).toBe(summary);
 });
 
-test("cline: in its terminal interface, from a project's plugin, it is told of an undo and undoes through MCP", async () => {
-  const { box, env, model, unturn, file } = await rig(cline);
+test("cline: is recorded by a project's plugin", async () => {
+  const { ask, unturn } = await rig(cline);
   unturn('install', 'cline', '--project');
+  await ask('The first', [cline.shell('rm -r old')]);
+  expect(unturn('list', '--json')).toMatchObject([{ label: 'The first', files: 3, state: 'done' }]);
+});
+
+test('cline: in its terminal interface, it is told of an undo and undoes through MCP', async () => {
+  const { box, env, model, unturn, file } = await rig(cline);
+  unturn('install', 'cline');
   const before = box.state();
   const term = terminal(box, env, [...cline.program, '--tui', '--auto-approve', 'true']);
+  // An advertisement comes a moment after the start.
+  await term.shows(/any other key to close/);
+  term.press('Escape');
   await term.shows(/What can I do for you/);
   const ask = async (prompt: string, script: Parameters<typeof model.play>[0]) => {
     model.play(script, `Answered ${prompt}.`);

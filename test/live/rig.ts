@@ -43,7 +43,7 @@ export async function rig(driver: Driver) {
       child.stdin?.end();
     });
 
-  const latest = () => driver.latest?.(box.home) ?? [];
+  const latest = () => driver.latest?.() ?? [];
   let prompts = 0;
   return {
     box,

@@ -13,7 +13,7 @@ const TOOLS: Toolset = {
 /** Cline gives a plugin's hook 3 s, and switches off a plugin that keeps taking longer. */
 const PATIENCE_MS = 2800;
 
-/** A plugin, because Cline's hook scripts are not told the prompt. It brings the MCP server, for which a project has no file. */
+/** A plugin, because Cline's hook scripts are not told the prompt. */
 const PLUGIN = `
 let [cwd, session, queue, submitted] = [process.cwd(), undefined, Promise.resolve(), undefined];
 const wordsOf = ({ content }) => content.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\\n');
@@ -66,13 +66,11 @@ const hooks = {
 
 export default {
   name: 'unturn',
-  manifest: { capabilities: ['hooks', 'mcp'] },
+  manifest: { capabilities: ['hooks'] },
   hooks,
-  setup(api, context) {
+  setup(_api, context) {
     [cwd, session] = [context.cwd ?? context.workspaceInfo?.rootPath ?? cwd, context.session?.sessionId];
     context.onDispose?.(async () => void (await inTime()));
-    const [command, ...args] = windows ? ['cmd', '/d', '/c', join(bin, 'unturn.cmd')] : ['/bin/sh', join(bin, 'unturn')];
-    if (existsSync(args.at(-1))) api.registerMcpServer({ name: 'unturn', transport: { type: 'stdio', command, args: [...args, 'mcp'], cwd } });
   },
 };
 `;
@@ -108,6 +106,10 @@ function translate({ event, payload }: HookCall): AgentEvent[] {
 
 const userFolder = (site: Site): string => site.env.CLINE_DIR || path.join(site.home, '.cline');
 
+const serversFile = (site: Site): string =>
+  site.env.CLINE_MCP_SETTINGS_PATH ||
+  path.join(site.env.CLINE_DATA_DIR || path.join(userFolder(site), 'data'), 'settings', 'cline_mcp_settings.json');
+
 export const cline: Adapter = {
   id: 'cline',
   name: 'Cline',
@@ -125,6 +127,8 @@ export const cline: Adapter = {
       file: path.join(site.project ? path.join(site.project, '.cline') : userFolder(site), 'plugins', 'unturn.js'),
       text: pluginHead('cline', site) + PLUGIN,
     },
+    // A project has no file for servers.
+    ...(site.project ? [] : [{ kind: 'server' as const, file: serversFile(site), at: 'mcpServers', entry: site.mcp }]),
   ],
   next: () => ['Restart Cline if it is running.'],
 };
