@@ -45,7 +45,7 @@ interface Stretch {
 
 /** The stretches between commits that git brought in, oldest first. */
 function stretchesSince(seen: SeenGit, now: SeenGit, reflog: string[]): Stretch[] {
-  if (!seen.head || !now.head) return [];
+  if (!seen.head || !now.head || seen.head === now.head) return [];
   const last = seen.reflog ? reflog.indexOf(seen.reflog) : -1;
   if (last < 0)
     return seen.branch === now.branch

@@ -58,12 +58,18 @@ async function keepObjects(ws: Workspace, place: GitPlace, items: GitItems, hasM
   }
 }
 
-async function readRepository(ws: Workspace, repository: Repository, known: Seen | undefined): Promise<Seen> {
+/** `operation`: after one has written to git. A kill may yet roll that back, and the vault must then be as it was. */
+type Look = 'stamps' | 'all' | 'operation';
+
+async function readRepository(tx: Transaction, repository: Repository, known: Seen | undefined, look: Look): Promise<Seen> {
+  const { ws } = tx;
   const [place, value] = [placeOf(ws, repository), repositoryValue(ws, repository)];
   try {
     const { items, stamps } = await readItems(place, known?.items.repository === value ? known : undefined);
     items.repository = value;
-    await keepObjects(ws, place, items, !isDeepStrictEqual(items, known?.items));
+    const keep = (): Promise<void> => keepObjects(ws, place, items, !isDeepStrictEqual(items, known?.items));
+    if (look === 'operation') tx.afterCommit.push(keep);
+    else await keep();
     return { items, stamps };
   } catch (error) {
     if (!(error instanceof GitFailure) && !isUnreadable(error)) throw error;
@@ -72,15 +78,15 @@ async function readRepository(ws: Workspace, repository: Repository, known: Seen
   }
 }
 
-/** Reads the repositories whose stamps have changed. Nothing where no item has. `checkAll` also tries again what failed. */
-async function readMoved(tx: Transaction, checkAll: boolean): Promise<Repositories | undefined> {
+/** Reads the repositories whose stamps have changed. Nothing where no item has. A look at all also tries again what failed. */
+async function readMoved(tx: Transaction, look: Look): Promise<Repositories | undefined> {
   const { ws, state, ledger } = tx;
   const stamps = new Map(ledger.oidOf(REPOSITORIES) ? state.repositories : []);
   const paths = [...new Set([...ws.scanner.repositoryPaths, ...stamps.keys()])].sort();
   const isThere = (path: string): boolean =>
     ws.scanner.repository(path).exists() && !(path && sharedGitDirOf(onDisk(ws.root, path)));
   const hasMoved = (path: string, known = stamps.get(path)): boolean =>
-    isThere(path) ? checkAll || !known || hasMovedSince(placeOf(ws, ws.scanner.repository(path)), known) : !!known;
+    isThere(path) ? look !== 'stamps' || !known || hasMovedSince(placeOf(ws, ws.scanner.repository(path)), known) : !!known;
   const moved = paths.filter((path) => hasMoved(path));
   state.repositories ??= [];
   if (!moved.length) return undefined;
@@ -90,7 +96,7 @@ async function readMoved(tx: Transaction, checkAll: boolean): Promise<Repositori
   for (const path of moved) {
     const [items, known] = [was.get(path), stamps.get(path)];
     const seen =
-      isThere(path) && (await readRepository(ws, ws.scanner.repository(path), items && known && { items, stamps: known }));
+      isThere(path) && (await readRepository(tx, ws.scanner.repository(path), items && known && { items, stamps: known }, look));
     if (seen) {
       stamps.set(path, seen.stamps);
       now.set(path, seen.items);
@@ -106,7 +112,7 @@ async function readMoved(tx: Transaction, checkAll: boolean): Promise<Repositori
 export async function recordGitMoves(tx: Transaction, checkAll: boolean): Promise<{ moves: OwnedMove[]; keeper?: OpenTurn }> {
   const { ws, ledger } = tx;
   const isFirstLook = !tx.state.repositories;
-  const now = await readMoved(tx, checkAll);
+  const now = await readMoved(tx, checkAll ? 'all' : 'stamps');
   if (!now) return { moves: [] };
   const was = await latestRepositories(tx);
   const lists = { before: ledger.oidOf(REPOSITORIES) ?? ws.objects.writeJson([]), after: ws.objects.writeJson([...now]) };
@@ -125,7 +131,7 @@ export async function recordGitMoves(tx: Transaction, checkAll: boolean): Promis
 
 /** What an operation has just done to git is no turn's. */
 export async function acceptGitState(tx: Transaction): Promise<void> {
-  const now = await readMoved(tx, true);
+  const now = await readMoved(tx, 'operation');
   if (now) tx.ledger.setList(REPOSITORIES, [...now]);
   tx.state.git = (await followHead(tx.ws.repository, undefined, positionStamp(tx.ws.repository))).seen;
 }

@@ -1,12 +1,15 @@
 // The files that a checkout, merge or rebase brought in are no change of the turn's, but they go back when HEAD does.
 import { ownedBy, readChain, workOf } from '../model/chain';
+import { repositoriesIn } from '../model/git-moves';
 import type { TurnRecord } from '../model/state';
 import { withWrite, type StoredChange } from '../model/stored-change';
 import { subsetOf } from '../model/subsets';
 import type { Author } from '../model/turn';
+import type { TurnsWork } from '../model/work-between';
 import type { Workspace } from '../model/workspace';
+import { commitOfHead } from '../project/git-items';
 import { timesOf } from '../record/turn-rules';
-import { diffSnapshots, sameEntry } from '../store';
+import { diffSnapshots, sameEntry, type Oid } from '../store';
 import { PlanDraft } from './draft';
 import { mergeIntoDraft } from './merge-file';
 import type { Direction, Part } from './parts';
@@ -37,19 +40,32 @@ async function changesWithGit(ws: Workspace, { turn, tip }: TurnRecord): Promise
 
 const OTHER_AUTHORS: Author[] = ['person', 'outside', 'unturn'];
 
+/** Where turns leave HEAD on the commit that they found, whatever git did to files on the way is part of their work. */
+export async function hasHeadComeBack(ws: Workspace, works: TurnsWork[]): Promise<boolean> {
+  const moves = works.flatMap(({ work }) => work.git ?? []).filter(({ repository }) => repository === '');
+  const commitIn = async (list: Oid | undefined): Promise<string | undefined> =>
+    list && commitOfHead((await repositoriesIn(ws.objects, list)).get('') ?? {});
+  const found = await commitIn(moves[0]?.before);
+  return !!found && found === (await commitIn(moves.at(-1)?.after));
+}
+
 /** Drafts those paths, in place of the turn's own changes to them. */
 export async function draftGitsFiles(
   draft: PlanDraft,
   part: Part,
   direction: Direction,
   { uncertain, except = [] }: UndoRequest,
+  movesHead: boolean,
 ): Promise<void> {
   const { record } = part;
   const label = `${direction === 'undo' ? 'before' : 'after'} turn ${record.turn}`;
   const selected = new Map(part.selected.map((item) => [item.change.path, item]));
   const own = new Map(part.own.map((change) => [change.path, change]));
   const isExcepted = pathMatcher(except, []);
-  for (const change of await changesWithGit(draft.ws, record)) {
+  const changes = await changesWithGit(draft.ws, record);
+  const neverThere = new Set(changes.flatMap(({ path, before, after }) => (before || after ? [] : path)));
+  part.folders = part.folders.filter(({ path }) => !neverThere.has(path));
+  for (const change of changes) {
     const { path, before, after } = change;
     const [item, wasDrafted] = [selected.get(path), draft.actions.has(path) && !draft.actions.get(path)?.byGit];
     if (isExcepted(path) || item?.change.from) continue;
@@ -65,7 +81,7 @@ export async function draftGitsFiles(
       : path;
     if (item) part.drafted.set(item, result);
     const action = draft.actions.get(path);
-    if (action && !own.has(path) && !action.changedSince && !wasDrafted) action.byGit = true;
+    if (movesHead && action && !own.has(path) && !action.changedSince && !wasDrafted) action.byGit = true;
   }
 }
 

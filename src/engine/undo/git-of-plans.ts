@@ -65,8 +65,8 @@ export function holdsFor(plan: Plan, { steps, pathsOfHead = [] }: GitPart, { exc
 export const isWholeTurn = ({ files, hunks, step }: UndoRequest): boolean => !files?.length && !hunks && !step;
 
 /** What git brought in goes back with HEAD, and is counted in its row. */
-export function countGitsFiles(plan: Plan, { movesHead, steps }: GitPart): void {
-  if (movesHead) plan.kept = plan.kept.filter(({ by }) => by !== 'git');
+export function countGitsFiles(plan: Plan, { steps }: GitPart, takesGitsFiles: boolean): void {
+  if (takesGitsFiles) plan.kept = plan.kept.filter(({ by }) => by !== 'git');
   const files = plan.actions.filter(({ byGit }) => byGit).length;
   const row = steps[0]?.rows.find(({ path }) => path === 'HEAD');
   if (row && files) row.note += `; so ${files === 1 ? 'does' : 'do'} ${count(files, 'file')} that git brought in`;

@@ -17,7 +17,7 @@ import { aboutPassedOver, defaultForRedo, defaultsForUndo } from './defaults';
 import { addDrawnIn, Dependents } from './dependents';
 import { doubtInWords } from './doubts';
 import { PlanDraft } from './draft';
-import { draftGitsFiles, skipGitsUncaptured } from './git-files';
+import { draftGitsFiles, hasHeadComeBack, skipGitsUncaptured } from './git-files';
 import { addGitEffects, countGitsFiles, holdsFor, isWholeTurn, planGitOfTurns } from './git-of-plans';
 import { aboutLostNames } from './lost-names';
 import { leaveMoved, startOf } from './moved';
@@ -101,10 +101,11 @@ async function planTurns(
   const turnsAfter = (own: TurnRecord): Promise<TurnRecord[]> =>
     unplanned((record) => record.turn > own.turn || (record.turn < own.turn && overlap(record, own)));
   const dependents = new Dependents(draft, turnsAfter, request.uncertain === true);
+  const takesGitsFiles = git.movesHead || (!step && (await hasHeadComeBack(ws, works)));
   const withUncaptured = new Set<number>();
   for (const part of parts) {
     const isLater = ({ turn }: TurnRecord): boolean => turn > part.record.turn;
-    if (git.movesHead) await draftGitsFiles(draft, part, direction, request);
+    if (takesGitsFiles) await draftGitsFiles(draft, part, direction, request, git.movesHead);
     await draftPart(draft, part, parts, direction, () => unplanned(isLater), dependents);
     if (direction === 'undo' && (await skipUncaptured(draft, history, part, request))) withUncaptured.add(part.record.turn);
   }
@@ -170,7 +171,7 @@ async function planTurns(
   }
   addGitEffects(plan, git, parts, request);
   if (whole) addOutsideEffects(plan, beyond, parts);
-  countGitsFiles(plan, git);
+  countGitsFiles(plan, git, takesGitsFiles);
   await addDrawnIn(
     ws,
     plan,

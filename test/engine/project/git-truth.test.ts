@@ -73,6 +73,29 @@ describe('what a checkout brought in', () => {
   });
 });
 
+describe('a turn that takes HEAD away and back', () => {
+  const TOPIC =
+    "git switch -qc topic; sed -i '5s/.*/topic/' a.txt; mkdir d; echo t >d/t; git add .; git commit -qm t; git switch -q main";
+
+  it.each([
+    ['merges and resets', ['git merge -q --no-ff --no-edit topic', 'git reset -q --hard HEAD~']],
+    ['does so in one call', ['git merge -q --no-ff --no-edit topic; git reset -q --hard HEAD~; echo new >>a.txt']],
+    [
+      'commits elsewhere and forces its way back',
+      ['git switch -q topic; echo 1 >>b.txt; git commit -qam 1', 'echo 2 >>b.txt', 'git checkout -qf main'],
+    ],
+  ])('gives back the files that it found when it %s', async (_, scripts) => {
+    const box = project().repo('', `${TOPIC}; echo draft >>b.txt`);
+    const before = box.state();
+    await agentTurn(box, ...scripts);
+    const after = box.state();
+    await box.undo(1);
+    expect(box.state()).toEqual(before);
+    await box.redo(1);
+    expect(box.state()).toEqual(after);
+  });
+});
+
 describe('one step', () => {
   const steps = ['git branch -D one; rm a.txt ~/.one', 'git branch -D two; rm b.txt ~/.two'];
   const start = () => project().repo('', 'git branch one; git branch two; touch ~/.one ~/.two');
