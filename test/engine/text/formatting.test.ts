@@ -300,6 +300,10 @@ it.each([
   expect(undo('a.js', `let x\n${middle}${mended}`, middle + broken, `${middle}${broken}d()\nlet x\n`)).toBe('conflict');
 });
 
+it.each(['a.js', 'a.py'])("refuses to take a list's first items from before a later one, in %s", (path) => {
+  expect(undo(path, 'get(f())\n', 'get(f(req, res))\n', 'get(f(req, res, params))\n')).not.toMatch(/\(,/);
+});
+
 it('merges a file with a fault that both sides have', () => {
   expect(undo('a.js', 'a(1)\nb(\nc()\n', 'a(2)\nb(\nc()\n', 'a(2)\nb(\nc(3)\n')).toBe('a(1)\nb(\nc(3)\n');
 });

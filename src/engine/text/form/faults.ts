@@ -42,6 +42,9 @@ export function faultsOf(code: Token[], language: Language): string[] {
       scope.declared.add(key);
     }
     if (kind !== 'sign') return;
+    // A merge of words can take away a list's first items. Only an array may have holes.
+    if (key === ',' && scope.opener !== '[' && previous?.kind === 'sign' && ['(', '{', ','].includes(previous.key))
+      faults.push('a comma after no item');
     if (Object.hasOwn(CLOSES, key)) {
       if (scope.opener !== CLOSES[key]) faults.push(`${key} closes ${scope.opener}`);
       if (scopes.length > 1) scopes.pop();
@@ -70,7 +73,7 @@ function tally(faults: string[]): Map<string, number> {
   return counts;
 }
 
-/** A merge joins lines, so only the first token of a line can be newly out of place. */
+/** A merge joins lines, so the first token of a line can be newly out of place. */
 function mayFollow(previous: Token, token: Token, next: Token | undefined, scope: Scope, language: Language): boolean {
   if (previous.kind === 'jsx' || token.kind === 'jsx') return true;
   const isSign = token.kind === 'sign';
