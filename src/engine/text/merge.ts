@@ -1,6 +1,7 @@
 import { levelConventions, type Levelled } from './conventions';
 import { diffItems } from './edits';
 import { isBroken } from './form/reading';
+import { isCode, languageOf } from './form/languages';
 import { reform } from './form/reform';
 import { append, excerptOf, isBinary, joinLines, sameLines, splitLines } from './lines';
 import { assemble, decideRegions, type Decided } from './merge-lines';
@@ -100,9 +101,10 @@ function throughFormatting(request: MergeRequest, versions: Versions): Attempt |
   return reformed && closeLines(request, reformed.versions, reformed.origins);
 }
 
-/** As when a formatter's pass is itself undone, with later edits on top. */
+/** As when a formatter's pass is itself undone, with later edits on top. In prose, one indented passage would pass for that. */
 function throughTheirFormatting(request: MergeRequest, { base, ours, theirs }: Versions): Attempt | undefined {
-  const reformed = request.disputed?.length ? undefined : reform(request.path, { base, ours: theirs, theirs: ours });
+  if (request.disputed?.length || !isCode(languageOf(request.path))) return undefined;
+  const reformed = reform(request.path, { base, ours: theirs, theirs: ours });
   return reformed && closeLines(request, { ...reformed.versions, ours: reformed.versions.theirs, theirs }, reformed.origins);
 }
 

@@ -304,6 +304,11 @@ it.each(['a.js', 'a.py'])("refuses to take a list's first items from before a la
   expect(undo(path, 'get(f())\n', 'get(f(req, res))\n', 'get(f(req, res, params))\n')).not.toMatch(/\(,/);
 });
 
+it('leaves the indentation of later prose alone when a turn that indented one passage is undone', () => {
+  const [before, after] = ['- a\n\n    - b\n    - c\n', '- a\n\n  - b\n  - c\n'];
+  expect(undo('a.rst', before, after, '- a\n\n  - b2\n  - c\n- d\n  e\n')).not.toContain('    e');
+});
+
 it('merges a file with a fault that both sides have', () => {
   expect(undo('a.js', 'a(1)\nb(\nc()\n', 'a(2)\nb(\nc()\n', 'a(2)\nb(\nc(3)\n')).toBe('a(1)\nb(\nc(3)\n');
 });
