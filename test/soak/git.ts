@@ -68,7 +68,7 @@ async function randomTurn(box: Project, random: Random, log: string[]) {
   await box.stop();
 }
 
-async function runGitSequence(seed: number, counts: Record<'exact' | 'oops' | 'inTwoStages' | 'unchanged', number>) {
+async function runGitSequence(seed: number, counts: Record<'exact' | 'oops' | 'inTwoStages' | 'inDoubt' | 'unchanged', number>) {
   const random = randomFrom(seed);
   const [box, log] = [projectFor(random, seed), [] as string[]];
   try {
@@ -86,7 +86,10 @@ async function runGitSequence(seed: number, counts: Record<'exact' | 'oops' | 'i
       if (first.complete) assert.deepEqual(stateOf(box), before, 'it said that it was complete');
       counts.inTwoStages++;
     }
-    const plan = way === 'restore' ? await box.restore(1, { git: true }) : await box.undo(1, { git: true });
+    // A forced checkout over edited files leaves it in doubt whose a change is, which the plan says.
+    const uncertain = way !== 'restore' && (await box.plan(1, { git: true })).uncertain.length > 0;
+    counts.inDoubt += Number(uncertain);
+    const plan = way === 'restore' ? await box.restore(1, { git: true }) : await box.undo(1, { git: true, uncertain });
     assert.deepEqual(plan.remaining, []);
     assert.deepEqual(stateOf(box), before);
     box.sh('git fsck --no-dangling');
@@ -106,7 +109,7 @@ async function runGitSequence(seed: number, counts: Record<'exact' | 'oops' | 'i
 }
 
 export async function runGitSequences(firstSeed: number, sequences: number) {
-  const counts = { exact: 0, oops: 0, inTwoStages: 0, unchanged: 0 };
+  const counts = { exact: 0, oops: 0, inTwoStages: 0, inDoubt: 0, unchanged: 0 };
   const failures: string[] = [];
   for (let seed = firstSeed; seed < firstSeed + sequences; seed++)
     await runGitSequence(seed, counts).catch((error: Error) => failures.push(error.message.slice(0, 2500)));

@@ -10,6 +10,7 @@ import {
   isRef,
   PROGRESS_EXTRAS,
   PROGRESS_NAMES,
+  progressRefsOf,
   readHead,
   refsIn,
   stashesIn,
@@ -72,9 +73,14 @@ function setConfig(place: GitPlace, key: string, wanted: string | undefined): vo
   }
 }
 
-function setProgress({ gitDir }: GitPlace, files: ProgressFiles): void {
+function setProgress(place: GitPlace, files: ProgressFiles): void {
+  const [{ git, gitDir }, refs] = [place, progressRefsOf(place)];
   for (const name of [...PROGRESS_NAMES, ...PROGRESS_EXTRAS]) rmSync(join(gitDir, name), { recursive: true, force: true });
-  for (const [name, bytes] of files) {
+  for (const name of refs) {
+    const bytes = files.find(([other]) => other === name)?.[1];
+    runGitSync(git, ['update-ref', '--no-deref', ...(bytes ? [name, atob(bytes).trim()] : ['-d', name])]);
+  }
+  for (const [name, bytes] of files.filter(([name]) => !refs.includes(name))) {
     mkdirSync(dirname(join(gitDir, name)), { recursive: true });
     writeFileSync(join(gitDir, name), Buffer.from(bytes, 'base64'));
   }

@@ -105,16 +105,27 @@ export function configIn(output: Buffer): GitItems {
   return Object.fromEntries(Array.from(sections, ([name, rows]) => [name, JSON.stringify(byKey(rows))]));
 }
 
-function readProgress({ gitDir }: GitPlace): GitItems {
+/** With reftable, git keeps these among its refs, and not as files. */
+export function progressRefsOf({ commonDir }: GitPlace): string[] {
+  return existsSync(join(commonDir, 'reftable')) ? ['CHERRY_PICK_HEAD', 'REVERT_HEAD', 'REBASE_HEAD'] : [];
+}
+
+async function readProgress(place: GitPlace): Promise<GitItems> {
+  const { git, gitDir } = place;
+  const asked = progressRefsOf(place);
+  const answers = asked.length ? await runGit(git, ['cat-file', '--batch-check=%(objectname)'], `${asked.join('\n')}\n`) : '';
+  const refs = String(answers)
+    .split('\n')
+    .flatMap((oid, at): ProgressFiles => (/^[0-9a-f]+$/.test(oid) ? [[asked[at]!, btoa(`${oid}\n`)]] : []));
   const there = (names: string[]): string[] => names.filter((name) => existsSync(join(gitDir, name)));
-  if (!there(PROGRESS_NAMES).length) return {};
+  if (!there(PROGRESS_NAMES).length && !refs.some(([name]) => PROGRESS_NAMES.includes(name))) return {};
   const names = there([...PROGRESS_NAMES, ...PROGRESS_EXTRAS]).flatMap((name) =>
     statSync(join(gitDir, name)).isFile()
       ? name
       : entriesBelow(gitDir, name).flatMap((entry) => (entry.isFolder ? [] : entry.name)),
   );
   const files: ProgressFiles = names.sort().map((name) => [name, readFileSync(join(gitDir, name), 'base64')]);
-  return { progress: JSON.stringify(files) };
+  return { progress: JSON.stringify([...files, ...refs]) };
 }
 
 async function readIndex({ git }: GitPlace, base: string | undefined): Promise<GitItems> {
@@ -183,7 +194,7 @@ const PARTS: Record<string, Part> = {
   },
   progress: {
     owns: /^progress$/,
-    files: ({ gitDir }) => [gitDir, join(gitDir, 'rebase-merge'), join(gitDir, 'rebase-apply')],
+    files: (place) => [...['', 'rebase-merge', 'rebase-apply'].map((name) => join(place.gitDir, name)), ...reftables(place)],
     read: readProgress,
   },
   worktrees: {

@@ -51,7 +51,7 @@ export async function getStatus(ws: Workspace): Promise<Status> {
     if (errnoOf(error) !== 'EACCES' || !aboutHome[0]) throw error;
     throw writeFailed(`The history in ${ws.storeDir} cannot be read.`, aboutHome[0]);
   });
-  const { state, latest, ledger } = history;
+  const { state, ledger } = history;
   const closed = await ledger.newest(50, (record) => record.state !== 'open');
   const last = closed.find(({ files }) => files) ?? closed[0];
   const gaps = [

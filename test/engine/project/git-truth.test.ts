@@ -96,6 +96,19 @@ describe('a turn that takes HEAD away and back', () => {
   });
 });
 
+it('gives up a cherry-pick that is under way, also with reftable, on a git that has it', async () => {
+  const box = project();
+  box.env.GIT_DEFAULT_REF_FORMAT = 'reftable';
+  box.repo('', 'echo more >>b.txt; git commit -qam more');
+  const before = box.gitState();
+  await agentTurn(box, 'git cherry-pick main || true');
+  const after = box.gitState();
+  await box.undo(1, { git: true });
+  expect(box.gitState()).toBe(before);
+  await box.oops();
+  expect(box.gitState()).toBe(after);
+});
+
 describe('one step', () => {
   const steps = ['git branch -D one; rm a.txt ~/.one', 'git branch -D two; rm b.txt ~/.two'];
   const start = () => project().repo('', 'git branch one; git branch two; touch ~/.one ~/.two');
