@@ -128,7 +128,7 @@ export const cline: Adapter = {
       text: pluginHead('cline', site) + PLUGIN,
     },
     // A project has no file for servers.
-    ...(site.project ? [] : [{ kind: 'server' as const, file: serversFile(site), at: 'mcpServers', entry: site.mcp }]),
+    ...(site.project ? [] : [{ kind: 'server' as const, file: serversFile(site), at: 'mcpServers', entry: { ...site.mcp } }]),
   ],
   next: () => ['Restart Cline if it is running.'],
 };
