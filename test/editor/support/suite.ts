@@ -12,6 +12,9 @@ export function onTestFinished(cleanup: () => unknown) {
   cleanups.push(cleanup);
 }
 
+/** Also in place of vitest's. A helper that would skip the current test finds none, since a skipped editor test is a failure. */
+export const TestRunner = { getCurrentTest: () => undefined };
+
 /** Runs the test files that `load` brings in, and leaves the counts where the runner asked for them. */
 export async function runSuite(load: () => void) {
   // The extension host's console does not fill in `%s`.
