@@ -1,7 +1,7 @@
 // What turns did to repositories. The ledger holds each repository's items as last seen, and every commit of a chain
 // has that list attached, so a move needs only to name two of them.
 import { LRUCache } from 'lru-cache';
-import { stashesOf, targetOf, worktreeRootIn, type GitItems, type Stashes } from '../project/git-items';
+import { differingKeys, stashesOf, targetOf, worktreeRootIn, type GitItems, type Stashes } from '../project/git-items';
 import { UNREADABLE } from '../project/repository-value';
 import { blobItem, Objects, type Oid, type TreeItem } from '../store';
 import type { History } from './history';
@@ -51,7 +51,12 @@ export async function repositoriesIn(objects: Objects, list: Oid): Promise<Repos
 
 /** As last seen. */
 export async function latestRepositories({ ledger }: History): Promise<Repositories> {
-  return new Map(await ledger.list(REPOSITORIES));
+  return lists.get(ledger.oidOf(REPOSITORIES) ?? '') ?? new Map(await ledger.list(REPOSITORIES));
+}
+
+export function setRepositories({ ledger }: History, repositories: Repositories): void {
+  ledger.setList(REPOSITORIES, [...repositories]);
+  lists.set(ledger.oidOf(REPOSITORIES) as Oid, repositories);
 }
 
 /** With no repository the list is empty. Its absence means that nothing was recorded. */
@@ -65,14 +70,12 @@ export const remoteOf = (key: string): string | undefined => /^(?:refs\/remotes\
 export function changedKeys(before: GitItems = {}, after: GitItems = {}): string[] {
   const isReadableAgain = before.repository === UNREADABLE && !!before.HEAD && !!after.HEAD;
   if (before.repository !== after.repository && !isReadableAgain) return ['repository'];
-  const keys = [...new Set([...Object.keys(before), ...Object.keys(after)])];
-  const worktrees = keys.filter((key) => key.startsWith('worktree ') && key in before && key in after);
+  const worktrees = Object.keys(before).filter((key) => key.startsWith('worktree ') && key in after);
   const elsewhere = new Set(worktrees.flatMap((key) => [key, targetOf(before[key]), targetOf(after[key])]));
   const fetched = new Set(['fetched', ...(after.fetched?.split('\n') ?? []).filter((tag) => !(tag in before))]);
   const cameOrWent = (key: string): boolean => key in before !== key in after;
-  return keys.filter(
+  return differingKeys(before, after).filter(
     (key) =>
-      before[key] !== after[key] &&
       !elsewhere.has(key) &&
       !fetched.has(key) &&
       (!key.startsWith('refs/remotes/') || cameOrWent(`config remote.${remoteOf(key)}`)),

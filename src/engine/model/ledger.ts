@@ -37,7 +37,7 @@ const pageName = (page: number): string => `turns-${page}`;
 export class Ledger {
   private readonly stored: Map<string, Oid>;
   private readonly loaded = new Map<string, Promise<unknown[]>>();
-  private readonly changed = new Map<string, unknown[]>();
+  private readonly changed = new Map<string, { list: unknown[]; blob?: { bytes: Buffer; oid: Oid } }>();
 
   constructor(
     private readonly objects: Objects,
@@ -52,13 +52,12 @@ export class Ledger {
   }
 
   setList<Name extends keyof Lists>(name: Name, items: Lists[Name][]): void {
-    this.changed.set(name, items);
+    this.changed.set(name, { list: items });
   }
 
   /** The blob that holds a list, unless that is empty. */
   oidOf(name: keyof Lists): Oid | undefined {
-    const list = this.changed.get(name);
-    return list ? this.objects.writeJson(list) : this.stored.get(name);
+    return this.blobOf(name);
   }
 
   async findTurn(turn: number): Promise<TurnRecord | undefined> {
@@ -114,8 +113,8 @@ export class Ledger {
   /** Writes what changed, and returns the state commit's attachments. */
   write(): TreeItem[] {
     const items = new Map(this.stored);
-    for (const [name, list] of this.changed) {
-      if (list.length) items.set(name, this.objects.writeJson(list));
+    for (const [name, { list }] of this.changed) {
+      if (list.length) items.set(name, this.blobOf(name) as Oid);
       else items.delete(name);
     }
     return Array.from(items, ([name, oid]) => blobItem(name, oid));
@@ -125,12 +124,17 @@ export class Ledger {
     return this.changed.size > 0;
   }
 
+  private blobOf(name: string): Oid | undefined {
+    const change = this.changed.get(name);
+    if (!change) return this.stored.get(name);
+    const bytes = change.blob?.bytes ?? Buffer.from(JSON.stringify(change.list));
+    change.blob = { bytes, oid: this.objects.writeWhole('blob', bytes, change.blob?.oid) };
+    return change.blob.oid;
+  }
+
   private async editPage(turn: number, replacement: TurnRecord[]): Promise<void> {
     const others = (await this.page(pageOf(turn))).filter((record) => record.turn !== turn);
-    this.changed.set(
-      pageName(pageOf(turn)),
-      [...others, ...replacement].sort((a, b) => a.turn - b.turn),
-    );
+    this.changed.set(pageName(pageOf(turn)), { list: [...others, ...replacement].sort((a, b) => a.turn - b.turn) });
   }
 
   private async pageWithOpen(page: number): Promise<TurnRecord[]> {
@@ -147,6 +151,6 @@ export class Ledger {
   private async load<T>(name: string): Promise<T[]> {
     const oid = this.stored.get(name);
     if (oid && !this.changed.has(name) && !this.loaded.has(name)) this.loaded.set(name, this.objects.readJson(oid));
-    return (this.changed.get(name) ?? (await this.loaded.get(name)) ?? []) as T[];
+    return (this.changed.get(name)?.list ?? (await this.loaded.get(name)) ?? []) as T[];
   }
 }

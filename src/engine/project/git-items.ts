@@ -53,6 +53,14 @@ export const stashesOf = (value: string | undefined): Stashes => JSON.parse(valu
 export const indexStateOf = (value: string | undefined): IndexState => JSON.parse(value ?? '{"staged":[]}') as IndexState;
 export const worktreeRootIn = (key: string): string | undefined => /^worktree (.*)$/s.exec(key)?.[1];
 
+export function differingKeys(before: GitItems = {}, after: GitItems = {}): string[] {
+  if (before === after) return [];
+  return [
+    ...Object.keys(before).filter((key) => before[key] !== after[key]),
+    ...Object.keys(after).filter((key) => !(key in before)),
+  ];
+}
+
 /** The commit that HEAD stands on, if there is one yet. */
 export function commitOfHead(items: Partial<GitItems>): string | undefined {
   const branch = targetOf(items.HEAD);
@@ -234,13 +242,16 @@ export async function readItems(
   const folders = entriesBelow(place.commonDir, 'refs').flatMap(({ name, isFolder }) => (isFolder ? name : []));
   const stamps = stampsOf(place, ['refs', ...folders]);
   const isAsKnown = (name: string): boolean => stamps.parts[name] === known?.stamps.parts[name];
+  const knownKeys = Object.keys(known?.items ?? {});
   const parts = Object.entries(PARTS).map(async ([name, { owns, read }]) =>
-    isAsKnown(name) ? Object.fromEntries(Object.entries(known?.items ?? {}).filter(([key]) => owns.test(key))) : read(place),
+    isAsKnown(name)
+      ? Object.fromEntries(knownKeys.filter((key) => owns.test(key)).map((key) => [key, known?.items[key]]))
+      : read(place),
   );
   const items = Object.assign({}, ...(await Promise.all(parts))) as GitItems;
   const base = commitOfHead(items);
   const index = isAsKnown('index') && known?.items.index && base === commitOfHead(known.items) && { index: known.items.index };
-  return { items: { ...items, ...(index || (await readIndex(place, base))) }, stamps };
+  return { items: Object.assign(items, index || (await readIndex(place, base))), stamps };
 }
 
 /** A ref's own value, or nothing where there is no such ref. */

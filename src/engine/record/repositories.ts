@@ -1,6 +1,5 @@
 // Keeps the ledger's repositories and the vault up to date, and finds whose each move is.
 import { existsSync } from 'node:fs';
-import { isDeepStrictEqual } from 'node:util';
 import {
   childPath,
   GitFailure,
@@ -13,7 +12,15 @@ import {
   realPath,
   startBackground,
 } from '../base';
-import { changedKeys, gitChangesOf, latestRepositories, REPOSITORIES, type GitMove, type Repositories } from '../model/git-moves';
+import {
+  changedKeys,
+  gitChangesOf,
+  latestRepositories,
+  REPOSITORIES,
+  setRepositories,
+  type GitMove,
+  type Repositories,
+} from '../model/git-moves';
 import type { CallEnd, OpenTurn } from '../model/state';
 import type { Transaction } from '../model/transaction';
 import { settled } from '../model/work';
@@ -21,6 +28,7 @@ import type { Workspace } from '../model/workspace';
 import type { Write } from '../model/write';
 import { followHead } from '../project/arrivals';
 import {
+  differingKeys,
   hasMovedSince,
   readItems,
   stampsOf,
@@ -48,9 +56,9 @@ interface Seen {
 }
 
 /** Recording files must go on whatever becomes of the vault. */
-async function keepObjects(ws: Workspace, place: GitPlace, items: GitItems, hasMoved: boolean): Promise<void> {
+async function keepObjects(ws: Workspace, place: GitPlace, items: GitItems, known: GitItems | undefined): Promise<void> {
   try {
-    if (updateMirror(ws, realPath(outermostGitDir(place))) || !hasMoved) return;
+    if (updateMirror(ws, realPath(outermostGitDir(place))) || !differingKeys(known, items).length) return;
     await copyLocalWork(ws, place, items);
     startBackground('fill-vault', ws.root, ws.env);
   } catch (error) {
@@ -67,7 +75,7 @@ async function readRepository(tx: Transaction, repository: Repository, known: Se
   try {
     const { items, stamps } = await readItems(place, known?.items.repository === value ? known : undefined);
     items.repository = value;
-    const keep = (): Promise<void> => keepObjects(ws, place, items, !isDeepStrictEqual(items, known?.items));
+    const keep = (): Promise<void> => keepObjects(ws, place, items, known?.items);
     if (look === 'operation') tx.afterCommit.push(keep);
     else await keep();
     return { items, stamps };
@@ -105,7 +113,7 @@ async function readMoved(tx: Transaction, look: Look): Promise<Repositories | un
     if (old?.kind === 'folder' && items?.repository !== now.get(path)?.repository) noteGone(ws, old.mirror);
   }
   state.repositories = [...stamps];
-  return moved.every((path) => isDeepStrictEqual(was.get(path), now.get(path))) ? undefined : now;
+  return moved.some((path) => differingKeys(was.get(path), now.get(path)).length > 0) ? now : undefined;
 }
 
 /** `keeper` is a turn that was opened for a loss that nobody owns, and must be closed at once. */
@@ -125,14 +133,14 @@ export async function recordGitMoves(tx: Transaction, checkAll: boolean): Promis
       return { repository, ...lists, ...rules.ownerOf(dotGit) };
     });
   const keeper = await placeUnownedMoves(tx, moves);
-  ledger.setList(REPOSITORIES, [...now]);
+  setRepositories(tx, now);
   return { moves, keeper };
 }
 
 /** What an operation has just done to git is no turn's. */
 export async function acceptGitState(tx: Transaction): Promise<void> {
   const now = await readMoved(tx, 'operation');
-  if (now) tx.ledger.setList(REPOSITORIES, [...now]);
+  if (now) setRepositories(tx, now);
   tx.state.git = (await followHead(tx.ws.repository, undefined, positionStamp(tx.ws.repository))).seen;
 }
 
