@@ -51,9 +51,18 @@ const plainFs: Plugin = {
     bundler.onResolve({ filter: /^node:fs(\/promises)?$/ }, ({ path, namespace }) =>
       namespace === 'plain-fs' ? { path, external: true } : { path, namespace: 'plain-fs' },
     );
-    bundler.onLoad({ filter: /./, namespace: 'plain-fs' }, ({ path }) => ({
-      contents: `module.exports = (process.versions.electron ? require('original-fs') : require('node:fs'))${path.endsWith('promises') ? '.promises' : ''};`,
-    }));
+    bundler.onLoad({ filter: /./, namespace: 'plain-fs' }, async ({ path }) => {
+      // As an ES module, since each importer of a CommonJS one would copy all its exports at every start.
+      const names = Object.keys((await import(path)) as object).filter((name) => name !== 'default');
+      return {
+        contents: [
+          `const fs = (process.versions.electron ? require('original-fs') : require('node:fs'))${path.endsWith('promises') ? '.promises' : ''};`,
+          'export default fs;',
+          'const pick = (name) => fs[name];',
+          ...names.map((name) => `export const ${name} = /* @__PURE__ */ pick('${name}');`),
+        ].join('\n'),
+      };
+    });
   },
 };
 

@@ -67,7 +67,8 @@ function newerCopy(copies: string, before: Partial<Installed>): Omit<Installed, 
 export function isNewer(one: string, other: string): boolean {
   // A release sorts after its pre-releases.
   const key = (name: string): string => (name.includes('-') ? name : `${name}-zzz`);
-  return key(one).localeCompare(key(other), 'en', { numeric: true }) > 0;
+  // Every command asks this, and the first comparison loads the locale's data.
+  return one !== other && key(one).localeCompare(key(other), 'en', { numeric: true }) > 0;
 }
 
 /** Copies the bundles into a folder named for their content, which appears whole or not at all. */

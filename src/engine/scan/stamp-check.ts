@@ -5,7 +5,7 @@ import { bundleFile } from '../base/background';
 import { statOf } from '../base/disk';
 import { logFailure } from '../base/failures';
 import type { Location } from '../base/location';
-import { childPath, onDisk } from '../base/paths';
+import { onDisk } from '../base/paths';
 import { isInvisible } from './names';
 import { STAMP_SIZE, stampMatches, type FolderStamps } from './stamps';
 import { folderText, FOLLOWS_PARENT, HAS_GAPS, StoredFolder, type StampsFile } from './stamps-file';
@@ -33,13 +33,16 @@ const NAMES_WORTH_A_THREAD = 20_000;
 function checkFolder({ root, file }: Job, row: number): number {
   const [folder, names] = folderText(file, row);
   const stamps = file.stamps.subarray(file.stampStarts[row]);
+  const absolute = folder ? `${root}/${folder}` : root;
   let result = UNCHANGED;
-  for (const [index, name] of (names ? names.split('/') : []).entries()) {
+  let index = -1;
+  for (const name of names ? names.split('/') : []) {
+    index++;
     if (isInvisible(name)) {
       result = RULES_ELSEWHERE;
       continue;
     }
-    const stat = statOf(onDisk(root, childPath(folder, name)));
+    const stat = statOf(onDisk(absolute, name));
     if (typeof stat !== 'object' || !stampMatches(stamps, index, stat)) return CHANGED;
     if (name.endsWith('ignore') && stat.isSymbolicLink()) result = RULES_ELSEWHERE;
   }

@@ -22,7 +22,7 @@ export interface Names {
   /** What other files could use: defined at the top or as a member, and not by an import. */
   offered: Set<string>;
   imported: Set<string>;
-  uses: Use[];
+  uses(): Use[];
 }
 
 const NAME = /(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*/g;
@@ -52,7 +52,7 @@ export function namesOf(lines: string[]): Names {
   const top: Scope = { indent: -1, isClass: false, names: new Set() };
   const [offered, imported, members] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const properties = new Set<string>();
-  const found: (Omit<Use, 'isBound'> & { scope: Scope })[] = [];
+  const codeLines: { text: string; line: number; scope: Scope }[] = [];
   let scope = top;
   let list: 'imports' | 'parameters' | undefined;
   lines.forEach((source, line) => {
@@ -88,13 +88,16 @@ export function namesOf(lines: string[]): Names {
     if (/[({][ \t\r]*\n$/.test(text) && isImport) list = 'imports';
     else if (/\b(?:def|function|func|fn) [\w$]+\([ \t\r]*\n$/.test(text)) list = 'parameters';
     else if (/[)}]/.test(text) && list === 'imports') list = undefined;
-    for (const { 0: name, index } of text.matchAll(NAME)) found.push({ name, line, owner: ownerAt(text, index), scope });
+    codeLines.push({ text, line, scope });
   });
   const sees = (from: Scope | undefined, name: string): boolean => !!from && (from.names.has(name) || sees(from.parent, name));
-  const uses = found.map(({ scope, ...use }) => ({
-    ...use,
-    isBound: members.has(use.name) || (use.owner ? properties.has(use.name) : sees(scope, use.name)),
-  }));
+  const uses = (): Use[] =>
+    codeLines.flatMap(({ text, line, scope }) =>
+      Array.from(text.matchAll(NAME), ({ 0: name, index }) => {
+        const owner = ownerAt(text, index);
+        return { name, line, owner, isBound: members.has(name) || (owner ? properties.has(name) : sees(scope, name)) };
+      }),
+    );
   return { offered, imported, uses };
 }
 
@@ -104,13 +107,19 @@ export function namesOf(lines: string[]): Names {
  */
 export function danglingUses(merged: string[], user: string[], remover: string[]): Use[] {
   const keyOf = (lines: string[], { name, line, owner }: Use): string => `${owner} ${name} ${lines[line]!.trim()}`;
-  const wereBound = new Set(namesOf(user).uses.flatMap((use) => (use.isBound ? keyOf(user, use) : [])));
-  const dangling = namesOf(merged).uses.filter(
-    (use) => !use.isBound && use.owner !== 'other' && wereBound.has(keyOf(merged, use)),
+  const wereBound = new Set(
+    namesOf(user)
+      .uses()
+      .flatMap((use) => (use.isBound ? keyOf(user, use) : [])),
   );
+  const dangling = namesOf(merged)
+    .uses()
+    .filter((use) => !use.isBound && use.owner !== 'other' && wereBound.has(keyOf(merged, use)));
   const foreign = new Set(
     dangling.length
-      ? namesOf(remover).uses.flatMap(({ name, isBound, owner }) => (isBound || owner === 'other' ? [] : name))
+      ? namesOf(remover)
+          .uses()
+          .flatMap(({ name, isBound, owner }) => (isBound || owner === 'other' ? [] : name))
       : [],
   );
   return dangling.filter(({ name }) => !foreign.has(name));

@@ -61,7 +61,7 @@ function usesIn(
   );
   if (![...words].some((word) => names.has(word) || modules.has(word))) return [];
   const { uses, offered, imported } = namesOf(lines);
-  const ofNames = uses.flatMap(({ name, line, isBound }) => {
+  const ofNames = uses().flatMap(({ name, line, isBound }) => {
     const from = names.get(name);
     if (from === undefined || from === path || offered.has(name) || !isLater(lines[line]!)) return [];
     const isMeant = words.has(moduleOf(from))
