@@ -97,6 +97,15 @@ export class EditorWindow {
     return this.rows(text).first();
   }
 
+  /** The editor keeps the focused row in its place, so rows that come above it may be out of sight. */
+  async scrollUpTo(text: Text) {
+    await eventually(async () => {
+      await this.rows('').nth(1).hover({ timeout: 5000 });
+      await this.page.mouse.wheel(0, -1000);
+      await this.row(text).waitFor({ timeout: 500 });
+    });
+  }
+
   async expand(text: Text) {
     const row = this.row(text);
     if ((await row.getAttribute('aria-expanded')) !== 'true') await row.locator('.monaco-tl-twistie').click();

@@ -225,7 +225,7 @@ describe('plans, conflicts and notices', () => {
     await window.row('Drop a file').waitFor({ state: 'hidden' });
     await window.row('Still going').waitFor();
     await window.palette('Unturn: Clear Filter');
-    await window.row('Drop a file').waitFor();
+    await window.scrollUpTo('Drop a file');
     await window.row('Add fine').click({ position: { x: 60, y: 10 } });
     await window.viewMenu('Turns', 'Bring Back Deleted Files');
     await window.pick('Drop a file');
