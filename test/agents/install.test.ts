@@ -62,7 +62,7 @@ test.each([
   const box = machine();
   const file = put(inHome(box, '.gemini/settings.json'), original);
   expect(installAgent('gemini', { env: box.env }).problems).toEqual([]);
-  expect(text(file).match(/unturn-hook/g)).toHaveLength(6);
+  expect(text(file).match(/"command".*?unturn-hook/g)).toHaveLength(6);
   if (original.includes(OTHER)) expect(text(file)).toMatch(/"AfterAgent":[^\]]*say done.*unturn-hook/s);
   if (original.includes('\r\n')) expect(text(file)).not.toMatch(/[^\r]\n/);
   uninstallAgent('gemini', { env: box.env });
@@ -219,7 +219,7 @@ describe('the command line', () => {
     const box = machine();
     box.env.PATH = path.join(box.base, 'bin');
     expect(box.unturn(['install'])).toMatchObject({ code: 2, stderr: expect.stringContaining('No agent was found') });
-    put(path.join(box.env.PATH, 'codex'), '');
+    put(path.join(box.env.PATH, process.platform === 'win32' ? 'codex.cmd' : 'codex'), '');
     fs.mkdirSync(inHome(box, '.gemini/antigravity'), { recursive: true });
     expect(json(box, 'install')).toMatchObject([{ agent: 'codex' }, { agent: 'antigravity' }]);
   });

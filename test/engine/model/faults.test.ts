@@ -248,7 +248,7 @@ describe('capture', () => {
     (await import('node:module')).syncBuiltinESMExports();
     await warm(await box.open());
     const read = opened.mock.calls
-      .map(([file]) => String(file))
+      .map(([file]) => path.normalize(String(file)))
       .filter((file) => file.startsWith(box.dir) && !file.includes('.git'));
     opened.mockRestore();
     (await import('node:module')).syncBuiltinESMExports();

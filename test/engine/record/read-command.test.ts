@@ -5,7 +5,7 @@ import { project } from '../../support/project';
 
 async function read(command: string | string[]) {
   const box = project().repo(
-    "mkdir -p lib/in into; touch lib/x.js lib/in/y.tmp into/kept '*.md' z.md; echo '*.out' >.gitignore",
+    "mkdir -p lib/in into; touch lib/x.js lib/in/y.tmp into/kept z.md; echo '*.out' >.gitignore",
     'touch new a.out',
   );
   const { targets, effects } = await readCommand(await box.ws(), command, box.dir);

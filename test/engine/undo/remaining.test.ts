@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import * as engine from '../../../src/engine';
 import { project, warm } from '../../support/project';
@@ -47,7 +48,7 @@ describe('what remains', () => {
     for (const file of ['../outside', 'node_modules/i.js', 'b.txt']) await box.tool(`echo x >>${file}`, file);
     await box.stop();
     expect([whats(await box.undo(1)), await box.states()]).toEqual([
-      ['node_modules/i.js', `${box.base}/outside`],
+      ['node_modules/i.js', path.join(box.base, 'outside')],
       ['partly-undone'],
     ]);
   });
