@@ -19,6 +19,7 @@ export function json(box: Box, command: string, ...args: (string | number)[]) {
 /** Takes out what differs from run to run. */
 export function steady(box: Box, text: string) {
   return text
+    .replaceAll(box.base + path.sep, '/')
     .replaceAll(box.base, '')
     .replace(/(just now|\d+m ago) */g, (match) => 'just now' + (match.endsWith(' ') ? '  ' : ''))
     .replace(/hunk [0-9a-f]{8}/g, 'hunk <id>')

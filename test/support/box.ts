@@ -7,6 +7,12 @@ import { removeTree } from './remove-tree';
 
 export const CLI = path.resolve(import.meta.dirname, '../../dist/cli.js');
 
+/** Windows calls whatever can be written 666. This gives what Linux would. */
+function modeOf(stat: fs.Stats) {
+  const mode = stat.mode & 0o7777;
+  return process.platform === 'win32' && mode === 0o666 ? (stat.isDirectory() ? 0o755 : 0o644) : mode;
+}
+
 /** A scratch project with a scratch home, removed when the test ends. */
 export function scratch() {
   const box = new Box();
@@ -79,7 +85,7 @@ export class Box {
         if (name.toString() === '.git') continue;
         const [file, key] = [Buffer.concat([folder, Buffer.from('/'), name]), prefix + name.toString('latin1')];
         const stat = fs.lstatSync(file);
-        const mode = (stat.mode & 0o7777).toString(8);
+        const mode = modeOf(stat).toString(8);
         if (stat.isSymbolicLink()) found[key] = `link ${fs.readlinkSync(file, 'latin1')}`;
         else if (stat.isFile()) found[key] = `${mode} ${fs.readFileSync(file, 'latin1')}`;
         else found[key] = stat.isDirectory() ? `folder ${mode}` : 'special';

@@ -30,7 +30,10 @@ function writeGitForScripts(folder: string, settings: Record<string, string>) {
   const assignments = Object.entries(settings).flatMap(([name, value]) => (name === 'HOME' ? [] : `${name}='${value}'`));
   const temp = path.join(folder, `git-${process.pid}`);
   fs.mkdirSync(folder, { recursive: true });
-  fs.writeFileSync(temp, `#!/bin/sh\nWINEHOME="Z:$HOME" ${assignments.join(' ')} exec wine '${git()}' "$@"\n`, { mode: 0o755 });
+  // git sets TMPDIR to a path of Windows, which Wine itself cannot use when git starts this again.
+  fs.writeFileSync(temp, `#!/bin/sh\nunset TMPDIR\nWINEHOME="Z:$HOME" ${assignments.join(' ')} exec wine '${git()}' "$@"\n`, {
+    mode: 0o755,
+  });
   fs.renameSync(temp, path.join(folder, 'git'));
 }
 
@@ -70,6 +73,8 @@ async function main() {
     for (const args of ['wineboot -i', 'winecfg -v win10']) execFileSync('wine', args.split(' '), { env, stdio: 'ignore' });
   });
   writeGitForScripts(forScripts, settings);
+  // Where the built git looks for what it puts in a new repository.
+  fs.cpSync('/usr/share/git-core/templates', path.join(CACHE, 'share/git-core/templates'), { recursive: true });
 
   // Wine hides /dev from git.
   const temp = os.tmpdir().startsWith('/dev/') ? '/tmp' : os.tmpdir();
