@@ -3,9 +3,12 @@ import { describe, expect, it } from 'vitest';
 import { readCommand } from '../../../src/engine/record/read-command';
 import { project } from '../../support/project';
 
+// Windows forbids a star in a name.
+const STARRED = process.platform === 'win32' ? '' : "'*.md'";
+
 async function read(command: string | string[]) {
   const box = project().repo(
-    "mkdir -p lib/in into; touch lib/x.js lib/in/y.tmp into/kept z.md; echo '*.out' >.gitignore",
+    `mkdir -p lib/in into; touch lib/x.js lib/in/y.tmp into/kept ${STARRED} z.md; echo '*.out' >.gitignore`,
     'touch new a.out',
   );
   const { targets, effects } = await readCommand(await box.ws(), command, box.dir);
