@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import type { Box } from '../support/box';
-import { conversation, json, project, put, setting } from './support';
+import { conversation, hook, hooksIn, json, project, put, setting } from './support';
 
 const checkOf = (box: Box, name: string) => json(box, 'doctor').checks.find((check: { name: string }) => check.name === name);
 const problem = (remedy: string | RegExp) => ({
@@ -105,4 +105,44 @@ test("macOS's placeholder for git gets its own remedy", () => {
   const says = 'xcode-select: note: No developer tools were found, requesting install.';
   box.env.PATH = path.dirname(put(path.join(box.base, 'bin/git'), `#!/bin/sh\necho '${says}' >&2; exit 1\n`, 0o755));
   expect(checkOf(box, 'git')).toMatchObject(problem('xcode-select --install'));
+});
+
+describe('doctor', () => {
+  test('runs every hook, and that makes no turn and no store', () => {
+    const box = project();
+    box.unturn(['install', 'all', '-C', box.home]);
+    const failing = json(box, 'doctor').checks.filter(({ status }: { status: string }) => status === 'problem');
+    expect(failing).toMatchObject([{ name: 'Codex', summary: 'has hooks for the user, with problems' }]);
+    expect(fs.existsSync(path.join(box.unturnHome, 'workspaces'))).toBe(false);
+  });
+
+  test('finds hooks that look right and reach nothing', () => {
+    const box = project();
+    box.unturn(['install', 'cursor', 'opencode', '-C', box.home]);
+    box.sh('echo "syntax error (" >"$(echo runtime/*/hook.js)"', box.unturnHome);
+    const { code, stdout } = box.unturn(['doctor']);
+    expect([code, stdout.match(/hook records nothing: Unturn did not answer/g)?.length]).toEqual([1, 2]);
+    expect(stdout).not.toMatch(/ connected for/);
+    box.unturn(['install', 'cursor', '-C', box.home]);
+    expect(box.unturn(['doctor']).stdout).not.toContain('✗');
+  });
+
+  test('runs no command that a repository brought along', () => {
+    const box = project();
+    box.unturn(['install', 'cursor', '--project']);
+    const file = path.join(box.dir, '.cursor/hooks.json');
+    put(
+      file,
+      JSON.stringify({ version: 1, hooks: { ...hooksIn(file), stop: [{ command: `touch '${box.base}/ran' # unturn-hook` }] } }),
+    );
+    expect([box.unturn(['doctor']).code, fs.existsSync(path.join(box.base, 'ran'))]).toEqual([1, false]);
+  });
+
+  test('takes a recent failure for a problem, until it is cleared', () => {
+    const box = project();
+    hook(box, 'cursor', 'stop', '');
+    expect(box.unturn(['doctor'])).toMatchObject({ code: 1, stdout: expect.stringContaining('it was given no payload') });
+    box.unturn(['status', '--clear-failures']);
+    expect(box.unturn(['doctor']).code).toBe(0);
+  });
 });

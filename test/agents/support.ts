@@ -86,3 +86,17 @@ export function captured(box: Box, name: string) {
     return { event: (events[index] ?? payload.hook_event_name ?? payload.hook) as string, payload };
   });
 }
+
+export const hooksIn = (file: string) => JSON.parse(fs.readFileSync(file, 'utf8')).hooks;
+export const commandOf = (file: string, event: string): string => {
+  const entry = hooksIn(file)[event].at(-1);
+  return (entry.hooks?.[0] ?? entry).command;
+};
+export const cursorPayload = (box: Box, event: string, fields: object = {}) => ({
+  conversation_id: 'c',
+  generation_id: 'g',
+  cursor_version: '3.18.25',
+  workspace_roots: [box.dir],
+  hook_event_name: event,
+  ...fields,
+});

@@ -3,12 +3,7 @@ import { describe, expect, it } from 'vitest';
 import * as engine from '../../../src/engine';
 import { project, type Project } from '../../support/project';
 import { rowsIn, sql, startApp } from '../../support/sqlite';
-
-async function agentTurn(box: Project, ...scripts: string[]) {
-  await box.prompt();
-  for (const script of scripts) await box.tool(script);
-  await box.stop();
-}
+import { agentTurn } from './support';
 
 const staying = (plan: engine.Plan) => plan.remaining.map(({ what }) => what);
 const EXCLUDED = ['echo data/ >.unturnignore', 'mkdir data; echo only >data/x'] as const;

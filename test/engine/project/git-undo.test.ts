@@ -1,34 +1,11 @@
 // What a turn did to git: how it is told, what comes back unasked, and what `git: true` adds.
-import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import * as engine from '../../../src/engine';
-import { project, type Project } from '../../support/project';
+import { project } from '../../support/project';
+import { agentTurn, expectExactUndo, PURGE, stateOf, WORK } from './support';
 
-const WORK = `git switch -qc spike; echo s >spike.txt; git add .; git commit -qm spike; git tag -a v1 -m one; git switch -q main
-echo parked >>b.txt; git stash -q; echo 2 >>a.txt; git commit -qam second; git remote add origin ../nowhere`;
 const DIRTY = `${WORK}; echo staged >>b.txt; git add b.txt; echo draft >>a.txt; echo new >new.txt`;
-const PURGE = 'git reflog expire --expire=now --all; git gc -q --prune=now';
-
-const stateOf = (box: Project) => ({ files: box.state(), git: box.gitState() });
-
-async function agentTurn(box: Project, ...scripts: string[]) {
-  await box.prompt();
-  for (const script of scripts) await box.tool(script);
-  await box.stop();
-}
-
-async function expectExactUndo(box: Project, script: string, request: engine.UndoRequest = {}) {
-  const before = stateOf(box);
-  await agentTurn(box, script);
-  expect((await box.turns())[0].git).toBeDefined();
-  const plan = await box.undo(1, request);
-  expect(plan.remaining).toEqual([]);
-  expect(stateOf(box)).toEqual(before);
-  expect(await box.states()).toEqual(['undone']);
-  box.sh('git fsck --no-dangling');
-}
 
 describe('a turn says what it did to git', () => {
   it.each([
@@ -344,55 +321,5 @@ describe('restore with git', () => {
     box.sh('git commit -q --allow-empty -m mine; git branch own');
     expect((await box.restore(1, { git: true })).remaining).toMatchObject([{ what: 'HEAD' }]);
     expect(box.sh('git log -1 --format=%s; git branch --list own')).toBe('mine\n  own\n');
-  });
-});
-
-describe('the vault', () => {
-  it('takes no room while git has the objects, slims after a repack, and follows prune and forget', async () => {
-    const box = project().repo('head -c 300000 /dev/urandom >big', `${WORK}; git gc -q`);
-    const ws = await box.ws();
-    await agentTurn(box, 'true');
-    expect(engine.vaultSize(ws)).toBeLessThan(100_000);
-    await agentTurn(box, `git branch -D spike; git tag -d v1; ${PURGE}`);
-    expect(engine.vaultSize(ws)).toBeGreaterThan(300_000);
-    await engine.maintain(ws);
-    expect(engine.vaultSize(ws)).toBeLessThan(100_000);
-    expect((await box.plan(2)).complete).toBe(true);
-    expect(box.unturn(['forget', '--vault', '--yes']).code).toBe(0);
-    expect((await box.plan(2)).remaining[0]).toMatchObject({ what: 'branch spike', reason: expect.stringContaining('vault') });
-    await engine.forgetStore(ws);
-    expect(fs.readdirSync(path.join(box.unturnHome, 'vaults'))).toEqual([]);
-  });
-
-  it('gives no file but an object a second name, and keeps up with files that git writes in place', async () => {
-    const box = project().repo('', WORK);
-    await agentTurn(
-      box,
-      'git commit -q --allow-empty -m one',
-      'echo mine >>.git/info/exclude; git commit -q --allow-empty -m two',
-    );
-    expect(box.sh('find .git -type f -links +1 -not -path ".git/objects/*"')).toBe('');
-    const inPlace = 'git reflog; git reflog main; cat .git/info/exclude';
-    const before = box.sh(inPlace);
-    await agentTurn(box, 'rm -rf .git');
-    await box.undo(2);
-    expect(box.sh(inPlace)).toBe(before);
-  });
-
-  const otherDevice = ['/dev/shm', '/var/tmp'].find(
-    (folder) => fs.existsSync(folder) && fs.statSync(folder).dev !== fs.statSync(os.tmpdir()).dev,
-  );
-
-  it.skipIf(!otherDevice)('on another device has what no remote has at once, and the rest after the long copy', async () => {
-    const box = project().repo('', `git update-ref refs/remotes/origin/main main; ${WORK}; git gc -q`);
-    box.env.UNTURN_HOME = fs.mkdtempSync(path.join(otherDevice as string, 'unturn-home-'));
-    box.cleanups.push(() => fs.rmSync(box.env.UNTURN_HOME, { recursive: true }));
-    await expectExactUndo(box, `git branch -D spike; git tag -d v1; git stash clear; ${PURGE}`);
-    await engine.fillVault(await box.ws());
-    const before = stateOf(box);
-    await agentTurn(box, 'rm -rf .git');
-    expect((await box.undo(2)).complete).toBe(true);
-    expect(stateOf(box)).toEqual(before);
-    box.sh('git fsck --no-dangling');
   });
 });
