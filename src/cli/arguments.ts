@@ -20,7 +20,7 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 }
 
 export function fileOption(): Option {
-  return new Option('--file <path>', 'only this file or folder (repeats)').argParser(repeated);
+  return new Option('--file <path>', 'only this file, folder or glob (repeats)').argParser(repeated);
 }
 
 /** Goes with arguments that name turns; `selectTurns` takes both. */
