@@ -52,7 +52,8 @@ export async function startCodeServer([program, ...prefix]: string[], profile: P
       await options.prepare?.(page);
       const query = new URLSearchParams({ [target.endsWith('.code-workspace') ? 'workspace' : 'folder']: target });
       if (options.payload) query.set('payload', JSON.stringify(options.payload(`vscode-remote://${new URL(url).host}`)));
-      await page.goto(`${url}/?${query}`, { timeout: 120_000 });
+      const response = await page.goto(`${url}/?${query}`, { timeout: 120_000 });
+      if (!response?.ok()) throw new Error(`code-server could not open a window:\n${log}`);
       return page;
     },
     async stop() {
