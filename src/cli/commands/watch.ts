@@ -90,7 +90,10 @@ async function record(ws: Workspace, report: Context['report'], untilIdle?: true
     recorder.owner ? `Ready: watching ${inert(ws.root)}. ${style.dim('Ctrl-C stops.')}` : standingBy,
   );
 
+  // Where there is no socket to listen on, as on Windows, nothing else keeps the process alive.
+  const keepAlive = setInterval(() => undefined, 2 ** 30);
   const movedTo = notNeeded ? undefined : await finished;
+  clearInterval(keepAlive);
   await recorder.stop();
   for (const signal of SIGNALS) process.off(signal, stop);
   return movedTo;
