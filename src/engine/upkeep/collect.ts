@@ -1,4 +1,5 @@
 // Packs what the history still needs and deletes the rest. The long part runs without the lock, so hooks do not wait for it.
+import { randomBytes } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errnoOf, flushFolder, namesIn, runGit, tempPath } from '../base';
@@ -50,7 +51,9 @@ async function pack(ws: Workspace, revisions: string[], flags: string[], spent: 
     if (spent.has(name)) rmSync(join(packs, `${name}.keep`), { force: true });
     else writeFileSync(join(packs, `${name}.keep`), '');
   }
-  const args = ['pack-objects', '--revs', ...limits, ...flags, join(packs, 'pack')];
+  // Unchanged history would get its old pack's name, and Windows cannot replace a pack that git is reading.
+  const prefix = `pack-${randomBytes(4).toString('hex')}`;
+  const args = ['pack-objects', '--revs', ...limits, ...flags, join(packs, prefix)];
   const output = await runGit(ws.objects.git, args, `${revisions.join('\n')}\n`).catch((error: unknown) => {
     // git leaves its half-written pack, which may be what took the last of the disk.
     for (const name of namesIn(packs)) if (name.startsWith('tmp_')) rmSync(join(packs, name), { force: true });
@@ -60,7 +63,7 @@ async function pack(ws: Workspace, revisions: string[], flags: string[], spent: 
     .toString()
     .split('\n')
     .filter(Boolean)
-    .map((hash) => `pack-${hash}`);
+    .map((hash) => `${prefix}-${hash}`);
 }
 
 /** Only under the upkeep lock. A few needless chunks may stay, unless something is being erased. */
