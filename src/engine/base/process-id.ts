@@ -5,7 +5,9 @@ import { shortHash } from './location';
 
 let machine: string | undefined;
 
-function attempt(read: () => string | undefined): string | undefined {
+/** Elsewhere, a folder of that name does not speak of our processes. */
+function fromProc(read: () => string | undefined): string | undefined {
+  if (process.platform !== 'linux') return undefined;
   try {
     return read();
   } catch {
@@ -15,12 +17,12 @@ function attempt(read: () => string | undefined): string | undefined {
 
 /** Process ids mean something only on one host and, on Linux, in one sandbox. */
 function thisMachine(): string {
-  return (machine ??= shortHash(hostname() + (attempt(() => readlinkSync('/proc/self/ns/pid')) ?? '')));
+  return (machine ??= shortHash(hostname() + (fromProc(() => readlinkSync('/proc/self/ns/pid')) ?? '')));
 }
 
 /** On Linux, the start time tells a process from a later one with its id. A zombie has none. */
 function startOf(pid: number | 'self'): string | undefined {
-  return attempt(() => {
+  return fromProc(() => {
     const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     return fields[0] === 'Z' ? 'ended' : fields[19];
