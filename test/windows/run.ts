@@ -4,11 +4,13 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { exitOnSignals } from '../editor/support/programs';
+import { readFinished } from './finished.mts';
 import { bundler, CACHE, cached, git, needDebianPackages, node, standIns } from './tools';
 
-/** Wine's server now and then crashes, and then only one part is run again. */
-const PARTS = 8;
+/** Wine's server now and then crashes. The run goes on with the unfinished files, until this many tries in a row finish none. */
+const FRUITLESS_TRIES = 4;
 
 const onDriveZ = (file: string) => `Z:${file.replaceAll('/', '\\')}`;
 
@@ -37,26 +39,31 @@ function writeGitForScripts(folder: string, settings: Record<string, string>) {
   fs.renameSync(temp, path.join(folder, 'git'));
 }
 
-/** Node cannot write to a Linux pipe or terminal under Wine, so its output goes to a file, which is followed. */
-async function runFollowed(args: string[], env: NodeJS.ProcessEnv, file: string) {
-  const [output, input] = [fs.openSync(file, 'w'), fs.openSync(file, 'r')];
-  const child = spawn('wine', args, { env, stdio: ['ignore', output, output], detached: true });
-  const stop = () => child.exitCode ?? child.signalCode ?? process.kill(-child.pid!, 'SIGKILL');
-  let crashed = false;
-  const show = () => {
-    const text = fs.readFileSync(input, 'utf8');
-    process.stdout.write(text);
-    // Its programs would wait for it for ever.
-    crashed ||= text.includes('wineserver crashed');
-    if (crashed) stop();
-  };
+/** Runs a Windows program until it or Wine's server ends. Programs would wait for a crashed server for ever, so it is our child. */
+async function runUnderWine(args: string[], env: NodeJS.ProcessEnv, outputFile: string) {
+  execFileSync('wineserver', ['--wait'], { env });
+  const server = spawn('wineserver', ['--foreground', '--persistent'], { env, stdio: 'inherit' });
+  const serverEnded = once(server, 'exit');
+  // A program that finds no server starts its own.
+  await sleep(1000);
+
+  // Node cannot write to a Linux pipe or terminal under Wine, so its output goes to a file, which is followed.
+  const [output, input] = [fs.openSync(outputFile, 'w'), fs.openSync(outputFile, 'r')];
+  const child = spawn('wine', args, { env, stdio: ['ignore', output, output] });
+  const show = () => process.stdout.write(fs.readFileSync(input, 'utf8'));
   const timer = setInterval(show, 500);
+  const stop = () => [child.kill('SIGKILL'), server.kill('SIGINT')];
   process.once('exit', stop);
-  const [status] = await once(child, 'exit');
+  const result = await Promise.race([
+    once(child, 'exit').then(([status]) => (status === 0 ? 'passed' : 'failed')),
+    serverEnded.then(() => 'crashed'),
+  ]);
   process.off('exit', stop);
+  stop();
+  await serverEnded;
   clearInterval(timer);
   show();
-  return crashed ? 'crashed' : status === 0 ? 'passed' : 'failed';
+  return result;
 }
 
 async function main() {
@@ -83,16 +90,21 @@ async function main() {
   process.once('exit', () => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
   const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--config', 'test/windows/vitest.config.mts'];
   const forVitest = { UNTURN_TEST_TEMP: onDriveZ(scratch), NAPI_RS_NATIVE_LIBRARY_PATH: onDriveZ(bundler()), NO_COLOR: '1' };
-  const given = process.argv.slice(2);
-  const parts = given.length ? [given] : Array.from({ length: PARTS }, (_, index) => [`--shard=${index + 1}/${PARTS}`]);
-  const results: Record<string, string> = {};
-  for (const part of parts) {
-    const run = () => runFollowed([node(), ...vitest, ...part], { ...env, ...forVitest }, path.join(scratch, 'output'));
-    const first = await run();
-    results[part.join(' ')] = first === 'crashed' ? await run() : first;
+  const finishedFile = path.join(scratch, 'finished');
+  fs.writeFileSync(finishedFile, '');
+  let [result, fruitless] = ['crashed', 0];
+  while (result === 'crashed' && fruitless < FRUITLESS_TRIES) {
+    const before = readFinished(finishedFile).length;
+    const all = { ...env, ...forVitest, UNTURN_TEST_FINISHED: onDriveZ(finishedFile) };
+    result = await runUnderWine([node(), ...vitest, ...process.argv.slice(2)], all, path.join(scratch, 'output'));
+    if (result === 'crashed') console.log("\nWine's server crashed.");
+    fruitless = readFinished(finishedFile).length > before ? 0 : fruitless + 1;
   }
-  console.table(results);
-  if (Object.values(results).some((result) => result !== 'passed')) process.exitCode = 1;
+  const finished = readFinished(finishedFile);
+  const failed = finished.filter(({ ok }) => !ok);
+  for (const { file } of failed) console.log(`Failed: ${file}`);
+  console.log(`${finished.length - failed.length} files passed, ${failed.length} failed`);
+  if (result !== 'passed' || failed.length) process.exitCode = 1;
 }
 
 main().catch((error: Error) => {

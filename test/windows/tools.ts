@@ -52,12 +52,14 @@ function npmPackage(name: string, version: string) {
 
 function fetchNode(folder: string) {
   const conda = findProgram('micromamba', 'mamba');
-  if (!conda) throw new Error('Node for Windows needs micromamba or mamba to install it, or UNTURN_TEST_WINDOWS_NODE to name it.');
+  if (!conda)
+    throw new Error('Node for Windows needs micromamba or mamba to install it, or UNTURN_TEST_WINDOWS_NODE to name it.');
   const from = ['--override-channels', '-c', 'conda-forge', '--platform', 'win-64', '--no-deps'];
   run(folder, conda, 'create', '-y', '-q', '-p', path.join(folder, 'conda'), ...from, 'nodejs=22');
 }
 
-export const node = () => namedProgram('UNTURN_TEST_WINDOWS_NODE') ?? path.join(cached('node-22', fetchNode), 'conda', 'node.exe');
+export const node = () =>
+  namedProgram('UNTURN_TEST_WINDOWS_NODE') ?? path.join(cached('node-22', fetchNode), 'conda', 'node.exe');
 
 /** The native part of vitest's bundler. */
 export function bundler() {
