@@ -61,7 +61,7 @@ async function mendPack({ storeDir, objects }: Workspace, name: string, aside: A
 export async function mendObjectFiles(ws: Workspace, aside: Aside): Promise<string[]> {
   const done = mendLoose(ws, aside);
   const files = namesIn(join(ws.storeDir, PACKS));
-  for (const name of new Set(files.flatMap((file) => /^([a-z]+-\w+)\.(?:pack|idx)$/.exec(file)?.[1] ?? [])))
+  for (const name of new Set(files.flatMap((file) => /^([a-z]+-[\w-]+)\.(?:pack|idx)$/.exec(file)?.[1] ?? [])))
     done.push(...(await mendPack(ws, `${PACKS}/${name}`, aside)));
   await ws.objects.close();
   return done;
