@@ -1,3 +1,4 @@
+import os from 'node:os';
 import { describe, expect, test } from 'vitest';
 import { scratch } from '../support/box';
 import { json, onTerminal, start, transcript, turn, unturn } from './support';
@@ -111,7 +112,19 @@ describe('run', () => {
 
   test("passes on flags that look like Unturn's own", () => {
     const box = scratch().repo();
-    expect(box.unturn(['run', 'echo', '--json', '-C', 'x', '--help']).stdout).toBe('--json -C x --help\n');
+    expect(box.unturn(['run', 'echo', '--json', '-C', 'x', '--help']).stdout).toBe(`--json -C x --help${os.EOL}`);
+  });
+
+  test('passes on each word as it is, whatever a shell would make of it', () => {
+    const words = ['two words', '%PATH%', '$HOME', 'a&b|c', 'say \\"hi"', 'folder\\', '^', ''];
+    const print = 'console.log(JSON.stringify(process.argv.slice(1)))';
+    expect(
+      JSON.parse(
+        scratch()
+          .repo()
+          .unturn(['run', '--', process.execPath, '-e', print, ...words]).stdout,
+      ),
+    ).toEqual(words);
   });
 
   test('prints only JSON with --json', () => {
