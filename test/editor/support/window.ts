@@ -6,8 +6,8 @@ import type { Profile } from './profile';
 import { ROOT } from './programs';
 
 export const THEMES = {
-  dark: { name: 'Dark Modern', selector: '.monaco-workbench.vs-dark' },
-  light: { name: 'Light Modern', selector: '.monaco-workbench.vs' },
+  dark: { name: 'Default Dark Modern', selector: '.monaco-workbench.vs-dark' },
+  light: { name: 'Default Light Modern', selector: '.monaco-workbench.vs' },
   contrast: { name: 'Default High Contrast', selector: '.monaco-workbench.hc-black' },
 };
 

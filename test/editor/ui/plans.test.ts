@@ -201,6 +201,7 @@ describe('plans, conflicts and notices', () => {
   });
 
   it('says so when that command is mistyped', async () => {
+    await window.palette('Notifications: Clear All Notifications');
     await window.palette('Unturn: Find the Turn That Broke…');
     await window.pick('Type a command');
     await window.page.getByText('It runs on a scratch copy').waitFor();
