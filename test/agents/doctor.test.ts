@@ -7,7 +7,7 @@ import { conversation, hook, hooksIn, json, project, put, setting } from './supp
 const checkOf = (box: Box, name: string) => json(box, 'doctor').checks.find((check: { name: string }) => check.name === name);
 const problem = (remedy: string | RegExp) => ({
   status: 'problem',
-  details: expect.arrayContaining([expect.stringMatching(remedy)]),
+  details: expect.arrayContaining([typeof remedy === 'string' ? expect.stringContaining(remedy) : expect.stringMatching(remedy)]),
 });
 
 test('a healthy set-up passes, also from the home folder', () => {

@@ -102,7 +102,7 @@ test("after Unturn's folder moves, install updates its entries where they stand 
     JSON.parse(OTHER),
   ]);
   expect(parse(text(configFile))).toMatchObject({
-    mcp_servers: { unturn: { args: [expect.stringContaining('moved'), 'mcp'], startup_timeout_sec: 30 } },
+    mcp_servers: { unturn: { args: expect.arrayContaining([expect.stringContaining('moved'), 'mcp']), startup_timeout_sec: 30 } },
   });
 });
 

@@ -1,5 +1,7 @@
 // Every command in `remaining` is run as it stands, from a subfolder and with no terminal.
+import { execSync } from 'node:child_process';
 import fs from 'node:fs';
+import path from 'node:path';
 import { expect, it } from 'vitest';
 import { CLI, scratch, type Box } from '../support/box';
 import { quoted, turn } from './support';
@@ -14,9 +16,13 @@ function setUp() {
     'echo 1 >.env; echo 1 >app.db; mkdir node_modules; seq 9 >node_modules/i.js; git branch spare; sleep 0.05',
   );
   fs.writeFileSync(`${box.home}/unturn`, `#!/bin/sh\nexec ${quoted([process.execPath, CLI])} "$@"\n`, { mode: 0o755 });
-  box.env.PATH = `${box.home}:${box.env.PATH}`;
+  fs.writeFileSync(`${box.home}/unturn.cmd`, `@"${process.execPath}" "${CLI}" %*\r\n`);
+  box.env.PATH = [box.home, box.env.PATH].join(path.delimiter);
   return box;
 }
+
+/** In the system's own shell. */
+const follow = (box: Box, advice: string, cwd = box.dir) => execSync(advice, { cwd, env: box.env, stdio: 'pipe' });
 
 const whole = (box: Box) => [box.state(), box.sh('git for-each-ref; git symbolic-ref HEAD; git status --porcelain')];
 
@@ -50,7 +56,7 @@ it.each<[string, (box: Box) => unknown, string[], number]>([
   const result = box.unturn([...words, '--json'], { cwd });
   const { complete, remaining, applied } = JSON.parse(result.stdout);
   expect([result.code, complete, applied]).toEqual([code, false, code === 0]);
-  for (const { command } of remaining) if (command) box.sh(command, cwd);
+  for (const { command } of remaining) if (command) follow(box, command, cwd);
   expect(whole(box)).toEqual(before);
 });
 
@@ -74,6 +80,6 @@ it('says "Partly" over a loss, and refuses when there is nothing else', () => {
 it('ends any open turn by its number, as the hint says', () => {
   const box = setUp();
   unended(box, 'true');
-  box.sh(/`(unturn end[^`]*)`/.exec(box.unturn(['end']).stdout)![1]);
+  follow(box, /`(unturn end[^`]*)`/.exec(box.unturn(['end']).stdout)![1]);
   expect(box.unturn(['status', '--fail-if-open']).code).toBe(0);
 });

@@ -93,7 +93,7 @@ describe('show and export', () => {
     expect(box.unturn(['list', '-n', 1]).stdout).toMatch(/Beyond {2}\[1 outside\]\n/);
     expect(box.unturn(['show', 5, '--file', '../other']).code).toBe(2);
     const told = await (await connect(box)).call('show', { turn: 5 });
-    expect([told, changedLines(told)]).toEqual([expect.stringContaining('/settings'), ['+1']]);
+    expect([told, changedLines(told)]).toEqual([expect.stringMatching(/[\\/]settings/), ['+1']]);
   });
 
   test('what names nothing is wrong usage', () => {

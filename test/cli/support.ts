@@ -23,7 +23,7 @@ export function steady(box: Box, text: string) {
     .replaceAll(box.base, '')
     .replace(/(just now|\d+m ago) */g, (match) => 'just now' + (match.endsWith(' ') ? '  ' : ''))
     .replace(/hunk [0-9a-f]{8}/g, 'hunk <id>')
-    .replace(/(workspaces\/).*/g, '$1<store>');
+    .replace(/\/home[\\/]\.unturn[\\/]workspaces[\\/].*/g, '/home/.unturn/workspaces/<store>');
 }
 
 /** Runs each line's words, and gives what a person would see. Standard error is marked with `2>`. */

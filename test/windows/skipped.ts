@@ -4,7 +4,8 @@
 export const BY_SCRIPT: [script: RegExp, reason: string][] = [
   [/\bln -\w*s/, 'Wine 8 has no symbolic links'],
   [/\bchmod (?!(444|644) )|\bumask\b|\bchown\b/, 'Windows has no permission bits'],
-  [/\bgit\b.* submodule\b/, '`git submodule` is a shell script, which this build of git lacks'],
+  [/\bgit\b.* (submodule|filter-branch)\b/, 'that command is a shell script, which this build of git lacks'],
+  [/node\.exe/, "Linux's bash cannot start Windows's Node"],
   [/\bmkfifo\b/, 'Windows has no named pipes among its files'],
 ];
 
@@ -12,5 +13,40 @@ export const BY_SCRIPT: [script: RegExp, reason: string][] = [
 export const BY_NAME: [name: RegExp, reason: string][] = [
   [/damage\.test.*, '(empty|cut)'$/, 'it takes the way that garbage does, and Wine is slow'],
   [/names in any script, in no encoding/, 'Windows forbids such names'],
-  [/passes SIG\w+ on|ends cleanly on a signal|at Ctrl-C/, 'Windows has no signals to send'],
+  [
+    /passes SIG\w+ on|ends cleanly on a signal|at Ctrl-C|after a crash just past the write|whose process was killed|after a run was killed/,
+    'Windows has no signals to send',
+  ],
+  [
+    /doctor\.test.*(a healthy set-up|a lost hook|runs every hook|finds hooks that look right)|hooks that version 0\.1\.0 wrote/,
+    'Wine has no PowerShell, in which these hooks run',
+  ],
+  [/macOS's placeholder for git/, 'its git is a shell script'],
+  [/says that a mistyped command is not found/, "Wine's cmd words that differently"],
+  [/a scratch copy that is in use stays|when an undo closed its turn/, "Linux's bash cannot start Windows's Node"],
+  [/cli\/start\.test/, "it builds, and the bundler here is Linux's"],
+  [/takeback-conflicts\.test.*--check > (refuses where|goes ahead)/, 'its commands are for sh, and Windows gives them to cmd'],
+  [/a git URL builds by itself/, 'npm clones with `git submodule`, which this build of git lacks'],
+  [/stamp-check\.test.*(a new mode|both ends)/, 'Windows has no permission bits'],
+  [
+    /a program that hangs is ended|ends the command and removes the copy when cancelled/,
+    'Wine cannot end the Linux program that stands in',
+  ],
+  [/records no turn for a command that cannot start/, 'on Windows, cmd is given such a name, and says itself what is wrong'],
+  [
+    /a store of format 1 (is rewound|gives back every byte)|`git unturn` answer|npm pack's tarball/,
+    'Wine 8 has no symbolic links',
+  ],
+  [
+    /runs from an awkward home|control characters in prompts, names|find\.test.*(finds prompts, paths|tells the latest)/,
+    'Windows forbids such names',
+  ],
+  [
+    /moves\.test\.ts > (?!a new clone)|a moved workspace keeps its history|a move is called that|a repository made anew stays|leaves a file uncertain that it made|rewritten and renamed in one go|damage\.test.*'folder'/,
+    'Wine has no birth times',
+  ],
+  [
+    /recorder\.test.*(to the recorder, over a socket|is stuck|of another version|starts a recorder|out of watches|raises no event|answers a prompt)/,
+    'on Windows, hooks do their own work',
+  ],
 ];

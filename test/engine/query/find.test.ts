@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import {
   addMark,
@@ -163,5 +164,5 @@ it('lists the other worktrees that still exist', async () => {
   const { box, ws } = await project();
   expect(await otherWorktrees(ws)).toEqual([]);
   box.sh('git worktree add -q --detach "../second one"; git worktree add -q ../gone; rm -r ../gone');
-  expect(await otherWorktrees(ws)).toEqual([`${box.base}/second one`]);
+  expect(await otherWorktrees(ws)).toEqual([path.join(box.base, 'second one')]);
 });

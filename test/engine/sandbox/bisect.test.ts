@@ -4,7 +4,10 @@ import { bisect } from '../../../src/engine';
 import { scratch } from '../../support/box';
 import { historyIn, project } from '../support';
 
-const command = '! grep broken b.txt';
+const BROKEN = '! grep broken b.txt';
+/** On Windows, a string would run in cmd. */
+const inSh = (script: string) => (process.platform === 'win32' ? ['sh', '-c', script] : script);
+const command = inSh(BROKEN);
 
 describe('bisect', () => {
   it.each([1, 2, 5, 7])('finds turn %i of 7, and leaves the workspace as it was', async (bad) => {
@@ -12,8 +15,8 @@ describe('bisect', () => {
     for (let n = 1; n <= 7; n++) await turn(n === bad ? 'echo broken >b.txt' : `echo ${n} >f${n}`);
     const before = [box.state(), box.state(`${box.dir}/.git`)];
     const progress: number[] = [];
-    const messy = `test ! -e litter || exit 9; touch litter; rm a.txt; git commit -am x >/dev/null; ${command}`;
-    const result = await bisect(ws, { command: messy, onProgress: ({ done, total }) => progress.push(total - done) });
+    const messy = `test ! -e litter || exit 9; touch litter; rm a.txt; git commit -am x >/dev/null; ${BROKEN}`;
+    const result = await bisect(ws, { command: inSh(messy), onProgress: ({ done, total }) => progress.push(total - done) });
     expect(result).toMatchObject({ turn: bad, outcome: 'found', output: 'broken\n' });
     expect([box.state(), box.state(`${box.dir}/.git`)]).toEqual(before);
     expect(Math.min(...progress)).toBeGreaterThan(0);
@@ -27,7 +30,7 @@ describe('bisect', () => {
     await turn('echo 2 >two');
     box.sh('echo since >>b.txt');
     const outcome = async (word: string) =>
-      (({ turn, outcome }) => [turn, outcome])(await bisect(ws, { command: `! grep -x ${word} b.txt` }));
+      (({ turn, outcome }) => [turn, outcome])(await bisect(ws, { command: inSh(`! grep -x ${word} b.txt`) }));
     expect(await outcome('never')).toEqual([null, 'passes-now']);
     expect(await outcome('b')).toEqual([null, 'failed-from-start']);
     expect(await outcome('between')).toEqual([null, 'not-a-turn']);
@@ -38,7 +41,7 @@ describe('bisect', () => {
     const { ws, turn } = await project();
     for (const script of [
       'echo 1 >one',
-      `printf '#!/bin/sh\\n${command}' >check; chmod +x check`,
+      `printf '#!/bin/sh\\n${BROKEN}' >check; chmod +x check`,
       'echo 3 >f3',
       'echo broken >b.txt',
     ])

@@ -65,6 +65,6 @@ describe('an isolated run', () => {
     const { recovery, merged, copy } = await isolated(box, ws, 'truncate -s 2M big; echo s >small');
     box.cleanups.push(() => fs.rmSync(path.resolve(copy, '../..'), { recursive: true }));
     expect([merged, box.exists('small'), fs.existsSync(`${copy}/big`)]).toEqual([true, true, true]);
-    expect(recovery).toContain(copy);
+    expect(recovery).toContain(path.resolve(copy));
   });
 });

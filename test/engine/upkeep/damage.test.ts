@@ -182,6 +182,7 @@ describe('a pack', () => {
     expect(rows).toContain('chain length');
     const entries = rows.match(/^\w{40} .*/gm)!.map((row) => row.split(/ +/));
     const offset = Number(entries.find(([oid]) => oid === bad)![4]);
+    await (await box.ws()).close();
     fs.rmSync(index);
     await damageAndRepair(box, inFolder('objects/pack', '.pack'), (file) =>
       replace(file, fs.readFileSync(file).fill(0xff, offset + 4, offset + 9)),
