@@ -1,7 +1,7 @@
+import { spawn } from 'node:child_process';
 import os from 'node:os';
 import { isatty } from 'node:tty';
-import spawn from 'cross-spawn';
-import { errnoOf } from '../engine';
+import { errnoOf, quotedForCmd } from '../engine';
 
 export interface Outcome {
   /** As a shell gives it: 127 for not found, 126 for not runnable, 128 plus a signal's number. */
@@ -22,7 +22,9 @@ interface ChildOptions {
 
 /** Runs a command in the foreground. From here on, signals end the command and not this process. */
 export function runChild(command: string[], { cwd, env: given = process.env, stdoutToStderr }: ChildOptions): Promise<Outcome> {
-  const [program = '', ...args] = command;
+  // On Windows, `npm` and its like are batch files, which only the shell can start.
+  const shell = process.platform === 'win32';
+  const [program = '', ...args] = shell ? [command.map(quotedForCmd).join(' ')] : command;
   // The launcher sets this where the editor's executable stands in for Node. It would break any Electron program.
   const env = { ...given, PWD: cwd, ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: undefined }) };
   return new Promise((resolve) => {
@@ -32,12 +34,11 @@ export function runChild(command: string[], { cwd, env: given = process.env, std
       process.on(signal, () => heardAlready.includes(signal) || child.kill(signal));
     }
     // Only now, since a signal that came between its start and the handlers would end us and leave it running.
-    const child = spawn(program, args, { cwd, env, stdio: [0, stdoutToStderr ? 2 : 1, 2] });
+    const child = spawn(program, args, { cwd, env, shell, stdio: [0, stdoutToStderr ? 2 : 1, 2] });
     child.on('error', (error) => {
-      // On Windows, cmd is given a name that is no program. It may have run a built-in, so that counts as started.
-      const started = child.pid !== undefined;
-      if (errnoOf(error) === 'ENOENT') resolve({ exitCode: 127, problem: started ? undefined : `${program} was not found.` });
-      else if (!started) resolve({ exitCode: 126, problem: `${program} cannot be run (${errnoOf(error)}).` });
+      if (child.pid !== undefined) return;
+      if (errnoOf(error) === 'ENOENT') resolve({ exitCode: 127, problem: `${program} was not found.` });
+      else resolve({ exitCode: 126, problem: `${program} cannot be run (${errnoOf(error)}).` });
     });
     child.on('exit', (code, signal) => {
       resolve(signal ? { exitCode: 128 + os.constants.signals[signal], signal } : { exitCode: code ?? 0 });

@@ -1,7 +1,6 @@
 import { execFile, spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { constants } from 'node:os';
-import spawnProgram from 'cross-spawn';
 import { badUsage, errnoOf, noSuchPath } from '../base';
 import type { Workspace } from '../model/workspace';
 import { relocated } from './relocate';
@@ -51,13 +50,13 @@ export function runInScratch(ws: Workspace, scratch: Scratch, request: ScratchCo
   };
   const words = [command].flat().map((word) => relocated(word, scratch.relocation));
   if (request.spawn) return request.spawn(words, { cwd: folder, env });
-  const shell = typeof command === 'string';
-  const [program = '', ...args] = words;
+  // On Windows, `npm` and its like are batch files, which only the shell can start.
+  const shell = typeof command === 'string' || IS_WINDOWS;
+  const [program = '', ...args] = IS_WINDOWS && Array.isArray(command) ? [words.map(quotedForCmd).join(' ')] : words;
   const ownGroup = onOutput !== undefined && !IS_WINDOWS;
   return new Promise((resolve, reject) => {
     const stdio: StdioOptions = onOutput ? ['ignore', 'pipe', 'pipe'] : 'inherit';
-    // cross-spawn also starts Windows's batch files, but would take a shell's exit code 1 for a missing program.
-    const child = (shell ? spawn : spawnProgram)(program, args, { cwd: folder, env, shell, stdio, detached: ownGroup });
+    const child = spawn(program, args, { cwd: folder, env, shell, stdio, detached: ownGroup });
     const stop = (): void => stopProcess(child, ownGroup);
     signal?.addEventListener('abort', stop);
     for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', (text: string) => onOutput?.(text));
@@ -84,4 +83,11 @@ function stopProcess(child: ChildProcess, ownGroup: boolean): void {
   } catch {
     // All of it has ended already.
   }
+}
+
+export function quotedForCmd(word: string): string {
+  if (/^[\w@+=:,./\\-]+$/.test(word)) return word;
+  // The program would read a backslash before a quote as escaping it.
+  const escaped = word.replace(/\\+(?=["%]|$)/g, '$&$&');
+  return `"${escaped.replaceAll('"', '""').replaceAll('%', '"^%"')}"`;
 }

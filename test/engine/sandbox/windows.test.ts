@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { quotedForCmd } from '../../../src/engine';
 import { relocated } from '../../../src/engine/sandbox/relocate';
 
 const { raw } = String;
@@ -10,4 +11,14 @@ it.each([
   [raw`C:\Users\Ada\Shop (2).old`, raw`C:\Users\Ada\Shop (2).old`],
 ])('a scratch copy takes the place of the workspace in %s', (text, expected) => {
   expect(relocated(text, { from: raw`C:\Users\Ada\Shop (2)`, to: raw`D:\tmp\copy` })).toBe(expected);
+});
+
+it.each([
+  [raw`C:\src\a.ts`, raw`C:\src\a.ts`],
+  ['', '""'],
+  ['C:\\my dir\\', raw`"C:\my dir\\"`],
+  [raw`say \"hi"`, raw`"say \\""hi"""`],
+  [raw`a\%PATH%`, raw`"a\\"^%"PATH"^%""`],
+])('cmd gets %s as one word', (word, expected) => {
+  expect(quotedForCmd(word)).toBe(expected);
 });
