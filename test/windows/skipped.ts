@@ -26,6 +26,8 @@ export const BY_NAME: [name: RegExp, reason: string][] = [
   [/a scratch copy that is in use stays|when an undo closed its turn/, "Linux's bash cannot start Windows's Node"],
   [/cli\/start\.test/, "it builds, and the bundler here is Linux's"],
   [/takeback-conflicts\.test.*--check > (refuses where|goes ahead)/, 'its commands are for sh, and Windows gives them to cmd'],
+  [/passes on each word as it is|git refuses the file protocol/, "Wine's cmd keeps the caret that escapes a percent sign"],
+  [/is recorded the same through the recorder/, 'on Windows, hooks do their own work'],
   [/a git URL builds by itself/, 'npm clones with `git submodule`, which this build of git lacks'],
   [/stamp-check\.test.*(a new mode|both ends)/, 'Windows has no permission bits'],
   [
