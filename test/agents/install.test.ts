@@ -101,8 +101,9 @@ test("after Unturn's folder moves, install updates its entries where they stand 
     { hooks: [{ command: expect.stringContaining('moved'), timeout: 7 }] },
     JSON.parse(OTHER),
   ]);
+  const forCmd = process.platform === 'win32' ? ['/d', '/c'] : [];
   expect(parse(text(configFile))).toMatchObject({
-    mcp_servers: { unturn: { args: expect.arrayContaining([expect.stringContaining('moved'), 'mcp']), startup_timeout_sec: 30 } },
+    mcp_servers: { unturn: { args: [...forCmd, expect.stringContaining('moved'), 'mcp'], startup_timeout_sec: 30 } },
   });
 });
 

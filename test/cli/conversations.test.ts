@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { timeSince } from '../../src/cli/since';
 import { conversation, hook, json, project } from '../agents/support';
@@ -93,7 +94,7 @@ describe('show and export', () => {
     expect(box.unturn(['list', '-n', 1]).stdout).toMatch(/Beyond {2}\[1 outside\]\n/);
     expect(box.unturn(['show', 5, '--file', '../other']).code).toBe(2);
     const told = await (await connect(box)).call('show', { turn: 5 });
-    expect([told, changedLines(told)]).toEqual([expect.stringMatching(/[\\/]settings/), ['+1']]);
+    expect([told, changedLines(told)]).toEqual([expect.stringContaining(`${path.sep}settings`), ['+1']]);
   });
 
   test('what names nothing is wrong usage', () => {
