@@ -198,13 +198,12 @@ test('a turn in a store of format 1 is rewound: its chat is cut at its prompt, a
   const said = (uuid: string, parentUuid: string | null, type: string, content: string, at: number) =>
     `${JSON.stringify({ uuid, parentUuid, type, cwd: box.dir, message: { content }, timestamp: new Date(at) })}\n`;
   const kept = said('q1', null, 'user', 'Hello', startedAt - 9000) + said('a1', 'q1', 'assistant', 'Hi', startedAt - 8000);
-  const chats = '.claude/projects/shop';
-  const log = put(path.join(box.home, chats, 'one.jsonl'), kept + said('q2', 'a1', 'user', prompt, startedAt));
+  const log = put(path.join(box.home, '.claude/projects/shop/one.jsonl'), kept + said('q2', 'a1', 'user', prompt, startedAt));
   // Copies the log up to the entry that it is told to, as Claude Code does.
   program(
     box,
     'claude',
-    `for a; do case $a in --resume-session-at=*) at=\${a#*=};; esac; done; sed "/\\"uuid\\":\\"$at\\"/q" ~/${chats}/one.jsonl >~/${chats}/$a.jsonl`,
+    `for a; do case $a in --resume-session-at=*) at=\${a#*=};; esac; done; sed "/\\"uuid\\":\\"$at\\"/q" '${log}' >'${path.dirname(log)}'/$a.jsonl`,
   );
 
   const fork = json(box, 'rewind', 2, '--yes');

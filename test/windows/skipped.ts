@@ -12,7 +12,6 @@ export const BY_SCRIPT: [script: RegExp, reason: string][] = [
 /** By `file > describe > name`. */
 export const BY_NAME: [name: RegExp, reason: string][] = [
   [/damage\.test.*, '(empty|cut)'$/, 'it takes the way that garbage does, and Wine is slow'],
-  [/names in any script, in no encoding/, 'Windows forbids such names'],
   [
     /passes SIG\w+ on|ends cleanly on a signal|at Ctrl-C|after a crash just past the write|whose process was killed|after a run was killed/,
     'Windows has no signals to send',
@@ -27,7 +26,6 @@ export const BY_NAME: [name: RegExp, reason: string][] = [
   [/cli\/start\.test/, "it builds, and the bundler here is Linux's"],
   [/takeback-conflicts\.test.*--check > (refuses where|goes ahead)/, 'its commands are for sh, and Windows gives them to cmd'],
   [/passes on each word as it is|git refuses the file protocol/, "Wine's cmd keeps the caret that escapes a percent sign"],
-  [/is recorded the same through the recorder/, 'on Windows, hooks do their own work'],
   [/a git URL builds by itself/, 'npm clones with `git submodule`, which this build of git lacks'],
   [/stamp-check\.test.*(a new mode|both ends)/, 'Windows has no permission bits'],
   [
@@ -40,7 +38,7 @@ export const BY_NAME: [name: RegExp, reason: string][] = [
     'Wine 8 has no symbolic links',
   ],
   [
-    /runs from an awkward home|control characters in prompts, names|find\.test.*(finds prompts, paths|tells the latest)/,
+    /names in any script, in no encoding|runs from an awkward home|control characters in prompts, names|find\.test.*(finds prompts, paths|tells the latest)/,
     'Windows forbids such names',
   ],
   [
@@ -48,7 +46,7 @@ export const BY_NAME: [name: RegExp, reason: string][] = [
     'Wine has no birth times',
   ],
   [
-    /recorder\.test.*(to the recorder, over a socket|is stuck|of another version|starts a recorder|out of watches|raises no event|answers a prompt)/,
+    /recorder\.test.*(to the recorder, over a socket|is stuck|of another version|starts a recorder|out of watches|raises no event|answers a prompt)|is recorded the same through the recorder/,
     'on Windows, hooks do their own work',
   ],
 ];
