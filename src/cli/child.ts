@@ -1,7 +1,8 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
 import os from 'node:os';
 import { isatty } from 'node:tty';
-import { errnoOf, quotedForCmd } from '../engine';
+import { errnoOf, type Launch } from '../engine';
 
 export interface Outcome {
   /** As a shell gives it: 127 for not found, 126 for not runnable, 128 plus a signal's number. */
@@ -21,25 +22,30 @@ interface ChildOptions {
 }
 
 /** Runs a command in the foreground. From here on, signals end the command and not this process. */
-export function runChild(command: string[], { cwd, env: given = process.env, stdoutToStderr }: ChildOptions): Promise<Outcome> {
-  // On Windows, `npm` and its like are batch files, which only the shell can start.
-  const shell = process.platform === 'win32';
-  const [program = '', ...args] = shell ? [command.map(quotedForCmd).join(' ')] : command;
+export async function runChild(
+  launch: Launch,
+  { cwd, env: given = process.env, stdoutToStderr }: ChildOptions,
+): Promise<Outcome> {
+  const { program, args, shell } = launch;
   // The launcher sets this where the editor's executable stands in for Node. It would break any Electron program.
   const env = { ...given, PWD: cwd, ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: undefined }) };
-  return new Promise((resolve) => {
-    // A terminal sends Ctrl-C to the command itself, and a second one makes many agents quit.
-    const heardAlready = [0, 1, 2].some(isatty) ? FROM_THE_KEYBOARD : [];
-    for (const signal of new Set([...ENDING, ...FROM_THE_KEYBOARD])) {
-      process.on(signal, () => heardAlready.includes(signal) || child.kill(signal));
-    }
+  // A terminal sends Ctrl-C to the command itself, and a second one makes many agents quit.
+  const heardAlready = [0, 1, 2].some(isatty) ? FROM_THE_KEYBOARD : [];
+  let child: ChildProcess | undefined;
+  for (const signal of new Set([...ENDING, ...FROM_THE_KEYBOARD])) {
+    process.on(signal, () => heardAlready.includes(signal) || child?.kill(signal));
+  }
+  try {
     // Only now, since a signal that came between its start and the handlers would end us and leave it running.
-    const child = spawn(program, args, { cwd, env, shell, stdio: [0, stdoutToStderr ? 2 : 1, 2] });
-    child.on('error', (error) => {
-      if (child.pid !== undefined) return;
-      if (errnoOf(error) === 'ENOENT') resolve({ exitCode: 127, problem: `${program} was not found.` });
-      else resolve({ exitCode: 126, problem: `${program} cannot be run (${errnoOf(error)}).` });
-    });
+    child = spawn(program, args, { cwd, env, shell, stdio: [0, stdoutToStderr ? 2 : 1, 2] });
+    await once(child, 'spawn');
+  } catch (error) {
+    if (errnoOf(error) === 'ENOENT') return { exitCode: 127, problem: `${program} was not found.` };
+    return { exitCode: 126, problem: `${program} cannot be run (${errnoOf(error)}).` };
+  }
+  return new Promise((resolve) => {
+    // A signal that may not be passed on, as to `sudo`, leaves the command running.
+    child.on('error', () => {});
     child.on('exit', (code, signal) => {
       resolve(signal ? { exitCode: 128 + os.constants.signals[signal], signal } : { exitCode: code ?? 0 });
     });

@@ -116,7 +116,7 @@ describe('run', () => {
   });
 
   test('passes on each word as it is, whatever a shell would make of it', () => {
-    const words = ['two words', '%PATH%', '$HOME', 'a&b|c', 'say \\"hi"', 'folder\\', '^', ''];
+    const words = ['two words', '%PATH%', '$HOME', 'a&b|c', 'say \\"hi"', 'folder\\', '^', '', 'two\nlines'];
     const print = 'console.log(JSON.stringify(process.argv.slice(1)))';
     expect(
       JSON.parse(
@@ -141,9 +141,19 @@ describe('run', () => {
     expect(json(box, 'list').map((row) => row.label)).toEqual(['rm -f b.txt', 'env …']);
   });
 
-  test('records no turn for a command that cannot start', () => {
+  test.each(['./broken.exe', './a.txt/below'])('records no turn for %s, which is no program', (program) => {
+    const box = scratch().repo('echo text >broken.exe');
+    const isMissing = process.platform === 'win32' && program.endsWith('below');
+    expect(box.unturn(['run', '--', program])).toMatchObject({
+      code: isMissing ? 127 : 126,
+      stderr: expect.stringContaining(isMissing ? 'was not found' : 'cannot be run'),
+    });
+    expect(json(box, 'list')).toEqual([]);
+  });
+
+  test('records no turn for a command that is not there', () => {
     const box = scratch().repo();
-    expect(transcript(box, 'run -- no-such-program', 'run --isolate -- no-such-program', 'run -- ./a.txt', 'run', 'list --json'))
+    expect(transcript(box, 'run -- no-such-program', 'run --isolate -- no-such-program', 'run', 'list --json'))
       .toMatchInlineSnapshot(`
       "
       $ unturn run -- no-such-program
@@ -152,9 +162,6 @@ describe('run', () => {
       $ unturn run --isolate -- no-such-program
       2> error: no-such-program was not found. Check its name and your PATH. For pipes and built-ins, use \`unturn run -- sh -c "..."\`.
       [exit 127]
-      $ unturn run -- ./a.txt
-      2> error: ./a.txt cannot be run (EACCES). Check that it is a program, and may be executed.
-      [exit 126]
       $ unturn run
       2> error: Missing required argument 'command'. See \`unturn help run\`.
       [exit 2]

@@ -40,7 +40,7 @@ test("a private file's regions have places, and no lines", () => {
 
 describe('--check', () => {
   test.each([
-    ['echo broke; touch litter; grep -q B42 a.txt', /broke\n.*The check fails .*exit code 1/],
+    ['echo broke&& touch litter && grep -q B42 a.txt', /broke\n.*The check fails .*exit code 1/],
     ['grpe B42 a.txt', /The command of the check was not found/],
   ])('refuses where `%s` fails on the copy', (command, message) => {
     const box = conflicted();
@@ -51,6 +51,6 @@ describe('--check', () => {
 
   test('goes ahead where it passes', () => {
     const box = conflicted();
-    expect(json(box, 'undo', 2, '--check', '! grep -q B42 a.txt')).toMatchObject({ applied: true, check: { passes: true } });
+    expect(json(box, 'undo', 2, '--check', 'grep -q "line 42" a.txt')).toMatchObject({ applied: true, check: { passes: true } });
   });
 });

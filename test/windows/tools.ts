@@ -11,7 +11,7 @@ export const CACHE = process.env.UNTURN_TEST_WINDOWS ?? path.join(os.homedir(), 
 const COMPILER = 'x86_64-w64-mingw32-gcc';
 const DEBIAN_PACKAGES = ['wine', 'wine64', 'gcc-mingw-w64-x86-64-win32', 'libz-mingw-w64-dev', 'make', 'dpkg-dev'];
 /** What the tests start by name, and Git Bash would bring. */
-const HOST_PROGRAMS = 'bash sh cat cp false grep mkdir mv python3 rm sed sleep tar test touch true'.split(' ');
+const HOST_PROGRAMS = 'bash sh cat cp env false grep mkdir mv python3 rm sed sleep tar test touch true'.split(' ');
 
 function run(cwd: string, command: string, ...args: string[]) {
   execFileSync(command, args, { cwd, stdio: 'inherit' });

@@ -8,6 +8,7 @@ import {
   endPartsOfRun,
   endTurn,
   inert,
+  launchOf,
   listTurns,
   runIsolated,
   UnturnError,
@@ -57,6 +58,7 @@ function labelFor(command: string[]): string {
 }
 
 async function runHere({ folder, json }: Context, command: string[], label: string): Promise<number> {
+  const launch = launchOf(command, folder, process.env);
   // The workspace is closed meanwhile: Ctrl-C reaches every process of the terminal, the store's git included.
   const { root, turn: number } = await usingWorkspace(folder, async (ws) => {
     const row = await beginTurn(ws, { label, source: 'run', command: { words: command, cwd: folder } });
@@ -65,7 +67,7 @@ async function runHere({ folder, json }: Context, command: string[], label: stri
     await tellOfUncovered(ws);
     return { turn: row.turn, root: ws.root };
   });
-  const outcome = await runChild(command, { cwd: folder, stdoutToStderr: json });
+  const outcome = await runChild(launch, { cwd: folder, stdoutToStderr: json });
 
   return usingWorkspace(root, async (ws) => {
     await endPartsOfRun(ws, number);
@@ -98,7 +100,7 @@ function runApart({ folder, json }: Context, command: string[], label: string): 
   return usingWorkspace(folder, async (ws) => {
     let outcome: Outcome = { exitCode: 0 };
     const spawn = async (words: string[], place: { cwd: string; env: NodeJS.ProcessEnv }): Promise<number> => {
-      outcome = await runChild(words, { ...place, stdoutToStderr: json });
+      outcome = await runChild(launchOf(words, place.cwd, place.env), { ...place, stdoutToStderr: json });
       return outcome.exitCode;
     };
     const { exitCode, turn, merged, conflicts, recovery } = await runIsolated(ws, { command, label, cwd: folder, spawn });

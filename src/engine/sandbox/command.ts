@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { constants } from 'node:os';
 import { badUsage, errnoOf, noSuchPath } from '../base';
 import type { Workspace } from '../model/workspace';
+import { launchOf } from './launch';
 import { relocated } from './relocate';
 import type { Scratch } from './scratch';
 
@@ -50,9 +51,8 @@ export function runInScratch(ws: Workspace, scratch: Scratch, request: ScratchCo
   };
   const words = [command].flat().map((word) => relocated(word, scratch.relocation));
   if (request.spawn) return request.spawn(words, { cwd: folder, env });
-  // On Windows, `npm` and its like are batch files, which only the shell can start.
-  const shell = typeof command === 'string' || IS_WINDOWS;
-  const [program = '', ...args] = IS_WINDOWS && Array.isArray(command) ? [words.map(quotedForCmd).join(' ')] : words;
+  const { program, args, shell } =
+    typeof command === 'string' ? { program: words.join(), args: [], shell: true } : launchOf(words, folder, env);
   const ownGroup = onOutput !== undefined && !IS_WINDOWS;
   return new Promise((resolve, reject) => {
     const stdio: StdioOptions = onOutput ? ['ignore', 'pipe', 'pipe'] : 'inherit';
@@ -83,11 +83,4 @@ function stopProcess(child: ChildProcess, ownGroup: boolean): void {
   } catch {
     // All of it has ended already.
   }
-}
-
-export function quotedForCmd(word: string): string {
-  if (/^[\w@+=:,./\\-]+$/.test(word)) return word;
-  // The program would read a backslash before a quote as escaping it.
-  const escaped = word.replace(/\\+(?=["%]|$)/g, '$&$&');
-  return `"${escaped.replaceAll('"', '""').replaceAll('%', '"^%"')}"`;
 }

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { quotedForCmd } from '../../../src/engine';
+import { quotedForCmd } from '../../../src/engine/sandbox/launch';
 import { relocated } from '../../../src/engine/sandbox/relocate';
 
 const { raw } = String;
@@ -18,7 +18,7 @@ it.each([
   ['', '""'],
   ['C:\\my dir\\', raw`"C:\my dir\\"`],
   [raw`say \"hi"`, raw`"say \\""hi"""`],
-  [raw`a\%PATH%`, raw`"a\\"^%"PATH"^%""`],
+  [raw`a\%PATH%`, raw`"a\%%cd:~,%PATH%%cd:~,%"`],
 ])('cmd gets %s as one word', (word, expected) => {
   expect(quotedForCmd(word)).toBe(expected);
 });
