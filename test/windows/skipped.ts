@@ -43,7 +43,7 @@ export const BY_NAME: [name: RegExp, reason: string][] = [
     'Wine has no birth times',
   ],
   [
-    /recorder\.test.*(to the recorder, over a socket|is stuck|of another version|starts a recorder|out of watches|raises no event|answers a prompt)|is recorded the same through the recorder/,
+    /recorder\.test.*(to the recorder, over a socket|is stuck|of another version|starts a recorder|out of watches|raises no event|a second thread|answers a prompt)|is recorded the same through the recorder/,
     'on Windows, hooks do their own work',
   ],
 ];

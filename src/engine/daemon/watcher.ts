@@ -44,6 +44,7 @@ function queueLength(): number {
  * every earlier one. Wherever that promise is in doubt, `take` says so and the scan checks every file.
  */
 class FolderWatcher implements Watcher {
+  readonly watchesEachFolder = true;
   private readonly folders = new Map<string, Watched>();
   private changed: Focus = new Map();
   private trusted = false;
@@ -164,6 +165,7 @@ class FolderWatcher implements Watcher {
 
 /** macOS and Windows report a whole tree, but promise nothing about when: events only say that a scan is due. */
 class TreeWatcher implements Watcher {
+  readonly watchesEachFolder = false;
   private watcher?: FSWatcher;
 
   constructor(

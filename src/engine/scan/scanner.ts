@@ -11,7 +11,7 @@ import { countReads } from './pending-folder';
 import { settle, type SettleContext } from './settle';
 import { checkStamps, type UnchangedExtent } from './stamp-check';
 import type { StampCache } from './stamps';
-import { folderText, loadStamps, saveStamps, storedRoot } from './stamps-file';
+import { folderText, layOut, loadStamps, saveStamps } from './stamps-file';
 import { surveyFolder } from './survey';
 
 export interface Progress {
@@ -24,6 +24,7 @@ export interface Progress {
 
 /** File events, as a scan uses them. */
 export interface Hints {
+  watchesEachFolder: boolean;
   watch(folder: string): void;
   /** Every path that changed since the last call, or `undefined` where that cannot be promised. */
   take(): Promise<Focus | undefined>;
@@ -219,9 +220,9 @@ export class Scanner {
     recheckGaps: boolean,
     breathe: () => Promise<void> | undefined,
   ): Promise<UnchangedExtent> {
-    const { file } = (cache.root = storedRoot(cache));
+    const file = layOut(cache);
     // A folder must be watched before it is looked at, or a change between the two would be missed.
-    for (let row = 0; this.hints && row < file.rows; row++) {
+    for (let row = 0; this.hints?.watchesEachFolder && row < file.rows; row++) {
       this.hints.watch(folderText(file, row)[0]);
       await breathe();
     }

@@ -14,7 +14,7 @@ import { folderText, FOLLOWS_PARENT, HAS_GAPS, StoredFolder, type StampsFile } f
 export type UnchangedExtent = (folder: FolderStamps) => 'names' | 'tree' | undefined;
 
 /** What the two threads share. */
-interface Job {
+export interface Job {
   root: string;
   file: StampsFile;
   nextRow: Int32Array;
@@ -56,13 +56,24 @@ export function checkNextFolder(job: Job): boolean {
   return row < job.file.rows;
 }
 
-function startWorker(location: Location, job: Job): Worker | undefined {
-  const script = job.file.stamps.length >= NAMES_WORTH_A_THREAD * STAMP_SIZE && bundleFile('stamp-worker.js');
-  if (!script || process.getBuiltinModule('node:os').availableParallelism() < 2) return undefined;
-  const { Worker } = process.getBuiltinModule('node:worker_threads');
-  const worker = new Worker(script, { execArgv: [], workerData: job });
-  worker.on('error', ({ message }) => logFailure(location, `A scan went on without its second thread: ${message}`)).unref();
-  return worker;
+/**
+ * Kept between checks, since a new thread misses the start of one and runs the rest unoptimised. It serves one file only:
+ * it would hold on to the memory of all that it had seen.
+ */
+let secondThread: { worker: Worker; file: StampsFile } | undefined;
+
+function shareWithSecondThread(location: Location, job: Job): void {
+  const { file } = job;
+  const script = file.stamps.length >= NAMES_WORTH_A_THREAD * STAMP_SIZE && bundleFile('stamp-worker.js');
+  if (!script || process.getBuiltinModule('node:os').availableParallelism() < 2) return;
+  if (secondThread?.file !== file) {
+    void secondThread?.worker.terminate();
+    const { Worker } = process.getBuiltinModule('node:worker_threads');
+    const worker = new Worker(script, { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 3 } });
+    worker.on('error', ({ message }) => logFailure(location, `A scan went on without its second thread: ${message}`)).unref();
+    secondThread = { worker, file };
+  }
+  secondThread.worker.postMessage(job);
 }
 
 function extentsOf({ rows, parents, flags }: StampsFile, results: Int32Array, recheckGaps: boolean): UnchangedExtent {
@@ -87,12 +98,13 @@ export async function checkStamps(
 ): Promise<UnchangedExtent> {
   const sharedNumbers = (count: number): Int32Array => new Int32Array(new SharedArrayBuffer(4 * count));
   const job: Job = { root: location.root, file, nextRow: sharedNumbers(1), results: sharedNumbers(file.rows) };
-  const worker = startWorker(location, job);
+  shareWithSecondThread(location, job);
   try {
     while (checkNextFolder(job)) await breathe();
-    // The worker may still be in its last folder. In this copy that one counts as changed, so the survey looks at it.
+    // The second thread may still be in its last folder. In this copy that one counts as changed, so the survey looks at it.
     return extentsOf(file, job.results.slice(), recheckGaps);
   } finally {
-    void worker?.terminate();
+    // After a cancel, this stops the second thread too.
+    Atomics.store(job.nextRow, 0, file.rows);
   }
 }

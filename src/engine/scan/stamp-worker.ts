@@ -1,5 +1,7 @@
 // The second thread of the stamp check. The build makes it a bundle of its own.
-import { workerData } from 'node:worker_threads';
-import { checkNextFolder } from './stamp-check';
+import { parentPort } from 'node:worker_threads';
+import { checkNextFolder, type Job } from './stamp-check';
 
-while (checkNextFolder(workerData));
+parentPort?.on('message', (job: Job) => {
+  while (checkNextFolder(job));
+});

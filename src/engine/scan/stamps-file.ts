@@ -31,6 +31,7 @@ export type FolderText = [path: string, names: string, facts: Facts, subfolders:
 const VERSION = 4;
 // The checksum of all that follows it, the version, the number of rows, and a spare that aligns the stamps.
 const HEADER_BYTES = 16;
+const LEAST_SHARE_LAID_OUT = 0.98;
 
 export function stampsFile(storeDir: string): string {
   return join(storeDir, 'stamps.cache');
@@ -106,9 +107,21 @@ export function loadStamps(storeDir: string): StampCache | undefined {
   }
 }
 
-/** The cache's root in the layout of the file, which is what the stamp check reads. */
-export function storedRoot(cache: StampCache): StoredFolder {
-  return cache.root instanceof StoredFolder ? cache.root : new StoredFolder(decode(encode(cache)), 0);
+function storedPartsOf(folder: FolderStamps | undefined): StoredFolder[] {
+  return folder instanceof StoredFolder ? [folder] : (folder?.folders.flatMap(storedPartsOf) ?? []);
+}
+
+/**
+ * The cache in the layout of the file, which is what the stamp check reads. Laying it out takes long, so an earlier layout
+ * serves while it holds nearly all files. The survey itself looks at the folders that have changed since.
+ */
+export function layOut(cache: StampCache): StampsFile {
+  const parts = storedPartsOf(cache.root);
+  const held = parts.reduce((sum, { files }) => sum + files, 0);
+  if (parts[0] && held >= LEAST_SHARE_LAID_OUT * cache.root.files) return parts[0].file;
+  const file = decode(encode(cache));
+  cache.root = new StoredFolder(file, 0);
+  return file;
 }
 
 export function folderText({ text, textStarts }: StampsFile, row: number): FolderText {

@@ -240,6 +240,25 @@ describe.each([
     return { box, ws, whileScanWaits };
   }
 
+  it('finds the change of each step in a workspace so large that a second thread shares its scans', async () => {
+    const box = project().repo('for d in $(seq 100 199); do mkdir $d; (cd $d; seq 210 | xargs touch); done');
+    Object.assign(box.env, env);
+    const recorder = await watch(box);
+    const paths = ['100/7', '199/7', '100/8', '150/1', '151/1', '152/1', '199/9'];
+    for (const name of paths) {
+      const call = { tool_name: 'Bash', tool_input: { command: 'make' }, tool_use_id: name };
+      await hook(box, 'UserPromptSubmit', { prompt: name });
+      await hook(box, 'PreToolUse', call);
+      box.sh(`echo x >${name}`);
+      await hook(box, 'PostToolUse', call);
+      await hook(box, 'Stop');
+    }
+    for (const [index, name] of paths.entries()) expect(await box.paths(index + 1)).toEqual([name]);
+    expect((await engine.getStatus(await box.ws())).failures).toEqual([]);
+    recorder.kill();
+    expect(await once(recorder, 'exit')).toEqual([0, null]);
+  });
+
   it("answers a prompt and a stop before it checks the disk, and the person's edits at both stay theirs", async () => {
     const { box, ws, whileScanWaits } = await recorded();
     const edit = { tool_name: 'Edit', tool_input: { file_path: `${box.dir}/a.txt` }, tool_use_id: 'edit' };

@@ -59,6 +59,16 @@ describe('a scan from saved stamps', () => {
     }
   });
 
+  it('equals a full scan after random changes, in a process that keeps its stamps', async () => {
+    // With so many quiet files, the stamps are laid out only now and then.
+    const box = project().repo('mkdir -p p/quiet; cd p/quiet; seq 300 | xargs touch; cp -r . ../../quiet');
+    const random = randomFrom(12);
+    for (let round = 0; round < 40; round++) {
+      box.sh(`${randomChanges(random, round ? 3 : 40)}; echo ${round} >quiet/${round % 9 ? '../a.txt' : round}; sleep 0.03`);
+      expect(await engine.snapshotAt(await box.ws(), 'now'), `round ${round}`).toEqual(await box.fullScan());
+    }
+  });
+
   it('is as good with a damaged file of stamps', () => {
     const { box, changedBy } = settled('true');
     const file = path.join(box.storeDir, 'stamps.cache');
