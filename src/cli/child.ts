@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import os from 'node:os';
 import { isatty } from 'node:tty';
 import { errnoOf, type Launch } from '../engine';
+import { printToStderr } from './terminal/output';
 
 export interface Outcome {
   /** As a shell gives it: 127 for not found, 126 for not runnable, 128 plus a signal's number. */
@@ -44,8 +45,7 @@ export async function runChild(
     return { exitCode: 126, problem: `${program} cannot be run (${errnoOf(error)}).` };
   }
   return new Promise((resolve) => {
-    // A signal that may not be passed on, as to `sudo`, leaves the command running.
-    child.on('error', () => {});
+    child.on('error', (error) => printToStderr([`The command goes on: it could not be sent the signal (${errnoOf(error)}).`]));
     child.on('exit', (code, signal) => {
       resolve(signal ? { exitCode: 128 + os.constants.signals[signal], signal } : { exitCode: code ?? 0 });
     });

@@ -52,7 +52,7 @@ export function runInScratch(ws: Workspace, scratch: Scratch, request: ScratchCo
   const words = [command].flat().map((word) => relocated(word, scratch.relocation));
   if (request.spawn) return request.spawn(words, { cwd: folder, env });
   const { program, args, shell } =
-    typeof command === 'string' ? { program: words.join(), args: [], shell: true } : launchOf(words, folder, env);
+    typeof command === 'string' ? { program: words.join(' '), args: [], shell: true } : launchOf(words, folder, env);
   const ownGroup = onOutput !== undefined && !IS_WINDOWS;
   return new Promise((resolve, reject) => {
     const stdio: StdioOptions = onOutput ? ['ignore', 'pipe', 'pipe'] : 'inherit';

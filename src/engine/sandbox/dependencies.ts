@@ -32,6 +32,7 @@ export async function copyFromWorkspace(relative: string, relocation: Relocation
   }
 }
 
+/** The command runs as the same user, so it could not have read these in the workspace either. */
 function skipIfUnreadable(error: unknown): string[] {
   if (['ENOENT', 'EACCES'].includes(errnoOf(error) ?? '')) return [];
   throw error;

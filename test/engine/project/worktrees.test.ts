@@ -2,6 +2,7 @@ import path from 'node:path';
 import { expect, it } from 'vitest';
 import * as engine from '../../../src/engine';
 import { project, type Project } from '../../support/project';
+import { agentTurn } from './support';
 
 const NESTED = '.claude/worktrees/w';
 
@@ -113,12 +114,6 @@ it('a history that holds a nested worktree as files never plans to delete them',
     expect(plan.actions.map((action) => action.path)).toEqual(['a.txt']);
 });
 
-async function agentTurn(box: Project, script: string, prompt = 'Go') {
-  await box.prompt(prompt);
-  await box.tool(script);
-  await box.stop();
-}
-
 const withWorktree = (folder: string, work = 'echo wip >wip; echo more >>b.txt') =>
   project().repo('echo .claude >.gitignore', `git worktree add -qb trial ${folder}; cd ${folder}; ${work}`);
 
@@ -201,7 +196,9 @@ it('a part that changed only git remains until it is undone there', async () => 
 
 it('forgetting a turn reaches its parts, which hold none of its outside files', async () => {
   const box = withWorktree('../w', 'echo TOKEN >~/.netrc');
-  await agentTurn(box, 'cd ../w && echo x >>a.txt && echo >~/.netrc', 'hunter2');
+  await box.prompt('hunter2');
+  await box.tool('cd ../w && echo x >>a.txt && echo >~/.netrc');
+  await box.stop();
   await engine.forgetTurn(await box.ws(), 1);
   await engine.forgetPath(await box.ws(), path.join(box.env.HOME!, '.netrc'));
   const everything = 'for s in "$UNTURN_HOME"/workspaces/*; do git --git-dir="$s" cat-file --batch-all-objects --batch; done';
