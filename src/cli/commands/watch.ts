@@ -25,7 +25,7 @@ export function addWatchCommands(program: Command): void {
     summary: 'Run the recorder without an editor',
     details:
       "It follows file events, so that an agent's step costs only what changed. " +
-      'Hooks work without it, and start it by themselves in a large workspace.',
+      'Hooks work without it, and start it by themselves in a large workspace. On Windows they do not use it.',
   })
     .option('--until-idle', 'exit once no agent has used it for a while')
     .action(inFolder(watch));

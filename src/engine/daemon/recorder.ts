@@ -1,7 +1,19 @@
 // The resident recorder: one for a workspace, in an editor or headless. It keeps the stamps in memory, knows from file
 // events what changed, and records hooks' events for them. Other would-be recorders stand by and take over.
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { connectToRecorder, errnoOf, hasStore, identityOf, lastRootOf, logFailure, messageOf, startBackground } from '../base';
+import { join } from 'node:path';
+import {
+  connectToRecorder,
+  errnoOf,
+  hasStore,
+  identityOf,
+  lastRootOf,
+  logFailure,
+  messageOf,
+  socketPath,
+  startBackground,
+} from '../base';
 import type { AgentEvent, Delivery, EventReply } from '../model/event';
 import { followMove } from '../model/follow-move';
 import { withLock } from '../model/transaction';
@@ -58,10 +70,15 @@ class ResidentRecorder implements Recorder {
     return !!this.resign;
   }
 
+  /** Where there is no socket, as on Windows, an editor asks a headless owner to make way by writing this file. */
+  private get editorWaitingFile(): string {
+    return join(this.ws.storeDir, 'editor-waiting');
+  }
+
   async start(): Promise<void> {
     await withLock(this.ws, async () => {});
     this.folder = identityOf(this.ws.root);
-    this.checks = setInterval(() => void this.checkPlace().catch((error: unknown) => this.report(error)), RETRY_MS).unref();
+    this.checks = setInterval(() => void this.check().catch((error: unknown) => this.report(error)), RETRY_MS).unref();
     if (this.options.onIdle) this.idle = setTimeout(this.options.onIdle, this.ws.settings.recorderIdleMinutes * 60_000);
     await (this.campaign = this.tryToOwn());
   }
@@ -131,6 +148,13 @@ class ResidentRecorder implements Recorder {
     });
   }
 
+  private async check(): Promise<void> {
+    await this.checkPlace();
+    if (!this.owner || !existsSync(this.editorWaitingFile)) return;
+    rmSync(this.editorWaitingFile, { force: true });
+    if (this.options.resident === 'headless') await this.makeWay();
+  }
+
   /** The folder can be moved under us, and the store moved or forgotten with our lock and socket in it. */
   private async checkPlace(): Promise<void> {
     const { ws, folder } = this;
@@ -173,6 +197,7 @@ class ResidentRecorder implements Recorder {
   private standBy(): void {
     const socket = connectToRecorder(this.ws);
     this.retry(RETRY_MS);
+    if (this.options.resident === 'editor' && !socketPath(this.ws)) writeFileSync(this.editorWaitingFile, '');
     if (!socket || !this.waiting) return;
     const waiting = Object.assign(this.waiting, { socket });
     socket.on('error', () => {}).resume();
