@@ -7,9 +7,13 @@ import { skipOnWindows } from '../support/skip-on-windows';
 export const ROOT = path.resolve(import.meta.dirname, '../..');
 
 export function turn(box: Box, script: string, label = 'a turn') {
-  expect(box.unturn(['begin', label]).code).toBe(0);
+  const succeeds = (...args: string[]) => {
+    const { code, stderr } = box.unturn(args);
+    expect(code, stderr).toBe(0);
+  };
+  succeeds('begin', label);
   box.sh(script);
-  expect(box.unturn(['end']).code).toBe(0);
+  succeeds('end');
 }
 
 export function json(box: Box, command: string, ...args: (string | number)[]) {

@@ -59,13 +59,14 @@ export class Box {
 
   /** Runs the built CLI. */
   unturn(args: (string | number)[], options: { input?: string; cwd?: string; env?: Record<string, string> } = {}) {
-    const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args.map(String)], {
+    const { status, stdout, stderr, error, pid } = spawnSync(process.execPath, [CLI, ...args.map(String)], {
       cwd: options.cwd ?? this.dir,
       env: { ...this.env, ...options.env },
       input: options.input ?? '',
       encoding: 'utf8',
       maxBuffer: Infinity,
     });
+    if (error && !pid) throw error;
     return { code: status, stdout, stderr };
   }
 
