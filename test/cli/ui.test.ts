@@ -41,18 +41,19 @@ async function statusOf(path, options = {}) {
   return response.statusCode;
 }
 
-beforeAll(async () => {
-  box = new Box();
-  recordShop(box);
-  [server, browser] = await Promise.all([serve(box), launchChromium()]);
-}, 600_000);
+function serveForAll(fill) {
+  beforeAll(async () => {
+    box = new Box();
+    fill(box);
+    server = await serve(box);
+  }, 600_000);
 
-afterAll(async () => {
-  await browser?.close();
-  await box.dispose();
-});
+  afterAll(() => box.dispose());
+}
 
 describe('the server of `unturn ui`', () => {
+  serveForAll((project) => project.repo().unturn(['run', '--', 'rm', 'b.txt']));
+
   it('answers on loopback, and only with the token', async () => {
     const { hostname, pathname } = server.url;
     expect(hostname).toBe('127.0.0.1');
@@ -88,7 +89,16 @@ describe('the server of `unturn ui`', () => {
   });
 });
 
-describe('the page of `unturn ui`', () => {
+// Wine has no Chromium.
+describe.skipIf(process.platform === 'win32')('the page of `unturn ui`', () => {
+  serveForAll(recordShop);
+
+  beforeAll(async () => {
+    browser = await launchChromium();
+  }, 600_000);
+
+  afterAll(() => browser?.close());
+
   it('shows a chosen turn as text, with no button that changes anything', async () => {
     const page = await visit(server.url);
     await page.getByRole('link', { name: MARKUP }).click();
