@@ -1,6 +1,7 @@
 import os from 'node:os';
 import { describe, expect, test } from 'vitest';
 import { scratch } from '../support/box';
+import { skipOnWindows } from '../support/skip-on-windows';
 import { json, onTerminal, start, transcript, turn, unturn } from './support';
 
 describe('a turn by hand', () => {
@@ -149,6 +150,19 @@ describe('run', () => {
       stderr: expect.stringContaining(isMissing ? 'was not found' : 'cannot be run'),
     });
     expect(json(box, 'list')).toEqual([]);
+  });
+
+  test('says why a file that may not be executed cannot be run', () => {
+    skipOnWindows('Windows opens such a file with the program that it belongs to');
+    expect(transcript(scratch().repo(), 'run -- ./a.txt', 'list --json')).toMatchInlineSnapshot(`
+      "
+      $ unturn run -- ./a.txt
+      2> error: ./a.txt cannot be run (EACCES). Check that it is a program, and may be executed.
+      [exit 126]
+      $ unturn list --json
+      []
+      "
+    `);
   });
 
   test('records no turn for a command that is not there', () => {
