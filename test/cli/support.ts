@@ -1,19 +1,16 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { expect } from 'vitest';
+import { unturn as succeeds } from '../editor/support/samples';
 import { CLI, type Box } from '../support/box';
 import { skipOnWindows } from '../support/skip-on-windows';
 
 export const ROOT = path.resolve(import.meta.dirname, '../..');
 
 export function turn(box: Box, script: string, label = 'a turn') {
-  const succeeds = (...args: string[]) => {
-    const { code, stderr } = box.unturn(args);
-    expect(code, stderr).toBe(0);
-  };
-  succeeds('begin', label);
+  succeeds(box, 'begin', label);
   box.sh(script);
-  succeeds('end');
+  succeeds(box, 'end');
 }
 
 export function json(box: Box, command: string, ...args: (string | number)[]) {
